@@ -1,0 +1,29 @@
+"""The errors that users see. Messages name the place, the cause and the fix, and never quote patient text."""
+
+from collections.abc import Sequence
+
+_PROBLEMS_SHOWN = 20
+
+
+class ClinjudgeError(Exception):
+    """Bad input, usage or configuration. The command line prints the message and exits with status 2."""
+
+
+class StorageError(ClinjudgeError):
+    """The run folder could not be written. The run resumes once the cause is gone."""
+
+
+def raise_problems(problems: Sequence[str]) -> None:
+    """Report all that is wrong with an input at once, so that it takes one round of edits."""
+    if not problems:
+        return
+    lines = list(problems[:_PROBLEMS_SHOWN])
+    if len(problems) > _PROBLEMS_SHOWN:
+        lines.append(f"... and {len(problems) - _PROBLEMS_SHOWN} more.")
+    raise ClinjudgeError("\n".join(lines))
+
+
+def missing_extra(purpose: str, extra: str, alternative: str = "") -> ClinjudgeError:
+    return ClinjudgeError(
+        f"{purpose} needs the '{extra}' extra: in the clinjudge checkout, run pip install \".[{extra}]\"{alternative}."
+    )

@@ -1,0 +1,1 @@
+"""Tables and text as people really save them."""

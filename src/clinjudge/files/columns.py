@@ -1,0 +1,161 @@
+"""What a reader expects of a table, and the rows that it gets."""
+
+import ast
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from clinjudge.errors import ClinjudgeError
+
+_HEADER_SEARCH_ROWS = 50
+_LONGEST_HEADER = 80
+
+
+def header_key(header: str) -> str:
+    """Headers match whatever their case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
+
+
+@dataclass(frozen=True)
+class Columns:
+    names: Mapping[str, Sequence[str]]
+    """Each column's accepted headers, the preferred one first."""
+    required: Sequence[str]
+    fixes: Mapping[str, str] = field(default_factory=dict)
+    """What else a user can do about a missing column."""
+
+    def match(self, headers: Sequence[str]) -> dict[str, int]:
+        """The position of each known column among these headers."""
+        keys = [header_key(header) if len(header) <= _LONGEST_HEADER else "" for header in headers]
+        found: dict[str, int] = {}
+        for column, accepted in self.names.items():
+            position = next((keys.index(key) for key in map(header_key, accepted) if key and key in keys), None)
+            if position is not None:
+                found[column] = position
+        return found
+
+    def fit(self, headers: Sequence[str]) -> tuple[int, int]:
+        """Orders candidates for the header row: the more required, then known, columns the better."""
+        found = self.match(headers)
+        return sum(column in found for column in self.required), len(found)
+
+    def header_row(self, rows: Sequence[Sequence[str]]) -> int:
+        """The index of the header among a table's first rows, below any title rows."""
+        head = rows[:_HEADER_SEARCH_ROWS]
+        return max(range(len(head)), key=lambda at: (self.fit(head[at]), min(sum(map(bool, head[at])), 2), -at))
+
+    def locate(self, headers: Sequence[str], place: str) -> dict[str, int]:
+        """As `match`, but a missing or doubled column is an error."""
+        found = self.match(headers)
+        keys = [header_key(header) for header in headers]
+        for position in found.values():
+            if keys.count(keys[position]) > 1:
+                raise ClinjudgeError(f"{place}: two columns are named '{headers[position].strip()}'. Rename one.")
+        for column in self.required:
+            if column not in found:
+                # A row without any known header may be data, and so patient text: it is not quoted.
+                shown = ", ".join(h.strip() for h in headers if 0 < len(h.strip()) <= 40) if found else ""
+                raise ClinjudgeError(
+                    f"{place}: there is no '{column}' column"
+                    + (f" (the columns are: {shown})" if shown else "")
+                    + f". The header row must name one of: {', '.join(self.names[column])}. "
+                    + self.fixes.get(column, "")
+                )
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    place: str
+    """The file and row, as an error message names them."""
+    cells: Mapping[str, object]
+    """Known columns, under their own names."""
+    others: Mapping[str, object] = field(default_factory=dict)
+
+    def text(self, column: str) -> str:
+        value = self.cells.get(column)
+        if isinstance(value, list | dict):
+            raise ClinjudgeError(f"{self.place}: '{column}' holds a list or an object. Give it as plain text.")
+        return cell_text(value)
+
+    def name(self, column: str) -> str:
+        """A cell that identifies something, without the invisible padding that spreadsheets pick up."""
+        return unicodedata.normalize("NFC", self.text(column)).strip().strip("\ufeff\u200b").strip()
+
+    def items(self, column: str) -> list[object] | None:
+        """A list cell: a real list, a JSON or Python list in text, or an item per line. None if blank."""
+        value = self.cells.get(column)
+        if isinstance(value, list):
+            return value
+        text = self.text(column).strip()
+        if not text:
+            return None
+        if not re.match(r"\[\s*[\"'{\]]", text):
+            return [re.sub(r"^[-•]\s+", "", line.strip()) for line in text.split("\n") if line.strip()]
+        for parse in (json.loads, ast.literal_eval):
+            try:
+                parsed = parse(text)
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+            if isinstance(parsed, list):
+                return parsed
+        raise ClinjudgeError(
+            f"{self.place}: '{column}' starts like a list but cannot be read as one. "
+            'Write it as ["first", "second"], or put one item on each line.'
+        )
+
+
+def cell_text(value: object) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    text = str(value)
+    # JSON can hold half of a surrogate pair, which no file or tokenizer accepts.
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def rows_from_grid(grid: Sequence[Sequence[str]], columns: Columns, source: str) -> list[Row]:
+    """Rows below the header, numbered as a spreadsheet shows them."""
+    if not any(cell.strip() for cells in grid for cell in cells):
+        raise ClinjudgeError(f"{source}: the file is empty. It needs a header row and at least one row below it.")
+    top = columns.header_row(grid)
+    headers = grid[top]
+    found = columns.locate(headers, f"{source}, row {top + 1}")
+    others = {h.strip(): at for at, h in enumerate(headers) if h.strip() and at not in found.values()}
+    rows = []
+    for number, cells in enumerate(grid[top + 1 :], start=top + 2):
+        if not any(cell.strip() for cell in cells) or list(cells) == list(headers):
+            continue
+        place = f"{source}, row {number}"
+        if any(cell.strip() for cell in cells[len(headers) :]) or any(found[c] >= len(cells) for c in columns.required):
+            raise ClinjudgeError(
+                f"{place}: the row has {len(cells)} cells and the header {len(headers)}. Put double quotes "
+                "around a cell that holds a separator or a line break, and delete rows that are not data."
+            )
+        padded = [*cells, *[""] * (len(headers) - len(cells))]
+        rows.append(Row(place, {c: padded[at] for c, at in found.items()}, {h: padded[at] for h, at in others.items()}))
+    return rows
+
+
+def rows_from_records(records: Iterable[tuple[str, object]], columns: Columns) -> list[Row]:
+    """Rows from (place, object) pairs, whose keys may differ from one to the next."""
+    rows = []
+    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    for place, record in records:
+        if not isinstance(record, Mapping):
+            raise ClinjudgeError(f'{place}: expected an object such as {{"{columns.required[0]}": "..."}}.')
+        headers, values = tuple(map(str, record)), list(record.values())
+        if not any(cell_text(value).strip() for value in values):
+            continue
+        if headers not in layouts:
+            layouts[headers] = columns.locate(headers, place)
+        found = layouts[headers]
+        others = {h.strip(): values[at] for at, h in enumerate(headers) if at not in found.values()}
+        rows.append(Row(place, {column: values[at] for column, at in found.items()}, others))
+    return rows

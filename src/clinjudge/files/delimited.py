@@ -1,0 +1,53 @@
+"""CSV and its relatives, whichever separator the spreadsheet chose."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.columns import Columns, Row, rows_from_grid
+
+_SEPARATORS = ",;\t|"
+_SAMPLE_ROWS = 50
+_LARGEST_C_LONG = 2**31 - 1
+
+
+def read_delimited(text: str, columns: Columns, source: str) -> list[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), _LARGEST_C_LONG))
+    separator, padded = _find_separator(text, columns)
+    grid: list[list[str]] = []
+    try:
+        for cells in csv.reader(_lines(text), delimiter=separator, skipinitialspace=padded, strict=True):
+            grid.append(cells)
+    except csv.Error:
+        # Tab-separated exports often quote nothing, so a quotation mark there is only text.
+        unquoted = [line.split("\t") for line in text.split("\n")]
+        widths = {len(cells) for cells in unquoted if any(cells)}
+        if separator != "\t" or len(widths) != 1:
+            raise ClinjudgeError(
+                f"{source}, row {len(grid) + 1}: a quoted cell is not closed properly, or the file is cut off. "
+                'Inside a quoted cell, write a quotation mark twice ("").'
+            ) from None
+        grid = unquoted
+    return rows_from_grid(grid, columns, source)
+
+
+def _lines(text: str) -> Iterator[str]:
+    # Unlike `splitlines`, this leaves form feeds and Unicode line separators inside their cells.
+    return (line.group() for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+
+
+def _find_separator(text: str, columns: Columns) -> tuple[str, bool]:
+    """The separator under which a row looks most like the header, and whether spaces follow it."""
+
+    def header(separator: str) -> list[str]:
+        sample: list[list[str]] = []
+        with suppress(csv.Error):
+            sample.extend(islice(csv.reader(_lines(text), delimiter=separator), _SAMPLE_ROWS))
+        return sample[columns.header_row(sample)] if sample else []
+
+    headers = {separator: header(separator) for separator in _SEPARATORS}
+    best = max(headers, key=lambda separator: columns.fit(headers[separator]))
+    return best, len(headers[best]) > 1 and headers[best][1].startswith(" ")

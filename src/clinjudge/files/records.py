@@ -1,0 +1,75 @@
+"""Formats that hold objects rather than cells: JSON, JSON Lines, Parquet and data in memory."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from clinjudge.errors import ClinjudgeError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Records = Iterator[tuple[str, object]]
+_NEXT_VALUE = re.compile(r"\S")
+
+
+def json_values(text: str, source: str) -> Records:
+    """Each top-level value with its place, so JSON and JSON Lines read alike whatever the extension."""
+    decoder = json.JSONDecoder(strict=False)
+    position, counted, line = 0, 0, 1
+    while start := _NEXT_VALUE.search(text, position):
+        line += text.count("\n", counted, start.start())
+        counted = start.start()
+        try:
+            value, position = decoder.raw_decode(text, counted)
+        except (ValueError, RecursionError) as error:
+            found_at = error.lineno if isinstance(error, json.JSONDecodeError) else line
+            cause = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else "too large a value"
+            where = f"line {line}" if found_at == line else f"line {line} to line {found_at}"
+            raise ClinjudgeError(
+                f"{source}, {where}: not valid JSON ({cause}). Correct it, or export the file again."
+            ) from None
+        yield f"{source}, line {line}", value
+
+
+def json_records(text: str, source: str) -> Records:
+    values = list(json_values(text, source))
+    whole = values[0][1] if len(values) == 1 else None
+    if isinstance(whole, dict):
+        # {"notes": [...]}: one list of objects, beside nothing that is text of its own.
+        lists = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        if len(lists) == 1 and not {"note", "summary"} & {key.casefold() for key in whole}:
+            whole = lists[0]
+    return _numbered(whole, source) if isinstance(whole, list) else iter(values)
+
+
+def parquet_records(raw: bytes, source: str) -> Records:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        table = pyarrow.parquet.read_table(io.BytesIO(raw))
+    except (pyarrow.ArrowException, OSError):
+        raise ClinjudgeError(f"{source}: not a readable Parquet file. Export it again.") from None
+    return _numbered(table.to_pylist(), source)
+
+
+def memory_records(data: "pd.DataFrame | Iterable[Mapping[str, object]]", source: str) -> Records:
+    import numpy as np
+    import pandas as pd
+
+    def plain(value: object) -> object:
+        if isinstance(value, np.ndarray | tuple):
+            return list(value)
+        return None if value is pd.NA or value is pd.NaT else value
+
+    if isinstance(data, pd.DataFrame):
+        frame = data if data.index.names == [None] else data.reset_index()
+        data = [{str(key): value for key, value in record.items()} for record in frame.to_dict("records")]
+    return _numbered(({k: plain(v) for k, v in r.items()} if isinstance(r, Mapping) else r for r in data), source)
+
+
+def _numbered(records: Iterable[object], source: str) -> Records:
+    return ((f"{source}, row {number}", record) for number, record in enumerate(records, start=1))

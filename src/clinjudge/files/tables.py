@@ -1,0 +1,64 @@
+"""The one reader for every table."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.columns import Columns, Row, rows_from_records
+from clinjudge.files.decoding import check_readable, read_bytes, read_text
+from clinjudge.files.delimited import read_delimited
+from clinjudge.files.records import json_records, memory_records, parquet_records
+from clinjudge.files.workbooks import read_workbook
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Table: TypeAlias = "PathLike | pd.DataFrame | Iterable[Mapping[str, object]]"
+
+IN_MEMORY = "data"
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
+
+
+def table_path(table: Table) -> Path | None:
+    return Path(table).expanduser() if isinstance(table, str | os.PathLike) else None
+
+
+def read_table(table: Table, columns: Columns) -> list[Row]:
+    if isinstance(table, str | os.PathLike):
+        source = str(table)
+        rows = _read_file(Path(table).expanduser(), columns)
+    else:
+        source = IN_MEMORY
+        rows = rows_from_records(memory_records(table, source), columns)
+    if not rows:
+        raise ClinjudgeError(f"{source}: there are no rows to read. Add at least one below the header.")
+    return rows
+
+
+def _read_file(path: Path, columns: Columns) -> list[Row]:
+    # The content decides the format, since files get renamed.
+    source, start = str(path), _first_bytes(path)
+    if start == b"PK\x03\x04":
+        return read_workbook(read_bytes(path), columns, source)
+    if start == b"PAR1":
+        return rows_from_records(parquet_records(read_bytes(path), source), columns)
+    if start == _OLD_OR_LOCKED_EXCEL:
+        raise ClinjudgeError(f"{path}: this is an old or password-protected workbook. Save it as plain XLSX.")
+    text = read_text(path)
+    if path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
+        return rows_from_records(json_records(text, source), columns)
+    return read_delimited(text, columns, source)
+
+
+def _first_bytes(path: Path) -> bytes:
+    check_readable(path)
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return b""  # a pipe can be read only once, and `read_text` explains the other cases
+    with path.open("rb") as file:
+        return file.read(4)

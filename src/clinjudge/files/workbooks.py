@@ -1,0 +1,100 @@
+"""Excel workbooks, read as their cells are displayed."""
+
+import datetime
+import io
+import logging
+import re
+import warnings
+import zipfile
+from typing import Any
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.columns import Columns, Row, cell_text, rows_from_grid
+from clinjudge.files.decoding import unify_line_endings
+
+log = logging.getLogger(__name__)
+
+MAX_UNPACKED_BYTES = 1024**3
+_EXCEL_CELL_LIMIT = 32_767
+
+
+def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
+    values = _open(raw, source, formulas=False)
+    grids = {sheet.title: grid for sheet in values.worksheets if (grid := _grid(sheet))}
+    if not grids:
+        return rows_from_grid([], columns, source)
+
+    fits = {title: columns.fit(grid[columns.header_row(grid)]) for title, grid in grids.items()}
+    title = max(grids, key=lambda name: (fits[name][0], values[name].sheet_state == "visible", fits[name][1]))
+    place = f"{source}, sheet '{title}'"
+    for other in grids:
+        if other != title and fits[other][0] == len(columns.required):
+            log.warning("%s was read, and sheet '%s' was not. To use it, save it as a file of its own.", place, other)
+    _check_cells(values[title], _open(raw, source, formulas=True)[title], place)
+    return rows_from_grid(grids[title], columns, place)
+
+
+def _open(raw: bytes, source: str, *, formulas: bool) -> Any:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked <= MAX_UNPACKED_BYTES:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+                return openpyxl.load_workbook(io.BytesIO(raw), data_only=not formulas, keep_links=False)
+    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
+        raise ClinjudgeError(
+            f"{source}: not a readable XLSX workbook ({type(error).__name__}). Open it and save it again as XLSX."
+        ) from None
+    raise ClinjudgeError(f"{source}: the workbook unpacks to over 1 GiB. Save it as CSV, or split it.")
+
+
+def _filled_cells(sheet: Any) -> list[Any]:
+    # `iter_rows` would create every cell up to the last formatted one, which can be row 1,048,576.
+    return [cell for cell in sheet._cells.values() if cell.value is not None]
+
+
+def _grid(sheet: Any) -> list[list[str]]:
+    texts = {(cell.row, cell.column): _displayed(cell) for cell in _filled_cells(sheet)}
+    if not texts:
+        return []
+    height, width = max(row for row, _ in texts), max(column for _, column in texts)
+    # A cell merged downwards, such as one id beside several items, holds for each of its rows.
+    for merged in sheet.merged_cells.ranges:
+        for row in range(merged.min_row + 1, min(merged.max_row, height) + 1):
+            texts[row, merged.min_col] = texts.get((merged.min_row, merged.min_col), "")
+    filled = {row for row, _ in texts}
+    return [
+        [texts.get((row, column), "") for column in range(1, width + 1)] if row in filled else []
+        for row in range(1, height + 1)
+    ]
+
+
+def _displayed(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
+    value = cell.value
+    if isinstance(value, str):
+        return unify_line_endings(cell_text(unescape(value)))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    text = cell_text(value)
+    return text.zfill(len(cell.number_format)) if text.isdigit() and re.fullmatch("0+", cell.number_format) else text
+
+
+def _check_cells(values: Any, formulas: Any, place: str) -> None:
+    for cell in _filled_cells(formulas):
+        stored = values[cell.coordinate]
+        if cell.data_type == "f" and stored.value is None and stored.data_type == "n":
+            raise ClinjudgeError(
+                f"{place}, row {cell.row}: cell {cell.coordinate} is a formula without a saved value. "
+                "Open and save the workbook in a spreadsheet program, or store the cell as text."
+            )
+        if isinstance(stored.value, str) and len(stored.value) == _EXCEL_CELL_LIMIT:
+            log.warning(
+                "%s, row %d: cell %s has 32,767 characters, which is all that Excel keeps, so its text was "
+                "probably cut. Use CSV or JSON Lines for long texts.",
+                *(place, cell.row, cell.coordinate),
+            )

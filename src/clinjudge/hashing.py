@@ -1,0 +1,10 @@
+"""One stable digest for ids, signatures and the keys of stored replies."""
+
+import hashlib
+import json
+
+
+def digest(*parts: object, length: int = 16) -> str:
+    """Stored runs hold these values, so the recipe must never change."""
+    canonical = json.dumps(parts, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode("ascii")).hexdigest()[:length]

@@ -1,0 +1,1 @@
+"""Sentences, sections and speaker turns, with their offsets."""
