@@ -1,12 +1,12 @@
 """Files that appear whole or not at all, and that only their owner can read."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
 
 from clinjudge.errors import ClinjudgeError, StorageError
+from clinjudge.files.decoding import read_bytes
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
@@ -27,25 +27,46 @@ def write_failure(path: Path, cause: object) -> StorageError:
     )
 
 
-@contextmanager
-def atomic_writer(path: Path) -> Iterator[TextIO]:
-    # A fixed name lets the next run reuse what a killed one left behind.
-    draft = path.with_name(f".{path.name}.part")
+def replace_together(contents: Mapping[Path, Iterable[str]]) -> None:
+    """No file is replaced until all are written. The last one vouches for the rest, so it goes first and comes last."""
+    # Fixed names let the next run clear what a killed one left behind.
+    drafts = {path: path.with_name(f".{path.name}.part") for path in contents}
+    path = next(iter(contents))
     try:
-        draft.unlink(missing_ok=True)
-        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, PRIVATE_FILE)
-        with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="\n") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        for path, pieces in contents.items():
+            _write_private(drafts[path], pieces)
+        if len(drafts) > 1:
+            path.unlink(missing_ok=True)
+        for path, draft in drafts.items():
+            draft.replace(path)
     except OSError as error:
         raise write_failure(path, error.strerror) from None
     finally:
-        with suppress(OSError):
-            draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, text: str) -> None:
-    with atomic_writer(path) as file:
-        file.write(text)
+    replace_together({path: [text]})
+
+
+def _write_private(path: Path, pieces: Iterable[str]) -> None:
+    path.unlink(missing_ok=True)
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, PRIVATE_FILE)
+    with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="\n") as file:
+        file.writelines(pieces)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_unless_edited(folder: Path, texts: Mapping[str, str]) -> None:
+    """Writes files for a user to edit, by name, and never over one that differs."""
+    make_private_folder(folder)
+    for name, text in texts.items():
+        if (folder / name).exists() and read_bytes(folder / name) != text.encode():
+            raise ClinjudgeError(
+                f"{folder / name} exists, and its content differs. Move it away, or name another folder."
+            )
+    for name, text in texts.items():
+        write_atomically(folder / name, text)

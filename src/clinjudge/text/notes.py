@@ -47,7 +47,7 @@ def note_segments(note: str, source: str = "note") -> list[Segment]:
         for item, listed, after_gap in _items(note, section):
             spans = [span for sentence in _sentences(note, item) if (span := _without_chatter(note, sentence, section))]
             label = LABEL.match(note, *spans[0]) if spans else None
-            if label and not has_words(note, label.end(), item[1]) or _is_subheading(note, item):
+            if (label and not has_words(note, label.end(), item[1])) or _is_subheading(note, item):
                 # "Left knee:" on a line of its own holds for the lines below it.
                 block_topic = note[slice(*item)].strip("*_:# ")
                 if section.name not in ASSESSMENT_SECTIONS and _claims_nothing(block_topic):
@@ -61,14 +61,23 @@ def note_segments(note: str, source: str = "note") -> list[Segment]:
                 own_label = LABEL.match(note, start, end)
                 inherited = block_topic if own_label else topic
                 segments.append(Segment(source, start, end, note[start:end], section=section.name, topic=inherited))
-                topic = own_label[1] if own_label else topic
+                topic = (own_label[1] if _is_name(own_label[1]) else block_topic) if own_label else topic
     return segments
 
 
 def chatter_spans(note: str) -> list[Span]:
     """Where a chat model speaks to its user: "Sure! Here is the note:"."""
-    sentences = (s for section in find_sections(note) for item in _items(note, section) for s in _sentences(note, item[0]))
+    sentences = (
+        s for section in find_sections(note) for item in _items(note, section) for s in _sentences(note, item[0])
+    )
     return [match.span() for sentence in sentences if (match := _CHATTER.match(note, *sentence))]
+
+
+def _is_name(label: str) -> bool:
+    """ "Left knee:" names what follows, while "Her vital signs are:" only opens its own sentence."""
+    return len(label.split()) <= 5 and not re.search(
+        r"\b(?:is|are|was|were|has|have|includes?|shows?|reports)\b", label
+    )
 
 
 def _claims_nothing(title: str) -> bool:
@@ -103,7 +112,9 @@ def _is_value(note: str, mark: re.Match[str], line_start: int) -> bool:
     """In "Pain score: 7. Sleeps well" the number is a finding, and in "Left Ear:" the side belongs to the label."""
     before = note[max(line_start, mark.start() - 12) : mark.start()]
     if mark.group()[:1].isdigit():
-        return before.endswith(": ") and not re.match(r"1[.)] .{0,400}? 2[.)] ", note[mark.start() : mark.start() + 420])
+        return before.endswith(": ") and not re.match(
+            r"1[.)] .{0,400}? 2[.)] ", note[mark.start() : mark.start() + 420]
+        )
     return not mark.group() and re.search(r"(?i:\b(?:left|right|both|and|the|of|upper|lower)) $", before) is not None
 
 
@@ -115,7 +126,9 @@ def _unwrapped_lines(note: str, section: Section) -> list[Span]:
         line = note[start:end].strip()
         adjacent = bool(lines) and note.count("\n", lines[-1][1], start) == 1
         dangling = re.search(r"(?:,|\b(?:and|or|of|the|to|with|for|an?|no|denies|any))$", last[-10:]) is not None
-        wrapped = len(last) >= _WRAPPED_LINE_LENGTH and last[-1] not in ".!?:" and (line[0].islower() or line[0].isdigit())
+        wrapped = (
+            len(last) >= _WRAPPED_LINE_LENGTH and last[-1] not in ".!?:" and (line[0].islower() or line[0].isdigit())
+        )
         if adjacent and (dangling or wrapped) and not _BULLET.match(line) and not LABEL.match(line):
             start = lines.pop()[0]
         lines.append((start, end))

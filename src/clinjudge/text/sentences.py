@@ -30,7 +30,9 @@ def trim(text: str, start: int, end: int) -> Span:
 
 
 def line_spans(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
-    for line in re.compile(r"[^\n\r\u2028\u2029\x0b\x0c\x85]+").finditer(text, start, len(text) if end is None else end):
+    for line in re.compile(r"[^\n\r\u2028\u2029\x0b\x0c\x85]+").finditer(
+        text, start, len(text) if end is None else end
+    ):
         if line.group().strip():
             yield line.span()
 

@@ -27,6 +27,11 @@ def transcript_segments(text: str) -> list[Segment]:
     ]
 
 
+def context_segments(text: str) -> list[Segment]:
+    """Chart data has labels, such as "Allergies:", and no speakers."""
+    return [Segment("context", *span, text[slice(*span)]) for line in line_spans(text) for span in _pieces(text, line)]
+
+
 def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
     lines = [(_TIME.match(text, start, end), start, end) for start, end in line_spans(text)]
     tags = [_NAME_TAG.match(text, stamp.end() if stamp else start, end) for stamp, start, end in lines]

@@ -1,0 +1,88 @@
+"""YAML in which every value is text, so that `no` stays "no" and `007` stays "007"."""
+
+from dataclasses import dataclass, field
+
+import yaml
+from pydantic import ValidationError
+
+from clinjudge.errors import ClinjudgeError
+
+MAX_CHARACTERS = 5_000_000
+MAX_VALUES = 200_000
+MAX_DEPTH = 20
+
+_Route = tuple[str | int, ...]
+
+
+@dataclass
+class YamlDocument:
+    source: str
+    value: object = None
+    _lines: dict[_Route, int] = field(default_factory=dict)
+
+    def place(self, *route: str | int) -> str:
+        while route and route not in self._lines:
+            route = route[:-1]
+        return f"{self.source}, line {self._lines.get(route, 1)}"
+
+    def problems(self, error: ValidationError) -> list[str]:
+        """A model's complaints about this document, by line."""
+        found = []
+        details = error.errors()
+        for detail in details:
+            key = next((step for step in reversed(detail["loc"]) if isinstance(step, str)), "")[:40]
+            cause = {
+                "missing": f"'{key}' is missing. Add it",
+                "extra_forbidden": f"'{key}' is not a known key. Correct or delete it",
+                "value_error": detail["msg"].removeprefix("Value error, "),
+                "tuple_type": f"'{key}' must be a list, with '- ' before each entry",
+                "model_type": f"each entry of '{key}' must have keys, such as 'question: ...'",
+            }.get(detail["type"], f"'{key}': {detail['msg'].lower()}")
+            if detail["type"] != "too_short" or len(details) == 1:  # a list is "short" once its entries fail
+                found.append(f"{self.place(*detail['loc'])}: {cause}.")
+        return found
+
+    def _build(self, node: yaml.Node, route: _Route) -> object:
+        self._lines[route] = node.start_mark.line + 1
+        # Aliases can make a small file unfold into a vast one.
+        if len(self._lines) > MAX_VALUES or len(route) > MAX_DEPTH:
+            raise _too_large(self.source)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._build(item, (*route, index)) for index, item in enumerate(node.value)]
+        if not isinstance(node, yaml.MappingNode):
+            return node.value
+        mapping: dict[str, object] = {}
+        for key, item in node.value:
+            if not isinstance(key.value, str) or key.value in mapping:
+                raise ClinjudgeError(
+                    f"{self.source}, line {key.start_mark.line + 1}: this key is given twice, or is not a plain word. "
+                    "Start each entry of a list with '- ', and put quotes around text that holds brackets."
+                )
+            mapping[key.value] = self._build(item, (*route, key.value))
+        return mapping
+
+
+def parse_yaml(text: str, source: str) -> YamlDocument:
+    if len(text) > MAX_CHARACTERS:
+        raise _too_large(source)
+    document = YamlDocument(source)
+    try:
+        # Trailing tabs are invisible, and YAML refuses them.
+        root = yaml.compose("\n".join(line.rstrip(" \t") for line in text.split("\n")), yaml.BaseLoader)
+    except RecursionError:
+        raise _too_large(source) from None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise ClinjudgeError(
+            f"{source}{f', line {mark.line + 1}' if mark else ''}: not valid YAML. "
+            "Indent with spaces, and put quotes around text that holds a colon."
+        ) from None
+    document.value = None if root is None else document._build(root, ())
+    return document
+
+
+def _too_large(source: str) -> ClinjudgeError:
+    return ClinjudgeError(
+        f"{source}: over the limits for YAML ({MAX_CHARACTERS:,} characters, {MAX_VALUES:,} values, "
+        f"{MAX_DEPTH} levels). Split or simplify it."
+    )

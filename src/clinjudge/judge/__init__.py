@@ -1,0 +1,1 @@
+"""Questions, verdicts and the judges that turn one into the other."""

@@ -1,0 +1,191 @@
+"""Splits a sentence into clauses and list items that each keep their subject and negation.
+
+A split that is not sure is not made: a long fact is checked less finely, but a broken one is checked wrongly.
+"""
+
+import re
+
+VERBS = (
+    r"is|are|was|were|has|have|had|will|would|can|cannot|could|should|may|might|must|does|do|did|"
+    r"(?:is|was|has|does|did|do|have|ca|wo)n['’]t|denies|reports|states|endorses|complains|describes|admits|feels|"
+    r"felt|takes|took|uses|smokes|drinks|lives|works|presents|continues|wants|needs|agrees|understands|appears|seems|"
+    r"remains|shows|reveals|demonstrates|includes|radiates|worsens|improves|helps|occurs|tries|tried|began|says|"
+    r"notes|believes|thinks|expresses|acknowledges|recognizes|enjoys|eats|sleeps|gets|got|went|fell|saw|plans to|"
+    r"(?:deni|report|stat|endors|describ|admitt|start|stopp|develop|notic|experienc|express|agre|acknowledg|"
+    r"discuss|advis|recommend|prescrib|order|receiv|present|show|reveal|declin|encourag|identifi|explor|mention)ed"
+)
+_ADVERB = r"(?:(?:also|still|now|then|never|often|only|just|sometimes|\w{3,12}ly) )?"
+_SUBJECT = r"he|she|they|it|we|i|there|(?:the )?(?:patient|client|therapist|doctor|pt)"
+VERB = re.compile(rf"\b(?:{VERBS})\b", re.I)
+STARTS_WITH_VERB = re.compile(rf"{_ADVERB}(?:{VERBS})\b", re.I)
+IMPERATIVE = re.compile(
+    r"(?:start|stop|continue|increase|decrease|reduce|refer|order|check|repeat|recheck|obtain|schedule|prescribe|"
+    r"take|use|avoid|monitor|follow|return|call|begin|discontinue|hold|refill|encourage|advise|recommend|consider|"
+    r"apply|book|arrange|review|add|switch|change|give|keep|drink|seek|try|provide|discuss|explore|educate|"
+    r"initiate|resume|maintain|elevate|wear|limit|send|perform|assess|report|taper|come)\b(?![-:]| of\b)",
+    re.I,
+)
+_NEGATION = re.compile(r"\b(?:no|not|nil|never|without|denies|denied|negative for)\b|n['’]t\b", re.I)
+# What follows these depends on what comes before: "return if the pain worsens or she has a fever".
+_DEPENDENT = re.compile(
+    r"\b(?:if|unless|when|whenever|whether|because|until|in case|should|as long as|so that)\b", re.I
+)
+_JOINT = re.compile(r",? (?:and|but|however,?|although|though) |, (?:who |which )?", re.I)
+_OWN_SUBJECT = re.compile(
+    rf"(?:(?:{_SUBJECT})|(?:his|her|their|the) [\w-]+(?: [\w-]+){{0,2}}?) {_ADVERB}(?:{VERBS})\b", re.I
+)
+_REPORTING = re.compile(
+    rf"(?:{_SUBJECT}) {_ADVERB}(?:reports|states|notes|says|reported|stated|noted|mentions|mentioned) "
+    rf"(?:that |(?=(?:he|she|they) ))",
+    re.I,
+)
+_DENIAL = re.compile(
+    r"(.*?\b(?:denies|denied|negative for|no|nil|without|(?:not|n['’]t) (?:have|had|report|experienced?|noticed?))"
+    r"(?: (?:having|experiencing))?(?: any)?(?: (?:history|signs?|evidence|symptoms) of)?) (?!longer)(.+)",
+    re.I,
+)
+_ENUMERATION = re.compile(
+    r"([^,]*?\b(?:significant for|positive for|history of|allergic to|complains of|presents with|includes?|including)"
+    r"|.*?\b(?:reports|endorses|takes|is taking|has|is on|(?:are|were)(?=:))):? (.+)",
+    re.I,
+)
+_MODIFIER = re.compile(r" (?:over|in|for|since|during|at) (?:the (?:last|past)|this time|night|rest|present)\b.*", re.I)
+_SHARED_HEAD = re.compile(
+    r"(?:left|right|upper|lower|rate|alert|warm|soft|flexion|heart|head|signs|comes|on|off|pins|loose|he|she)$|"
+    r"\w{3}(?:al|ic|ive|ous|ary|ar)$|\d$",
+    re.I,
+)
+_INTRODUCTION = re.compile(
+    r"([\w.' ]{2,40} )(is an? (?:\w+,? ){0,2}\d{1,3}[- ]years?[- ]old(?: [\w-]+){0,3}?)"
+    r"(?:,? with ((?:an?|no) [\w ]{0,30}history.{1,300}?))?(?:,? who (.+))?"
+)
+_LONGEST_ITEM_WORDS = 7
+
+
+def split_clauses(sentence: str) -> list[str]:
+    parts = (part for piece in _pieces(sentence) for part in _coordinated(piece.strip()))
+    return [item for part in parts if part for item in _listed(part)]
+
+
+def _pieces(sentence: str) -> list[str]:
+    # Age and sex stand apart, so that a wrong one counts once.
+    if introduction := _INTRODUCTION.fullmatch(sentence):
+        subject, description, history, visit = introduction.groups()
+        return [
+            subject + description,
+            *([f"{subject}has {history}"] if history else []),
+            *([subject + visit] if visit else []),
+        ]
+    return _split_outside_brackets(sentence, r";\s*| [-–] (?=(?:no|nil) )")
+
+
+def has_subject(clause: str) -> bool:
+    verb = VERB.search(clause) or re.match(r"(?:he|she|they|we|(?:the )?(?:client|therapist)) ", clause, re.I)
+    return verb is not None and not STARTS_WITH_VERB.match(clause) and not IMPERATIVE.match(clause)
+
+
+def _split_outside_brackets(text: str, separator: str) -> list[str]:
+    return re.split(rf"(?:{separator})(?![^()]{{0,200}}\))", text)
+
+
+def _coordinated(sentence: str) -> list[str]:
+    if reporting := _REPORTING.match(sentence):
+        sentence = sentence[reporting.end() :]
+    clauses, start, subject = [], 0, ""
+    for joint in _JOINT.finditer(sentence):
+        left, right = subject + sentence[start : joint.start()], sentence[joint.end() :]
+        verb = VERB.search(left)
+        subordinate = re.match(r"(?:but )?(?:now that|although|while|since|after|as) ", left, re.I)
+        if subordinate or _DEPENDENT.search(left) or left.count("(") > left.count(")"):
+            continue
+        word = joint.group().strip(", ").lower()
+        if verb and word not in ("who", "which") and _OWN_SUBJECT.match(right):
+            following = ""
+        elif verb and word != "which" and STARTS_WITH_VERB.match(right) and _shares_subject(left, verb, right, word):
+            following = re.sub(rf"\b{_ADVERB}$", "", left[: verb.start()])
+            passive = re.match(r"(?:is|was) (?:also )?(?:\w+ed|given)\b", left[verb.start() :])
+            following += f"{verb.group()} " if passive and re.match(r"(?:advis|encourag|prescrib)ed", right) else ""
+        elif _starts_afresh(left, word, right):
+            following = ""
+        else:
+            continue
+        clauses.append(left)
+        start, subject = joint.end(), following
+    return [*clauses, subject + sentence[start:]]
+
+
+def _starts_afresh(left: str, word: str, right: str) -> bool:
+    """As in "Start metformin and check A1c", or "Cough but no fever"."""
+    if word == "but":
+        return re.match(r"(?:no|denies) ", right) is not None
+    return word in ("and", "") and " " in left and all(map(IMPERATIVE.match, (left, right)))
+
+
+def _shares_subject(left: str, verb: re.Match[str], right: str, word: str) -> bool:
+    if re.search(r"\b(?:that|which|who)\b", left) or len(left[: verb.start()].split()) > 6 or verb.end() == len(left):
+        return False
+    if word == "who":
+        return re.match(r"(?:is|was) an? ", left[verb.start() :]) is not None
+    # In "has not fainted and noticed blood", the negation may reach the second verb.
+    return not (re.match(r"\w+ed\b|have\b|do\b", right) and re.search(r"\b(?:not|to|will)\b", left))
+
+
+def _listed(clause: str) -> list[str]:
+    if _DEPENDENT.search(clause) or IMPERATIVE.match(clause):
+        return [clause]
+    denial = _DENIAL.fullmatch(clause)
+    terse = all(len(piece.split()) <= _LONGEST_ITEM_WORDS for piece in clause.split(",")[1:])
+    if (
+        terse
+        and not VERB.search(clause)
+        and not has_subject(clause)
+        and (denial is None or "," in denial[1] or re.match(r"n(?:o|il) ", clause, re.I))
+    ):
+        return _fragments(clause)
+    if denial:
+        return _distributed(denial[1], denial[2], negative=True) or [clause]
+    if (listing := _ENUMERATION.fullmatch(clause)) and not _NEGATION.search(clause):
+        return _distributed(listing[1], listing[2], negative=False) or [clause]
+    return [clause]
+
+
+def _distributed(lead: str, listing: str, *, negative: bool) -> list[str] | None:
+    """ "denies" and "fever, cough or rash" give three denials."""
+    items = [item for item in _split_outside_brackets(listing, r",? (?:and/or|and|or|nor) |, ") if item.strip()]
+    modifier = _MODIFIER.search(items[-1]) if items and negative else None
+    if modifier:
+        items[-1] = items[-1][: modifier.start()]
+    if len(items) < 2 or (not negative and re.search(r"\bor\b|^(?:been|had|to|\w+ed)\b", listing)):
+        return None
+    measured = all(re.search(r"[a-z] \d", item, re.I) for item in items)
+    for index, item in enumerate(items):
+        dangling = re.match(r"(?:which|who|but|with|especially|\w+ly|such|as|worse|for|in|at|on|since)\b", item, re.I)
+        if dangling or ":" in item or VERB.search(item) or len(item.split()) > _LONGEST_ITEM_WORDS:
+            return None
+        # "left and right knee", "pain in the neck or back"
+        needs_next = " " not in item and _SHARED_HEAD.search(item) and not item.lower().endswith(("itis", "rrhea"))
+        governs_next = not measured and re.search(r"\b(?:in|of|on|to|with|from)\b(?! (?:breath|appetite|motion))", item)
+        if index < len(items) - 1 and (needs_next or governs_next):
+            return None
+    ending = modifier.group() if modifier else ""
+    return [f"{lead} {re.sub(r'(?i)^(?:no|nil|any) ', '', item) if negative else item}{ending}" for item in items]
+
+
+def _fragments(clause: str) -> list[str]:
+    """Shorthand without a verb: "cough, no fever or rash", "BP 120/80, pulse 72"."""
+    groups: list[str] = []
+    for piece in _split_outside_brackets(clause, r",\s+"):
+        denies = re.match(r"(?:no|nil|not) ", piece, re.I)
+        continues_denial = groups and re.match(r"n(?:o|il) ", groups[-1], re.I) and not re.search(r"\d|normal", piece)
+        qualifies = re.match(
+            r"(?:\d|(?:and|or|but|with|which|for|in|at|on|since|worse|once|twice|\w+ly)\b)", piece, re.I
+        )
+        if groups and not denies and (continues_denial or qualifies or _SHARED_HEAD.fullmatch(groups[-1])):
+            groups[-1] += f", {piece}"
+        else:
+            groups.append(piece)
+    items = []
+    for group in groups:
+        denial = re.fullmatch(r"(no|nil) (.+)", group, re.I)
+        items += (_distributed(denial[1], denial[2], negative=True) if denial else None) or [group]
+    return items

@@ -1,0 +1,145 @@
+"""Turns a note's sentences into atomic facts by rule."""
+
+import re
+from collections.abc import Sequence
+
+from clinjudge.judge.embedded.clauses import IMPERATIVE, STARTS_WITH_VERB, VERB, has_subject, split_clauses
+from clinjudge.judge.questions import Fact
+from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, HEADING_WORDS, PLAN_SECTIONS, known_section
+from clinjudge.text.notes import LABEL
+from clinjudge.text.segment import Segment
+
+RELATIVES = (
+    r"mother|father|sister|brother|parents?|siblings?|son|daughter|aunt|uncle|cousin|grand(?:mother|father|parents?)|"
+    r"mom|mum|dad|wife|husband|partner"
+)
+_NOTHING_RECORDED = re.compile(
+    r"(?:n/?a|tbd|unknown|not applicable|\[[^\]]*\]|"
+    r"(?:[\w ,/-]{1,60} )?(?:not|none|nothing) (?:(?:was|were|explicitly|specifically) )?"
+    r"(?:discussed|mentioned|documented|provided|specified|recorded|addressed|available|stated|assessed|obtained)|"
+    r"no [\w ,/-]{1,60} (?:discussed|mentioned|documented|provided|specified|recorded|available))"
+    r"(?: (?:in|during|at) (?:the|this) \w+)?",
+    re.I,
+)
+_NONE = re.compile(r"(?:none|nil|no|negative|denies|denied)(?: (?:known|reported|noted|of note|regular))?", re.I)
+_STRUCTURAL_LABEL = re.compile(
+    r"medical (?:reasoning|treatment)|additional testing|patient agreements?|treatment|testing|problem \d+", re.I
+)
+_FRAMES = {
+    "Allergies": "The patient is allergic to {}",
+    "Medications": "The patient takes {}",
+    "Past medical history": "The patient has a history of {}",
+    "Surgical history": "The patient has had {}",
+    "Family history": "The patient has a family history of {}",
+    "Chief complaint": "The patient presents with {}",
+    "Assessment": "The doctor's assessment is {}",
+    "Immunizations": "The patient's immunizations: {}",
+    "Results": "The patient's results show {}",
+}
+_NONE_OF = {
+    "Allergies": "known allergies",
+    "Medications": "medications",
+    "Family history": "family history of illness",
+    "Past medical history": "past medical problems",
+    "Surgical history": "past surgery",
+}
+_LONGEST_FRAGMENT_WORDS = 14
+_EXAMINED = {"Physical exam", "Objective", "Vitals", "Mental status exam"}
+
+
+def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
+    facts = []
+    about_relative = False
+    for sentence in sentences:
+        # After "Her mother has diabetes", "she" may not be the patient.
+        keep_pronoun = about_relative or sentence.section == "Family history"
+        texts = sentence_facts(sentence.text, sentence.section or "", sentence.topic, keep_pronoun=keep_pronoun)
+        facts += [Fact(text, sentence) for text in dict.fromkeys(texts)]
+        about_relative = re.match(rf"(?:his|her|the patient's) (?:{RELATIVES})\b", sentence.text, re.I) is not None
+    return facts
+
+
+def sentence_facts(text: str, section: str = "", topic: str | None = None, *, keep_pronoun: bool = False) -> list[str]:
+    text = " ".join(re.sub(r"\*+|__|`", "", text).split()).strip("| ").replace(" | ", " ")
+    facts = []
+    label = LABEL.match(text)
+    if label and not VERB.search(label[1]):
+        topic, text = label[1].strip(), text[label.end() :].strip()
+        if section in ASSESSMENT_SECTIONS and not _is_structural(topic) and not known_section(topic):
+            facts.append(_FRAMES["Assessment"].format(_lower_first(topic)))
+    if topic and (named := known_section(topic)) and section not in PLAN_SECTIONS | ASSESSMENT_SECTIONS:
+        section = named
+    if topic and (known_section(topic) or _is_structural(topic) or section in ASSESSMENT_SECTIONS):
+        topic = None
+    text = text.rstrip(".:;, ") if not re.search(r"\b[a-z]\.[a-z]\.$", text) else text
+    if re.search(r"[^\W_]", text) and not _NOTHING_RECORDED.fullmatch(text):
+        facts += [_framed(clause, section, topic, keep_pronoun) for clause in split_clauses(text) if clause.strip()]
+    return [f"{fact[0].upper()}{fact[1:].rstrip('.')}." for fact in facts if fact]
+
+
+def _is_structural(label: str) -> bool:
+    return bool(_STRUCTURAL_LABEL.fullmatch(label) or HEADING_WORDS.fullmatch(label.split()[-1]))
+
+
+def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) -> str:
+    """The clause as a sentence that is clear without its heading."""
+    clause = clause.strip(", ")
+    if _NONE.fullmatch(clause):
+        lacking = _lower_first(topic) if topic else _NONE_OF.get(section)
+        return f"The patient has no {lacking}" if lacking else ""
+    names_a_system = topic is not None and BODY_SYSTEMS.fullmatch(topic) is not None
+    if has_subject(clause) or STARTS_WITH_VERB.match(clause):
+        sentence = _with_subject(clause, section, keep_pronoun)
+        return f"{topic}: {_lower_first(sentence)}" if topic and not names_a_system else sentence
+    body = _lower_first(re.sub(r"^nil\b", "no", clause, flags=re.I))
+    denies = re.match(r"no\b", body) is not None
+    if topic and not (names_a_system and (denies or len(body.split()) > 3)):
+        body = f"{_lower_first(topic)}: {body}"
+        if not re.fullmatch(RELATIVES, topic, re.I):
+            lead = "On examination, " if section in _EXAMINED else "The plan for " if section in PLAN_SECTIONS else ""
+            return (lead or "The patient's ") + body
+    if kin := re.fullmatch(rf"((?:maternal |paternal )?(?:{RELATIVES}))(?::| with| -)? (.+)", body, re.I):
+        return f"The patient's {kin[1]} {'' if re.match(r'(?:died|passed|alive)', kin[2]) else 'has '}{kin[2]}"
+    if section in PLAN_SECTIONS and (IMPERATIVE.match(body) or section not in ASSESSMENT_SECTIONS):
+        return f"The plan {'is to' if IMPERATIVE.match(body) else 'is' if denies else 'includes'} {body}"
+    if section in _EXAMINED:
+        return f"On examination, {'the patient has ' if denies else ''}{body}"
+    if denies and section == "Family history" and "family" not in body:
+        return f"The patient has no family history of {body[3:]}"
+    if re.fullmatch(r"nkd?a", body, re.I) or (section == "Allergies" and "allerg" in body):
+        return f"The patient is {body}" if body.startswith("allergic") else f"The patient has {body}"
+    frame = _FRAMES.get("Assessment" if section in ASSESSMENT_SECTIONS else section)
+    if frame and not denies:
+        return frame.format(body)
+    if IMPERATIVE.match(body):
+        return f"The plan is to {body}"
+    if re.match(r"(?:patient|client|pt|therapist|doctor|he|she|they|the|his|her|this|it)\b", body, re.I):
+        return _with_subject(clause, section, keep_pronoun)
+    if re.search(r"\b(?:patient|client)\b", body) or len(body.split()) > _LONGEST_FRAGMENT_WORDS:
+        return clause
+    if re.match(r"(?:used|tried|seen|worked|lived|smoked|vomited|noticed) ", body):
+        return f"The patient {body}"
+    is_state = re.match(
+        r"not |able|unable|allergic|\d+[- ](?:y/?o|year)|(?:non|ex)-|(?:eat|drink|feel|tak|liv|work)ing", body
+    )
+    return f"The patient {'is' if is_state else 'has'} {body}"
+
+
+def _with_subject(clause: str, section: str, keep_pronoun: bool) -> str:
+    if STARTS_WITH_VERB.match(clause):
+        by_doctor = re.match(
+            r"(?:discussed|advised|recommended|prescribed|ordered|encouraged|explored)\b", clause, re.I
+        )
+        planned = section in PLAN_SECTIONS and re.match(r"will\b", clause, re.I)
+        return f"{'The doctor' if by_doctor or planned else 'The patient'} {_lower_first(clause)}"
+    clause = re.sub(r"^(?:I|we) (?=will|would|\w+ed\b)", "The doctor ", clause, flags=re.I)
+    clause = re.sub(r"^(?:patient|pt)\b", "The patient", clause, flags=re.I)
+    clause = re.sub(r"^(?=(?:client|therapist|doctor)\b)(\w)", lambda m: f"The {m[1].lower()}", clause, flags=re.I)
+    if keep_pronoun:
+        return clause
+    clause = re.sub(r"^(?:he|she)\b(?!['’])", "The patient", clause, flags=re.I)
+    return re.sub(r"^(?:his|her)\b", "The patient's", clause, flags=re.I)
+
+
+def _lower_first(text: str) -> str:
+    return text[0].lower() + text[1:] if re.match(r"[A-Z][a-z]+\b(?<!^Dr)|A ", text) else text

@@ -1,0 +1,220 @@
+# The embedded judge rewrites notes and transcripts alike into the wording on the left.
+
+# Matched in exactly this case, since the lower-case word means something else.
+capitals:
+  atrial fibrillation: AF
+  blood pressure: BP
+  heart rate: HR
+  respiratory rate: RR
+  emergency room: ER, ED, A&E
+  physical therapy: PT
+  rheumatoid arthritis: RA
+  osteoarthritis: OA
+  diabetes: DM
+  heart attack: MI
+  nothing abnormal found: NAD
+  shortness of breath: SOB
+  coronary artery disease: CAD
+  headache: HA
+  left: L, Lt
+  right: R, Rt
+  once a day: OD
+  twice a day: BD, BID
+  ultrasound: USS
+
+# Matched in any case.
+words:
+  "no": nil
+  no known drug allergies: nkda
+  no known allergies: nka
+  the patient: pt
+  with: w/
+  without: w/o
+  complains of: c/o
+  history of: h/o
+  history: hx
+  symptoms: sx
+  diagnosis: dx
+  treatment: tx
+  prescription: rx
+  follow up: f/u, follow-up, followup
+  review: r/v
+  rule out: r/o
+  after: s/p, status post
+  year old: y/o, yo, y.o., year-old, years old, years of age
+  going to: gon na, gonna
+  want to: wan na, wanna
+  got to: got ta, gotta
+  cannot: can't, can not
+  will not: won't
+
+  once a day: daily, every day, once daily, qd, q.d., one time a day, each day, once per day
+  twice a day: twice daily, b.i.d., 2 times a day, 2 times daily, twice per day, every 12 hours
+  3 times a day: tid, t.i.d., tds, 3 times daily, 3 times per day, every 8 hours
+  4 times a day: qid, q.i.d., qds, 4 times daily, 4 times per day, every 6 hours
+  once a week: weekly, once weekly, every week, once per week
+  at night: nocte, qhs, nightly, at bedtime, every night
+  as needed: prn, p.r.n., when needed, as required, if needed, when required
+  by mouth: po, p.o., orally
+  over the counter: otc, over-the-counter
+  medication: medications, meds, medicine, medicines
+  mg: milligram, milligrams, mgs
+  mcg: microgram, micrograms, µg, μg, ug
+  ml: milliliter, milliliters, millilitre, millilitres, mls
+  kg: kilogram, kilograms, kilo, kilos, kgs
+  cm: centimeter, centimeters, centimetre, centimetres
+  mm: millimeter, millimeters, millimetre, millimetres
+  pounds: lb, lbs
+  bpm: beats per minute, beats a minute
+  weeks: wk, wks
+  years: yr, yrs
+  hours: hrs
+  minutes: mins
+
+  shortness of breath: short of breath, dyspnea, dyspnoea, breathless, breathlessness, out of breath,
+    difficulty breathing, trouble breathing, dib, winded
+  vomiting: emesis, throwing up, threw up, throw up, thrown up, puking, vomited, vomit
+  nausea: nauseous, nauseated, queasy, feeling sick, feel sick, sick to my stomach
+  nausea and vomiting: n/v, n&v, n+v
+  diarrhea and vomiting: d&v, d+v, d/v
+  diarrhea: diarrhoea
+  fever: fevers, pyrexia, febrile, feverish, high temperature
+  no fever: afebrile, apyrexial
+  swelling: edema, oedema, swollen, edematous, puffy
+  redness: erythema, erythematous
+  bruising: ecchymosis, bruised, bruise, bruises
+  itching: pruritus, itchy, itchiness, itch
+  pain: pains, painful, hurts, hurt, hurting, ache, aches, aching, achy
+  tenderness: tender, tender to palpation, tenderness to palpation, pain to palpation, pain on palpation,
+    pain with palpation, ttp
+  not tender: nontender, non-tender
+  not distended: nondistended, non-distended
+  does not smoke: non-smoker, nonsmoker, non smoker
+  former smoker: ex-smoker, ex smoker
+  smoking: smoker, tobacco use, tobacco
+  alcohol: etoh
+  fatigue: tired, tiredness, fatigued, lethargy, lethargic, exhausted, exhaustion, worn out
+  dizziness: dizzy, woozy
+  lightheadedness: lightheaded, light-headed, light headed
+  fainting: syncope, fainted, passed out, passing out, blacked out
+  numbness: numb
+  tingling: paresthesia, paresthesias, paraesthesia, pins and needles
+  weakness: weak
+  sweating: diaphoresis, sweats, sweaty
+  wheezing: wheeze, wheezes, wheezy
+  phlegm: sputum
+  runny nose: rhinorrhea, rhinorrhoea, coryza
+  nasal congestion: stuffy nose, blocked nose
+  muscle pain: myalgia, myalgias, muscle aches
+  joint pain: arthralgia, arthralgias
+  headache: headaches, cephalgia
+  palpitations: racing heart, heart racing
+  difficulty swallowing: dysphagia, trouble swallowing
+  burning on urination: dysuria, painful urination
+  blood in the urine: hematuria, haematuria
+  coughing up blood: hemoptysis, haemoptysis
+  sensitivity to light: photophobia, sensitive to light, light sensitivity
+  trouble sleeping: insomnia, difficulty sleeping
+  loss of appetite: lost my appetite, poor appetite, reduced appetite, decreased appetite
+  urine: pee, wee
+  stool: stools, poo, poop, bowel movement, bowel movements, faeces, feces
+  allergy: allergies, allergic
+  anxiety: anxious
+  depression: depressed
+  normal: within normal limits, wnl, unremarkable
+
+  abdomen: abdo, abd, abdominal, belly, tummy, stomach
+  kidney: renal
+  liver: hepatic
+  heart: cardiac
+  lung: pulmonary
+  leg: lower extremity, lower limb
+  legs: lower extremities, lower limbs
+  arm: upper extremity, upper limb
+  arms: upper extremities, upper limbs
+  lower back: low back, lumbar
+  both: bilateral, bilat
+  on both sides: bilaterally
+  left lower quadrant: llq, lif
+  right lower quadrant: rlq, rif
+  left upper quadrant: luq
+  right upper quadrant: ruq
+
+  high blood pressure: hypertension, htn, hypertensive
+  high blood sugar: hyperglycemia, hyperglycaemia
+  low blood sugar: hypoglycemia, hypoglycaemia
+  high cholesterol: hyperlipidemia, hyperlipidaemia, hypercholesterolemia, hypercholesterolaemia, hld
+  blood sugar: blood glucose, glucose, blood sugars
+  diabetes: diabetes mellitus, diabetic
+  type 2 diabetes: t2dm, dm2, type ii diabetes, diabetes type 2
+  type 1 diabetes: t1dm, dm1, type i diabetes, diabetes type 1
+  heart attack: myocardial infarction
+  heart failure: chf, congestive heart failure
+  atrial fibrillation: afib, a-fib, a fib
+  stroke: cva, cerebrovascular accident
+  reflux: gerd, gord, acid reflux, gastroesophageal reflux disease
+  urine infection: uti, urinary tract infection
+  upper respiratory infection: uri, urti, upper respiratory tract infection
+  chest infection: lrti, lower respiratory tract infection
+  chronic kidney disease: ckd
+  kidney stones: nephrolithiasis, renal calculi
+  fracture: fx, fractured, broken bone
+  anemia: anaemia, anemic, anaemic
+  loss of consciousness: loc
+  suicidal thoughts: suicidal ideation
+  appendix removal: appendectomy, appendicectomy
+  gallbladder removal: cholecystectomy
+
+  blood pressure: bp
+  heart rate: pulse rate
+  temperature: temp
+  oxygen saturation: spo2, o2 sat, o2 sats, o2 saturation, sats, pulse ox, oxygen level, oxygenation
+  regular rate and rhythm: rrr
+  range of motion: rom, range of movement
+  hemoglobin: haemoglobin, hgb, hb
+  a1c: hba1c, hemoglobin a1c, haemoglobin a1c
+  blood count: cbc, fbc, complete blood count, full blood count
+  blood tests: bloods, blood work, bloodwork, labs, lab work, blood test
+  ecg: ekg, electrocardiogram
+  echo: echocardiogram
+  xray: x-ray, x-rays, x ray, x rays, radiograph, radiographs, xr
+  chest xray: cxr
+  ct: cat scan, ct scan
+  physical therapy: physiotherapy, physio
+  antibiotics: abx
+  appointment: appt
+  referral: refer, referred, referring
+  mother: mom, mum, mommy, mummy
+  father: dad, daddy
+  grandmother: grandma, granny
+  grandfather: grandpa, grandad
+  female: woman, lady
+  male: man, gentleman
+
+  acetaminophen: tylenol, paracetamol, panadol
+  ibuprofen: advil, motrin, nurofen, brufen
+  naproxen: aleve, naprosyn
+  albuterol: salbutamol, ventolin
+  furosemide: lasix, frusemide
+  atorvastatin: lipitor
+  rosuvastatin: crestor
+  amlodipine: norvasc
+  metoprolol: toprol, lopressor
+  pantoprazole: protonix
+  omeprazole: prilosec
+  levothyroxine: synthroid, thyroxine
+  sertraline: zoloft
+  fluoxetine: prozac
+  escitalopram: lexapro
+  warfarin: coumadin
+  apixaban: eliquis
+  meloxicam: mobic
+  tramadol: ultram
+  gabapentin: neurontin
+  cetirizine: zyrtec
+  loratadine: claritin
+  diphenhydramine: benadryl
+  fluticasone: flonase
+  ondansetron: zofran
+  sumatriptan: imitrex
+  hydrochlorothiazide: hctz

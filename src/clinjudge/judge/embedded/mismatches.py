@@ -1,0 +1,158 @@
+"""Differences of number, drug, side and negation, which rules see more surely than a small model does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from clinjudge.judge.embedded.passages import Claim
+from clinjudge.judge.embedded.quantities import Quantity, is_drug, is_measure, quantities
+from clinjudge.judge.embedded.retrieval import Finding, Index
+from clinjudge.judge.embedded.wording import term
+from clinjudge.judge.questions import Fault
+
+_NEARBY_PASSAGES = 2
+_CORRECTION = re.compile(r"\b(?:sorry|i mean|i meant|make (?:that|it)|rather|correction|scratch that|no wait)\b")
+_OTHER_SIDE = {"left": "right", "right": "left"}
+_BODY_PART = re.compile(
+    r"(?:knee|ankle|foot|feet|toe|heel|leg|calf|thigh|hip|groin|shoulder|arm|forearm|elbow|wrist|hand|finger|thumb|"
+    r"eye|ear|nostril|cheek|temple|jaw|neck|breast|chest|lung|lobe|base|kidney|flank|ovary|testicle|quadrant|side|"
+    r"sided|abdomen|rib|shin|buttock|tonsil|radius|femur|tibia|ventricle|ureter)s?"
+)
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    fault: Fault
+    reason: str
+    """With `{source}` where the text's name goes."""
+    positions: Sequence[int] = ()
+    sure: bool = True
+    """If not, it counts only where the inference model doubts the claim too."""
+
+
+def find_mismatch(claim: Claim, index: Index, finding: Finding) -> Mismatch | None:
+    found = [
+        *_numbers(claim, index, finding),
+        *_drugs(claim, index),
+        *_sides(claim, index),
+        *_negations(claim, index, finding),
+    ]
+    return min(found, key=lambda mismatch: (not mismatch.sure, mismatch.fault != "contradicted"), default=None)
+
+
+def _numbers(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:
+    claimed = [quantity for quantity in quantities(claim.words) if quantity.spelled]
+    stated = [(at, q) for at in range(len(index.passages)) for q in _standing(index, at)] if claimed else []
+    for quantity in claimed:
+        drug = _drug_of(claim.words, quantity)
+        about = _passages_about(claim, quantity, drug, index, finding)
+        nearby = {at + step for at in about for step in range(-_NEARBY_PASSAGES, _NEARBY_PASSAGES + 1)}
+        same_drug = [(at, q) for at, q in stated if _may_be(drug, _drug_of(index.passages[at].words, q), index)]
+        if any(at in nearby and quantity.equals(other) for at, other in same_drug):
+            continue
+        elsewhere = any(quantity.equals(other) for _, other in same_drug)
+        rivals = [(at, q) for at, q in same_drug if at in about and quantity.rivals(q) and not _among(q, claimed)]
+        if rivals:
+            at, rival = min(rivals, key=lambda pair: (pair[0] not in finding.positions, -pair[0]))
+            reason = f"The {{source}} gives {rival.shown}, not {quantity.shown}."
+            yield Mismatch("contradicted", reason, index.with_partner(at), sure=not elsewhere)
+        elif not elsewhere:
+            # Spans and frequencies are often worked out from other words: "since Monday", "morning and night".
+            derivable = quantity.kind in ("span", "frequency", "times", "count") or quantity.numbers[0] <= 2
+            yield Mismatch("unsupported", f"The {{source}} does not give {quantity.shown}.", sure=not derivable)
+
+
+def _among(quantity: Quantity, others: Sequence[Quantity]) -> bool:
+    return any(quantity.equals(other) for other in others)
+
+
+def _standing(index: Index, position: int) -> list[Quantity]:
+    """A passage's quantities, without those taken back: "10 mg, sorry, 20 mg"."""
+    own = index.passages[position].words
+    if not (stated := quantities(own)):
+        return []
+    words = [*own, *(word for passage in index.passages[position + 1 : position + 2] for word in passage.words)]
+    later = quantities(words)
+
+    def corrected(first: Quantity) -> bool:
+        second = next((q for q in later if first.at < q.at <= first.at + 16 and first.rivals(q)), None)
+        return second is not None and _CORRECTION.search(" ".join(words[first.at : second.at])) is not None
+
+    return [quantity for quantity in stated if not corrected(quantity)]
+
+
+def _drug_of(words: Sequence[str], quantity: Quantity) -> str | None:
+    """The drug that a dose or a frequency belongs to: "500 mg of metformin", or else the last one named."""
+    if quantity.kind not in ("dose", "units", "frequency"):
+        return None
+    after = words[quantity.at + 2 : quantity.at + 4]
+    named = [word for word in (after[1:] if after[:1] == ["of"] else after[:1]) if is_drug(word)]
+    return next(iter(named or [word for word in reversed(words[: quantity.at]) if is_drug(word)]), None)
+
+
+def _may_be(drug: str | None, other: str | None, index: Index) -> bool:
+    return drug is None or other is None or index.spelling(term(drug) or "") == term(other)
+
+
+def _passages_about(claim: Claim, quantity: Quantity, drug: str | None, index: Index, finding: Finding) -> set[int]:
+    """Where the text speaks of the thing that the quantity measures."""
+    if quantity.kind == "age":
+        return {at for at, passage in enumerate(index.passages) if "old" in passage.words} & set(finding.positions)
+    subjects = [
+        index.spelling(stem) for stem in ([term(drug) or ""] if drug else claim.stances) if not is_measure(stem)
+    ]
+    total = sum(map(index.weight, subjects))
+    about = set()
+    for position, passage in enumerate(index.passages):
+        if total and sum(index.weight(stem) for stem in subjects if stem in passage.stances) >= total / 2:
+            about.update(index.with_partner(position))
+    return about
+
+
+def _drugs(claim: Claim, index: Index) -> Iterator[Mismatch]:
+    for word in filter(is_drug, claim.words):
+        if not index.has(term(word) or ""):
+            yield Mismatch("unsupported", f"The {{source}} does not name {word}.")
+
+
+def _sided_parts(words: Sequence[str]) -> set[tuple[str, str]]:
+    """ "right" is a side only before a part of the body."""
+    found = set()
+    for at, word in enumerate(words):
+        if word in _OTHER_SIDE and words[max(0, at - 1)] != "all":
+            for following in words[at + 1 : at + 4]:
+                if _BODY_PART.fullmatch(following):
+                    found.add(
+                        (word, following.removesuffix("s").removesuffix("d") if "side" in following else following)
+                    )
+                if not term(following) and following not in ("and", "or"):
+                    break
+    return found
+
+
+def _sides(claim: Claim, index: Index) -> Iterator[Mismatch]:
+    for side, part in sorted(_sided_parts(claim.words)):
+        stated = [_sided_parts(passage.words) for passage in index.passages]
+        opposite = [at for at, parts in enumerate(stated) if (_OTHER_SIDE[side], part) in parts]
+        if opposite and not any((side, part) in parts for parts in stated):
+            reason = f"The {{source}} says {_OTHER_SIDE[side]} {part}, not {side} {part}."
+            yield Mismatch("contradicted", reason, opposite[:2])
+
+
+def _negations(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:
+    denied = [stem for stem, stance in claim.stances.items() if stance == {"denied"}]
+    stems = denied or [stem for stem, stance in claim.stances.items() if stance == {"affirmed"}]
+    weights = {stem: index.weight(stem) for stem in map(index.spelling, stems)}
+    own, opposite = ("denied", "affirmed") if denied else ("affirmed", "denied")
+
+    def share(position: int, polarity: str) -> float:
+        said = index.passages[position].stances
+        return sum(weight for stem, weight in weights.items() if polarity in said.get(stem, ())) / sum(weights.values())
+
+    if not weights or any(share(position, own) >= 0.6 for position in range(len(index.passages))):
+        return
+    for position in finding.positions:
+        if share(position, opposite) >= 0.6:
+            reason = "The {source} affirms what this denies." if denied else "The {source} denies this."
+            sure = not denied and share(position, opposite) == 1
+            yield Mismatch("contradicted", reason, index.with_partner(position), sure=sure)

@@ -1,0 +1,71 @@
+"""Writes spoken numbers and clinicians' fractions as digits."""
+
+import re
+
+_SMALL = {
+    word: value
+    for value, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+        "seventeen eighteen nineteen".split()
+    )
+}
+_TENS = {word: 10 * n for n, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)}
+_WORD = "|".join(sorted([*_SMALL, *_TENS], key=len, reverse=True))
+_SPOKEN = re.compile(
+    rf"\b(?:{_WORD}|(?:an? )?(?:hundred|thousand))\b"
+    rf"(?:[ -](?:{_WORD}|hundred|thousand|(?<=[dD] )and(?= (?:{_WORD})\b)|(?:point|oh)(?= (?:{_WORD}|oh)\b))\b){{0,9}}",
+    re.I,
+)
+# "the last one", "one of them", "no one"
+_PRONOUN_BEFORE = re.compile(r"\b(?:the|that|this|no|which|any|last|other|good|new|every|first|next|a|some) $", re.I)
+_DURATION = re.compile(r"(?<![\d/])(\d{1,2})/(7|52|12)(?![\d/])")
+_DURATION_UNITS = {"7": "days", "52": "weeks", "12": "months"}
+
+
+def with_digits(text: str) -> str:
+    text = _SPOKEN.sub(_spoken_number, text)
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    text = re.sub(r"(?<![\w.])\.(?=\d)", "0.", text)
+    text = re.sub(r"\b(\d+)((?: [a-z]+)?) and a half\b", r"\1.5\2", text)
+    text = re.sub(r"\b(\d+) point (\d+)\b", r"\1.\2", text)
+    text = _DURATION.sub(lambda m: f"{m[1]} {_DURATION_UNITS[m[2]]}", text)
+    text = re.sub(r"(?<=\d) (?:over|out of) (?=\d)", "/", text)
+    return re.sub(r"(?<=\d) ?(?:percent|per cent)\b", "%", text)
+
+
+def _spoken_number(match: re.Match[str]) -> str:
+    words = [word for word in re.split(r"[ -]", match.group().lower()) if word not in ("a", "an")]
+    before, after = match.string[max(0, match.start() - 8) : match.start()], match.string[match.end() :][:8]
+    counts_time = re.match(r" (?:day|week|month|year)", after)
+    if words == ["one"] and not counts_time and (_PRONOUN_BEFORE.search(before) or after.startswith(" of ")):
+        return match.group()
+    if "point" in words:
+        at = words.index("point")
+        return f"{_whole(words[:at])}.{_whole(words[at + 1 :]).replace(' ', '')}"
+    return _whole(words)
+
+
+def _whole(words: list[str]) -> str:
+    """ "two hundred and ten" is 210, "one forty" is 140, and "two three" stays two numbers."""
+    groups: list[int] = []
+    previous = ""
+    for word in words:
+        value = _SMALL.get(word, _TENS.get(word, 0))
+        last = groups[-1] if groups else 0
+        if word in ("and", "point") and previous not in ("hundred", "thousand"):
+            previous = word
+            continue
+        if word == "and":
+            continue
+        if word == "hundred":
+            groups[-1:] = [last - last % 1000 + (last % 1000 or 1) * 100]
+        elif word == "thousand":
+            groups[-1:] = [(last or 1) * 1000]
+        elif previous in ("hundred", "thousand", "oh") or (previous in _TENS and 0 < value < 10):
+            groups[-1] += value
+        elif previous in _SMALL and 0 < last < 10 and (value >= 10 or word == "oh") and value != last + 1:
+            groups[-1] = last * 100 + value
+        else:
+            groups.append(value)
+        previous = word
+    return " ".join(map(str, groups))

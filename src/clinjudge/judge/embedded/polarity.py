@@ -1,0 +1,72 @@
+"""Whether a sentence affirms or denies each thing that it names."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from clinjudge.judge.embedded.wording import term
+
+Polarity = Literal["affirmed", "denied", "open"]
+"""`open`: only asked about or supposed."""
+
+_DENIALS = frozenset("no not never without denies denied deny denying none neither nor cannot negative nothing".split())
+_SUPPOSITIONS = frozenset("if unless whether case watch".split())
+_SCOPE_ENDS = frozenset(". ; : ! ? but however although though except just only because so which since until".split())
+_SUBJECTS = frozenset("i he she it we you they there my his her your".split())
+_NOT_A_DENIAL = frozenset("only just sure know worry worried".split())
+_QUESTION = re.compile(
+    r"\?|^(?:(?:okay|ok|so|and|all right|alright|now|well|good)\W+){0,4}"
+    r"(?:any\b|(?:do|did|are|have|were) you\b|(?:is|was|does|has) (?:it|there|that|your)\b|(?:what|how) about\b)",
+    re.I,
+)
+_LEAD_IN = r"\W*(?:(?:well|oh|so|okay|hmm|mm)\W+){0,2}"
+_NO = re.compile(
+    rf"{_LEAD_IN}(?:no|nope|nah|never|none|nothing|not (?:really|that|at all)|i (?:do|have|did) not)\b", re.I
+)
+_YES = re.compile(
+    rf"{_LEAD_IN}(?:yes|yeah|yep|yup|mm-hmm|uh-huh|right|correct|that's (?:right|correct)|a (?:little|bit)|"
+    r"i (?:do|have|did|am)\b(?! not))",
+    re.I,
+)
+
+
+def is_question(plain_text: str) -> bool:
+    return _QUESTION.search(plain_text) is not None
+
+
+def short_answer(plain_text: str) -> Polarity:
+    """What the opening of a reply makes of the question before it."""
+    if _NO.match(plain_text):
+        return "denied"
+    if _YES.match(plain_text):
+        return "denied" if re.match(r"\W*\w+\W+no\b", plain_text) else "affirmed"  # "yeah, no"
+    return "open"
+
+
+def polarities(words: Sequence[str]) -> list[Polarity]:
+    """For each token of a statement."""
+    found: list[Polarity] = []
+    state: Polarity = "affirmed"
+    clause_start = 0
+    for index, word in enumerate(words):
+        following = words[index + 1] if index + 1 < len(words) else "."
+        if word in _SCOPE_ENDS or (word in (",", "and") and following in _SUBJECTS):
+            state, clause_start = "affirmed", index + 1
+        elif word in _SUPPOSITIONS:
+            state = "open"
+        elif word in _DENIALS and state != "open":
+            if word in ("negative", "none", "no", "denied") and following in (".", ";") and index > clause_start:
+                # "Strep test was negative."
+                found[clause_start:] = ["denied"] * (index - clause_start)
+            elif following not in _NOT_A_DENIAL and following != "," and (word != "negative" or following == "for"):
+                state = "denied"
+        found.append(state)
+    return found
+
+
+def stances(words: Sequence[str], found: Sequence[Polarity]) -> dict[str, set[Polarity]]:
+    by_term: dict[str, set[Polarity]] = {}
+    for word, polarity in zip(words, found, strict=True):
+        if stem := term(word):
+            by_term.setdefault(stem, set()).add(polarity)
+    return by_term

@@ -1,0 +1,74 @@
+"""Turns a checklist's question into something that the embedded judge can look for."""
+
+import re
+from dataclasses import dataclass
+
+from clinjudge.judge.embedded.clauses import has_subject
+from clinjudge.judge.embedded.facts import sentence_facts
+from clinjudge.text.headings import known_section
+
+_RECORDS = (
+    r"(?:mention|say|state|document|record|include|note|report|list|describe|indicate|contain|capture|specify|"
+    r"cover|give|name|show|identify|address|reflect|have|refer to)"
+)
+_RECORDED = r"(?:mentioned|stated|documented|recorded|included|noted|reported|listed|described|captured|specified)"
+_NOTE = r"(?:(?:the|this) (?:\w+ )?(?:note|summary|documentation|section|plan|assessment|hpi)|it)"
+_IN_THE_NOTE = rf"(?: (?:anywhere )?in {_NOTE})?"
+_ABOUT_THE_NOTE = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"(?:does|did|do) {_NOTE} (?:\w+ly )?{_RECORDS} (.+)",
+        rf"(?:is|was) it {_RECORDED}{_IN_THE_NOTE} (.+)",
+        rf"(?:is|are|was|were) there (?:a |any )?(?:mention|record|documentation) (?:of |that )(.+?){_IN_THE_NOTE}",
+        rf"(?:is|are|was|were|has|have) (.+?) (?:been )?{_RECORDED}{_IN_THE_NOTE}",
+        rf"(?:(?:the )?note )?(?:(?:should|must) {_RECORDS}|mentions|documents|records|includes|lists) (.+)",
+        r"(?:the )?note (?:says|states|reports|notes|describes) (.+)",
+    )
+]
+_INVERTED = re.compile(
+    r"(is|are|was|were|has|have|had|does|do|did|will|can|should) "
+    r"(?:((?:the )?(?:patient|client|doctor|clinician|therapist)(?:['’]s \w+)?|he|she|they|there) )?(.+)",
+    re.I,
+)
+_OPINION = re.compile(
+    r"\b(?:concise|appropriate(?:ly)?|adequate(?:ly)?|accurate(?:ly)?|sufficient(?:ly)?|thorough(?:ly)?|coherent|"
+    r"well[- ](?:written|organi[sz]ed|structured)|readable|professional|logical(?:ly)?|reasonable|justified)\b|"
+    rf"^(?:is|was) {_NOTE} |^(?:does|did) the note (?!(?:\w+ly )?{_RECORDS}\b)|"
+    r"^(?:what|why|how|when|where|which|who)\b|\b(?:all|every) (?:of )?(?:the )?(?:relevant|important|key|pertinent)\b",
+    re.I,
+)
+_CATEGORY = re.compile(
+    r"(?:drug |medication )?allerg(?:y|ies)(?: status)?|(?:smoking|alcohol|tobacco) (?:status|history|use)|"
+    r"(?:treatment |follow[- ]up )?plan",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    is_topic: bool = False
+    """The note need only touch on it, as with "allergies", where a denial counts."""
+    section: str | None = None
+
+
+def to_statement(item: str) -> Statement | None:
+    """None for a question of opinion or an open one, which no entailment can answer."""
+    text = " ".join(item.split()).rstrip("?.:! ")
+    asks = item.rstrip().endswith("?") or re.match(r"(?:is|are|was|were|does|did|do|has) (?:the|it|there) ", text, re.I)
+    if not re.search(r"[^\W_]", text) or (asks and _OPINION.search(text)):
+        return None
+    if about := next(filter(None, (pattern.fullmatch(text) for pattern in _ABOUT_THE_NOTE)), None):
+        text = about[1]
+        if either_way := re.fullmatch(r"(?:whether|if)(?: or not)? (.+?)(?: or not)?", text, re.I):
+            return Statement(either_way[1], is_topic=True)
+        text = re.sub(r"^(?:that|any) ", "", text, flags=re.I)
+    elif asks and (inverted := _INVERTED.fullmatch(text)):
+        verb, subject, rest = inverted.groups()
+        text = f"{subject} {verb.lower()} {rest}" if subject else rest
+    thing = re.sub(r"^(?:the patient['’]s|the|an?|his|her|their) ", "", text, flags=re.I)
+    if known_section(thing) or _CATEGORY.fullmatch(thing):
+        return Statement(thing, is_topic=True, section=known_section(thing))
+    # Several facts stay one statement: the item is recalled only if all of it is.
+    facts = sentence_facts(text if has_subject(text) else thing)
+    return Statement(facts[0] if len(facts) == 1 else text)

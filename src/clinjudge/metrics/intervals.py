@@ -1,0 +1,55 @@
+"""95% intervals for shares of items that come in clusters.
+
+Items of one encounter rise and fall together, so encounters are resampled. The spread gives an effective
+sample size for Wilson's interval (after Korn and Graubard), which stays honest near 0, near 1 and when small.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from clinjudge.runs.summary import Interval
+
+_RESAMPLES = 2000
+_DRAWS_AT_ONCE = 2_000_000
+_Z = 1.959964
+
+
+def wilson_interval(share: float, size: float) -> Interval:
+    shrink = 1 + _Z**2 / size
+    centre = (share + _Z**2 / (2 * size)) / shrink
+    half = _Z * math.sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2)) / shrink
+    return max(0.0, min(share, round(centre - half, 6))), min(1.0, max(share, round(centre + half, 6)))
+
+
+def clustered_interval(clusters: Sequence[tuple[int, int]], seed: int) -> Interval | None:
+    """From each encounter's (passed, judged). None if nothing was judged."""
+    # Sorted, so that the order of the input's rows cannot move the interval.
+    counts = np.array(sorted(cluster for cluster in clusters if cluster[1]), dtype=np.int64)
+    if not len(counts):
+        return None
+    encounters, (passed, judged) = len(counts), map(int, counts.sum(axis=0))
+    share = passed / judged
+    if encounters == 1 or passed in (0, judged):
+        # Nothing shows how far encounters differ, so each counts as a single observation.
+        return wilson_interval(share, encounters)
+
+    from scipy.special import stdtrit
+
+    variance = _resampled_variance(counts[:, 0], counts[:, 1], seed) * encounters / (encounters - 1)
+    size = min(judged, share * (1 - share) / variance) if variance > 0 else judged
+    few_encounters = (float(stdtrit(max(judged - 1, 1), 0.975)) / float(stdtrit(encounters - 1, 0.975))) ** 2
+    return wilson_interval(share, max(size * few_encounters, 1))
+
+
+def _resampled_variance(
+    passed: "np.typing.NDArray[np.int64]", judged: "np.typing.NDArray[np.int64]", seed: int
+) -> float:
+    random = np.random.default_rng(seed)
+    step = max(1, _DRAWS_AT_ONCE // len(passed))
+    shares = []
+    for done in range(0, _RESAMPLES, step):
+        drawn = random.integers(len(passed), size=(min(step, _RESAMPLES - done), len(passed)))
+        shares.append(passed[drawn].sum(axis=1) / judged[drawn].sum(axis=1))
+    return float(np.concatenate(shares).var())

@@ -1,0 +1,109 @@
+"""Finds a model's files, and downloads them only if they are not on this machine."""
+
+import json
+import logging
+import os
+import shutil
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from clinjudge.errors import ClinjudgeError, missing_extra
+from clinjudge.files.writing import write_atomically
+from clinjudge.hashing import digest
+
+log = logging.getLogger(__name__)
+
+MODELS_VARIABLE = "CLINJUDGE_MODELS"
+_MANIFEST = "clinjudge-model.json"
+# No pickled weights and no Python files: loading a model must not run its author's code.
+_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_WEIGHTS = "*.safetensors"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    folder: Path
+    revision: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.revision[:12]}"
+
+
+def require_local_extra(purpose: str, alternative: str = "") -> None:
+    if not all(find_spec(package) for package in ("torch", "transformers")):
+        raise missing_extra(purpose, "local", alternative)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+def find_checkpoint(name: str, fetched: Path | None = None) -> Checkpoint:
+    """`name` is a folder or a Hugging Face id. With `fetched`, an id is looked for there and nowhere else."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return _from_folder(folder.resolve().name, folder)
+    if fetched is None:
+        return _from_hub(name)
+    if not _is_whole(folder := fetched / _folder_name(name)):
+        raise ClinjudgeError(f"{fetched} lacks the model {name}. With a network, run: clinjudge models fetch {fetched}")
+    return _from_folder(name, folder)
+
+
+def copy_checkpoint(name: str, into: Path) -> Checkpoint:
+    """A copy that works without the Hugging Face cache."""
+    source, folder = _from_hub(name), into / _folder_name(name)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # The weights come last and appear whole, since they mark the copy as finished.
+        for file in sorted(source.folder.iterdir(), key=lambda path: path.match(_WEIGHTS)):
+            if file.is_file():
+                shutil.copyfile(file, draft := folder / ".part")
+                draft.replace(folder / file.name)
+        write_atomically(folder / _MANIFEST, json.dumps({"format": 1, "name": name, "revision": source.revision}))
+        (folder / _MANIFEST).chmod(0o644)
+    except OSError as error:
+        raise ClinjudgeError(f"{folder} cannot be written ({error.strerror}). Name another folder.") from None
+    return Checkpoint(name, folder, source.revision)
+
+
+def _folder_name(name: str) -> str:
+    return name.replace("/", "--")
+
+
+def _is_whole(folder: Path) -> bool:
+    has_tokenizer = any(folder.glob("tokenizer*")) or any(folder.glob("vocab*"))
+    return (folder / "config.json").is_file() and has_tokenizer and any(folder.glob(_WEIGHTS))
+
+
+def _from_folder(name: str, folder: Path) -> Checkpoint:
+    if not _is_whole(folder):
+        raise ClinjudgeError(f"{folder} is not a model: it needs config.json, a tokenizer and .safetensors weights.")
+    try:
+        revision = str(json.loads((folder / _MANIFEST).read_text(encoding="utf-8"))["revision"])
+    except (OSError, ValueError, KeyError, TypeError):
+        # Retrained weights must not be served the replies of the old ones.
+        files = sorted(path for path in folder.iterdir() if path.is_file())
+        revision = digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+    return Checkpoint(name, folder, revision)
+
+
+def _from_hub(name: str) -> Checkpoint:
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
+        if _is_whole(folder):
+            return Checkpoint(name, folder, folder.name)
+    except (OSError, ValueError):
+        pass
+    log.warning("Downloading the model %s from Hugging Face. This happens once, and none of your text is sent.", name)
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"]))
+    except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
+        raise ClinjudgeError(
+            f"The model {name} could not be downloaded ({type(error).__name__}). Check its name and the network. "
+            f"Offline, run 'clinjudge models fetch DIR' on another machine, copy DIR, and set {MODELS_VARIABLE}=DIR."
+        ) from None
+    if not _is_whole(folder):
+        raise ClinjudgeError(f"The model {name} has no .safetensors weights or no tokenizer. Name another.")
+    return Checkpoint(name, folder, folder.name)

@@ -1,0 +1,54 @@
+"""Sorts a provider's errors by what should happen next."""
+
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+
+from clinjudge.models.requests import Cause, Failure, Reply
+
+_OVERFLOW = re.compile(
+    r"context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|too many (?:input )?tokens(?!, please wait)|"
+    r"maximum (?:input length|number of tokens)|input tokens exceed|request[ _]too[ _]large|max_model_len"
+)
+_QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|credit balance|billing_|usage limits|spend limit")
+_FILTERED = re.compile(r"content[ _](?:filter|policy|management)|responsibleaipolicy|invalid_prompt")
+_UNKNOWN_MODEL = re.compile(r"model_not_found|model identifier is invalid|invalid model|unknown model")
+_CREDENTIALS = re.compile(r"unable to locate credentials|security token|api[ _-]key (?:is )?(?:not valid|invalid)")
+_CONNECTION = re.compile(r"connection (?:error|reset|refused|closed)|cannot connect|disconnected|name resolution")
+
+
+def classify(status: int | None, message: str, headers: Mapping[str, str], key_hint: str) -> Reply | Failure:
+    """`message` is searched and never passed on, since it can quote the prompt or the key."""
+    message = message.lower()
+    if status == 402 or (status in (400, 403, 429) and _QUOTA.search(message)):
+        return Failure(Cause.QUOTA, "the account's quota or credit is used up. Add credit or raise the limit")
+    if status in (401, 403) or _CREDENTIALS.search(message):
+        return Failure(Cause.SETUP, f"the provider refused the key. Check {key_hint}, and that it may use this model")
+    if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
+        return Failure(Cause.SETUP, "the endpoint does not know this model. Check its name and --api-base")
+    if status == 413 or (status != 429 and _OVERFLOW.search(message)) or "request too large" in message:
+        return Failure(Cause.OVERFLOW, "the request is too long for the model")
+    if status == 429:
+        return Failure(Cause.RATE_LIMIT, "the provider's rate limit was hit (HTTP 429)", _retry_after(headers))
+    if status == 408:
+        return Failure(Cause.TIMEOUT, "the request timed out")
+    if status == 400 and _FILTERED.search(message):
+        return Reply("", refused=True)
+    if status is not None and 400 <= status < 500 and status != 409:
+        return Failure(Cause.REJECTED, f"the provider rejected the request (HTTP {status})")
+    if _CONNECTION.search(message):
+        return Failure(Cause.CONNECTION, "the connection failed")
+    detail = f"HTTP {status}" if status and status > 400 else "a malformed reply"
+    return Failure(Cause.SERVER, f"the server failed ({detail})", _retry_after(headers))
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    named = {name.lower(): value.strip() for name, value in headers.items()}
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d{1,9}(?:\.\d+)?", named.get(name, "")):
+            return float(named[name]) * unit
+    try:
+        return max(0.0, parsedate_to_datetime(named.get("retry-after", "")).timestamp() - time.time())
+    except ValueError:
+        return None

@@ -1,0 +1,95 @@
+"""What litellm knows of a model id: its provider, endpoint, key and limits."""
+
+import functools
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.models.settings import ModelSettings
+
+_ENDPOINT_VARIABLES = {
+    "openai": ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+    "anthropic": ("ANTHROPIC_API_BASE", "ANTHROPIC_BASE_URL"),
+    "bedrock": ("AWS_BEDROCK_RUNTIME_ENDPOINT",),
+    "ollama_chat": ("OLLAMA_API_BASE",),
+}
+# Without an endpoint, litellm's OpenAI-compatible routes could fall back on OpenAI's own.
+_SELF_HOSTED = ("azure", "hosted_vllm", "openai_like", "custom_openai", "lm_studio", "litellm_proxy")
+
+
+@functools.cache
+def load_litellm() -> Any:
+    # Otherwise litellm fetches a price list and tokenizers, and loads any .env file that it finds.
+    os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
+    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    import litellm
+
+    litellm.suppress_debug_info = True
+    # Its log lines can quote prompts and replies.
+    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    return litellm
+
+
+@dataclass(frozen=True)
+class Route:
+    provider: str
+    model: str
+    """The provider's own name for the model."""
+    endpoint: str | None
+    facts: Mapping[str, Any]
+    """The model's entry in litellm's list, which is empty for a model that it does not know."""
+
+    @property
+    def litellm_id(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    @property
+    def public_endpoint(self) -> str | None:
+        """Without the password or query that a URL can carry."""
+        if self.endpoint is None:
+            return None
+        url = urlsplit(self.endpoint)
+        return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
+
+
+def find_route(settings: ModelSettings) -> Route:
+    litellm = load_litellm()
+    provider, _, model = settings.model.partition("/")
+    if provider == "vllm":
+        raise ClinjudgeError(f"Name a model on a vLLM server as hosted_vllm/{model}, and give --api-base.")
+    if not model or provider not in litellm.provider_list:
+        model = settings.model
+        try:
+            provider = litellm.get_llm_provider(model)[1]
+        except litellm.BadRequestError:
+            raise ClinjudgeError(
+                f"'{model}' is not a known judge or model. Use 'local', or put the provider first, "
+                f"as in openai/{model}, anthropic/{model}, ollama_chat/{model} or hosted_vllm/{model}."
+            ) from None
+    provider = "ollama_chat" if provider == "ollama" else provider
+    # `get_model_info` is avoided: it makes up entries for unknown ids, and asks Ollama's default address.
+    listed = litellm.model_cost.get(f"{provider}/{model}") or litellm.model_cost.get(model) or {}
+    facts = listed if str(listed.get("litellm_provider")).startswith(provider) else {}
+    return Route(provider, model, _endpoint(settings, provider), facts)
+
+
+def _endpoint(settings: ModelSettings, provider: str) -> str | None:
+    # Read here rather than left to litellm, so that stored replies are keyed on where they really came from.
+    variables = _ENDPOINT_VARIABLES.get(provider, (f"{provider.upper()}_API_BASE",))
+    endpoint = settings.api_base or next(filter(None, map(os.environ.get, variables)), None)
+    if endpoint is None:
+        if provider in _SELF_HOSTED:
+            raise ClinjudgeError(f"{settings.model} needs its server's address: give --api-base or set {variables[0]}.")
+        return None
+    try:
+        url = urlsplit(endpoint)
+        usable = url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ClinjudgeError(f"The endpoint of {settings.model} is not a URL. Write it like http://localhost:8000/v1.")
+    return endpoint

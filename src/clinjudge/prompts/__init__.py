@@ -1,0 +1,1 @@
+"""Jinja templates, one file each, and their loader."""

@@ -1,0 +1,82 @@
+"""Loads the built-in templates, and any that a user's folder replaces."""
+
+from importlib import resources
+from pathlib import Path
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.decoding import read_text
+from clinjudge.hashing import digest
+
+SUFFIX = ".j2"
+_PROBE_TEXT = "1 probe text"
+_PROBE_QUESTIONS = ["first probe", "second probe"]
+_VARIABLES = {
+    "veracity": ("text", "questions", "partial"),
+    "recall": ("text", "questions", "partial"),
+    "rubric": ("text", "questions", "partial"),
+    "facts": ("text",),
+    "checklist": ("text", "partial"),
+}
+
+
+def builtin_templates() -> dict[str, str]:
+    """Each template's text, by file name."""
+    files = resources.files("clinjudge.prompts").iterdir()
+    return {file.name: file.read_text(encoding="utf-8") for file in files if file.name.endswith(SUFFIX)}
+
+
+class Prompts:
+    def __init__(self, overrides: Path | None = None) -> None:
+        sources = builtin_templates()
+        if overrides is not None:
+            sources |= _read_overrides(overrides, sorted(sources))
+        self.digest = digest(sources)
+        self._folder = overrides or Path()
+        self._environment = ImmutableSandboxedEnvironment(
+            loader=jinja2.DictLoader(sources),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        if overrides is not None:
+            for name in _VARIABLES:
+                self._check(name)
+
+    def render(self, name: str, **variables: object) -> str:
+        try:
+            return self._environment.get_template(name + SUFFIX).render(variables).strip()
+        except jinja2.TemplateSyntaxError as error:
+            raise ClinjudgeError(
+                f"{self._folder / (error.name or name)}, line {error.lineno}: {error.message} Correct the template."
+            ) from None
+        except (jinja2.TemplateError, ArithmeticError, TypeError, RecursionError) as error:
+            raise ClinjudgeError(
+                f"{self._folder / (name + SUFFIX)}: {error}. The template can use: {', '.join(_VARIABLES[name])}."
+            ) from None
+
+    def _check(self, name: str) -> None:
+        """A template that leaves out the text would still get verdicts, and they would mean nothing."""
+        needed = {_PROBE_TEXT: "{{ text }}"}
+        if "questions" in _VARIABLES[name]:
+            layout = "each of the questions under a line '### Question N'"
+            needed |= dict.fromkeys([*_PROBE_QUESTIONS, "### Question 1\n", "### Question 2\n"], layout)
+        for partial in (False, True):
+            probe = {"text": _PROBE_TEXT, "questions": _PROBE_QUESTIONS, "partial": partial}
+            prompt = self.render(name, **{variable: probe[variable] for variable in _VARIABLES[name]})
+            for piece, description in needed.items():
+                if piece not in prompt:
+                    raise ClinjudgeError(f"{self._folder / (name + SUFFIX)}: the template must show {description}.")
+
+
+def _read_overrides(folder: Path, known: list[str]) -> dict[str, str]:
+    files = sorted(path for path in folder.glob("[!.]*") if SUFFIX in path.suffixes or ".jinja" in path.name)
+    if not files:
+        raise ClinjudgeError(f"{folder}: no templates are there. To get the built-in ones, run: clinjudge prompts DIR")
+    for path in files:
+        if path.name not in known:
+            raise ClinjudgeError(f"{path}: no prompt has this name. Use one of: {', '.join(known)}.")
+    return {path.name: read_text(path) for path in files}

@@ -1,0 +1,1 @@
+"""The run folder: stored replies, results and their signature."""

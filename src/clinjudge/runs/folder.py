@@ -1,0 +1,114 @@
+"""Writes a run folder: one process at a time, and each file whole or not at all."""
+
+import json
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from filelock import FileLock, Timeout
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.writing import PRIVATE_FILE, make_private_folder, replace_together, write_failure
+from clinjudge.runs.records import NoteRecord, VerdictRecord
+from clinjudge.runs.run import NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE, read_summary
+
+_LOCK_FILE = ".lock"
+_NOT_THE_JUDGE = ("packing",)
+"""Parts of a judge's identity that a user may tune between runs."""
+
+
+class RunFolder:
+    """Notes finish in any order. Their lines wait on disk, so that memory does not grow with the run."""
+
+    def __init__(self, path: Path, spool: IO[bytes]) -> None:
+        self.path = path
+        self._spool = spool
+        self._places: dict[int, tuple[int, int, int]] = {}
+
+    def check_replaceable(self, judge_identity: Mapping[str, Any], rubrics: Mapping[str, str]) -> None:
+        fix = "Give --out DIR to keep them, or --overwrite to replace them."
+        if not (self.path / SUMMARY_FILE).exists():
+            return
+        try:
+            earlier = read_summary(self.path)
+        except ClinjudgeError:
+            raise ClinjudgeError(f"{self.path} holds results that this version cannot read. {fix}") from None
+        if earlier.status == "stopped":
+            return
+        if changed := _differences(earlier.judge_identity, json.loads(json.dumps(judge_identity))):
+            raise ClinjudgeError(
+                f"{self.path} holds finished results of another judge ({earlier.judge}; what differs: {changed}). {fix}"
+            )
+        if other := [name for name, content in earlier.rubrics.items() if rubrics.get(name) != content]:
+            raise ClinjudgeError(f"{self.path} holds finished results of another rubric ({', '.join(other)}). {fix}")
+
+    def add(self, position: int, note: NoteRecord, verdicts: Sequence[VerdictRecord]) -> None:
+        note_line, verdict_lines = _line(note), b"".join(map(_line, verdicts))
+        try:
+            self._places[position] = (self._spool.seek(0, 2), len(note_line), len(verdict_lines))
+            self._spool.write(note_line + verdict_lines)
+            self._spool.flush()
+        except OSError as error:
+            raise write_failure(self.path, error.strerror) from None
+
+    def notes(self) -> Iterator[NoteRecord]:
+        return map(NoteRecord.model_validate_json, self._note_lines())
+
+    def verdicts(self) -> Iterator[VerdictRecord]:
+        lines = (line for block in self._verdict_blocks() for line in block.split("\n") if line)
+        return map(VerdictRecord.model_validate_json, lines)
+
+    def finish(self, summary_json: str, report: Iterator[str]) -> None:
+        replace_together(
+            {
+                self.path / VERDICTS_FILE: self._verdict_blocks(),
+                self.path / NOTES_FILE: self._note_lines(),
+                self.path / REPORT_FILE: report,
+                self.path / SUMMARY_FILE: [summary_json],
+            }
+        )
+
+    def _note_lines(self) -> Iterator[str]:
+        return (self._read(start, size) for _, (start, size, _) in sorted(self._places.items()))
+
+    def _verdict_blocks(self) -> Iterator[str]:
+        return (self._read(start + skip, size) for _, (start, skip, size) in sorted(self._places.items()))
+
+    def _read(self, start: int, size: int) -> str:
+        self._spool.seek(start)
+        return self._spool.read(size).decode()
+
+
+@contextmanager
+def open_run_folder(path: Path) -> Iterator[RunFolder]:
+    make_private_folder(path)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(path / _LOCK_FILE, timeout=0, mode=PRIVATE_FILE))
+            spool = tempfile.TemporaryFile(dir=path)  # noqa: SIM115
+        except Timeout:
+            raise ClinjudgeError(f"{path} is in use by another run. Wait for it to end, or give --out DIR.") from None
+        except OSError as error:
+            raise ClinjudgeError(f"{path} cannot be written ({error.strerror}). Give --out DIR.") from None
+        try:
+            yield RunFolder(path, spool)
+        finally:
+            with suppress(OSError):  # on a full disk, closing tries the failed write once more
+                spool.close()
+
+
+def _line(record: NoteRecord | VerdictRecord) -> bytes:
+    line = record.model_dump_json(exclude_unset=True)
+    if not line.isascii():
+        # Python's `splitlines`, among other readers, would end the line at these.
+        for character in "\x85\u2028\u2029":
+            line = line.replace(character, f"\\u{ord(character):04x}")
+    return line.encode() + b"\n"
+
+
+def _differences(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> str:
+    return ", ".join(
+        key for key in {**earlier, **now} if key not in _NOT_THE_JUDGE and earlier.get(key) != now.get(key)
+    )

@@ -1,0 +1,63 @@
+"""Stored model replies, which make any run resumable."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.writing import PRIVATE_FILE, write_failure
+
+REPLIES_FILE = "replies.sqlite"
+_FORMAT = 1
+_LOCK_WAIT_SECONDS = 60
+
+
+class ReplyStore:
+    """JSON values by key, each committed as it arrives. Without a folder, nothing is kept."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._path = folder / REPLIES_FILE if folder else Path(":memory:")
+        with self._explained():
+            if folder:
+                # SQLite gives its side files the permissions of this one.
+                os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, PRIVATE_FILE))
+            self._db = sqlite3.connect(self._path, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False)
+            if self._db.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
+                raise ClinjudgeError(f"{self._path} was written by a newer clinjudge. Upgrade to use it.")
+            self._db.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
+                f"PRAGMA user_version = {_FORMAT};"
+            )
+
+    def get(self, key: str) -> Any:
+        with self._explained():
+            row = self._db.execute("SELECT value FROM replies WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def put(self, values: Mapping[str, object]) -> None:
+        """The first value stored under a key stands, so that a rerun follows the same path."""
+        with self._explained(), self._db:
+            self._db.executemany(
+                "INSERT OR IGNORE INTO replies VALUES (?, ?)", [(key, json.dumps(v)) for key, v in values.items()]
+            )
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise write_failure(self._path, error.strerror) from None
+        except sqlite3.OperationalError as error:
+            raise write_failure(self._path, error) from None
+        except sqlite3.DatabaseError:
+            raise ClinjudgeError(
+                f"{self._path} is damaged. Move it away and run again; its replies will be requested anew."
+            ) from None

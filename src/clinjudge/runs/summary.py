@@ -1,0 +1,90 @@
+"""summary.json: a run's scores. It holds no patient text."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT = 1
+Interval = tuple[float, float]
+
+
+class Stored(BaseModel):
+    # Fields that a later release adds are kept, so that its runs still open here.
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+
+class Score(Stored):
+    """Fields that do not apply to a measure are left unset, and are not written."""
+
+    score: float | None
+    interval: Interval | None
+    judged: int
+    total: int
+    skipped: int
+
+    strict: float | None = None
+    strict_interval: Interval | None = None
+    contradicted: int | None = None
+    unsupported: int | None = None
+
+    critical: float | None = None
+    critical_interval: Interval | None = None
+    critical_judged: int | None = None
+    critical_total: int | None = None
+
+
+class SystemScore(Score):
+    notes_judged: int
+    notes_total: int
+    notes_skipped: int
+    partial: bool
+    """This judge skipped some of the questions or notes."""
+    notes_contradicted: float | None = None
+    notes_contradicted_interval: Interval | None = None
+    facts_per_note: float | None = None
+    sources: dict[str, int] | None = None
+    """How many notes took their recall items from a checklist, a reference or a draft."""
+    sections: dict[str, Score]
+
+
+class Spend(Stored):
+    requests: int
+    prompt_tokens: int
+    completion_tokens: int
+    cost_usd: float | None
+
+
+class Usage(Spend):
+    """Of all the replies that the results rest on."""
+
+    new: Spend
+    """Of those that the latest command asked for."""
+
+
+class Gap(Stored):
+    """Items or whole notes that have no verdict, for one reason."""
+
+    measure: str
+    kind: Literal["failed", "skipped", "pending"]
+    reason: str
+    items: int
+    notes: int
+
+
+class Summary(Stored):
+    format: int
+    signature: str
+    status: Literal["complete", "incomplete", "stopped"]
+    stopped: str | None
+    """Why the run ended early, and what to do next."""
+    judge: str
+    judge_identity: dict[str, Any]
+    rubrics: dict[str, str]
+    """Each rubric's hash."""
+    systems: dict[str, dict[str, SystemScore]]
+    gaps: list[Gap]
+    warnings: list[str]
+    usage: Usage
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=2, exclude_unset=True) + "\n"

@@ -1,0 +1,50 @@
+"""Running coroutines: side by side, and from ordinary code."""
+
+import asyncio
+import concurrent.futures
+from collections.abc import Coroutine, Iterable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+async def together(coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Results in order. The first error cancels the rest and is raised as it is."""
+    pending = list(coroutines)
+    if len(pending) == 1:
+        return [await pending[0]]
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(coroutine) for coroutine in pending]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [task.result() for task in tasks]
+
+
+def run_blocking(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Like `asyncio.run`, but it also works where a loop is already running, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _run_in_thread(coroutine)
+    return asyncio.run(coroutine)
+
+
+def _run_in_thread(coroutine: Coroutine[Any, Any, T]) -> T:
+    started: concurrent.futures.Future[asyncio.Task[T]] = concurrent.futures.Future()
+
+    async def main() -> T:
+        task = asyncio.create_task(coroutine)
+        started.set_result(task)
+        return await task
+
+    with concurrent.futures.ThreadPoolExecutor(max_workers=1) as thread:
+        result = thread.submit(asyncio.run, main())
+        try:
+            return result.result()
+        except KeyboardInterrupt:
+            task = started.result()
+            task.get_loop().call_soon_threadsafe(task.cancel)
+            raise
