@@ -1,0 +1,29 @@
+"""Tells whether a generated clinical note can be trusted. An evaluation tool, not a medical device.
+
+Only the names in `__all__` are public. The modules behind them can change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.version import __version__
+
+if TYPE_CHECKING:
+    from clinjudge.runs.run import Run, load_run
+    from clinjudge.scoring import score
+
+__all__ = ["ClinjudgeError", "Run", "__version__", "load_run", "score"]
+
+# Loaded on first use, so that `clinjudge --help` is quick.
+_HOMES = {"Run": "runs.run", "load_run": "runs.run", "score": "scoring"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'clinjudge' has no attribute '{name}'")
+    return getattr(import_module(f"clinjudge.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from clinjudge.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Arguments in, results out: a module per command, and no logic."""

@@ -1,0 +1,69 @@
+"""The `clinjudge` command."""
+
+import io
+import logging
+import os
+import sys
+import traceback
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clinjudge.cli import demo, models, prompts, score
+from clinjudge.cli.outcome import Exit, say
+from clinjudge.errors import ClinjudgeError, StorageError
+from clinjudge.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # its tracebacks show local variables, and so patient text
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("demo")(demo.command)
+app.command("score")(score.command)
+app.command("prompts")(prompts.command)
+app.add_typer(models.app, name="models")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"clinjudge {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Tells whether a generated clinical note can be trusted. An evaluation tool, not a medical device."""
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"Warning: {record.getMessage()}")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # an old console must not lose the run to one character
+    log = logging.getLogger("clinjudge")
+    log.handlers, log.propagate = [_Warnings(logging.WARNING)], False
+    try:
+        app(prog_name="clinjudge")
+    except ClinjudgeError as error:
+        say(f"Error: {error}")
+        sys.exit(Exit.STOPPED if isinstance(error, StorageError) else Exit.BAD_INPUT)
+    except Exception as error:
+        if os.environ.get("CLINJUDGE_DEBUG"):
+            raise
+        # The error's own message may quote patient text.
+        origin = traceback.extract_tb(error.__traceback__)[-1]
+        say(
+            f"Error: clinjudge failed unexpectedly ({type(error).__name__} in {Path(origin.filename).name}, line "
+            f"{origin.lineno}). Stored replies are kept. CLINJUDGE_DEBUG=1 shows details, and may show patient text."
+        )
+        sys.exit(Exit.BUG)

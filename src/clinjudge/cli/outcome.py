@@ -1,0 +1,62 @@
+"""How a command ends."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from clinjudge.report.console import printable
+
+
+class Exit(IntEnum):
+    DONE = 0
+    BAD_INPUT = 2
+    INCOMPLETE = 3
+    STOPPED = 4
+    BUG = 70
+    INTERRUPTED = 130
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Interrupted. The replies so far are stored: run the same command to go on.")
+        raise typer.Exit(Exit.INTERRUPTED) from None
+
+
+def finish_run(folder: Path, *, as_json: bool) -> NoReturn:
+    from clinjudge.report.terminal import print_run
+    from clinjudge.report.wording import gap_sentence
+    from clinjudge.runs.run import read_summary
+
+    summary = read_summary(folder)
+    if as_json:
+        print_json(summary.to_json())
+        for gap in summary.gaps:
+            say(f"Warning: {gap_sentence(gap)}")
+    else:
+        print_run(folder)
+    if summary.status == "stopped":
+        say(f"Stopped early: {summary.stopped}")
+        raise typer.Exit(Exit.STOPPED)
+    if summary.status == "incomplete":
+        say("Some items could not be judged. Run the same command again to ask for those alone.")
+        raise typer.Exit(Exit.INCOMPLETE)
+    raise typer.Exit(Exit.DONE)
+
+
+def print_json(text: str) -> None:
+    import json
+
+    # In ASCII, which any console or pipe carries unchanged.
+    print(json.dumps(json.loads(text), indent=2))

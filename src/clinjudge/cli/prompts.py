@@ -1,0 +1,15 @@
+"""`clinjudge prompts`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Copy the LLM judge's templates to a folder, to edit them."""
+    from clinjudge.files.writing import write_unless_edited
+    from clinjudge.prompts.loader import builtin_templates
+
+    write_unless_edited(folder.expanduser(), builtin_templates())
+    print(f"Edit the templates in {folder}, delete those that you leave as they are, and give --prompts {folder}.")

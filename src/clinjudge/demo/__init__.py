@@ -1,0 +1,30 @@
+"""The demo's input: fictional visits, with three faults planted in one system's notes."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from importlib import resources
+from pathlib import Path
+
+import yaml
+
+from clinjudge.files.writing import write_unless_edited
+
+
+def write_inputs(folder: Path) -> tuple[Path, Path]:
+    """The paths of the notes and of the checklist."""
+    visits = yaml.load((resources.files(__name__) / "visits.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)
+    notes = ((v["id"], system, v["transcript"], note) for v in visits for system, note in v["notes"].items())
+    items = ((v["id"], text, "yes", importance) for v in visits for text, importance in v["checklist"].items())
+    tables = {
+        "notes.csv": _as_csv(("id", "system", "transcript", "note"), notes),
+        "checklist.csv": _as_csv(("id", "question", "expected", "importance"), items),
+    }
+    write_unless_edited(folder, tables)
+    return folder / "notes.csv", folder / "checklist.csv"
+
+
+def _as_csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""Turns notes into questions, and verdicts into recall, style and veracity."""

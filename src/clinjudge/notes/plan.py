@@ -1,0 +1,110 @@
+"""What a run is to judge: the notes, each with its checklist, and the measures."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from clinjudge.errors import ClinjudgeError, raise_problems
+from clinjudge.files.tables import PathLike, Table
+from clinjudge.hashing import digest
+from clinjudge.notes.encounters import Note, read_notes
+from clinjudge.notes.items import RECALL, VERACITY
+from clinjudge.notes.recall import recall_source
+from clinjudge.rubrics.checklists import EVERY_NOTE, Checklist, ChecklistItem, read_checklist
+from clinjudge.rubrics.rubric import STYLE, Rubric, builtin_rubric, load_rubric
+
+
+@dataclass(frozen=True)
+class Plan:
+    notes: Sequence[Note]
+    measures: Sequence[str]
+    rubrics: Mapping[str, Rubric]
+
+    def identity(self) -> dict[str, object]:
+        """All in the plan, apart from the notes themselves, that can change a score."""
+        recalled = self.notes if RECALL in self.measures else []
+        checklists = {(n.id, i.text, i.expected, str(i.importance)) for n in recalled for i in n.checklist}
+        references = {(n.id, digest(n.reference)) for n in recalled if recall_source(n) == "reference"}
+        return {
+            "rubrics": {name: rubric.digest for name, rubric in self.rubrics.items() if name in self.measures},
+            "recall": sorted({recall_source(note) for note in recalled}),
+            "checklists": digest(sorted(checklists)) if checklists else None,
+            "references": digest(sorted(references)) if references else None,
+        }
+
+    def warnings(self) -> list[str]:
+        """What a reader of the scores should know about the input."""
+        found = []
+        if empty := [note for note in self.notes if not note.text]:
+            found.append(f"{_some(empty)} empty. An empty note has recall 0, style 0 and no veracity.")
+        transcripts: dict[str, str] = {}
+        if differing := [
+            n for n in self.notes if transcripts.setdefault(n.id, n.transcript).split() != n.transcript.split()
+        ]:
+            found.append(f"{_some(differing)} judged against another transcript than an earlier note with the same id.")
+        if len(set(Counter(note.system for note in self.notes).values()) | {len(transcripts)}) > 1:
+            found.append(
+                "The systems' notes are not all of the same encounters, so their scores are not like for like."
+            )
+        if RECALL in self.measures and len(sources := Counter(map(recall_source, self.notes))) > 1:
+            counts = ", ".join(f"{source} for {count}" for source, count in sources.items())
+            found.append(f"Recall pools items of different sources ({counts} of the notes).")
+        return found
+
+
+def make_plan(
+    tables: Sequence[Table],
+    checklist: "Table | None",
+    rubrics: Sequence[PathLike],
+    only: Sequence[str],
+    columns: Mapping[str, str],
+    limit: int | None,
+) -> Plan:
+    by_name = _rubrics(rubrics)
+    known = [RECALL, STYLE, VERACITY, *(name for name in by_name if name != STYLE)]
+    wanted = {name.strip().casefold() for name in only if name.strip()}
+    if unknown := wanted - {name.casefold() for name in known}:
+        raise ClinjudgeError(f"--only: '{min(unknown)}' is not a measure. Choose from: {', '.join(known)}.")
+    measures = [name for name in known if not wanted or name.casefold() in wanted]
+
+    notes = read_notes(tables, columns)
+    ids = dict.fromkeys(note.id for note in notes)
+    listed = read_checklist(checklist, ids) if checklist is not None else {}
+    kept = set(list(ids)[:limit])
+    notes = [replace(note, checklist=_whole_checklist(note, listed)) for note in notes if note.id in kept]
+    if VERACITY in measures:
+        _require_transcripts(notes)
+    return Plan(notes, measures, by_name)
+
+
+def _rubrics(given: Sequence[PathLike]) -> dict[str, Rubric]:
+    rubrics: dict[str, Rubric] = {}
+    for source in given:
+        rubric = load_rubric(source)
+        if rubric.name.casefold() in (RECALL, VERACITY, *map(str.casefold, rubrics)):
+            raise ClinjudgeError(f"{source}: another measure is named '{rubric.name}'. Change the rubric's 'name'.")
+        rubrics[STYLE if rubric.name.casefold() == STYLE else rubric.name] = rubric
+    return rubrics if STYLE in rubrics else {STYLE: builtin_rubric(STYLE), **rubrics}
+
+
+def _whole_checklist(note: Note, listed: Checklist) -> tuple[ChecklistItem, ...]:
+    """An item counts once, as its most specific source gives it."""
+    items: dict[str, ChecklistItem] = {}
+    for item in (*listed.get(EVERY_NOTE, ()), *listed.get(note.id, ()), *note.checklist):
+        items[item.text.casefold()] = item
+    return tuple(items.values())
+
+
+def _require_transcripts(notes: Sequence[Note]) -> None:
+    lacking = [note for note in notes if not note.transcript]
+    without = "or leave veracity out with --only recall,style"
+    if len(lacking) == len(notes):
+        raise ClinjudgeError(
+            f"{lacking[0].place}: there is no 'transcript' column, or it is blank, and veracity needs it. "
+            f"Add it, name yours with --column transcript=NAME, {without}."
+        )
+    raise_problems([f"{note.place}: the transcript is missing. Add it, {without}." for note in lacking])
+
+
+def _some(notes: Sequence[Note]) -> str:
+    return f"The note at {notes[0].place} is" if len(notes) == 1 else f"{len(notes)} notes, from {notes[0].place}, are"

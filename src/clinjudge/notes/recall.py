@@ -1,0 +1,56 @@
+"""Recall: does the note hold what mattered?"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from clinjudge.judge.asking import with_context
+from clinjudge.judge.questions import Brief, Judge, Question, Unjudged
+from clinjudge.notes.encounters import Note
+from clinjudge.notes.facts import distinct_facts
+from clinjudge.notes.items import CODE, Item, Measured, empty_note_verdict
+from clinjudge.rubrics.checklists import ChecklistItem
+from clinjudge.text.notes import note_segments
+from clinjudge.text.segment import Segment
+from clinjudge.text.transcripts import transcript_segments
+
+Source = Literal["checklist", "reference", "drafted"]
+
+
+def recall_source(note: Note) -> Source:
+    return "checklist" if note.checklist else "reference" if note.reference else "drafted"
+
+
+async def measure_recall(note: Note, sentences: Sequence[Segment], judge: Judge) -> Measured:
+    checklist = await _checklist(note, judge)
+    if isinstance(checklist, Unjudged):
+        return checklist
+    if sentences:
+        questions = [Question(item.text, expected=item.expected) for item in checklist]
+        answers = await judge.answer(Brief("recall", sentences, questions))
+    else:
+        answers = [empty_note_verdict(item.expected) for item in checklist]
+    by = judge.name if sentences else CODE
+    return [
+        Item(item.text, answer, recall_source(note), by, item.expected, item.section, item.importance)
+        for item, answer in zip(checklist, answers, strict=True)
+    ]
+
+
+async def _checklist(note: Note, judge: Judge) -> Sequence[ChecklistItem] | Unjudged:
+    """Every system's note gets the same one, since equal requests share one stored reply."""
+    if note.checklist:
+        return note.checklist
+    if note.reference:
+        facts = await distinct_facts(note_segments(note.reference, "reference"), judge, "reference note")
+        if isinstance(facts, Unjudged):
+            return facts
+        items = [
+            ChecklistItem(f.text, importance=None, section=f.sentence.section if f.sentence else None) for f in facts
+        ]
+        return items or Unjudged("the reference note holds no facts. Give a fuller one, or --checklist FILE", "skipped")
+    if not note.transcript:
+        return Unjudged("there is no checklist, reference note or transcript. Give --checklist FILE", "skipped")
+    draft = await judge.draft_checklist(transcript_segments(note.transcript))
+    if isinstance(draft, Unjudged):
+        return draft if draft.kind != "failed" else with_context(draft, "no checklist could be drafted")
+    return [ChecklistItem(item.text, importance=item.importance) for item in draft]

@@ -1,0 +1,75 @@
+"""Gathers a run's results as its notes are judged."""
+
+from collections import Counter
+from typing import Literal
+
+from clinjudge.judge.questions import Unjudged
+from clinjudge.notes.items import Measured, verdict_records
+from clinjudge.notes.plan import Plan
+from clinjudge.notes.scores import Tally, note_score, system_score, tally
+from clinjudge.runs.folder import RunFolder
+from clinjudge.runs.records import NoteRecord, VerdictRecord
+from clinjudge.runs.summary import FORMAT, Gap, SystemScore
+
+_GapKey = tuple[str, Literal["failed", "skipped", "pending"], str]
+
+
+class Results:
+    def __init__(self, plan: Plan, folder: RunFolder) -> None:
+        self._plan = plan
+        self._folder = folder
+        self._tallies: dict[int, dict[str, Tally]] = {}
+        self._items_lacking: Counter[_GapKey] = Counter()
+        self._notes_lacking: Counter[_GapKey] = Counter()
+
+    def add(self, position: int, by_measure: dict[str, Measured]) -> None:
+        note = self._plan.notes[position]
+        tallies = self._tallies[position] = {}
+        verdicts: list[VerdictRecord] = []
+        errors = {}
+        for measure, measured in by_measure.items():
+            if isinstance(measured, Unjudged):
+                tallies[measure] = tally([], failed=True, skipped=measured.kind == "skipped")
+                errors[measure] = measured.reason
+                self._notes_lacking[_gap_key(measure, measured)] += 1
+                continue
+            records = verdict_records(note, measure, measured)
+            tallies[measure] = tally(records)
+            verdicts += records
+            lacking = [_gap_key(measure, i.answer) for i in measured if isinstance(i.answer, Unjudged) and not i.repeat]
+            self._items_lacking.update(lacking)
+            self._notes_lacking.update(set(lacking))
+        record = NoteRecord(
+            format=FORMAT,
+            id=note.id,
+            system=note.system,
+            note=note.text,
+            transcript=note.transcript,
+            reference=note.reference,
+            context=note.context,
+            columns=dict(note.columns),
+            scores={measure: note_score(measure, counted) for measure, counted in tallies.items()},
+            errors=errors,
+        )
+        self._folder.add(position, record, verdicts)
+
+    def systems(self, seed: int) -> dict[str, dict[str, SystemScore]]:
+        by_system: dict[str, list[dict[str, Tally]]] = {}
+        for position, note in enumerate(self._plan.notes):
+            by_system.setdefault(note.system, []).append(self._tallies[position])
+        return {
+            system: {
+                measure: system_score(measure, [n[measure] for n in notes], seed) for measure in self._plan.measures
+            }
+            for system, notes in by_system.items()
+        }
+
+    def gaps(self) -> list[Gap]:
+        return [
+            Gap(measure=key[0], kind=key[1], reason=key[2], items=self._items_lacking[key], notes=notes)
+            for key, notes in sorted(self._notes_lacking.items())
+        ]
+
+
+def _gap_key(measure: str, why: Unjudged) -> _GapKey:
+    return measure, "failed" if why.kind == "too long" else why.kind, why.reason

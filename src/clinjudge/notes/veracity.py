@@ -1,0 +1,45 @@
+"""Veracity: does the transcript support each atomic fact of the note?"""
+
+from collections.abc import Sequence
+
+from clinjudge.judge.questions import YES_UNCLEAR_NO, Brief, Fact, Judge, Question, Unjudged
+from clinjudge.notes.encounters import Note
+from clinjudge.notes.facts import distinct_facts, fact_key
+from clinjudge.notes.items import Item, Measured
+from clinjudge.text.segment import Segment
+from clinjudge.text.transcripts import context_segments, transcript_segments
+
+
+async def measure_veracity(note: Note, sentences: Sequence[Segment], judge: Judge) -> Measured:
+    if note.facts is None:
+        facts = await distinct_facts(sentences, judge, "note")
+    else:
+        facts = [Fact(text, _sentence_holding(text, sentences)) for text in note.facts]
+    if isinstance(facts, Unjudged):
+        return facts
+    if not facts:
+        return []
+
+    first: dict[str, int] = {}
+    for index, fact in enumerate(facts):
+        first.setdefault(fact_key(fact.text), index)
+    source = transcript_segments(note.transcript) + context_segments(note.context)
+    questions = [Question(facts[index].text, YES_UNCLEAR_NO) for index in first.values()]
+    answers = dict(zip(first, await judge.answer(Brief("veracity", source, questions)), strict=True))
+    return [
+        Item(
+            fact.text,
+            answers[fact_key(fact.text)],
+            "extracted" if note.facts is None else "given",
+            judge.name,
+            section=fact.sentence.section if fact.sentence else None,
+            span=(fact.sentence.start, fact.sentence.end) if fact.sentence else None,
+            repeat=first[fact_key(fact.text)] != index,
+        )
+        for index, fact in enumerate(facts)
+    ]
+
+
+def _sentence_holding(fact: str, sentences: Sequence[Segment]) -> Segment | None:
+    key = fact_key(fact)
+    return next((sentence for sentence in sentences if key in fact_key(sentence.text)), None)

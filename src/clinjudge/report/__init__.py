@@ -1,0 +1,1 @@
+"""Shows a finished run, in the terminal and as a page."""

@@ -1,0 +1,38 @@
+"""Ranks what went wrong, so that a reader sees the worst first."""
+
+import heapq
+import re
+from collections.abc import Iterable
+
+from clinjudge.notes.items import CODE, RECALL, VERACITY
+from clinjudge.runs.records import VerdictRecord
+
+_HIGH_RISK = re.compile(r"allerg|\d\s?(?:mg|mcg|µg|g|ml|units?|milligrams?)\b|\b(?:left|right)\b", re.I)
+_SEVERITY = {"Contradicted": 90, "Missed, critical": 80, "Unsupported": 60, "Missed": 30, "Unclear": 10}
+
+
+def finding_label(record: VerdictRecord) -> str:
+    """A word for the outcome of any item."""
+    if record.passed is None:
+        return "Skipped" if record.skipped else "Not judged"
+    if record.measure == VERACITY:
+        return "Supported" if record.passed else (record.fault or "unclear").capitalize()
+    if record.passed:
+        return "Recorded" if record.measure == RECALL and record.expected == "yes" else "Passed"
+    kind = "Fault" if record.measure != RECALL else "Missed" if record.expected == "yes" else "Unwanted"
+    return f"{kind}, critical" if record.importance == "critical" else kind
+
+
+def severity(record: VerdictRecord) -> float:
+    """0 for an item that passed or has no verdict."""
+    if record.passed is not False or record.repeat:
+        return 0
+    label = finding_label(record).replace("Unwanted", "Missed")
+    base = _SEVERITY.get(label, 65 if record.importance == "critical" else 20)
+    risky = record.measure in (RECALL, VERACITY) and _HIGH_RISK.search(record.item) is not None
+    sureness = 1 - (record.support if record.support is not None else 0 if record.judge == CODE else 0.5)
+    return base + 8 * risky + sureness
+
+
+def worst_findings(records: Iterable[VerdictRecord], count: int) -> list[VerdictRecord]:
+    return heapq.nlargest(count, filter(severity, records), key=severity)

@@ -1,0 +1,66 @@
+"""A run's summary for the terminal, worst findings first."""
+
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from clinjudge.report.console import make_console, one_line, printable
+from clinjudge.report.findings import finding_label, worst_findings
+from clinjudge.report.wording import figure, gap_sentence, score_lines, span, usage_sentence
+from clinjudge.runs.records import VerdictRecord
+from clinjudge.runs.run import REPORT_FILE, read_summary, read_verdicts
+from clinjudge.runs.summary import Summary
+
+_FINDINGS_SHOWN = 6
+
+
+def print_run(folder: Path) -> None:
+    console, summary = make_console(), read_summary(folder)
+    if findings := worst_findings(read_verdicts(folder), _FINDINGS_SHOWN):
+        console.print("Worst findings", style="bold")
+        for record in findings:
+            _print_finding(console, record)
+        console.print()
+    console.print(_score_table(summary))
+    console.print()
+    for gap in summary.gaps:
+        console.print(printable(gap_sentence(gap)), style="yellow", soft_wrap=True)
+    usage = f" {usage_sentence(summary)}" if summary.usage.requests else ""
+    console.print(printable(f"Judge: {summary.judge}.{usage}"), soft_wrap=True)
+    console.print(printable(f"Every verdict, with its evidence: {folder / REPORT_FILE}"), soft_wrap=True)
+
+
+def _print_finding(console: Console, record: VerdictRecord) -> None:
+    where = f"  {one_line(record.system, 40)}, {one_line(record.id, 40)}, {one_line(record.measure, 40)}"
+    console.print(Text.assemble("\n", (finding_label(record), "bold red"), (where, "dim")))
+    console.print(Padding(Text(one_line(record.item)), (0, 0, 0, 2), expand=False))
+    reasons = [one_line(record.explanation or "")]
+    if record.evidence:
+        quoted = one_line(" ".join(evidence.text for evidence in record.evidence))
+        reasons.append(f'{record.evidence[0].source.capitalize()}: "{quoted}"')
+    for reason in filter(None, reasons):
+        console.print(Padding(Text(reason, "dim"), (0, 0, 0, 2), expand=False))
+
+
+def _score_table(summary: Summary) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    table.add_column("System", overflow="fold")
+    table.add_column("Measure", overflow="fold", min_width=20)
+    for heading in ("Score", "95% interval", "Judged"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column("", overflow="fold")
+    for system, scores in summary.systems.items():
+        lines = [line for measure, score in scores.items() for line in score_lines(measure, score)]
+        for line in lines:
+            table.add_row(
+                Text(one_line(system, 60) if line is lines[0] else ""),
+                Text("  " * line.detail + one_line(line.label, 40)),
+                Text(figure(line.value), "" if line.detail else "bold"),
+                *map(Text, (span(line.interval), line.judged, line.remark)),
+            )
+        table.add_section()
+    return table

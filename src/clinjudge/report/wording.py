@@ -1,0 +1,90 @@
+"""Figures in words, the same in the terminal and in the report."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from clinjudge.runs.summary import Gap, Interval, Score, Summary, SystemScore
+
+DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-in rubrics are not clinically validated."
+_SOURCES = {"checklist": "checklist", "reference": "reference note's facts", "drafted": "model-drafted checklist"}
+
+
+@dataclass(frozen=True)
+class Line:
+    """One figure of a score table."""
+
+    label: str
+    value: float | None
+    interval: Interval | None
+    judged: str
+    remark: str = ""
+    detail: bool = False
+    """It breaks down the line above."""
+
+
+def figure(value: float | None) -> str:
+    if value is None:
+        return "none"
+    # Rounding must not turn "nearly all" into "all".
+    return f"{min(max(value, 0.01), 0.99) if 0 < value < 1 else value:.2f}"
+
+
+def span(interval: Interval | None) -> str:
+    return f"{figure(interval[0])}-{figure(interval[1])}" if interval else ""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def score_lines(measure: str, score: Score) -> Iterator[Line]:
+    judged = f"{score.judged}/{score.total}"
+    yield Line(measure, score.score, score.interval, judged, "; ".join(_remarks(score)))
+    if score.critical_total:
+        critical = f"{score.critical_judged}/{score.critical_total}"
+        yield Line("critical items", score.critical, score.critical_interval, critical, detail=True)
+    if score.strict is not None:
+        faults = f"{score.contradicted} contradicted, {score.unsupported} unsupported"
+        yield Line("strict", score.strict, score.strict_interval, judged, faults, detail=True)
+    if isinstance(score, SystemScore) and score.notes_contradicted is not None:
+        notes = f"{score.notes_judged}/{score.notes_total}"
+        yield Line(
+            "notes contradicted",
+            score.notes_contradicted,
+            score.notes_contradicted_interval,
+            notes,
+            "lower is better",
+            True,
+        )
+
+
+def gap_sentence(gap: Gap) -> str:
+    what = f"{counted(gap.items, 'item')} of {counted(gap.notes, 'note')}" if gap.items else counted(gap.notes, "note")
+    state = {"skipped": "skipped", "failed": "not judged", "pending": "not judged yet"}[gap.kind]
+    return f"{gap.measure}: {what} {state}: {gap.reason}."
+
+
+def usage_sentence(summary: Summary) -> str:
+    usage = summary.usage
+    if not usage.requests:
+        return "No request was answered by a chat model."
+    return (
+        f"{counted(usage.requests, 'request')} ({usage.new.requests:,} new), {usage.prompt_tokens:,} prompt and "
+        f"{usage.completion_tokens:,} completion tokens."
+    )
+
+
+def _remarks(score: Score) -> Iterator[str]:
+    if score.skipped:
+        yield f"partial: {score.skipped:,} skipped"
+    if score.judged < score.total:
+        yield f"{score.total - score.judged:,} not judged"
+    if isinstance(score, SystemScore):
+        if score.notes_skipped and not score.skipped:
+            yield f"{'partial: ' if score.notes_judged else ''}{counted(score.notes_skipped, 'note')} skipped"
+        if failed := score.notes_total - score.notes_judged - score.notes_skipped:
+            yield f"{counted(failed, 'note')} not judged"
+        if score.facts_per_note is not None:
+            yield f"{score.facts_per_note:.1f} facts a note"
+        if score.sources:
+            yield "by " + " and ".join(_SOURCES.get(source, source) for source in score.sources)

@@ -1,0 +1,1 @@
+"""What a note is held to: checklists and rubrics."""
