@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clinjudge.judge.asking import REPLY_OVERHEAD_TOKENS, Form, ask_all
+from clinjudge.judge.embedded.facts import split_facts as facts_by_rule
 from clinjudge.judge.lists import parse_draft, parse_facts
 from clinjudge.judge.packing import overlapping_parts
 from clinjudge.judge.parsing import Reading, parse_reply
@@ -57,7 +58,10 @@ class LlmJudge:
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
         def read(reply: Reply, asked: Sequence[int], attempt: int) -> dict[int, list[str]]:
-            return parse_facts(reply.text, len(asked), trust_ending=_trusts_ending(reply, attempt))
+            found = parse_facts(reply.text, len(asked), trust_ending=_trusts_ending(reply, attempt))
+            # A note without facts has nothing wrong in it, so that finding is not taken on trust.
+            suspect = len(asked) == len(sentences) and not any(found.values()) and facts_by_rule(sentences)
+            return {} if suspect else found
 
         costs = self._costs(sentences)
         form = Form(

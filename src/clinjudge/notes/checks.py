@@ -21,7 +21,7 @@ _FIELD = (
 _PLACEHOLDER = re.compile(
     r"[\[<](?:(?:insert|enter|add|specify|describe|list|fill|your|placeholder|to be)\b[^\[\]<>\n]{0,80}"
     rf"|(?:[a-z'’.]{{1,20}}[ _/]){{0,3}}{_FIELD}(?: (?:of|here) ?[a-z]{{0,12}})?"
-    rf"|x{{1,4}}|\.\.\.|…|(?:dd|mm)/\w\w/y+)[\]>]"
+    rf"|x{{2,4}}|\.\.\.|…|(?:dd|mm)/\w\w/y+)[\]>]"
     r"|\{\{[^{}\n]{0,80}\}\}|\{[a-z_]{2,40}\}|(?<![\w_])_{3,}+(?=[^\n_]{0,80}\w|[.,])|(?<=[\w:] )_{3,}+"
     r"|(?<=[\w:] )\*\*\*(?=[ .,]|$)|lorem ipsum"
     r"|(?-i:\b(?:TODO|TBD|XXX+(?! syndrome)|XX(?=[ /-](?:XX|mg|y)))\b|@[A-Z]{2,20}@)",

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from clinjudge.judge.asking import with_context
-from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.judge.questions import Fact, Judge, Unjudged
 from clinjudge.text.segment import Segment
 
@@ -20,9 +19,6 @@ async def distinct_facts(sentences: Sequence[Segment], judge: Judge, of: str) ->
     facts = await judge.split_facts(sentences)
     if isinstance(facts, Unjudged):
         return facts if facts.kind != "failed" else with_context(facts, f"the {of}'s facts could not be extracted")
-    if not facts and split_facts(sentences):
-        # A note without facts has nothing wrong in it, so that finding is not taken on trust.
-        return Unjudged(f"the judge found no facts in a {of} that has some")
     distinct: dict[str, Fact] = {}
     for fact in facts:
         distinct.setdefault(fact_key(fact.text), fact)

@@ -1,0 +1,78 @@
+import logging
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import clinjudge
+from clinjudge.cli.main import main
+from clinjudge.models import client
+from tests.loopback import Loopback
+from tests.samples import KEY
+
+settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("seeded")
+
+PROVIDER_PREFIXES = ("OPENAI_", "ANTHROPIC_", "AZURE_", "AWS_", "OLLAMA_", "HOSTED_VLLM_", "CLINJUDGE_")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """A folder of its own, dummy keys, and no real waiting between retries."""
+    monkeypatch.chdir(tmp_path)
+    for name in os.environ:
+        if name.startswith(PROVIDER_PREFIXES):
+            monkeypatch.delenv(name)
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "AZURE_API_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("AWS_REGION_NAME", "us-east-1")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setattr(client, "FIRST_WAIT_SECONDS", 0.001)
+
+
+@pytest.fixture
+def server():
+    with Loopback() as running:
+        yield running
+
+
+@pytest.fixture
+def score(server):
+    """`clinjudge.score`, with the loopback server as its judge."""
+
+    def call(data, **options):
+        return clinjudge.score(data, **{"judge": "openai/gpt-4o", "api_base": server.url, "out": "run", **options})
+
+    return call
+
+
+@dataclass
+class Ended:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def call(*arguments):
+        log = logging.getLogger("clinjudge")
+        monkeypatch.setattr(log, "handlers", [])
+        monkeypatch.setattr(log, "propagate", True)
+        monkeypatch.setattr(sys, "argv", ["clinjudge", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return Ended(ending.value.code or 0, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def public_data():
+    folder = Path(os.environ.get("PUBLIC_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not (folder / "aci-bench").is_dir():
+        pytest.skip("the public data sets are absent; set PUBLIC_DATA to their folder")
+    return folder

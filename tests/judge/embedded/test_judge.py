@@ -1,0 +1,74 @@
+"""The embedded judge with its real models."""
+
+import socket
+from pathlib import Path
+
+import pytest
+
+import clinjudge
+from clinjudge.models.encoders import Entailer
+from tests.samples import figures, lines, visit
+
+pytestmark = pytest.mark.models
+
+
+def test_the_demo_finds_its_three_faults_and_no_others(cli):
+    ended = cli("demo")
+    assert ended.status == 0
+    failed = [line for line in lines("runs/demo") if line["passed"] is False]
+    assert [(line["system"], line["id"], line["measure"], line["fault"]) for line in failed] == [
+        ("hasty", "blood-pressure", "veracity", "contradicted"),
+        ("hasty", "sore-throat", "recall", None),
+        ("hasty", "ankle", "veracity", "unsupported"),
+    ]
+    for finding in ("gives 10 mg, not 40 mg", "penicillin allergy", "murmur"):
+        assert ended.out.index(finding) < ended.out.index("95% interval")
+    texts = {(note["id"], note["system"]): note for note in lines("runs/demo", "notes.jsonl")}
+    for line in lines("runs/demo"):
+        assert line["evidence"] or line["verdict"] != "yes"
+        for evidence in line["evidence"]:
+            source = texts[line["id"], line["system"]][evidence["source"]]
+            assert source[evidence["start"] : evidence["end"]] == evidence["text"]
+    assert Path("runs/demo/checklist.csv").is_file()
+
+
+def test_a_denial_does_not_recall_the_symptom():
+    wanted = {
+        "Patient vomited": "no",
+        "Does the note mention vomiting?": "no",
+        "No vomiting": "yes",
+        "Does the note mention shortness of breath?": "yes",
+        "Does the note record allergies?": "yes",
+        "Does the note give a family history?": "no",
+        "Is the note concise?": None,
+    }
+    note = "HPI: Reports dyspnea. Denies vomiting.\nALLERGIES: NKDA."
+    run = clinjudge.score([visit(note=note, checklist=list(wanted))], only="recall")
+    assert {line["item"]: line["verdict"] for line in lines(run.folder)} == wanted
+    assert {"judged": 6, "total": 6, "skipped": 1, "partial": True}.items() <= figures(run, "recall").items()
+
+
+def test_what_it_cannot_answer_is_skipped_with_the_flag_that_would():
+    run = clinjudge.score([visit(note="患者咳嗽三天，无发热。")])
+    assert run.status == "complete"
+    assert [figures(run, measure)["score"] for measure in ("recall", "veracity")] == [None, None]
+    assert run.summary.partial.all()
+    assert [gap["kind"] for gap in run.to_dict()["gaps"] if "--judge" in gap["reason"]] == ["skipped"] * 3
+
+
+def test_fetched_models_work_without_a_network_and_a_rerun_needs_none(cli, monkeypatch):
+    Path("empty").mkdir()
+    with pytest.raises(clinjudge.ClinjudgeError, match="clinjudge models fetch"):
+        clinjudge.score([visit()], models="empty")
+    assert cli("models", "fetch", "copied").status == 0
+
+    def forbidden(*_):
+        pytest.fail("this must not be needed")
+
+    monkeypatch.setenv("CLINJUDGE_MODELS", "copied")
+    monkeypatch.setattr(socket.socket, "connect", forbidden)
+    monkeypatch.setattr(socket, "getaddrinfo", forbidden)
+    first = lines(clinjudge.score([visit()], only="veracity").folder)
+    assert [line["verdict"] for line in first] == ["yes", "yes", "yes", "no"]
+    monkeypatch.setattr(Entailer, "_infer", forbidden)
+    assert lines(clinjudge.score([visit()], only="veracity").folder) == first

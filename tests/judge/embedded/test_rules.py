@@ -1,0 +1,152 @@
+"""The embedded judge's rules, which need no model."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clinjudge.judge.embedded.facts import split_facts
+from clinjudge.judge.embedded.language import seems_english
+from clinjudge.judge.embedded.mismatches import find_mismatch
+from clinjudge.judge.embedded.passages import Claim, transcript_passages
+from clinjudge.judge.embedded.retrieval import Index
+from clinjudge.judge.embedded.statements import to_statement
+from clinjudge.judge.embedded.wording import plain
+from clinjudge.text.notes import note_segments
+from clinjudge.text.transcripts import transcript_segments
+
+
+def facts(note):
+    return [fact.text.removeprefix("The patient ").rstrip(".") for fact in split_facts(note_segments(note))]
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("She denies fever, chills or cough.", ["denies fever", "denies chills", "denies cough"]),
+        ("No fever or rash in the last week.", ["has no fever in the last week", "has no rash in the last week"]),
+        ("He has a cough but denies fever.", ["has a cough", "denies fever"]),
+        ("Cough, no fever.", ["has cough", "has no fever"]),
+        ("He denies pain in the neck or back.", ["denies pain in the neck or back"]),
+        ("She has left and right knee pain.", ["has left and right knee pain"]),
+        (
+            "She is a 52-year-old female who presents with a cough.",
+            ["is a 52-year-old female", "presents with a cough"],
+        ),
+        ("ALLERGIES: Penicillin, latex.", ["is allergic to penicillin", "is allergic to latex"]),
+        ("Allergies: None.", ["has no known allergies"]),
+        ("MEDICATIONS:\n- Metformin 500 mg, twice daily", ["takes metformin 500 mg, twice daily"]),
+        (
+            "FAMILY HISTORY: Mother with diabetes. Asthma.",
+            ["The patient's mother has diabetes", "has a family history of asthma"],
+        ),
+        ("EXAM:\nLeft knee: No effusion.", ["On examination, left knee: no effusion"]),
+        ("PLAN: Start aspirin and check lipids.", ["The plan is to start aspirin", "The plan is to check lipids"]),
+        ("PLAN: Return if it worsens or she has a fever.", ["The plan is to return if it worsens or she has a fever"]),
+        (
+            "ASSESSMENT AND PLAN: Asthma: Continue inhaler.",
+            ["The doctor's assessment is asthma", "The plan is to continue inhaler"],
+        ),
+        ("Here is the note:\nVITALS: N/A\nALLERGIES: Not discussed.", []),
+    ],
+)
+def test_facts_keep_section_subject_and_negation(note, expected):
+    assert facts(note) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "worded"),
+    [
+        ("one forty over ninety", "140/90"),
+        ("twenty milligrams", "20 mg"),
+        ("one oh one point five", "101.5"),
+        ("a hundred and twenty-five", "125"),
+        ("one thousand five hundred", "1500"),
+        ("two and a half weeks", "2.5 weeks"),
+        ("two or three", "2 or 3"),
+        ("the last one", "the last one"),
+        ("3/7 hx, nil SOB, NKDA", "3 days history, no shortness of breath, no known drug allergies"),
+        ("um , i have n't thrown up .", "i have not vomiting."),
+    ],
+)
+def test_plain_wording(text, worded):
+    assert plain(text) == worded
+
+
+def mismatch(transcript, fact):
+    passages = transcript_passages(transcript_segments(transcript))
+    index, claim = Index(passages, np.zeros((len(passages), 1), np.float32)), Claim.of(fact)
+    found = find_mismatch(claim, index, index.search(claim, np.zeros(1, np.float32)))
+    return found and found.reason.format(source="transcript").removeprefix("The transcript ")
+
+
+TWO_DRUGS = "Doctor: Take lisinopril twenty milligrams and metformin 500 mg twice a day."
+
+
+@pytest.mark.parametrize(
+    ("transcript", "fact", "reason"),
+    [
+        (TWO_DRUGS, "Lisinopril 20 mg.", None),
+        (TWO_DRUGS, "Metformin 0.5 g BID.", None),
+        (TWO_DRUGS, "Lisinopril 40 mg.", "gives 20 mg, not 40 mg."),
+        (TWO_DRUGS, "Lisinopril 20 mcg.", "gives 20 mg, not 20 mcg."),
+        (TWO_DRUGS, "Lisinopril 500 mg.", "gives 20 mg, not 500 mg."),
+        (TWO_DRUGS, "Metformin 500 mg daily.", "gives twice a day, not once a day."),
+        (TWO_DRUGS, "Take losartan.", "does not name losartan."),
+        (TWO_DRUGS, "Pulse 72.", "does not give 72."),
+        ("Doctor: Take ramipril 10 mg, sorry, I mean 5 mg.", "Ramipril 10 mg.", "gives 5 mg, not 10 mg."),
+        ("Doctor: Raise the ramipril from 5 mg to 10 mg.", "Ramipril 10 mg.", None),
+        ("Doctor: Your blood pressure is one forty over ninety.", "BP 120/80.", "gives 140/90, not 120/80."),
+        ("Patient: I have had this cough for two weeks.", "Cough for 14 days.", None),
+        ("Patient: All right, it is my left knee.", "Right knee pain.", "says left knee, not right knee."),
+        ("Doctor: Any fever?\nPatient: No.", "The patient has a fever.", "denies this."),
+        ("Doctor: Any fever, cough or rash?\nPatient: No.", "The patient denies cough.", None),
+        ("Doctor: Any fever?\nPatient: Yes.", "The patient has no fever.", "affirms what this denies."),
+        ("Doctor: Call me if you get a fever.", "The patient has no fever.", None),
+    ],
+)
+def test_mismatches_say_what_differs(transcript, fact, reason):
+    assert mismatch(transcript, fact) == reason
+
+
+@pytest.mark.parametrize(
+    ("item", "text", "is_topic"),
+    [
+        ("Does the note mention vomiting?", "The patient has vomiting.", False),
+        ("Does the note say that the patient smokes?", "The patient smokes.", False),
+        ("Is the fever documented?", "The patient has fever.", False),
+        ("Is the patient allergic to latex?", "The patient is allergic to latex.", False),
+        ("No blood in stool", "The patient has no blood in stool.", False),
+        ("Does the note list the patient's allergies?", "allergies", True),
+        ("Does the note say whether the patient smokes?", "the patient smokes", True),
+    ],
+)
+def test_questions_become_statements(item, text, is_topic):
+    assert (to_statement(item).text, to_statement(item).is_topic) == (text, is_topic)
+
+
+@pytest.mark.parametrize(
+    "item", ["Is the note concise?", "Is the plan appropriate?", "What is the dose?", "Does the note avoid jargon?"]
+)
+def test_opinions_and_open_questions_are_not_guessed(item):
+    assert to_statement(item) is None
+
+
+def test_language():
+    assert seems_english("3/7 hx diarrhoea, nil PR bleed, LA given")
+    assert not seems_english("La paciente tiene tos y fiebre desde el lunes.")
+    assert not seems_english("患者咳嗽三天，无发热。")
+
+
+WORDS = st.sampled_from(
+    "no denies and or , ; : . ( ) he has is 5 mg one hundred point left knee PLAN: if ? 1/0 -".split()
+)
+
+
+@given(st.lists(WORDS | st.text(max_size=3), max_size=25).map(" ".join))
+def test_any_note_gives_facts_that_the_rules_can_check(note):
+    for fact in split_facts(note_segments(note)):
+        assert fact.text.strip(" .")
+        assert note[fact.sentence.start : fact.sentence.end] == fact.sentence.text
+        assert mismatch(f"Doctor: Hello there. {note}", fact.text) != ""
+        to_statement(fact.text)

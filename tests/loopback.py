@@ -1,0 +1,171 @@
+"""A stand-in provider on 127.0.0.1, which speaks each provider's own wire format."""
+
+import asyncio
+import inspect
+import re
+import socket
+import threading
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+
+@dataclass
+class Call:
+    path: str
+    headers: dict
+    body: dict
+
+    @property
+    def prompt(self):
+        content = self.body["messages"][-1]["content"]
+        return content if isinstance(content, str) else "".join(block["text"] for block in content)
+
+    @property
+    def questions(self):
+        return re.findall(r"^### Question \d+\n(.*)$", self.prompt, re.M)
+
+    @property
+    def lines(self):
+        """The judged text's lines, by number."""
+        text = re.search(r"^<(note|transcript)>\n(.*?)\n</\1>$", self.prompt, re.M | re.S)[2]
+        return {int(number): line for number, line in re.findall(r"^(\d+) (.*)$", text, re.M)}
+
+    @property
+    def kind(self):
+        openings = {"Split": "facts", "From": "checklist", "Check statements": "veracity", "Check what": "recall"}
+        return next((kind for opening, kind in openings.items() if self.prompt.startswith(opening)), "rubric")
+
+
+@dataclass
+class Text:
+    text: str
+    finish: str = "stop"
+    """`stop`, `length` or `refusal`."""
+
+
+@dataclass
+class Error:
+    status: int
+    message: str = "failed"
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Raw:
+    body: str
+
+
+DROP = object()
+"""Closes the connection without a reply."""
+
+
+def words(text):
+    return set(re.findall(r"\w+", text.lower())) - {"doctor", "patient"}
+
+
+def by_overlap(call):
+    """A plain judge: each sentence is a fact, and a line that has all of a question's words supports it."""
+    if call.kind == "facts":
+        return "".join(f"{number}: {line}\n" for number, line in call.lines.items()) + "END"
+    if call.kind == "checklist":
+        return "".join(f"important: {line}\n" for line in list(call.lines.values())[:3]) + "END"
+    return "\n".join(block(call, number) for number in range(1, len(call.questions) + 1))
+
+
+def block(call, number):
+    asked = words(call.questions[number - 1])
+    line = next((at for at, text in call.lines.items() if asked <= words(text)), None)
+    if line:
+        return f"### Question {number}\nIt is there.\nEvidence: {line}\nResponse A: Yes."
+    refusal = "Fault: unsupported\nResponse C: No." if call.kind == "veracity" else "Response B: No."
+    return f"### Question {number}\nIt is not there.\n{refusal}"
+
+
+class Loopback:
+    """Set `respond` to a function, plain or async, from a `Call` to a str, Text, Error, Raw or DROP."""
+
+    def __init__(self, respond=by_overlap, keep_calls=True):
+        self.respond = respond
+        self.calls = []
+        self.in_flight = self.most_in_flight = 0
+        self._keep_calls = keep_calls
+        self._socket = socket.create_server(("127.0.0.1", 0), backlog=1024)
+        self.port = self._socket.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+
+    def __enter__(self):
+        self._thread.start()
+        asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
+        return self
+
+    def __exit__(self, *_):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def of_kind(self, kind):
+        return [call for call in self.calls if call.kind == kind]
+
+    async def _start(self):
+        app = web.Application(client_max_size=2**28)
+        app.router.add_route("*", "/{path:.*}", self._handle)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05, handler_cancellation=True)
+        await self._runner.setup()
+        await web.SockSite(self._runner, self._socket).start()
+
+    async def _handle(self, request):
+        call = Call(
+            request.path, {name.lower(): value for name, value in request.headers.items()}, await request.json()
+        )
+        if "messages" not in call.body:
+            return web.json_response({"error": "not a chat request"}, status=404)
+        if self._keep_calls:
+            self.calls.append(call)
+        self.in_flight += 1
+        self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        try:
+            outcome = self.respond(call)
+            outcome = await outcome if inspect.isawaitable(outcome) else outcome
+        finally:
+            self.in_flight -= 1
+        if outcome is DROP:
+            request.transport.abort()
+            return web.Response()
+        if isinstance(outcome, Raw):
+            return web.Response(text=outcome.body, content_type="application/json")
+        if isinstance(outcome, Error):
+            body = {"error": {"message": outcome.message, "type": "error"}, "message": outcome.message}
+            return web.json_response(body, status=outcome.status, headers=outcome.headers)
+        return web.json_response(completion(call, Text(outcome) if isinstance(outcome, str) else outcome))
+
+
+def completion(call, reply):
+    sent, written = len(call.prompt) // 4, len(reply.text) // 4
+    ending = {"stop": "end_turn", "length": "max_tokens", "refusal": "refusal"}[reply.finish]
+    message = {"role": "assistant", "content": reply.text}
+    model = call.body.get("model", "")
+    if call.path.endswith("/messages"):
+        content, usage = [{"type": "text", "text": reply.text}], {"input_tokens": sent, "output_tokens": written}
+        return {
+            **message,
+            "id": "1",
+            "type": "message",
+            "model": model,
+            "content": content,
+            "stop_reason": ending,
+            "usage": usage,
+        }
+    if call.path.endswith("/converse"):
+        usage = {"inputTokens": sent, "outputTokens": written, "totalTokens": sent + written}
+        output = {"message": {**message, "content": [{"text": reply.text}]}}
+        return {"output": output, "stopReason": ending, "usage": usage, "metrics": {"latencyMs": 1}}
+    if call.path.endswith("/api/chat"):
+        counts = {"prompt_eval_count": sent, "eval_count": written}
+        return {"model": model, "message": message, "done": True, "done_reason": reply.finish, **counts}
+    choice = {"index": 0, "message": message, "finish_reason": reply.finish.replace("refusal", "content_filter")}
+    usage = {"prompt_tokens": sent, "completion_tokens": written, "total_tokens": sent + written}
+    return {"id": "1", "object": "chat.completion", "created": 1, "model": model, "choices": [choice], "usage": usage}

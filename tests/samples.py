@@ -1,0 +1,47 @@
+"""Fictional input, and ways to write and read it."""
+
+import csv
+import json
+from pathlib import Path
+
+KEY = "sk-test-0123456789abcdef"
+TRANSCRIPT = (
+    "Doctor: What brings you in today, then?\n"
+    "Patient: I have had a dry cough for three days.\n"
+    "Patient: I have had no fever at all.\n"
+    "Doctor: Please take amoxicillin 500 mg daily from today."
+)
+NOTE = "S: Dry cough for three days. No fever.\nP: Take amoxicillin 500 mg daily. Refer to cardiology."
+
+
+def visit(id="a", **columns):
+    return {"id": id, "system": "s", "transcript": TRANSCRIPT, "note": NOTE, **columns}
+
+
+def visits(count, **columns):
+    """Each with its own text, so that none shares a request with another."""
+    return [
+        visit(
+            f"v{n}",
+            transcript=f"{TRANSCRIPT}\nDoctor: Go to room {n} now, please.",
+            note=f"{NOTE} Room {n}.",
+            **columns,
+        )
+        for n in range(count)
+    ]
+
+
+def write_csv(path, rows, encoding="utf-8", **dialect):
+    with Path(path).open("w", encoding=encoding, newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+    return Path(path)
+
+
+def lines(folder, name="verdicts.jsonl"):
+    return [json.loads(line) for line in (Path(folder) / name).read_text(encoding="utf-8").splitlines()]
+
+
+def figures(run, measure="veracity", system="s"):
+    return run.to_dict()["systems"][system][measure]

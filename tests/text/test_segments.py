@@ -1,0 +1,73 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clinjudge.text.notes import note_segments
+from clinjudge.text.sections import find_sections
+from clinjudge.text.transcripts import transcript_segments
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "## Subjective\nCough.\n\n## Plan\nRest.",
+        "**Subjective:** Cough.\n**Plan:** Rest.",
+        "SUBJECTIVE: Cough.\r\nPLAN: Rest.",
+        "SUBJECTIVE\n\nCough.\n\nPLAN\n\n- Rest.",
+        "S: Cough.\nP: Rest.",
+        "S: Cough. P: Rest.",
+        "Possible clinical note:  SUBJECTIVE: Cough.  PLAN: Rest.",
+        "Sure! Here is the SOAP note:\n\nSubjective:\nCough.\nPlan:\n1. Rest.\n\nLet me know if you need any changes.",
+    ],
+)
+def test_sections_in_every_style(note):
+    assert [(s.section, s.text) for s in note_segments(note)] == [("Subjective", "Cough."), ("Plan", "Rest.")]
+
+
+@pytest.mark.parametrize("note", ["Cough for 3 days. Rest.", "BP: 120/80. P: 72.", "Hepatitis A: negative.", "NKDA"])
+def test_a_note_without_headings_is_one_section(note):
+    assert [section.name for section in find_sections(note)] == ["Note"]
+    assert " ".join(segment.text for segment in note_segments(note)) == note
+
+
+def test_a_drug_in_capitals_is_no_heading():
+    assert [s.text for s in note_segments("MEDICATIONS\nLISINOPRIL\nMETFORMIN\n")] == ["LISINOPRIL", "METFORMIN"]
+
+
+def test_abbreviations_and_decimals_do_not_end_a_sentence():
+    note = "Dr. Vale gave 2.5 mg p.o. b.i.d. for 3/7. Review soon."
+    assert [s.text for s in note_segments(note)] == ["Dr. Vale gave 2.5 mg p.o. b.i.d. for 3/7.", "Review soon."]
+
+
+def test_transcript_segments_know_speaker_and_time():
+    segments = transcript_segments("[00:01:05] Doctor: Have you had any fever at all?\n[patient] no , not at all .")
+    assert [(s.speaker, s.time, s.text) for s in segments] == [
+        ("Doctor", 65, "Have you had any fever at all?"),
+        ("patient", None, "no , not at all ."),
+    ]
+
+
+def test_a_line_of_500_words_is_cut_into_sentence_sized_pieces():
+    segments = transcript_segments("[doctor] " + "and then we talked some more " * 84)
+    assert max(len(segment.text.split()) for segment in segments) <= 45
+    assert sum(len(segment.text.split()) for segment in segments) == 504
+
+
+PIECES = st.sampled_from(["PLAN:", "S:", "P: ", "## ", "**", "\n", ". ", "- ", "[doctor] ", "Doctor: ", "1. ", "word "])
+TEXTS = st.lists(PIECES | st.text(max_size=4), max_size=40).map("".join)
+
+
+@given(TEXTS)
+def test_segments_are_ordered_slices_of_any_text(text):
+    for segments in (note_segments(text), transcript_segments(text)):
+        assert all(segment.text == text[segment.start : segment.end] and segment.text.strip() for segment in segments)
+        assert all(first.end <= second.start for first, second in pairwise(segments))
+
+
+@given(TEXTS)
+def test_sections_cover_any_note(note):
+    sections = find_sections(note)
+    assert not note[: sections[0].heading_start].strip()
+    assert [s.end for s in sections] == [*(s.heading_start for s in sections[1:]), len(note)]
