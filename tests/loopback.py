@@ -19,7 +19,7 @@ class Call:
     @property
     def prompt(self):
         content = self.body["messages"][-1]["content"]
-        return content if isinstance(content, str) else "".join(block["text"] for block in content)
+        return content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
 
     @property
     def questions(self):

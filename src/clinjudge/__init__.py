@@ -10,13 +10,20 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.version import __version__
 
 if TYPE_CHECKING:
+    from clinjudge.estimating import Estimate, estimate
     from clinjudge.runs.run import Run, load_run
     from clinjudge.scoring import score
 
-__all__ = ["ClinjudgeError", "Run", "__version__", "load_run", "score"]
+__all__ = ["ClinjudgeError", "Estimate", "Run", "__version__", "estimate", "load_run", "score"]
 
 # Loaded on first use, so that `clinjudge --help` is quick.
-_HOMES = {"Run": "runs.run", "load_run": "runs.run", "score": "scoring"}
+_HOMES = {
+    "Estimate": "estimating",
+    "estimate": "estimating",
+    "Run": "runs.run",
+    "load_run": "runs.run",
+    "score": "scoring",
+}
 
 
 def __getattr__(name: str) -> object:

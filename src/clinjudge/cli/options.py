@@ -11,16 +11,32 @@ from typer import Option
 Out = Annotated[Path | None, Option(metavar="DIR", help="The run folder.  [default: runs/DATA-JUDGE]")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace finished results of another judge or rubric.")]
 Seed = Annotated[int, Option(metavar="N", help="Seeds the resampling behind the intervals.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the requests, tokens and dollars, and call nothing.")]
+ShowPrompts = Annotated[bool, Option("--show-prompts", help="A dry run that also prints every prompt.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 
 _JUDGE_FLAGS: dict[str, tuple[object, str, str]] = {
-    "judge": (str, "J", "'local' (the default: nothing leaves this machine) or a litellm id such as gpt-4o."),
+    "judge": (
+        list[str],
+        "J",
+        "'local' (the default: nothing leaves this machine), a litellm id such as gpt-4o, hf:NAME, or a name from "
+        "clinjudge.toml. Repeat it for a panel.",
+    ),
     "api_base": (str, "URL", "The judge's endpoint."),
-    "concurrency": (int, "N", "Requests in flight.  [default: 8]"),
+    "config": (Path, "FILE", "Named judges.  [default: clinjudge.toml]"),
+    "repeat": (int, "N", "Ask the judge N times, and report how far it agrees with itself."),
+    "max_cost": (float, "USD", "Stop before this command spends more."),
+    "cache": (Path, "DIR", "Share stored replies with other runs."),
+    "batch_out": (Path, "FILE", "Write the pending requests in OpenAI's batch format, and call nothing."),
+    "batch_in": (list[Path], "FILE", "Read a batch's results, and call nothing. Repeatable."),
+    "concurrency": (int, "N", "Most requests in flight.  [default: 8]"),
+    "rpm": (float, "N", "Most requests a minute."),
+    "tpm": (int, "N", "Most tokens a minute."),
+    "timeout": (float, "SECONDS", "How long one request may take.  [default: 300]"),
     "batch_size": (int, "N", "Most questions in a request.  [default: 80]"),
     "context_tokens": (int, "N", "The judge's context, if litellm does not know it.  [default: 32768]"),
     "prompts": (Path, "DIR", "Templates that replace the built-in ones."),
-    "models": (Path, "DIR", "Where 'models fetch' put the embedded judge's models."),
+    "models": (Path, "DIR", "Where 'models fetch' put the models."),
 }
 
 

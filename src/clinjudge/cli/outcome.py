@@ -1,15 +1,19 @@
 """How a command ends."""
 
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
 from clinjudge.report.console import printable
+
+if TYPE_CHECKING:
+    from clinjudge.estimating import Estimate
 
 
 class Exit(IntEnum):
@@ -41,13 +45,13 @@ def finish_run(folder: Path, *, as_json: bool) -> NoReturn:
 
     summary = read_summary(folder)
     if as_json:
-        print_json(summary.to_json())
-        for gap in summary.gaps:
+        _print_json(json.loads(summary.to_json()))
+        for gap in () if summary.stopped else summary.gaps:
             say(f"Warning: {gap_sentence(gap)}")
     else:
         print_run(folder)
     if summary.status == "stopped":
-        say(f"Stopped early: {summary.stopped}")
+        say(f"Stopped: {summary.stopped}")
         raise typer.Exit(Exit.STOPPED)
     if summary.status == "incomplete":
         say("Some items could not be judged. Run the same command again to ask for those alone.")
@@ -55,8 +59,16 @@ def finish_run(folder: Path, *, as_json: bool) -> NoReturn:
     raise typer.Exit(Exit.DONE)
 
 
-def print_json(text: str) -> None:
-    import json
+def finish_estimate(estimate: "Estimate", *, as_json: bool) -> NoReturn:
+    from clinjudge.report.estimate import print_estimate, print_prompts
 
-    # In ASCII, which any console or pipe carries unchanged.
-    print(json.dumps(json.loads(text), indent=2))
+    if as_json:
+        _print_json(estimate.to_dict())
+    else:
+        print_prompts(estimate.prompts)
+        print_estimate(estimate, estimate.judges, estimate.notes, estimate.stored_replies)
+    raise typer.Exit(Exit.DONE)
+
+
+def _print_json(result: object) -> None:
+    print(json.dumps(result, indent=2))  # in ASCII, which any console or pipe carries unchanged

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from clinjudge.cli.options import AsJson, Out, Overwrite, Seed, with_judge_flags
-from clinjudge.cli.outcome import finish_run, resumable
+import clinjudge
+from clinjudge.cli.options import AsJson, DryRun, Out, Overwrite, Seed, ShowPrompts, with_judge_flags
+from clinjudge.cli.outcome import finish_estimate, finish_run, resumable
 from clinjudge.errors import ClinjudgeError
 
 
@@ -21,25 +22,27 @@ def command(
     out: Out = None,
     overwrite: Overwrite = False,
     seed: Seed = 0,
+    dry_run: DryRun = False,
+    show_prompts: ShowPrompts = False,
     as_json: AsJson = False,
     **judge_options: Any,
 ) -> None:
     """Score notes for recall, style and veracity."""
+    arguments: dict[str, Any] = {
+        "checklist": checklist,
+        "rubric": rubric or (),
+        "only": ",".join(only or ()),
+        "columns": _renamed(column or []),
+        "limit": limit,
+        "out": out,
+        "overwrite": overwrite,
+        "seed": seed,
+        **judge_options,
+    }
+    if dry_run or show_prompts:
+        finish_estimate(clinjudge.estimate(data, show_prompts=show_prompts, **arguments), as_json=as_json)
     with resumable():
-        from clinjudge.scoring import score
-
-        run = score(
-            data,
-            checklist=checklist,
-            rubric=rubric or (),
-            only=",".join(only or ()),
-            columns=_renamed(column or []),
-            limit=limit,
-            out=out,
-            overwrite=overwrite,
-            seed=seed,
-            **judge_options,
-        )
+        run = clinjudge.score(data, **arguments)
     finish_run(run.folder, as_json=as_json)
 
 

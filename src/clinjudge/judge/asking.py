@@ -7,12 +7,13 @@ from typing import Generic, TypeVar
 from clinjudge.judge.packing import even_batches
 from clinjudge.judge.questions import Unjudged
 from clinjudge.models.client import Client
-from clinjudge.models.requests import Cause, Failure, Pending, Reply, Request
+from clinjudge.models.requests import TOO_LONG, Cause, Failure, Pending, Reply, Request
 from clinjudge.tasks import together
 
 TRIES = 3
 """Replies in a row that answer nothing, before the items count as unjudged."""
 REPLY_OVERHEAD_TOKENS = 200
+_LIKELY_SHARE_OF_ALLOWANCE = 0.45
 
 T = TypeVar("T")
 
@@ -28,6 +29,10 @@ class Form(Generic[T]):
     """What each item adds to the prompt."""
     reply_tokens: Sequence[int]
     """What each item's answer is allowed."""
+    prefix_end: str = ""
+    """Prompts for any subset are the same up to the first place where this stands."""
+    reused: bool = False
+    """Prompts of other forms begin the same way."""
 
 
 async def ask_all(client: Client, form: Form[T], batch_size: int, sample: int) -> list[T | Unjudged]:
@@ -39,6 +44,7 @@ async def ask_all(client: Client, form: Form[T], batch_size: int, sample: int) -
         for batch in even_batches(form.reply_tokens, limits.output_tokens - reserved, batch_size)
         for part in even_batches([form.prompt_tokens[i] + form.reply_tokens[i] for i in batch], room, batch_size)
     ]
+    form = replace(form, reused=form.reused or len(batches) > 1)
     answers: dict[int, T | Unjudged] = {}
     await together(_Inquiry(client, form, sample, answers).ask(list(batch)) for batch in batches)
     return [answers[index] for index in range(len(form.reply_tokens))]
@@ -85,13 +91,16 @@ class _Inquiry(Generic[T]):
     async def _send(self, items: list[int], attempt: int, cuts: int) -> Reply | Failure | Pending:
         model = self.client.model
         prompt = self.form.prompt(items)
-        room = model.limits.context_tokens - model.count_tokens(prompt)
-        wanted = REPLY_OVERHEAD_TOKENS + model.limits.reasoning_tokens + sum(self.form.reply_tokens[i] for i in items)
+        prompt_tokens, allowed = model.count_tokens(prompt), sum(self.form.reply_tokens[item] for item in items)
+        room = model.limits.context_tokens - prompt_tokens
+        wanted = REPLY_OVERHEAD_TOKENS + model.limits.reasoning_tokens + allowed
         if room < min(wanted, model.limits.output_tokens) // 2:
-            return Failure(Cause.OVERFLOW, "the request is too long for the model")
+            return TOO_LONG
         # Each cut doubles the allowance: the model may be spending it on reasoning that we cannot see.
         max_tokens = min(wanted << min(cuts, 6), model.limits.output_tokens, room)
-        return await self.client.ask(Request(prompt, max_tokens, self.sample, attempt))
+        shared = max(prompt.find(self.form.prefix_end), 0) if self.form.reused else 0
+        likely = round(allowed * _LIKELY_SHARE_OF_ALLOWANCE)
+        return await self.client.ask(Request(prompt, max_tokens, self.sample, attempt, prompt_tokens, likely, shared))
 
     async def _split_overflow(self, items: list[int], attempt: int, too_long: Unjudged) -> None:
         first, rest = items[: len(items) // 2], items[len(items) // 2 :]

@@ -149,6 +149,8 @@ class LlmJudge:
             read,
             prompt_tokens=[self.client.model.count_tokens(line) + _LINE_TOKENS for line in lines],
             reply_tokens=[_ANSWER_TOKENS] * len(lines),
+            prefix_end="### Question 1\n",
+            reused=brief.reused,
         )
         return await ask_all(self.client, form, self.batch_size, self.sample)
 

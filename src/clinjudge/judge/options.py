@@ -5,15 +5,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
 
 from clinjudge.errors import raise_problems
 from clinjudge.models.checkpoints import MODELS_VARIABLE
+from clinjudge.models.settings import Concurrency, ContextTokens, Positive
 
 EMBEDDED = "local"
 DEFAULT_BATCH_SIZE = 80
 
+_Name = Annotated[str, Field(min_length=1)]
 _Path = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+def _one_or_more(value: object) -> object:
+    return (value,) if isinstance(value, str | os.PathLike) else value
 
 
 def _fetched_models() -> Path | None:
@@ -23,13 +29,28 @@ def _fetched_models() -> Path | None:
 class JudgeOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    judge: Annotated[str, Field(min_length=1)] = EMBEDDED
-    api_base: str | None = None
-    concurrency: Annotated[int, Field(ge=1, le=1024)] | None = None
-    batch_size: PositiveInt = DEFAULT_BATCH_SIZE
-    context_tokens: Annotated[int, Field(ge=1024)] | None = None
+    judge: Annotated[tuple[_Name, ...], BeforeValidator(_one_or_more), Field(min_length=1)] = (EMBEDDED,)
+    repeat: Annotated[int, Field(ge=1, le=100)] = 1
+    config: _Path | None = None
     prompts: _Path | None = None
     models: _Path | None = Field(default_factory=_fetched_models)
+    batch_size: PositiveInt = DEFAULT_BATCH_SIZE
+
+    api_base: str | None = None
+    context_tokens: ContextTokens | None = None
+    concurrency: Concurrency | None = None
+    rpm: Positive | None = None
+    tpm: PositiveInt | None = None
+    timeout: Positive | None = None
+
+    max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    cache: _Path | None = None
+    batch_out: _Path | None = None
+    batch_in: Annotated[tuple[_Path, ...], BeforeValidator(_one_or_more)] = ()
+
+    @property
+    def label(self) -> str:
+        return "+".join(self.judge) + (f" x{self.repeat}" if self.repeat > 1 else "")
 
     @classmethod
     def read(cls, given: Mapping[str, object]) -> "JudgeOptions":

@@ -47,6 +47,8 @@ class Brief:
     task: Task
     segments: Sequence[Segment]
     questions: Sequence[Question]
+    reused: bool = False
+    """Other briefs have the same text, so a provider's cache would pay."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,9 @@ class Verdict:
     evidence: tuple[Segment, ...] = ()
     fault: Fault | None = None
     support: float | None = None
+    votes: tuple["Vote", ...] = ()
+    """A panel's single answers."""
+    tie: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +70,16 @@ class Unjudged:
     reason: str
     kind: Literal["failed", "too long", "skipped", "pending"] = "failed"
     """`skipped`: this judge cannot answer it. `pending`: left for a later run."""
+    votes: tuple["Vote", ...] = ()
 
 
 Answer = Verdict | Unjudged
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    judge: str
+    answer: Answer
 
 
 @dataclass(frozen=True, slots=True)

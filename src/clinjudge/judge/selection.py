@@ -1,25 +1,67 @@
-"""From a judge's name to the judge."""
+"""From judges' names to the judge."""
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.judge.llm import LlmJudge
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
+from clinjudge.judge.panel import Panel
 from clinjudge.judge.questions import Judge
+from clinjudge.judge.rehearsal import IdleEmbeddedJudge
 from clinjudge.models.calls import Calls
+from clinjudge.models.chat_local import HF_PREFIX, LocalChatModel
 from clinjudge.models.client import Client
+from clinjudge.models.config import named_models
+from clinjudge.models.forecast import Forecast
 from clinjudge.models.hosted import HostedModel
+from clinjudge.models.pacing import Pacer
 from clinjudge.models.settings import ModelSettings
 from clinjudge.prompts.loader import Prompts
 
+_OVERRIDES = {"api_base", "concurrency", "context_tokens", "rpm", "tpm", "timeout"}
+_NEED_AN_LLM = ("api_base", "prompts", "batch_in", "batch_out")
+
 
 def build_judge(options: JudgeOptions, calls: Calls) -> Judge:
-    if options.judge == EMBEDDED:
-        if options.api_base or options.prompts:
-            raise ClinjudgeError("--api-base and --prompts are for an LLM judge. Name one with --judge MODEL.")
-        from clinjudge.judge.embedded.judge import EmbeddedJudge
+    if options.judge == (EMBEDDED,):
+        if flags := [name for name in _NEED_AN_LLM if getattr(options, name)] + ["repeat"] * (options.repeat > 1):
+            raise ClinjudgeError(f"--{flags[0].replace('_', '-')} is for an LLM judge. Name one with --judge MODEL.")
+        return _embedded(options, calls)
+    if options.repeat > 1 and len(options.judge) > 1:
+        raise ClinjudgeError("--repeat measures one judge against itself. Give one --judge, or leave --repeat out.")
 
-        return EmbeddedJudge(calls.store, options.models)
-    prompts = Prompts(options.prompts)
-    given = options.model_dump(include={"api_base", "concurrency", "context_tokens"}, exclude_none=True)
-    settings = ModelSettings(model=options.judge, **given)
-    client = Client(options.judge, HostedModel(settings), calls, settings.concurrency)
-    return LlmJudge(options.judge, client, prompts, options.batch_size)
+    prompts, named = Prompts(options.prompts), named_models(options.config)
+    if EMBEDDED in named:
+        raise ClinjudgeError(f"clinjudge.toml: '{EMBEDDED}' always means the embedded judge. Choose another name.")
+    members: list[Judge] = []
+    for name in options.judge:
+        if name == EMBEDDED:
+            members.append(_embedded(options, calls))
+            continue
+        client = _client(name, _settings(name, named, options), options, calls)
+        labels = [name] if options.repeat == 1 else [f"{name}#{n + 1}" for n in range(options.repeat)]
+        members += [LlmJudge(label, client, prompts, options.batch_size, n) for n, label in enumerate(labels)]
+    if len({str(member.identity() | {"packing": None}) for member in members}) < len(options.judge):
+        # They would share their stored replies, and so agree on everything.
+        raise ClinjudgeError("The same judge is named twice. To ask one judge several times, give --repeat N.")
+    return members[0] if len(members) == 1 else Panel(options.label, members)
+
+
+def _embedded(options: JudgeOptions, calls: Calls) -> Judge:
+    if isinstance(calls.outbox, Forecast):
+        return IdleEmbeddedJudge()
+    from clinjudge.judge.embedded.judge import EmbeddedJudge
+
+    return EmbeddedJudge(calls.store, options.models)
+
+
+def _settings(name: str, named: dict[str, ModelSettings], options: JudgeOptions) -> ModelSettings:
+    settings = named.get(name) or ModelSettings(model=name)
+    flags = options.model_dump(include=_OVERRIDES, exclude_none=True)
+    if settings.api_base and len(options.judge) > 1:
+        flags.pop("api_base", None)  # in a panel, the flag is for the members that have no endpoint of their own
+    return settings.model_copy(update=flags)
+
+
+def _client(name: str, settings: ModelSettings, options: JudgeOptions, calls: Calls) -> Client:
+    if settings.model.startswith(HF_PREFIX):
+        return Client(name, LocalChatModel(settings, options.models), calls, Pacer(1, None, None))
+    return Client(name, HostedModel(settings), calls, Pacer(settings.concurrency, settings.rpm, settings.tpm))

@@ -1,38 +1,94 @@
 """What all the model calls of one run share."""
 
-from dataclasses import dataclass, field
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields
+from typing import Protocol
 
-from clinjudge.models.requests import Reply
+from clinjudge.models.budget import Budget
+from clinjudge.models.prices import Prices
+from clinjudge.models.requests import Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
 from clinjudge.runs.replies import ReplyStore
 from clinjudge.runs.summary import Spend, Usage
 
+_STORED_FIELDS = {field.name for field in fields(Reply)} - {"replayed"}
+_COUNTED = ("prompt_tokens", "completion_tokens", "cache_read_tokens", "cache_write_tokens")
+
+
+class Outbox(Protocol):
+    """Takes requests in place of the model, for a batch file or an estimate."""
+
+    def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending: ...
+
 
 @dataclass
+class _Total:
+    counts: Counter[str] = field(default_factory=Counter)
+    cost_usd: float | None = 0.0
+
+    def add(self, reply: Reply, prices: Prices | None) -> None:
+        self.counts.update({"requests": 1, **{name: getattr(reply, name) for name in _COUNTED}})
+        # A sum of the known prices alone would pass for the whole bill.
+        self.cost_usd = None if prices is None or self.cost_usd is None else self.cost_usd + reply_cost(prices, reply)
+
+    def spend(self) -> Spend:
+        cost = None if self.cost_usd is None else round(self.cost_usd, 8)
+        return Spend(**{name: self.counts[name] for name in ("requests", *_COUNTED)}, cost_usd=cost)
+
+
 class Calls:
-    store: ReplyStore
-    stopped: str | None = None
-    """Why no more requests are sent. Stored replies are still read, so the work so far is scored."""
-    revisions: set[str] = field(default_factory=set)
-    _used: dict[str, tuple[bool, int, int]] = field(default_factory=dict)
+    def __init__(
+        self, store: ReplyStore, budget: Budget | None = None, outbox: Outbox | None = None, *, in_rounds: bool = False
+    ) -> None:
+        """`in_rounds`: one run is spread over several commands, so earlier replies count as its own tries."""
+        self.store, self.budget, self.outbox = store, budget, outbox
+        self.stopped: str | None = None
+        """Why no more requests are sent. Stored replies are still read, so the work so far is scored."""
+        self.revisions: set[str] = set()
+        self.used: set[str] = set()
+        self.on_stop: list[Callable[[], None]] = []
+        self._in_rounds = in_rounds
+        self._new: set[str] = set()
+        self._all_total, self._new_total = _Total(), _Total()
+        self._stopping = asyncio.Event()
 
     def stop(self, reason: str) -> None:
         self.stopped = self.stopped or reason
+        self._stopping.set()
+        for notify in self.on_stop:
+            notify()
 
-    def record(self, key: str, reply: Reply) -> None:
-        self.revisions.update([reply.revision] if reply.revision else [])
-        self._used.setdefault(key, (reply.replayed, reply.prompt_tokens, reply.completion_tokens))
+    async def wait(self, seconds: float) -> None:
+        """Sleeps, unless the run stops."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._stopping.wait()
 
-    def is_new(self, key: str) -> bool:
-        return key in self._used and not self._used[key][0]
+    def keep(self, key: str, outcome: Reply | Failure) -> None:
+        if isinstance(outcome, Failure):
+            self.store.put({key: {"failure": outcome.cause, "reason": outcome.reason}})
+        else:
+            self.store.put({key: {name: value for name, value in asdict(outcome).items() if name in _STORED_FIELDS}})
+        self._new.add(key)
+
+    def stored(self, key: str) -> Reply | Failure | None:
+        if (value := self.store.get(key)) is None:
+            return None
+        if "failure" in value:
+            return Failure(Cause(value["failure"]), value["reason"])
+        known = {name: value[name] for name in _STORED_FIELDS & value.keys()}
+        return Reply(**known, replayed=not self._in_rounds and key not in self._new)
+
+    def count(self, key: str, outcome: Reply | Failure, prices: Prices | None) -> None:
+        """Notes that the results rest on this."""
+        if key not in self.used and isinstance(outcome, Reply):
+            self.revisions.update([outcome.revision] if outcome.revision else [])
+            self._all_total.add(outcome, prices)
+            if key in self._new:
+                self._new_total.add(outcome, prices)
+        self.used.add(key)
 
     def usage(self) -> Usage:
-        def spend(replies: list[tuple[bool, int, int]]) -> Spend:
-            return Spend(
-                requests=len(replies),
-                prompt_tokens=sum(reply[1] for reply in replies),
-                completion_tokens=sum(reply[2] for reply in replies),
-                cost_usd=None if replies else 0.0,
-            )
-
-        replies = list(self._used.values())
-        return Usage(**spend(replies).model_dump(), new=spend([reply for reply in replies if not reply[0]]))
+        return Usage(**self._all_total.spend().model_dump(), new=self._new_total.spend())

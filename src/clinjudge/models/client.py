@@ -2,39 +2,62 @@
 
 import asyncio
 import random
-from dataclasses import asdict, replace
+from collections import Counter
+from dataclasses import replace
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.hashing import digest
 from clinjudge.models.calls import Calls
-from clinjudge.models.requests import Cause, ChatModel, Failure, Outcome, Pending, Reply, Request
+from clinjudge.models.pacing import Pacer
+from clinjudge.models.requests import (
+    Cause,
+    ChatModel,
+    Failure,
+    Outcome,
+    Pending,
+    Reply,
+    Request,
+    highest_cost,
+    reply_cost,
+)
 
-_TRIES = {Cause.RATE_LIMIT: 10, Cause.SERVER: 8, Cause.CONNECTION: 6, Cause.TIMEOUT: 3}
 FIRST_WAIT_SECONDS = 0.5
-_LONGEST_WAIT_SECONDS = 8
-_FAILURES_THAT_STOP = 3
+_MOST_DOUBLINGS = 4
+_LONGEST_RETRY_AFTER_SECONDS = 300
+_TRIES = {Cause.RATE_LIMIT: 14, Cause.SERVER: 8, Cause.CONNECTION: 6, Cause.TIMEOUT: 3}
+_MORE_TRIES_WHILE_OTHERS_SUCCEED = 3
+_LOST_REQUESTS_THAT_STOP = 5
+_REJECTIONS_THAT_STOP = 20
+_RESUME = "Run the same command to go on"
+_STOPPED = Pending("the run stopped early")
 
 
 class Client:
-    def __init__(self, name: str, model: ChatModel, calls: Calls, concurrency: int) -> None:
-        self.name = name
-        self.model = model
-        self.concurrency = concurrency
-        self._calls = calls
-        self._slots = asyncio.Semaphore(concurrency)
+    def __init__(self, name: str, model: ChatModel, calls: Calls, pacer: Pacer) -> None:
+        if calls.budget and model.prices is None:
+            raise ClinjudgeError(
+                f"--max-cost cannot be kept, since the price of {name} is unknown. "
+                "Give the judge an input_price and an output_price in clinjudge.toml."
+            )
+        self.name, self.model, self.concurrency = name, model, pacer.concurrency
+        self._calls, self._pacer = calls, pacer
+        calls.on_stop.append(pacer.stop)
         self._in_flight: dict[str, asyncio.Task[Outcome]] = {}
-        self._failures_in_a_row = 0
+        self._cache_writers: dict[int, asyncio.Event] = {}
+        self._replies = 0
+        """Stored or new. It tells a dead endpoint from a request that alone fails."""
+        self._new_replies = 0
+        self._lost_in_a_row = 0
 
     async def ask(self, request: Request) -> Outcome:
         key = digest(
             self.model.identity, request.prompt, request.max_tokens, request.sample, request.attempt, length=40
         )
-        if (stored := self._calls.store.get(key)) is not None:
-            if "failure" in stored:
-                return Failure(Cause(stored["failure"]), stored["reason"])
-            reply = Reply(**stored, replayed=not self._calls.is_new(key))
-            self._calls.record(key, reply)
-            return reply
+        if (stored := self._calls.stored(key)) is not None:
+            self._replies += 1
+            return self._counted(key, request, stored)
+        if self._calls.outbox:
+            return self._calls.outbox.take(self.name, self.model, key, request)
         # Systems share requests, such as the one for a reference's facts.
         if key not in self._in_flight:
             self._in_flight[key] = asyncio.create_task(self._call(key, request))
@@ -42,34 +65,107 @@ class Client:
         return await self._in_flight[key]
 
     async def _call(self, key: str, request: Request) -> Outcome:
-        tries = 0
-        while True:
-            async with self._slots:
-                if self._calls.stopped:
-                    return Pending("the run stopped early")
-                outcome = await self.model.send(request)
-            tries += 1
+        if not self.model.cached_tokens(request):
+            return await self._call_with_retries(key, request)
+        # The provider's cache can be read only once it is written, so one request goes before the rest.
+        prefix = hash(request.prompt[: request.shared_prefix])
+        if prefix in self._cache_writers:
+            await self._cache_writers[prefix].wait()
+        written = self._cache_writers.setdefault(prefix, asyncio.Event())
+        try:
+            return await self._call_with_retries(key, request)
+        finally:
+            written.set()
+
+    async def _call_with_retries(self, key: str, request: Request) -> Outcome:
+        tries: Counter[Cause] = Counter()
+        replies_before = self._new_replies
+        while isinstance(outcome := await self._try(request), Failure):
+            tries[outcome.cause] += 1
+            others_succeed = self._new_replies > replies_before
+            allowed = _TRIES.get(outcome.cause, 0)
+            if not allowed or tries[outcome.cause] >= allowed + others_succeed * _MORE_TRIES_WHILE_OTHERS_SUCCEED:
+                return self._give_up(key, outcome, others_succeed)
+            if (asked := outcome.retry_after or 0) > _LONGEST_RETRY_AFTER_SECONDS:
+                self._calls.stop(
+                    f"{self.name}: the provider asks for a pause of {asked / 60:.0f} minutes. {_RESUME} then."
+                )
+            backoff = FIRST_WAIT_SECONDS * 2 ** min(tries.total() - 1, _MOST_DOUBLINGS)
+            await self._calls.wait(max(backoff * random.uniform(0.5, 1), asked))
+        if isinstance(outcome, Reply):
+            self._calls.keep(key, outcome)
+            self._replies, self._new_replies, self._lost_in_a_row = self._replies + 1, self._new_replies + 1, 0
+            return self._counted(key, request, outcome)
+        return outcome
+
+    async def _try(self, request: Request) -> Outcome:
+        if self._calls.stopped:
+            return _STOPPED
+        ticket = await self._pacer.admit(request.prompt_tokens + request.max_tokens)
+        outcome: Outcome = _STOPPED
+        try:
+            outcome = await self._send_within_budget(request)
+            # Before the slot is free, or the next request in line would still go out.
+            if isinstance(outcome, Failure) and outcome.cause in (Cause.SETUP, Cause.QUOTA):
+                self._calls.stop(f"{self.name}: {outcome.reason}, then run the same command.")
+        finally:
+            self._pacer.release(ticket, outcome)
+        return outcome
+
+    async def _send_within_budget(self, request: Request) -> Outcome:
+        budget, prices = self._calls.budget, self.model.prices
+        if budget is None or prices is None or not (highest := highest_cost(prices, request)):
+            return await self._send(request)
+        if not await budget.reserve(highest):
+            self._calls.stop(
+                f"the next request could cost more than is left of --max-cost {budget.limit_usd:g}. {_RESUME}."
+            )
+            return _STOPPED
+        cost = highest  # a request whose reply never reached us may have been billed in full
+        try:
+            outcome = await self._send(request)
             if isinstance(outcome, Reply):
-                return self._keep(key, outcome)
-            if tries >= _TRIES.get(outcome.cause, 1):
-                return self._give_up(key, outcome)
-            backoff = min(FIRST_WAIT_SECONDS * 2 ** (tries - 1), _LONGEST_WAIT_SECONDS) * random.uniform(0.5, 1)
-            await asyncio.sleep(max(backoff, outcome.retry_after or 0))
+                cost = reply_cost(prices, outcome)
+            elif not (isinstance(outcome, Failure) and outcome.cause is Cause.TIMEOUT):
+                cost = 0
+        finally:
+            budget.settle(highest, cost)
+        return outcome
 
-    def _keep(self, key: str, reply: Reply) -> Reply:
-        self._calls.store.put({key: {name: value for name, value in asdict(reply).items() if name != "replayed"}})
-        self._calls.record(key, reply)
-        self._failures_in_a_row = 0
-        return reply
+    async def _send(self, request: Request) -> Outcome:
+        if self._calls.stopped:
+            return _STOPPED
+        outcome = await self.model.send(request)
+        return self._with_usage(request, outcome) if isinstance(outcome, Reply) else outcome
 
-    def _give_up(self, key: str, failure: Failure) -> Failure:
+    def _with_usage(self, request: Request, reply: Reply) -> Reply:
+        """Some servers report no usage, which must not read as free."""
+        if reply.prompt_tokens or not reply.text:
+            return reply
+        return replace(
+            reply, prompt_tokens=request.prompt_tokens, completion_tokens=self.model.count_tokens(reply.text)
+        )
+
+    def _counted(self, key: str, request: Request, outcome: Reply | Failure) -> Reply | Failure:
+        outcome = self._with_usage(request, outcome) if isinstance(outcome, Reply) else outcome
+        self._calls.count(key, outcome, self.model.prices)
+        return outcome
+
+    def _give_up(self, key: str, failure: Failure, others_succeed: bool) -> Failure:
         if failure.cause is Cause.SETUP:
             raise ClinjudgeError(f"{self.name}: {failure.reason}.")
         if failure.cause is Cause.OVERFLOW:
             # It would happen again, so a rerun goes straight to the smaller requests.
-            self._calls.store.put({key: {"failure": failure.cause, "reason": failure.reason}})
+            self._calls.keep(key, failure)
             return failure
-        self._failures_in_a_row += 1
-        if failure.cause in (Cause.QUOTA, Cause.CONNECTION) or self._failures_in_a_row >= _FAILURES_THAT_STOP:
-            self._calls.stop(f"{self.name}: {failure.reason}")
+        self._lost_in_a_row += 1
+        if failure.cause is Cause.REJECTED:
+            if self._lost_in_a_row >= _REJECTIONS_THAT_STOP:
+                self._calls.stop(
+                    f"{self.name}: {failure.reason}, again and again. Check the judge's parameters and limits."
+                )
+        elif not others_succeed and (
+            failure.cause is not Cause.SERVER or not self._replies or self._lost_in_a_row >= _LOST_REQUESTS_THAT_STOP
+        ):
+            self._calls.stop(f"{self.name}: {failure.reason}, on every try. Check the endpoint. {_RESUME}.")
         return replace(failure, retry_after=None)

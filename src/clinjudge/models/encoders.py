@@ -1,10 +1,8 @@
 """The embedded judge's two small models: one finds passages, the other reads them."""
 
-import asyncio
 import functools
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,26 +10,19 @@ from numpy.typing import NDArray
 from clinjudge.errors import ClinjudgeError
 from clinjudge.hashing import digest
 from clinjudge.models.checkpoints import Checkpoint
-from clinjudge.models.loading import load_model
+from clinjudge.models.loading import in_model_thread, load_model, load_tokenizer
 from clinjudge.runs.replies import ReplyStore
 
-T = TypeVar("T")
 Vectors = NDArray[np.float32]
 
 _PAIRS_PER_BATCH = 8
 _TEXTS_PER_BATCH = 32
 _MAX_TOKENS = 512
-# One model call at a time: each uses every core, and the event loop stays free for progress and Ctrl-C.
-_WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="clinjudge-model")
-
-
-async def in_model_thread(work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_WORKER, work)
 
 
 @functools.lru_cache(maxsize=2)
 def _loaded(checkpoint: Checkpoint, auto_class: str) -> tuple[Any, Any]:
-    return load_model(checkpoint, auto_class, allow_bfloat16=auto_class != "AutoModel")
+    return load_tokenizer(checkpoint)[0], load_model(checkpoint, auto_class, exact=auto_class == "AutoModel")
 
 
 class Inference(NamedTuple):

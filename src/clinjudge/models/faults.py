@@ -5,12 +5,13 @@ import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
-from clinjudge.models.requests import Cause, Failure, Reply
+from clinjudge.models.requests import TOO_LONG, Cause, Failure, Reply
 
 _OVERFLOW = re.compile(
     r"context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|too many (?:input )?tokens(?!, please wait)|"
     r"maximum (?:input length|number of tokens)|input tokens exceed|request[ _]too[ _]large|max_model_len"
 )
+_OUTPUT_LIMIT = re.compile(r"max_(?:completion_)?tokens\W{1,3}(?:is too large|must be (?:less|at most)|\d+ > \d+)")
 _QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|credit balance|billing_|usage limits|spend limit")
 _FILTERED = re.compile(r"content[ _](?:filter|policy|management)|responsibleaipolicy|invalid_prompt")
 _UNKNOWN_MODEL = re.compile(r"model_not_found|model identifier is invalid|invalid model|unknown model")
@@ -28,11 +29,13 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
     if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
         return Failure(Cause.SETUP, "the endpoint does not know this model. Check its name and --api-base")
     if status == 413 or (status != 429 and _OVERFLOW.search(message)) or "request too large" in message:
-        return Failure(Cause.OVERFLOW, "the request is too long for the model")
+        return TOO_LONG
     if status == 429:
         return Failure(Cause.RATE_LIMIT, "the provider's rate limit was hit (HTTP 429)", _retry_after(headers))
     if status == 408:
         return Failure(Cause.TIMEOUT, "the request timed out")
+    if status in (400, 422) and _OUTPUT_LIMIT.search(message):
+        return Failure(Cause.SETUP, "the model allows shorter replies than we ask. Set output_tokens in clinjudge.toml")
     if status == 400 and _FILTERED.search(message):
         return Reply("", refused=True)
     if status is not None and 400 <= status < 500 and status != 409:

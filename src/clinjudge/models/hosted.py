@@ -1,28 +1,36 @@
 """A chat model behind any of litellm's routes."""
 
+import asyncio
+import datetime
+import logging
 import math
 import os
+import re
+from dataclasses import replace
 from typing import Any
 
+from clinjudge.errors import ClinjudgeError
+from clinjudge.models.completions import read_completion
 from clinjudge.models.faults import classify
+from clinjudge.models.prices import find_prices
 from clinjudge.models.requests import Cause, Failure, Limits, Reply, Request
-from clinjudge.models.routes import find_route, load_litellm
+from clinjudge.models.routes import Route, find_route, load_litellm
 from clinjudge.models.settings import ModelSettings
 from clinjudge.models.tokens import count_tokens
+
+log = logging.getLogger(__name__)
 
 _UNKNOWN_CONTEXT_TOKENS = 32_768
 _UNKNOWN_OUTPUT_TOKENS = 8_192
 _REASONING_TOKENS = 8_192
+_SHORTEST_CACHED_TOKENS = 1024
 # tiktoken knows OpenAI's tokenizers only. Others can need a third more tokens for the same text.
 _OWN_TOKENIZER_MARGIN, _OTHER_TOKENIZER_MARGIN = 1.05, 1.35
-
-_KEY_VARIABLES = {
-    "openai": ("OPENAI_API_KEY",),
-    "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
-    "azure": ("AZURE_API_KEY", "AZURE_OPENAI_API_KEY", "AZURE_AD_TOKEN", "AZURE_CLIENT_ID"),
-}
-# litellm reports every other finish reason, errors included, as "stop".
-_NATURAL_ENDS = {"stop", "end_turn", "stop_sequence", "complete", "eos", "eos_token"}
+_REFUSED_TEMPERATURE = re.compile(
+    r"temperature\W{1,4}(?:\w+ ){0,4}(?:not support|unsupported|deprecated|only|must be)|"
+    r"(?:unsupported|not support)[\w :]{0,20}\W{1,3}temperature",
+    re.I,
+)
 
 
 class HostedModel:
@@ -31,11 +39,16 @@ class HostedModel:
         self._route = route = find_route(settings)
         context = settings.context_tokens or route.facts.get("max_input_tokens") or _UNKNOWN_CONTEXT_TOKENS
         output = settings.output_tokens or route.facts.get("max_output_tokens") or _UNKNOWN_OUTPUT_TOKENS
-        reasoning = min(_REASONING_TOKENS, output // 2, context // 4) if route.facts.get("supports_reasoning") else 0
-        self.limits = Limits(context, output, reasoning)
-        self._parameters = self._supported_parameters()
+        reasons = route.facts.get("supports_reasoning") or {"reasoning_effort", "thinking"} & settings.parameters.keys()
+        self.limits = Limits(context, output, min(_REASONING_TOKENS, output // 2, context // 4) if reasons else 0)
+        self.prices = find_prices(settings, route.facts)
         own_tokenizer = route.provider in ("openai", "azure") and route.facts
-        self._margin = _OWN_TOKENIZER_MARGIN if own_tokenizer else _OTHER_TOKENIZER_MARGIN
+        self.token_margin = _OWN_TOKENIZER_MARGIN if own_tokenizer else _OTHER_TOKENIZER_MARGIN
+        self._parameters = _parameters(settings, route, context)
+        # What the provider turned out to refuse. An Azure deployment's name does not tell what model it is.
+        self._takes_temperature = True
+        self._limit_parameter = "max_tokens"
+        _warn_if_retired(route)
 
     @property
     def identity(self) -> dict[str, object]:
@@ -43,57 +56,116 @@ class HostedModel:
         return {"model": route.litellm_id, "endpoint": route.public_endpoint, "parameters": self._parameters}
 
     def count_tokens(self, text: str) -> int:
-        return math.ceil(count_tokens(text) * self._margin)
+        return math.ceil(count_tokens(text) * self.token_margin)
+
+    def cached_tokens(self, request: Request) -> int:
+        facts = self._route.facts
+        if not request.shared_prefix or not facts.get("cache_read_input_token_cost"):
+            return 0
+        tokens = count_tokens(request.prompt[: request.shared_prefix])
+        return tokens if tokens >= (facts.get("prompt_cache_min_tokens") or _SHORTEST_CACHED_TOKENS) else 0
+
+    def batch_body(self, request: Request) -> dict[str, object]:
+        route = self._route
+        parameters = {name: value for name, value in self._parameters.items() if name not in ("num_ctx", "api_version")}
+        reasons = route.provider in ("openai", "azure") and self.limits.reasoning_tokens
+        return {
+            "model": route.model,
+            "messages": [{"role": "user", "content": request.prompt}],
+            "max_completion_tokens" if reasons else "max_tokens": request.max_tokens,
+            **{name: value for name, value in parameters.items() if name != "extra_body"},
+            **parameters.get("extra_body", {}),
+        }
 
     async def send(self, request: Request) -> Reply | Failure:
-        variables = _KEY_VARIABLES.get(self._route.provider, ())
-        if variables and not any(map(os.environ.get, variables)):
-            return Failure(
-                Cause.SETUP, f"there is no key. Set {variables[0]}, or use hosted_vllm/NAME if none is needed"
-            )
+        if problem := self._route.setup_problem():
+            return Failure(Cause.SETUP, problem)
+        parameters = {
+            name: v for name, v in self._parameters.items() if name != "temperature" or self._takes_temperature
+        }
+        left_out = parameters.keys() != self._parameters.keys()
+        parameters[self._limit_parameter] = request.max_tokens
         try:
-            response = await load_litellm().acompletion(
-                model=self._route.litellm_id,
-                messages=[{"role": "user", "content": request.prompt}],
-                max_tokens=request.max_tokens,
-                api_base=self._route.endpoint,
-                timeout=self._settings.timeout,
-                max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
-                **self._parameters,
-            )
-            return _reply(response)
+            # litellm's own limit is on each read, which a reply that trickles in never reaches.
+            async with asyncio.timeout(self._settings.timeout):
+                reply = read_completion(await self._complete(request, parameters))
+        except TimeoutError:
+            return classify(408, "", {}, "")
         except Exception as error:  # litellm's errors share no base class, and a malformed reply raises IndexError
-            headers = getattr(error, "litellm_response_headers", None) or {}
-            key_hint = variables[0] if variables else "the provider's credentials"
-            return classify(getattr(error, "status_code", None), str(error), headers, key_hint)
+            status, headers = getattr(error, "status_code", None), getattr(error, "litellm_response_headers", None)
+            if status == 400 and self._adapt(str(error), parameters):
+                return await self.send(request)
+            return classify(status, str(error), headers or {}, self._route.key_hint)
+        return replace(reply, revision=f"{reply.revision} without temperature") if left_out else reply
 
     async def close(self) -> None:
         await load_litellm().close_litellm_async_clients()
 
-    def _supported_parameters(self) -> dict[str, object]:
-        litellm, route = load_litellm(), self._route
-        if route.provider == "ollama_chat":
-            # Ollama's default context is small, and it cuts longer prompts without a word.
-            return {"temperature": 0, "num_ctx": self.limits.context_tokens}
-        parameters: dict[str, object] = {"store": False} if route.provider == "openai" else {}
+    async def _complete(self, request: Request, parameters: dict[str, Any]) -> Any:
+        variable = self._settings.api_key_env
+        return await load_litellm().acompletion(
+            model=self._route.litellm_id,
+            messages=[{"role": "user", "content": self._content(request)}],
+            api_base=self._route.endpoint,
+            api_key=os.environ[variable].strip() if variable else None,
+            timeout=self._settings.timeout,
+            max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
+            **parameters,
+        )
+
+    def _content(self, request: Request) -> str | list[dict[str, object]]:
+        # OpenAI caches by itself. Claude must be told where the prefix ends.
+        if "claude" not in self._route.model or not self.cached_tokens(request):
+            return request.prompt
+        prefix, rest = request.prompt[: request.shared_prefix], request.prompt[request.shared_prefix :]
+        return [
+            {"type": "text", "text": prefix, "cache_control": {"type": "ephemeral"}},
+            {"type": "text", "text": rest},
+        ]
+
+    def _adapt(self, complaint: str, sent: dict[str, Any]) -> bool:
+        """Whether the provider refused a parameter of our own choosing, which is then not sent again."""
+        if "max_tokens" in sent and re.search(r"use\W+max_completion_tokens", complaint, re.I):
+            self._limit_parameter = "max_completion_tokens"
+            return True
+        if "temperature" in sent.keys() - self._settings.parameters.keys() and _REFUSED_TEMPERATURE.search(complaint):
+            self._takes_temperature = False
+            return True
+        return False
+
+
+def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str, Any]:
+    """Ours where the model takes them, and the user's, which it must take."""
+    given = dict(settings.parameters)
+    if route.provider == "ollama_chat":
+        # Ollama's default context is small, and it cuts longer prompts without a word.
+        return {"temperature": 0, "num_ctx": context, **given}
+
+    def accepted(**parameters: Any) -> dict[str, Any] | None:
         try:
-            accepted = litellm.utils.get_optional_params(
-                model=route.model, custom_llm_provider=route.provider, temperature=0, drop_params=False
+            utils = load_litellm().utils
+            return dict(
+                utils.get_optional_params(
+                    model=route.model, custom_llm_provider=route.provider, drop_params=False, **parameters
+                )
             )
-        except litellm.UnsupportedParamsError:
-            return parameters
-        return parameters | {"temperature": 0} if "temperature" in accepted else parameters
+        except (load_litellm().BadRequestError, TypeError, ValueError):
+            return None
+
+    if accepted(**given) is None:
+        raise ClinjudgeError(
+            f"{settings.model} does not take these parameters: {', '.join(given)}. Correct clinjudge.toml."
+        )
+    ours: dict[str, Any] = {"store": False} if route.provider == "openai" else {}
+    with_zero = accepted(**{"temperature": 0, **given}) or {}
+    # Claude takes no temperature while it thinks.
+    if "temperature" in with_zero and "thinking" not in with_zero:
+        ours["temperature"] = 0
+    return ours | given
 
 
-def _reply(response: Any) -> Reply:
-    choice = response.choices[0]
-    native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
-    refused = choice.finish_reason == "content_filter" or bool(getattr(choice.message, "refusal", None))
-    return Reply(
-        choice.message.content or "",
-        cut_off=not refused and str(native or choice.finish_reason).lower() not in _NATURAL_ENDS,
-        refused=refused,
-        prompt_tokens=response.usage.prompt_tokens or 0,
-        completion_tokens=response.usage.completion_tokens or 0,
-        revision=str(response.model or "")[:100],
-    )
+def _warn_if_retired(route: Route) -> None:
+    if (retired := route.facts.get("deprecation_date")) and str(retired) <= datetime.date.today().isoformat():
+        successor = route.facts.get("successor_model")
+        advice = f"Its successor is {successor}" if successor else "Choose a current model"
+        log.warning("%s was retired on %s, so its provider may refuse it. %s.", route.model, retired, advice)

@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from clinjudge.models.prices import Prices
+
+FRAMING_TOKENS = 8
+"""What a provider adds around a message."""
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -13,6 +18,12 @@ class Request:
     """Tells deliberate repeats apart, so that each is a real call."""
     attempt: int = 0
     """Tells a re-ask from the request whose reply was of no use."""
+    prompt_tokens: int = 0
+    """By the model's `count_tokens`, so on the high side."""
+    likely_tokens: int = 0
+    """The reply's usual length, for estimates."""
+    shared_prefix: int = 0
+    """How many of the prompt's first characters other requests will repeat."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +32,14 @@ class Reply:
     cut_off: bool = False
     refused: bool = False
     prompt_tokens: int = 0
+    """All of them, cached or not."""
     completion_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    batch: bool = False
+    """It came through a batch file, and so at the batch price."""
     revision: str = ""
-    """The model's exact version, as the provider reports it."""
+    """The model's exact version as the provider reports it, and any parameter that had to be left out."""
     replayed: bool = False
     """It was stored by an earlier run."""
 
@@ -45,6 +61,9 @@ class Failure:
     reason: str
     """In our own words: a provider's message can quote the prompt or the key."""
     retry_after: float | None = None
+
+
+TOO_LONG = Failure(Cause.OVERFLOW, "the request is too long for the model")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +89,9 @@ class ChatModel(Protocol):
     """One try at one request. Storing, retrying and pacing are the client's work."""
 
     limits: Limits
+    prices: Prices | None
+    token_margin: float
+    """How far `count_tokens` is raised above the likely count."""
 
     @property
     def identity(self) -> dict[str, object]:
@@ -78,6 +100,28 @@ class ChatModel(Protocol):
     def count_tokens(self, text: str) -> int:
         """On the high side, where the model's own tokenizer is not at hand."""
 
+    def cached_tokens(self, request: Request) -> int:
+        """The length of the request's shared prefix if the provider would cache it, or else 0."""
+
+    def batch_body(self, request: Request) -> dict[str, object]:
+        """The request as OpenAI's chat endpoint takes it."""
+
     async def send(self, request: Request) -> Reply | Failure: ...
 
     async def close(self) -> None: ...
+
+
+def reply_cost(prices: Prices, reply: Reply) -> float:
+    return prices.cost(
+        reply.prompt_tokens,
+        reply.completion_tokens,
+        cache_read=reply.cache_read_tokens,
+        cache_write=reply.cache_write_tokens,
+        batch=reply.batch,
+    )
+
+
+def highest_cost(prices: Prices, request: Request) -> float:
+    """If the reply takes all its room, and the cache is written and not read."""
+    written = request.prompt_tokens if request.shared_prefix else 0
+    return prices.cost(request.prompt_tokens + FRAMING_TOKENS, request.max_tokens, cache_write=written)

@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,11 @@ _ENDPOINT_VARIABLES = {
     "bedrock": ("AWS_BEDROCK_RUNTIME_ENDPOINT",),
     "ollama_chat": ("OLLAMA_API_BASE",),
 }
+_KEY_VARIABLES = {
+    "openai": ("OPENAI_API_KEY",),
+    "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    "azure": ("AZURE_API_KEY", "AZURE_OPENAI_API_KEY", "AZURE_AD_TOKEN", "AZURE_CLIENT_ID"),
+}
 # Without an endpoint, litellm's OpenAI-compatible routes could fall back on OpenAI's own.
 _SELF_HOSTED = ("azure", "hosted_vllm", "openai_like", "custom_openai", "lm_studio", "litellm_proxy")
 
@@ -26,6 +32,8 @@ def load_litellm() -> Any:
     # Otherwise litellm fetches a price list and tokenizers, and loads any .env file that it finds.
     os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    # pydantic remarks on the types in litellm and its SDKs, which no user can act on.
+    warnings.filterwarnings("ignore", r"Item '\w+' on TypedDict|Pydantic serializer warnings", UserWarning)
     import litellm
 
     litellm.suppress_debug_info = True
@@ -42,6 +50,22 @@ class Route:
     endpoint: str | None
     facts: Mapping[str, Any]
     """The model's entry in litellm's list, which is empty for a model that it does not know."""
+    key_variables: tuple[str, ...]
+    """One of these must be set. Empty where the provider needs no key, or finds its own credentials."""
+
+    @property
+    def key_hint(self) -> str:
+        default = "your AWS credentials" if self.provider == "bedrock" else f"{self.provider.upper()}_API_KEY"
+        return self.key_variables[0] if self.key_variables else default
+
+    def setup_problem(self) -> str | None:
+        """Checked only when a request is to be sent: dry runs, batch files and stored replies need neither."""
+        if self.endpoint is None and self.provider in _SELF_HOSTED:
+            return f"its server's address is missing. Give --api-base, or set {_endpoint_variables(self.provider)[0]}"
+        if self.key_variables and not any(os.environ.get(variable, "").strip() for variable in self.key_variables):
+            keyless = ", or name the model hosted_vllm/NAME if its server needs none" if self.endpoint else ""
+            return f"there is no key. Set {self.key_hint}{keyless if self.provider == 'openai' else ''}"
+        return None
 
     @property
     def litellm_id(self) -> str:
@@ -67,23 +91,27 @@ def find_route(settings: ModelSettings) -> Route:
             provider = litellm.get_llm_provider(model)[1]
         except litellm.BadRequestError:
             raise ClinjudgeError(
-                f"'{model}' is not a known judge or model. Use 'local', or put the provider first, "
+                f"'{model}' is not a known judge or model. Use 'local' or a name from clinjudge.toml, "
+                "or put the provider first, "
                 f"as in openai/{model}, anthropic/{model}, ollama_chat/{model} or hosted_vllm/{model}."
             ) from None
     provider = "ollama_chat" if provider == "ollama" else provider
     # `get_model_info` is avoided: it makes up entries for unknown ids, and asks Ollama's default address.
-    listed = litellm.model_cost.get(f"{provider}/{model}") or litellm.model_cost.get(model) or {}
-    facts = listed if str(listed.get("litellm_provider")).startswith(provider) else {}
-    return Route(provider, model, _endpoint(settings, provider), facts)
+    family = provider.removesuffix("_chat")
+    listed = litellm.model_cost.get(f"{family}/{model}") or litellm.model_cost.get(model) or {}
+    facts = listed if str(listed.get("litellm_provider")).startswith(family) else {}
+    keys = (settings.api_key_env,) if settings.api_key_env else _KEY_VARIABLES.get(provider, ())
+    return Route(provider, model, _endpoint(settings, provider), facts, keys)
+
+
+def _endpoint_variables(provider: str) -> tuple[str, ...]:
+    return _ENDPOINT_VARIABLES.get(provider, (f"{provider.upper()}_API_BASE",))
 
 
 def _endpoint(settings: ModelSettings, provider: str) -> str | None:
     # Read here rather than left to litellm, so that stored replies are keyed on where they really came from.
-    variables = _ENDPOINT_VARIABLES.get(provider, (f"{provider.upper()}_API_BASE",))
-    endpoint = settings.api_base or next(filter(None, map(os.environ.get, variables)), None)
+    endpoint = settings.api_base or next(filter(None, map(os.environ.get, _endpoint_variables(provider))), None)
     if endpoint is None:
-        if provider in _SELF_HOSTED:
-            raise ClinjudgeError(f"{settings.model} needs its server's address: give --api-base or set {variables[0]}.")
         return None
     try:
         url = urlsplit(endpoint)

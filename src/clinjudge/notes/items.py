@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from clinjudge.hashing import digest
 from clinjudge.judge.questions import Answer, Unjudged, Verdict
 from clinjudge.notes.encounters import Note
-from clinjudge.runs.records import Evidence, VerdictRecord
+from clinjudge.runs.records import Evidence, Member, VerdictRecord
 from clinjudge.runs.summary import FORMAT
 from clinjudge.text.sentences import Span
 
@@ -50,9 +51,7 @@ def verdict_records(note: Note, measure: str, items: Sequence[Item]) -> list[Ver
 
 
 def _record(note: Note, measure: str, item: Item, item_id: str) -> VerdictRecord:
-    verdict = item.answer if isinstance(item.answer, Verdict) else None
-    missing = item.answer if isinstance(item.answer, Unjudged) else None
-    refuted = verdict is not None and measure == VERACITY and verdict.value == "no"
+    answer = item.answer
     return VerdictRecord(
         format=FORMAT,
         id=note.id,
@@ -65,19 +64,28 @@ def _record(note: Note, measure: str, item: Item, item_id: str) -> VerdictRecord
         origin=item.origin,
         note_span=item.span,
         expected=item.expected,
-        verdict=verdict.value if verdict else None,
-        passed=verdict.value == item.expected if verdict else None,
-        # A judge that names no fault has shown no contradiction.
-        fault=(verdict.fault or "unsupported") if verdict and refuted else None,
-        support=verdict.support if verdict else None,
-        explanation=verdict.explanation if verdict else None,
-        evidence=[
-            Evidence(source=s.source, start=s.start, end=s.end, text=s.text, speaker=s.speaker, time=s.time)
-            for s in (verdict.evidence if verdict else ())
-        ],
+        passed=answer.value == item.expected if isinstance(answer, Verdict) else None,
+        **_answer_fields(measure, answer),
         judge=item.judge,
-        members=None,
-        error=missing.reason if missing else None,
-        skipped=missing is not None and missing.kind == "skipped",
+        members=[Member(judge=vote.judge, **_answer_fields(measure, vote.answer)) for vote in answer.votes] or None,
+        tie=isinstance(answer, Verdict) and answer.tie,
+        skipped=isinstance(answer, Unjudged) and answer.kind == "skipped",
         repeat=item.repeat,
     )
+
+
+def _answer_fields(measure: str, answer: Answer) -> dict[str, Any]:
+    if isinstance(answer, Unjudged):
+        return dict.fromkeys(("verdict", "fault", "support", "explanation")) | {"evidence": [], "error": answer.reason}
+    return {
+        "verdict": answer.value,
+        # A judge that names no fault has shown no contradiction.
+        "fault": (answer.fault or "unsupported") if measure == VERACITY and answer.value == "no" else None,
+        "support": answer.support,
+        "explanation": answer.explanation,
+        "evidence": [
+            Evidence(source=s.source, start=s.start, end=s.end, text=s.text, speaker=s.speaker, time=s.time)
+            for s in answer.evidence
+        ],
+        "error": None,
+    }

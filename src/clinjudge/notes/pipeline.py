@@ -42,7 +42,7 @@ async def _judge_note(note: Note, plan: Plan, judge: Judge) -> dict[str, Measure
         if name == RECALL:
             return await measure_recall(note, sentences, judge)
         if name == VERACITY:
-            return await measure_veracity(note, sentences, judge)
+            return await measure_veracity(note, sentences, judge, shared=note.transcript in plan.shared_transcripts)
         return await measure_rubric(note, sentences, judge, plan.rubrics[name])
 
     return dict(zip(plan.measures, await together(map(measure, plan.measures)), strict=True))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.tables import PathLike, Table
@@ -26,10 +27,19 @@ class Plan:
         checklists = {(n.id, i.text, i.expected, str(i.importance)) for n in recalled for i in n.checklist}
         references = {(n.id, digest(n.reference)) for n in recalled if recall_source(n) == "reference"}
         return {
-            "rubrics": {name: rubric.digest for name, rubric in self.rubrics.items() if name in self.measures},
+            "rubrics": {name: content for name, content in self.rubric_hashes().items() if name in self.measures},
             "recall": sorted({recall_source(note) for note in recalled}),
             "checklists": digest(sorted(checklists)) if checklists else None,
             "references": digest(sorted(references)) if references else None,
+        }
+
+    def rubric_hashes(self) -> dict[str, str]:
+        return {name: rubric.digest for name, rubric in self.rubrics.items()}
+
+    @cached_property
+    def shared_transcripts(self) -> set[str]:
+        return {
+            transcript for transcript, notes in Counter(note.transcript for note in self.notes).items() if notes > 1
         }
 
     def warnings(self) -> list[str]:

@@ -4,12 +4,13 @@ from collections import Counter
 from typing import Literal
 
 from clinjudge.judge.questions import Unjudged
+from clinjudge.metrics.agreement import AgreementTally
 from clinjudge.notes.items import Measured, verdict_records
 from clinjudge.notes.plan import Plan
 from clinjudge.notes.scores import Tally, note_score, system_score, tally
 from clinjudge.runs.folder import RunFolder
 from clinjudge.runs.records import NoteRecord, VerdictRecord
-from clinjudge.runs.summary import FORMAT, Gap, SystemScore
+from clinjudge.runs.summary import FORMAT, Agreement, Gap, SystemScore
 
 _GapKey = tuple[str, Literal["failed", "skipped", "pending"], str]
 
@@ -19,6 +20,7 @@ class Results:
         self._plan = plan
         self._folder = folder
         self._tallies: dict[int, dict[str, Tally]] = {}
+        self._agreement = {measure: AgreementTally() for measure in plan.measures}
         self._items_lacking: Counter[_GapKey] = Counter()
         self._notes_lacking: Counter[_GapKey] = Counter()
 
@@ -36,6 +38,8 @@ class Results:
             records = verdict_records(note, measure, measured)
             tallies[measure] = tally(records)
             verdicts += records
+            for members in (record.members for record in records if record.members and not record.repeat):
+                self._agreement[measure].add([member.verdict for member in members if member.verdict is not None])
             lacking = [_gap_key(measure, i.answer) for i in measured if isinstance(i.answer, Unjudged) and not i.repeat]
             self._items_lacking.update(lacking)
             self._notes_lacking.update(set(lacking))
@@ -63,6 +67,9 @@ class Results:
             }
             for system, notes in by_system.items()
         }
+
+    def agreement(self) -> dict[str, Agreement]:
+        return {measure: found for measure, votes in self._agreement.items() if (found := votes.result())}
 
     def gaps(self) -> list[Gap]:
         return [

@@ -10,7 +10,8 @@ from clinjudge.text.segment import Segment
 from clinjudge.text.transcripts import context_segments, transcript_segments
 
 
-async def measure_veracity(note: Note, sentences: Sequence[Segment], judge: Judge) -> Measured:
+async def measure_veracity(note: Note, sentences: Sequence[Segment], judge: Judge, *, shared: bool) -> Measured:
+    """`shared`: other notes have the same transcript."""
     if note.facts is None:
         facts = await distinct_facts(sentences, judge, "note")
     else:
@@ -25,7 +26,7 @@ async def measure_veracity(note: Note, sentences: Sequence[Segment], judge: Judg
         first.setdefault(fact_key(fact.text), index)
     source = transcript_segments(note.transcript) + context_segments(note.context)
     questions = [Question(facts[index].text, YES_UNCLEAR_NO) for index in first.values()]
-    answers = dict(zip(first, await judge.answer(Brief("veracity", source, questions)), strict=True))
+    answers = dict(zip(first, await judge.answer(Brief("veracity", source, questions, shared)), strict=True))
     return [
         Item(
             fact.text,

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from clinjudge.report.console import make_console, one_line, printable
 from clinjudge.report.findings import finding_label, worst_findings
-from clinjudge.report.wording import figure, gap_sentence, score_lines, span, usage_sentence
+from clinjudge.report.wording import agreement_sentence, figure, gap_sentence, score_lines, span, usage_sentence
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.run import REPORT_FILE, read_summary, read_verdicts
 from clinjudge.runs.summary import Summary
@@ -20,6 +20,8 @@ _FINDINGS_SHOWN = 6
 
 def print_run(folder: Path) -> None:
     console, summary = make_console(), read_summary(folder)
+    if summary.stopped and not any(score.judged for scores in summary.systems.values() for score in scores.values()):
+        return  # there is nothing to show yet, and the reason comes on stderr
     if findings := worst_findings(read_verdicts(folder), _FINDINGS_SHOWN):
         console.print("Worst findings", style="bold")
         for record in findings:
@@ -29,6 +31,8 @@ def print_run(folder: Path) -> None:
     console.print()
     for gap in summary.gaps:
         console.print(printable(gap_sentence(gap)), style="yellow", soft_wrap=True)
+    for measure, agreement in summary.agreement.items():
+        console.print(printable(agreement_sentence(measure, agreement)), soft_wrap=True)
     usage = f" {usage_sentence(summary)}" if summary.usage.requests else ""
     console.print(printable(f"Judge: {summary.judge}.{usage}"), soft_wrap=True)
     console.print(printable(f"Every verdict, with its evidence: {folder / REPORT_FILE}"), soft_wrap=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clinjudge.runs.summary import Gap, Interval, Score, Summary, SystemScore
+from clinjudge.runs.summary import Agreement, Gap, Interval, Score, Summary, SystemScore
 
 DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-in rubrics are not clinically validated."
 _SOURCES = {"checklist": "checklist", "reference": "reference note's facts", "drafted": "model-drafted checklist"}
@@ -64,13 +64,28 @@ def gap_sentence(gap: Gap) -> str:
     return f"{gap.measure}: {what} {state}: {gap.reason}."
 
 
+def dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:,.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
+
+
 def usage_sentence(summary: Summary) -> str:
-    usage = summary.usage
+    usage, new = summary.usage, summary.usage.new
     if not usage.requests:
         return "No request was answered by a chat model."
+    cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
+    latest = f" New in this run: {counted(new.requests, 'request')}, cost {dollars(new.cost_usd)}."
     return (
-        f"{counted(usage.requests, 'request')} ({usage.new.requests:,} new), {usage.prompt_tokens:,} prompt and "
-        f"{usage.completion_tokens:,} completion tokens."
+        f"{counted(usage.requests, 'request')}, {usage.prompt_tokens:,} prompt tokens{cached}, "
+        f"{usage.completion_tokens:,} completion tokens, cost {dollars(usage.cost_usd)}."
+        + (latest if new.requests < usage.requests else "")
+    )
+
+
+def agreement_sentence(measure: str, agreement: Agreement) -> str:
+    kappa = "undefined" if agreement.kappa is None else f"{agreement.kappa:.2f}"
+    return (
+        f"{measure}: all votes agree on {figure(agreement.unanimous)} of {counted(agreement.items, 'item')} "
+        f"(kappa {kappa}); {counted(agreement.ties, 'tie')}."
     )
 
 

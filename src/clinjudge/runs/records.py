@@ -13,6 +13,18 @@ class Evidence(Stored):
     time: float | None
 
 
+class Member(Stored):
+    """One panel member's answer."""
+
+    judge: str
+    verdict: str | float | None
+    fault: str | None
+    support: float | None
+    explanation: str | None
+    evidence: list[Evidence]
+    error: str | None
+
+
 class VerdictRecord(Stored):
     format: int
     id: str
@@ -33,7 +45,8 @@ class VerdictRecord(Stored):
     explanation: str | None
     evidence: list[Evidence]
     judge: str
-    members: None
+    members: list[Member] | None
+    tie: bool
     error: str | None
     skipped: bool
     repeat: bool

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.writing import PRIVATE_FILE, write_failure
 
@@ -19,35 +21,62 @@ _LOCK_WAIT_SECONDS = 60
 class ReplyStore:
     """JSON values by key, each committed as it arrives. Without a folder, nothing is kept."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, shared: "ReplyStore | None" = None, *, read_only: bool = False) -> None:
+        """`shared` is a store that other runs use too. This one keeps a copy of what it takes from there."""
         self._path = folder / REPLIES_FILE if folder else Path(":memory:")
+        self._shared, self._read_only = shared, read_only
         with self._explained():
-            if folder:
-                # SQLite gives its side files the permissions of this one.
-                os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, PRIVATE_FILE))
-            self._db = sqlite3.connect(self._path, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False)
-            if self._db.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
-                raise ClinjudgeError(f"{self._path} was written by a newer clinjudge. Upgrade to use it.")
-            self._db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
-                f"PRAGMA user_version = {_FORMAT};"
-            )
+            if folder is None:
+                self._db = self._connect()
+                return
+            # Two processes that set up one new file at once would find it locked, without waiting.
+            with FileLock(folder / ".replies.lock", timeout=_LOCK_WAIT_SECONDS, mode=PRIVATE_FILE):
+                if not self._path.exists():  # SQLite gives its side files the permissions of this one
+                    os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, PRIVATE_FILE))
+                self._db = self._connect()
 
     def get(self, key: str) -> Any:
-        with self._explained():
-            row = self._db.execute("SELECT value FROM replies WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else None
+        own = self._own(key)
+        if self._shared is None:
+            return own
+        theirs = self._shared.get(key)
+        if (own is None) != (theirs is None):
+            self.put({key: theirs if own is None else own})
+        return theirs if own is None else own
 
     def put(self, values: Mapping[str, object]) -> None:
         """The first value stored under a key stands, so that a rerun follows the same path."""
+        if self._read_only:
+            return
         with self._explained(), self._db:
             self._db.executemany(
                 "INSERT OR IGNORE INTO replies VALUES (?, ?)", [(key, json.dumps(v)) for key, v in values.items()]
             )
+        if self._shared is not None:
+            self._shared.put(values)
 
     def close(self) -> None:
         self._db.close()
+
+    def _own(self, key: str) -> Any:
+        with self._explained():
+            row = self._db.execute("SELECT value FROM replies WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def _connect(self) -> sqlite3.Connection:
+        db = sqlite3.connect(self._path, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False)
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > _FORMAT:
+            db.close()
+            raise ClinjudgeError(f"{self._path} was written by a newer clinjudge. Upgrade to use it.")
+        if version < _FORMAT:
+            db.executescript(
+                "PRAGMA journal_mode = WAL;"
+                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
+                f"PRAGMA user_version = {_FORMAT};"
+            )
+        db.execute("PRAGMA synchronous = NORMAL")
+        return db
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

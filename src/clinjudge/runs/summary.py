@@ -51,7 +51,10 @@ class Spend(Stored):
     requests: int
     prompt_tokens: int
     completion_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
     cost_usd: float | None
+    """None if a price is unknown."""
 
 
 class Usage(Spend):
@@ -71,6 +74,17 @@ class Gap(Stored):
     notes: int
 
 
+class Agreement(Stored):
+    """Among a panel's members, or one judge's repeats, on the items that at least two answered."""
+
+    items: int
+    unanimous: float
+    pairwise: float
+    kappa: float | None
+    """Fleiss's."""
+    ties: int
+
+
 class Summary(Stored):
     format: int
     signature: str
@@ -82,6 +96,8 @@ class Summary(Stored):
     rubrics: dict[str, str]
     """Each rubric's hash."""
     systems: dict[str, dict[str, SystemScore]]
+    agreement: dict[str, Agreement]
+    """By measure. Empty for a single judge."""
     gaps: list[Gap]
     warnings: list[str]
     usage: Usage

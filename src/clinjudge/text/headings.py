@@ -46,7 +46,8 @@ SUBSECTIONS = {
 }
 
 BODY_SYSTEMS = re.compile(
-    r"general(?: appearance)?|constitutional|heent|head|eyes?|ears?|nose|throat|ent|neck|chest|lungs?|pulmonary|"
+    r"general(?: appearance)?|ears, nose,? (?:mouth,? )?and throat|"
+    r"constitutional|heent|head|eyes?|ears?|nose|throat|ent|neck|chest|lungs?|pulmonary|"
     r"resp(?:iratory)?|heart|cardiac|cardiovascular|cvs?|abd(?:omen|ominal)?|gastrointestinal|gi|gu|genitourinary|"
     r"musculoskeletal|msk|back|extremities|ext|skin|integumentary|neuro(?:logic(?:al)?)?|psych(?:iatric)?|"
     r"endocrine|lymph(?:atic)?|ha?ematologic(?:al)?|vascular",

@@ -33,6 +33,8 @@ def facts(note):
             "She is a 52-year-old female who presents with a cough.",
             ["is a 52-year-old female", "presents with a cough"],
         ),
+        ("Ann Lee is a 40-year-old woman. Ms. Lee has a rash.", ["is a 40-year-old woman", "has a rash"]),
+        ("ASSESSMENT: Asthma: Stable.", ["The doctor's assessment is asthma", "The patient's asthma: stable"]),
         ("ALLERGIES: Penicillin, latex.", ["is allergic to penicillin", "is allergic to latex"]),
         ("Allergies: None.", ["has no known allergies"]),
         ("MEDICATIONS:\n- Metformin 500 mg, twice daily", ["takes metformin 500 mg, twice daily"]),
@@ -76,7 +78,7 @@ def test_plain_wording(text, worded):
 def mismatch(transcript, fact):
     passages = transcript_passages(transcript_segments(transcript))
     index, claim = Index(passages, np.zeros((len(passages), 1), np.float32)), Claim.of(fact)
-    found = find_mismatch(claim, index, index.search(claim, np.zeros(1, np.float32)))
+    found = find_mismatch(claim, index, index.search(claim, np.zeros(1, np.float32)), {"contradicted"})
     return found and found.reason.format(source="transcript").removeprefix("The transcript ")
 
 
@@ -103,6 +105,8 @@ TWO_DRUGS = "Doctor: Take lisinopril twenty milligrams and metformin 500 mg twic
         ("Doctor: Any fever, cough or rash?\nPatient: No.", "The patient denies cough.", None),
         ("Doctor: Any fever?\nPatient: Yes.", "The patient has no fever.", "affirms what this denies."),
         ("Doctor: Call me if you get a fever.", "The patient has no fever.", None),
+        ("Doctor: Call me if you get a fever.", "The patient has a fever.", "only asks about this, or supposes it."),
+        ("Patient: I have no fever.", "The patient has no rales.", "does not mention rales."),
     ],
 )
 def test_mismatches_say_what_differs(transcript, fact, reason):

@@ -3,6 +3,7 @@
 import functools
 import json
 import math
+from collections.abc import Mapping
 from importlib import resources
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from clinjudge.models.encoders import Inference
 
 class Signals(NamedTuple):
     entailment: float
-    contradiction: float
     similarity: float
     near_overlap: float
     whole_overlap: float
@@ -21,9 +21,7 @@ class Signals(NamedTuple):
     def of(cls, finding: Finding, inference: Inference) -> "Signals":
         clipped = min(max(inference.entailment, 0.001), 0.999)
         log_odds = math.log(clipped / (1 - clipped))
-        return cls(
-            log_odds / 5, inference.contradiction, finding.similarity, finding.near_overlap, finding.whole_overlap
-        )
+        return cls(log_odds / 5, finding.similarity, finding.near_overlap, finding.whole_overlap)
 
 
 @functools.cache
@@ -33,7 +31,6 @@ def fitted_weights() -> dict[str, float]:
     return dict(stored["weights"])
 
 
-def support(signals: Signals) -> float:
-    weights = fitted_weights()
+def support(signals: Signals, weights: Mapping[str, float]) -> float:
     total = weights["bias"] + sum(weights[name] * value for name, value in signals._asdict().items())
     return 1 / (1 + math.exp(-total))

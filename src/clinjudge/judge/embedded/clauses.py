@@ -22,7 +22,7 @@ IMPERATIVE = re.compile(
     r"(?:start|stop|continue|increase|decrease|reduce|refer|order|check|repeat|recheck|obtain|schedule|prescribe|"
     r"take|use|avoid|monitor|follow|return|call|begin|discontinue|hold|refill|encourage|advise|recommend|consider|"
     r"apply|book|arrange|review|add|switch|change|give|keep|drink|seek|try|provide|discuss|explore|educate|"
-    r"initiate|resume|maintain|elevate|wear|limit|send|perform|assess|report|taper|come)\b(?![-:]| of\b)",
+    r"initiate|resume|maintain|elevate|wear|limit|send|perform|assess|report|taper|come)\b(?![-:]| of\b| \w+ed$)",
     re.I,
 )
 _NEGATION = re.compile(r"\b(?:no|not|nil|never|without|denies|denied|negative for)\b|n['’]t\b", re.I)
@@ -80,7 +80,7 @@ def _pieces(sentence: str) -> list[str]:
 
 
 def has_subject(clause: str) -> bool:
-    verb = VERB.search(clause) or re.match(r"(?:he|she|they|we|(?:the )?(?:client|therapist)) ", clause, re.I)
+    verb = VERB.search(clause) or re.match(r"(?:he|she|they|we|i|(?:the )?(?:client|therapist)) ", clause, re.I)
     return verb is not None and not STARTS_WITH_VERB.match(clause) and not IMPERATIVE.match(clause)
 
 
@@ -159,7 +159,9 @@ def _distributed(lead: str, listing: str, *, negative: bool) -> list[str] | None
         return None
     measured = all(re.search(r"[a-z] \d", item, re.I) for item in items)
     for index, item in enumerate(items):
-        dangling = re.match(r"(?:which|who|but|with|especially|\w+ly|such|as|worse|for|in|at|on|since)\b", item, re.I)
+        dangling = re.match(
+            r"(?:which|who|but|with|especially|\w+ly|such|as|worse|for|in|at|on|since|a half)\b", item, re.I
+        )
         if dangling or ":" in item or VERB.search(item) or len(item.split()) > _LONGEST_ITEM_WORDS:
             return None
         # "left and right knee", "pain in the neck or back"

@@ -21,9 +21,16 @@ _NOTHING_RECORDED = re.compile(
     r"(?: (?:in|during|at) (?:the|this) \w+)?",
     re.I,
 )
+_TITLE = r"M(?:r|rs|s|x|iss)\.? "
+_INTRODUCED = re.compile(
+    rf"(?:{_TITLE})?(?!The|This|He\b|She\b|Patient|Client|Pt\b)((?:[A-Z][\w-]+ ){{0,2}}[A-Z][\w-]+) is an? (?:\w+,? ){{0,2}}\d+[- ]y"
+)
 _NONE = re.compile(r"(?:none|nil|no|negative|denies|denied)(?: (?:known|reported|noted|of note|regular))?", re.I)
 _STRUCTURAL_LABEL = re.compile(
     r"medical (?:reasoning|treatment)|additional testing|patient agreements?|treatment|testing|problem \d+", re.I
+)
+_STATUS = re.compile(
+    r"(?:(?:well|poorly|not)[- ])?(?:(?:un)?(?:stable|controlled|changed)|improv|worse|resolv|doing|mild|severe)", re.I
 )
 _FRAMES = {
     "Allergies": "The patient is allergic to {}",
@@ -50,13 +57,24 @@ _EXAMINED = {"Physical exam", "Objective", "Vitals", "Mental status exam"}
 def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
     facts = []
     about_relative = False
+    name = _patient_name(sentences)
     for sentence in sentences:
         # After "Her mother has diabetes", "she" may not be the patient.
         keep_pronoun = about_relative or sentence.section == "Family history"
-        texts = sentence_facts(sentence.text, sentence.section or "", sentence.topic, keep_pronoun=keep_pronoun)
+        text = name.sub("The patient", sentence.text) if name else sentence.text
+        texts = sentence_facts(text, sentence.section or "", sentence.topic, keep_pronoun=keep_pronoun)
         facts += [Fact(text, sentence) for text in dict.fromkeys(texts)]
         about_relative = re.match(rf"(?:his|her|the patient's) (?:{RELATIVES})\b", sentence.text, re.I) is not None
     return facts
+
+
+def _patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
+    """The name that the note introduces, in the forms in which it opens a sentence."""
+    introduced = next(filter(None, (_INTRODUCED.match(sentence.text) for sentence in sentences)), None)
+    if introduced is None:
+        return None
+    first, *_, last = introduced[1].split() * 2
+    return re.compile(rf"^(?:{_TITLE})?(?:{introduced[1]}|{first}|{last})\b")
 
 
 def sentence_facts(text: str, section: str = "", topic: str | None = None, *, keep_pronoun: bool = False) -> list[str]:
@@ -69,7 +87,7 @@ def sentence_facts(text: str, section: str = "", topic: str | None = None, *, ke
             facts.append(_FRAMES["Assessment"].format(_lower_first(topic)))
     if topic and (named := known_section(topic)) and section not in PLAN_SECTIONS | ASSESSMENT_SECTIONS:
         section = named
-    if topic and (known_section(topic) or _is_structural(topic) or section in ASSESSMENT_SECTIONS):
+    if topic and (known_section(topic) or _is_structural(topic)):
         topic = None
     text = text.rstrip(".:;, ") if not re.search(r"\b[a-z]\.[a-z]\.$", text) else text
     if re.search(r"[^\W_]", text) and not _NOTHING_RECORDED.fullmatch(text):
@@ -84,6 +102,8 @@ def _is_structural(label: str) -> bool:
 def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) -> str:
     """The clause as a sentence that is clear without its heading."""
     clause = clause.strip(", ")
+    if section in ASSESSMENT_SECTIONS and not _STATUS.match(clause):
+        topic = None  # the diagnosis is a fact of its own, and its plan is clear without it
     if _NONE.fullmatch(clause):
         lacking = _lower_first(topic) if topic else _NONE_OF.get(section)
         return f"The patient has no {lacking}" if lacking else ""
@@ -96,7 +116,8 @@ def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) ->
     if topic and not (names_a_system and (denies or len(body.split()) > 3)):
         body = f"{_lower_first(topic)}: {body}"
         if not re.fullmatch(RELATIVES, topic, re.I):
-            lead = "On examination, " if section in _EXAMINED else "The plan for " if section in PLAN_SECTIONS else ""
+            planned = section in PLAN_SECTIONS - ASSESSMENT_SECTIONS
+            lead = "On examination, " if section in _EXAMINED else "The plan for " if planned else ""
             return (lead or "The patient's ") + body
     if kin := re.fullmatch(rf"((?:maternal |paternal )?(?:{RELATIVES}))(?::| with| -)? (.+)", body, re.I):
         return f"The patient's {kin[1]} {'' if re.match(r'(?:died|passed|alive)', kin[2]) else 'has '}{kin[2]}"
@@ -133,6 +154,7 @@ def _with_subject(clause: str, section: str, keep_pronoun: bool) -> str:
         planned = section in PLAN_SECTIONS and re.match(r"will\b", clause, re.I)
         return f"{'The doctor' if by_doctor or planned else 'The patient'} {_lower_first(clause)}"
     clause = re.sub(r"^(?:I|we) (?=will|would|\w+ed\b)", "The doctor ", clause, flags=re.I)
+    clause = re.sub(r"^(?:I|we) (recommend|believe|think|suspect|want|advise)\b", r"The doctor \1s", clause, flags=re.I)
     clause = re.sub(r"^(?:patient|pt)\b", "The patient", clause, flags=re.I)
     clause = re.sub(r"^(?=(?:client|therapist|doctor)\b)(\w)", lambda m: f"The {m[1].lower()}", clause, flags=re.I)
     if keep_pronoun:

@@ -9,7 +9,7 @@ capitals:
   emergency room: ER, ED, A&E
   physical therapy: PT
   rheumatoid arthritis: RA
-  osteoarthritis: OA
+  arthritis: OA
   diabetes: DM
   heart attack: MI
   nothing abnormal found: NAD
@@ -37,7 +37,7 @@ words:
   diagnosis: dx
   treatment: tx
   prescription: rx
-  follow up: f/u, follow-up, followup
+  follow up: f/u, follow-up, follow-ups, followup
   review: r/v
   rule out: r/o
   after: s/p, status post
@@ -97,6 +97,8 @@ words:
   dizziness: dizzy, woozy
   lightheadedness: lightheaded, light-headed, light headed
   fainting: syncope, fainted, passed out, passing out, blacked out
+  rales: crackles, crepitations, creps
+  arthritis: osteoarthritis, arthritic
   numbness: numb
   tingling: paresthesia, paresthesias, paraesthesia, pins and needles
   weakness: weak

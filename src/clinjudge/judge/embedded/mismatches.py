@@ -1,10 +1,12 @@
 """Differences of number, drug, side and negation, which rules see more surely than a small model does."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from clinjudge.judge.embedded.passages import Claim
+from clinjudge.judge.embedded.polarity import is_question
 from clinjudge.judge.embedded.quantities import Quantity, is_drug, is_measure, quantities
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.wording import term
@@ -30,14 +32,17 @@ class Mismatch:
     """If not, it counts only where the inference model doubts the claim too."""
 
 
-def find_mismatch(claim: Claim, index: Index, finding: Finding) -> Mismatch | None:
+def find_mismatch(claim: Claim, index: Index, finding: Finding, doubts: Collection[str]) -> Mismatch | None:
+    """`doubts`: the faults that the inference model suspects."""
     found = [
         *_numbers(claim, index, finding),
         *_drugs(claim, index),
         *_sides(claim, index),
         *_negations(claim, index, finding),
+        *_never_stated(claim, index, finding),
     ]
-    return min(found, key=lambda mismatch: (not mismatch.sure, mismatch.fault != "contradicted"), default=None)
+    standing = [mismatch for mismatch in found if mismatch.sure or mismatch.fault in doubts]
+    return min(standing, key=lambda mismatch: (not mismatch.sure, mismatch.fault != "contradicted"), default=None)
 
 
 def _numbers(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:
@@ -58,7 +63,7 @@ def _numbers(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]
             yield Mismatch("contradicted", reason, index.with_partner(at), sure=not elsewhere)
         elif not elsewhere:
             # Spans and frequencies are often worked out from other words: "since Monday", "morning and night".
-            derivable = quantity.kind in ("span", "frequency", "times", "count") or quantity.numbers[0] <= 2
+            derivable = quantity.kind in ("span", "frequency", "times", "count") or quantity.numbers <= (4,)
             yield Mismatch("unsupported", f"The {{source}} does not give {quantity.shown}.", sure=not derivable)
 
 
@@ -110,9 +115,26 @@ def _passages_about(claim: Claim, quantity: Quantity, drug: str | None, index: I
 
 
 def _drugs(claim: Claim, index: Index) -> Iterator[Mismatch]:
-    for word in filter(is_drug, claim.words):
-        if not index.has(term(word) or ""):
+    for before, word in pairwise(["", *claim.words]):
+        # "Lantus insulin" is one drug.
+        if is_drug(word) and not index.has(term(word) or "") and not (is_drug(before) and word == "insulin"):
             yield Mismatch("unsupported", f"The {{source}} does not name {word}.")
+
+
+def _never_stated(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:
+    """The inference model tends to accept any denial, and to take "if it worsens" for "it worsened"."""
+    denied = [word for word in claim.words if claim.stances.get(term(word) or "") == {"denied"}]
+    if denied and finding.similarity < 0.75 and not any(index.has(term(word) or "") for word in denied):
+        yield Mismatch("unsupported", f"The {{source}} does not mention {' '.join(denied)}.", sure=len(denied) <= 2)
+    affirmed = [index.spelling(stem) for stem, stance in claim.stances.items() if stance == {"affirmed"}]
+    holders = [p for p in index.passages if affirmed and all(stem in p.stances for stem in affirmed)]
+    if (
+        holders
+        and len(affirmed) == len(claim.stances)
+        and all(p.stances[s] == {"open"} for p in holders for s in affirmed)
+    ):
+        asked = any(is_question(passage.text) for passage in holders)
+        yield Mismatch("unsupported", "The {source} only asks about this, or supposes it.", sure=not asked)
 
 
 def _sided_parts(words: Sequence[str]) -> set[tuple[str, str]]:
@@ -149,7 +171,11 @@ def _negations(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatc
         said = index.passages[position].stances
         return sum(weight for stem, weight in weights.items() if polarity in said.get(stem, ())) / sum(weights.values())
 
-    if not weights or any(share(position, own) >= 0.6 for position in range(len(index.passages))):
+    if (
+        not weights
+        or finding.near_overlap < 0.6
+        or any(share(position, own) >= 0.6 for position in range(len(index.passages)))
+    ):
         return
     for position in finding.positions:
         if share(position, opposite) >= 0.6:

@@ -1,0 +1,43 @@
+"""What a run would send and cost, before any call."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from clinjudge.job import Data, prepare
+from clinjudge.judge.judging import open_rehearsal
+from clinjudge.models.forecast import Forecast, JudgeEstimate, PlannedPrompt
+from clinjudge.notes.pipeline import judge_notes
+from clinjudge.tasks import run_blocking
+
+
+@dataclass(kw_only=True)
+class Estimate(JudgeEstimate):
+    """Of the requests that have no stored reply yet. Get one from `clinjudge.estimate`."""
+
+    notes: int
+    stored_replies: int
+    judges: dict[str, JudgeEstimate]
+    prompts: list[PlannedPrompt] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": 1, **asdict(self)}
+
+
+def estimate(data: Data, *, show_prompts: bool = False, **arguments: Any) -> Estimate:
+    """Count the requests, tokens and dollars that `score` would need with these arguments. Nothing is sent."""
+    job = prepare(data, **arguments)
+    forecast = Forecast(show_prompts)
+    with open_rehearsal(job.options, job.folder, forecast) as judging:
+        run_blocking(judge_notes(job.plan, judging.judge, lambda *_: None))
+
+    def total(name: str) -> Any:
+        parts = [getattr(judge, name) for judge in forecast.judges.values()]
+        return None if None in parts else sum(parts)
+
+    return Estimate(
+        **{name: total(name) for name in asdict(JudgeEstimate())},
+        notes=len(job.plan.notes),
+        stored_replies=judging.calls.usage().requests,
+        judges=forecast.judges,
+        prompts=forecast.prompts,
+    )

@@ -1,0 +1,88 @@
+"""Several judges, or several samples of one, who decide by majority."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from clinjudge.judge.options import EMBEDDED
+from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Judge, Question, Unjudged, Verdict, Vote
+from clinjudge.tasks import together
+from clinjudge.text.segment import Segment
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    members: Sequence[Judge]
+
+    @property
+    def notes_at_once(self) -> int:
+        return max(member.notes_at_once for member in self.members)
+
+    def identity(self) -> dict[str, object]:
+        return {"panel": [member.identity() for member in self.members]}
+
+    async def answer(self, brief: Brief) -> list[Answer]:
+        repeated = replace(
+            brief, reused=brief.reused or len({str(m.identity()) for m in self.members}) < len(self.members)
+        )
+        by_member = await together(member.answer(repeated) for member in self.members)
+        return [
+            decide(question, tuple(Vote(m.name, answer) for m, answer in zip(self.members, answers, strict=True)))
+            for question, *answers in zip(brief.questions, *by_member, strict=True)
+        ]
+
+    async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
+        return await self._writer.split_facts(sentences)
+
+    async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
+        return await self._writer.draft_checklist(transcript)
+
+    async def close(self) -> None:
+        for member in self.members:
+            await member.close()
+
+    @property
+    def _writer(self) -> Judge:
+        """One member writes the items, so that all vote on the same ones."""
+        return next(member for member in self.members if member.name != EMBEDDED)
+
+
+def decide(question: Question, votes: tuple[Vote, ...]) -> Answer:
+    """A member that skips a question abstains. One that fails leaves it open, if its vote could have mattered."""
+    verdicts = [vote.answer for vote in votes if isinstance(vote.answer, Verdict)]
+    missing = [(v.judge, v.answer) for v in votes if isinstance(v.answer, Unjudged) and v.answer.kind != "skipped"]
+    if not verdicts and not missing:
+        return replace(votes[0].answer, votes=votes)
+    counts = Counter(verdict.value for verdict in verdicts)
+    most, second = [*sorted(counts.values(), reverse=True), 0, 0][:2]
+    awaited = [(judge, why) for judge, why in missing if why.kind == "pending"]
+    if awaited or (missing and most - second <= len(missing)):
+        judge, why = (awaited or missing)[0]
+        return Unjudged(f"{judge}: {why.reason}", why.kind, votes)
+
+    leaders = [value for value, count in counts.items() if count == most]
+    value = min(leaders, key=lambda value: _favour(question, value))
+    agreeing = [verdict for verdict in verdicts if verdict.value == value]
+    contradicting = [verdict for verdict in agreeing if verdict.fault == "contradicted"]
+    speakers = (
+        contradicting if 2 * len(contradicting) >= len(agreeing) else [v for v in agreeing if v not in contradicting]
+    )
+    speaker = max(speakers, key=lambda verdict: bool(verdict.evidence))
+    supports = [verdict.support for verdict in verdicts if verdict.support is not None]
+    tie = len(leaders) > 1
+    return replace(
+        speaker,
+        explanation=f"The judges are tied. {speaker.explanation}" if tie else speaker.explanation,
+        support=round(fmean(supports), 3) if len(supports) == len(verdicts) else None,
+        votes=votes,
+        tie=tie,
+    )
+
+
+def _favour(question: Question, value: str | float) -> float:
+    """A tie goes to the answer that is worst for the text, so it never passes."""
+    if not isinstance(value, str):
+        return value
+    return 2 if value == question.expected else 1 if value == "unclear" else 0

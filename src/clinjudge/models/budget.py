@@ -1,0 +1,39 @@
+"""A limit on spending that holds with calls in flight: each sets aside the most that it could cost."""
+
+import asyncio
+
+
+class Budget:
+    def __init__(self, limit_usd: float) -> None:
+        self.limit_usd = limit_usd
+        self._spent = 0.0
+        self._held = 0.0
+        self._in_flight = 0
+        self._overrun: float | None = None
+        """The most that a reply has cost, as a multiple of its expected highest cost, and at least 1."""
+        self._settled = asyncio.Event()
+        self._queue = asyncio.Lock()
+
+    async def reserve(self, highest: float) -> bool:
+        """Waits while calls in flight may still leave room. False if there is none."""
+        async with self._queue:
+            # The first call goes alone, to learn whether the provider counts tokens as we do.
+            while self._in_flight and (self._overrun is None or not self._fits(highest)):
+                self._settled.clear()
+                await self._settled.wait()
+            if not self._fits(highest):
+                return False
+            self._held += highest
+            self._in_flight += 1
+            return True
+
+    def settle(self, highest: float, cost: float) -> None:
+        self._held -= highest
+        self._in_flight -= 1
+        self._spent += cost
+        if cost and highest:
+            self._overrun = max(self._overrun or 1, cost / highest)
+        self._settled.set()
+
+    def _fits(self, highest: float) -> bool:
+        return self._spent + (self._held + highest) * (self._overrun or 1) <= self.limit_usd

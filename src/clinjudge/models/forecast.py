@@ -1,0 +1,61 @@
+"""Adds up the requests that a run would send, in place of sending them."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from clinjudge.models.requests import FRAMING_TOKENS, ChatModel, Pending, Request, highest_cost
+
+RESTS_ON_STAND_INS = ContextVar("rests_on_stand_ins", default=False)
+"""The prompt being built holds guesses at replies that have not come yet."""
+
+
+@dataclass(frozen=True)
+class PlannedPrompt:
+    judge: str
+    text: str
+    exact: bool
+    """False where rules stood in for facts or a checklist that the judge is yet to write."""
+
+
+@dataclass
+class JudgeEstimate:
+    requests: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost_usd: float | None = 0.0
+    """None if the price is unknown."""
+    highest_cost_usd: float | None = 0.0
+    """If every reply takes all its room, hidden reasoning included. Requests asked again would add to it."""
+
+
+@dataclass
+class Forecast:
+    keeps_prompts: bool
+    judges: dict[str, JudgeEstimate] = field(default_factory=dict)
+    prompts: list[PlannedPrompt] = field(default_factory=list)
+    _keys: set[str] = field(default_factory=set)
+    _cached_prefixes: set[int] = field(default_factory=set)
+
+    def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending:
+        if key not in self._keys:
+            self._keys.add(key)
+            self._add(self.judges.setdefault(judge, JudgeEstimate()), model, request)
+            if self.keeps_prompts:
+                self.prompts.append(PlannedPrompt(judge, request.prompt, not RESTS_ON_STAND_INS.get()))
+        return Pending("this is a dry run")
+
+    def _add(self, total: JudgeEstimate, model: ChatModel, request: Request) -> None:
+        prompt_tokens = round(request.prompt_tokens / model.token_margin) + FRAMING_TOKENS
+        total.requests += 1
+        total.prompt_tokens += prompt_tokens
+        total.completion_tokens += request.likely_tokens
+        if model.prices is None or total.cost_usd is None or total.highest_cost_usd is None:
+            total.cost_usd = total.highest_cost_usd = None
+            return
+        cached, prefix = model.cached_tokens(request), hash((id(model), request.prompt[: request.shared_prefix]))
+        read = cached if prefix in self._cached_prefixes else 0
+        self._cached_prefixes.add(prefix)
+        total.cost_usd += model.prices.cost(
+            prompt_tokens, request.likely_tokens, cache_read=read, cache_write=cached - read
+        )
+        total.highest_cost_usd += highest_cost(model.prices, request)

@@ -1,0 +1,31 @@
+"""A dry run's result, for the terminal."""
+
+from collections.abc import Mapping, Sequence
+
+from clinjudge.models.forecast import JudgeEstimate, PlannedPrompt
+from clinjudge.report.console import printable
+from clinjudge.report.wording import counted, dollars
+
+
+def print_prompts(prompts: Sequence[PlannedPrompt]) -> None:
+    for number, prompt in enumerate(prompts, start=1):
+        kind = "exact" if prompt.exact else "its questions are stand-ins, until the judge has written its own"
+        print(printable(f"===== Request {number} of {len(prompts)}, to {prompt.judge}: {kind} =====\n{prompt.text}\n"))
+
+
+def print_estimate(total: JudgeEstimate, judges: Mapping[str, JudgeEstimate], notes: int, stored_replies: int) -> None:
+    stored = f" Stored replies, which cost nothing more: {stored_replies:,}." if stored_replies else ""
+    print(f"Dry run of {counted(notes, 'note')}. Nothing was sent.{stored}")
+    rows = [*judges.items(), ("In all", total)] if len(judges) != 1 else judges.items()
+    for name, part in rows:
+        cost = "unknown" if part.cost_usd is None else f"about {dollars(part.cost_usd)}"
+        if part.highest_cost_usd:
+            cost += f", or {dollars(part.highest_cost_usd)} if every reply takes all its room"
+        print(
+            printable(f"{name}: {counted(part.requests, 'request')}, about {part.prompt_tokens:,} prompt tokens ")
+            + f"and {part.completion_tokens:,} completion tokens. Cost: {cost}."
+        )
+    if total.cost_usd is None:
+        print("To see the cost, give the judge an input_price and an output_price in clinjudge.toml.")
+    elif total.cost_usd:
+        print("Hidden reasoning counts only in the higher figure. To be sure of the bill, give --max-cost USD.")
