@@ -32,20 +32,25 @@ def test_the_demo_finds_its_three_faults_and_no_others(cli):
     assert Path("runs/demo/checklist.csv").is_file()
 
 
-def test_a_denial_does_not_recall_the_symptom():
+def test_recall_minds_polarity_person_and_supposition():
     wanted = {
         "Patient vomited": "no",
         "Does the note mention vomiting?": "no",
         "No vomiting": "yes",
         "Does the note mention shortness of breath?": "yes",
         "Does the note record allergies?": "yes",
-        "Does the note give a family history?": "no",
+        "Does the note give a surgical history?": "no",
+        "The patient has diabetes": "no",
+        "The patient takes penicillin": "no",
+        "The patient has a fever": "no",
+        "Advised to take paracetamol": "yes",
         "Is the note concise?": None,
     }
-    note = "HPI: Reports dyspnea. Denies vomiting.\nALLERGIES: NKDA."
+    note = "HPI: Reports dyspnea. Denies vomiting. Her mother has diabetes.\n"
+    note += "ALLERGIES: Penicillin.\nPLAN: Tylenol. Call if fever."
     run = clinjudge.score([visit(note=note, checklist=list(wanted))], only="recall")
     assert {line["item"]: line["verdict"] for line in lines(run.folder)} == wanted
-    assert {"judged": 6, "total": 6, "skipped": 1, "partial": True}.items() <= figures(run, "recall").items()
+    assert {"judged": 10, "total": 10, "skipped": 1, "partial": True}.items() <= figures(run, "recall").items()
 
 
 def test_what_it_cannot_answer_is_skipped_with_the_flag_that_would():

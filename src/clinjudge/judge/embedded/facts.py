@@ -23,7 +23,8 @@ _NOTHING_RECORDED = re.compile(
 )
 _TITLE = r"M(?:r|rs|s|x|iss)\.? "
 _INTRODUCED = re.compile(
-    rf"(?:{_TITLE})?(?!The|This|He\b|She\b|Patient|Client|Pt\b)((?:[A-Z][\w-]+ ){{0,2}}[A-Z][\w-]+) is an? (?:\w+,? ){{0,2}}\d+[- ]y"
+    rf"(?:{_TITLE})?(?!The|This|He\b|She\b|Patient|Client|Pt\b)"
+    r"((?:[A-Z][\w-]+ ){0,2}[A-Z][\w-]+) is an? (?:\w+,? ){0,2}\d+[- ]y"
 )
 _NONE = re.compile(r"(?:none|nil|no|negative|denies|denied)(?: (?:known|reported|noted|of note|regular))?", re.I)
 _STRUCTURAL_LABEL = re.compile(
@@ -43,6 +44,7 @@ _FRAMES = {
     "Immunizations": "The patient's immunizations: {}",
     "Results": "The patient's results show {}",
 }
+_OPENING = r"^(?:on examination, )?(?:the (?:patient(?:'s| has| is)?|plan (?:is to|includes)|doctor's assessment is) )?"
 _NONE_OF = {
     "Allergies": "known allergies",
     "Medications": "medications",
@@ -52,6 +54,11 @@ _NONE_OF = {
 }
 _LONGEST_FRAGMENT_WORDS = 14
 _EXAMINED = {"Physical exam", "Objective", "Vitals", "Mental status exam"}
+
+
+def without_frame(fact: str) -> str:
+    """All facts open alike, which would make any two seem related."""
+    return re.sub(_OPENING, "", fact, flags=re.I)
 
 
 def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
@@ -119,7 +126,7 @@ def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) ->
             planned = section in PLAN_SECTIONS - ASSESSMENT_SECTIONS
             lead = "On examination, " if section in _EXAMINED else "The plan for " if planned else ""
             return (lead or "The patient's ") + body
-    if kin := re.fullmatch(rf"((?:maternal |paternal )?(?:{RELATIVES}))(?::| with| -)? (.+)", body, re.I):
+    if kin := re.fullmatch(rf"((?:maternal |paternal )?(?:{RELATIVES}))(?::| with| -)? (?!and )(.+)", body, re.I):
         return f"The patient's {kin[1]} {'' if re.match(r'(?:died|passed|alive)', kin[2]) else 'has '}{kin[2]}"
     if section in PLAN_SECTIONS and (IMPERATIVE.match(body) or section not in ASSESSMENT_SECTIONS):
         return f"The plan {'is to' if IMPERATIVE.match(body) else 'is' if denies else 'includes'} {body}"

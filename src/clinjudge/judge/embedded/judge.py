@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clinjudge.hashing import digest
 from clinjudge.judge.embedded.calibration import fitted_weights
-from clinjudge.judge.embedded.facts import split_facts
+from clinjudge.judge.embedded.facts import split_facts, without_frame
 from clinjudge.judge.embedded.language import is_latin_script, seems_english
 from clinjudge.judge.embedded.passages import Claim, note_passages, transcript_passages
 from clinjudge.judge.embedded.retrieval import Index
@@ -80,7 +80,7 @@ class EmbeddedJudge:
             if index is None:
                 return [None] * len(texts)
             claims = [Claim.of(text) for text in texts]
-            vectors = await self._embedder.embed([claim.text for claim in claims])
+            vectors = await self._embedder.embed([_gist(task, claim) for claim in claims])
             found = [(claim, index.search(claim, vector)) for claim, vector in zip(claims, vectors, strict=True)]
             inferences = await self._entailer.infer([(index.premise(finding), claim.text) for claim, finding in found])
         return [Examination(c, index, f, inference) for (c, f), inference in zip(found, inferences, strict=True)]
@@ -88,11 +88,15 @@ class EmbeddedJudge:
     async def _index(self, task: Task, segments: tuple[Segment, ...]) -> Index | None:
         if segments not in self._indexes:
             passages = transcript_passages(segments) if task == "veracity" else note_passages(segments)
-            vectors = await self._embedder.embed([passage.text for passage in passages])
+            vectors = await self._embedder.embed([_gist(task, passage) for passage in passages])
             self._indexes[segments] = Index(passages, vectors) if passages else None
             if len(self._indexes) > _INDEXES_KEPT:
                 del self._indexes[next(iter(self._indexes))]
         return self._indexes[segments]
+
+
+def _gist(task: Task, claim: Claim) -> str:
+    return claim.text if task == "veracity" else without_frame(claim.text)
 
 
 def _joined(segments: Sequence[Segment]) -> str:

@@ -48,6 +48,8 @@ words:
   cannot: can't, can not
   will not: won't
 
+  daily activities: day to day activities, day-to-day activities, activities of daily living, adls
+  daily routine: daily life
   once a day: daily, every day, once daily, qd, q.d., one time a day, each day, once per day
   twice a day: twice daily, b.i.d., 2 times a day, 2 times daily, twice per day, every 12 hours
   3 times a day: tid, t.i.d., tds, 3 times daily, 3 times per day, every 8 hours

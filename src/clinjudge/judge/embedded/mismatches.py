@@ -124,7 +124,9 @@ def _drugs(claim: Claim, index: Index) -> Iterator[Mismatch]:
 def _never_stated(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:
     """The inference model tends to accept any denial, and to take "if it worsens" for "it worsened"."""
     denied = [word for word in claim.words if claim.stances.get(term(word) or "") == {"denied"}]
-    if denied and finding.similarity < 0.75 and not any(index.has(term(word) or "") for word in denied):
+    # Only for a finding that is denied by name. "Did not succeed" has too many other wordings.
+    by_name = {"no", "denies", "denied", "negative"} & set(claim.words) and 2 * len(denied) > len(claim.stances)
+    if by_name and finding.similarity < 0.75 and not any(index.has(term(word) or "") for word in denied):
         yield Mismatch("unsupported", f"The {{source}} does not mention {' '.join(denied)}.", sure=len(denied) <= 2)
     affirmed = [index.spelling(stem) for stem, stance in claim.stances.items() if stance == {"affirmed"}]
     holders = [p for p in index.passages if affirmed and all(stem in p.stances for stem in affirmed)]
@@ -135,6 +137,9 @@ def _never_stated(claim: Claim, index: Index, finding: Finding) -> Iterator[Mism
     ):
         asked = any(is_question(passage.text) for passage in holders)
         yield Mismatch("unsupported", "The {source} only asks about this, or supposes it.", sure=not asked)
+    if holders and (extra := set.intersection(*(passage.qualifiers for passage in holders)) - claim.qualifiers):
+        of = "a relative" if "family" in extra else "an allergy"
+        yield Mismatch("unsupported", f"The {{source}} says this only of {of}.", sure=False)
 
 
 def _sided_parts(words: Sequence[str]) -> set[tuple[str, str]]:

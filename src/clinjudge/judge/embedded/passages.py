@@ -1,15 +1,17 @@
 """A transcript or a note as the embedded judge reads it, and a claim to check against it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clinjudge.judge.embedded.facts import split_facts
+from clinjudge.judge.embedded.facts import RELATIVES, split_facts
 from clinjudge.judge.embedded.polarity import Polarity, is_question, polarities, short_answer, stances
 from clinjudge.judge.embedded.wording import plain, tokens
 from clinjudge.text.segment import Segment
 
 _SHORT_REPLY_WORDS = 12
 _TURN_LOOKAHEAD = 3
+_QUALIFIER = re.compile(rf"{RELATIVES}|family|allergy")
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Claim:
     words: list[str]
     stances: dict[str, set[Polarity]]
     """Its terms, in order, and what it says of each."""
+
+    @property
+    def qualifiers(self) -> set[str]:
+        """Words that make it about something else: a relative's diabetes, an allergy to penicillin."""
+        return {"family" if word != "allergy" else word for word in self.words if _QUALIFIER.fullmatch(word)}
 
     @classmethod
     def of(cls, text: str) -> "Claim":

@@ -9,7 +9,8 @@ from clinjudge.text.headings import known_section
 
 _RECORDS = (
     r"(?:mention|say|state|document|record|include|note|report|list|describe|indicate|contain|capture|specify|"
-    r"cover|give|name|show|identify|address|reflect|have|refer to)"
+    r"cover|give|name|show|identify|address|reflect|have|refer to|advise|recommend|suggest|explain|confirm|"
+    r"acknowledge|discuss|provide|detail|outline|prescribe|call for)"
 )
 _RECORDED = r"(?:mentioned|stated|documented|recorded|included|noted|reported|listed|described|captured|specified)"
 _NOTE = r"(?:(?:the|this) (?:\w+ )?(?:note|summary|documentation|section|plan|assessment|hpi)|it)"
@@ -60,7 +61,11 @@ def to_statement(item: str) -> Statement | None:
         return None
     if about := next(filter(None, (pattern.fullmatch(text) for pattern in _ABOUT_THE_NOTE)), None):
         text = about[1]
-        if either_way := re.fullmatch(r"(?:whether|if)(?: or not)? (.+?)(?: or not)?", text, re.I):
+        if either_way := re.fullmatch(
+            r"(?:whether|if|how(?: long| often| many| much)?|when|where|what|which)(?: or not)? (.+?)(?: or not)?",
+            text,
+            re.I,
+        ):
             return Statement(either_way[1], is_topic=True)
         text = re.sub(r"^(?:that|any) ", "", text, flags=re.I)
     elif asks and (inverted := _INVERTED.fullmatch(text)):

@@ -8,15 +8,17 @@ from clinjudge.judge.embedded.mismatches import Mismatch, find_mismatch
 from clinjudge.judge.embedded.passages import Claim
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.statements import Statement
-from clinjudge.judge.embedded.wording import term
+from clinjudge.judge.embedded.wording import term, terms
 from clinjudge.judge.questions import Verdict
 from clinjudge.models.encoders import Inference
+from clinjudge.text.headings import PLAN_SECTIONS
 from clinjudge.text.segment import Segment
 
 _YES_FROM, _NO_BELOW = 0.6, 0.35
 _MISMATCH_SUPPORT = 0.05
 _SAME_MATTER_SIMILARITY = 0.7
 _ABSENT_WORDS_SHOWN = 6
+_PLAN_TERMS = frozenset(terms("advised recommended prescribed told instructed"))
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def veracity_verdict(found: Examination, weights: Mapping[str, float]) -> Verdic
     if mismatch := found.mismatch():
         reason, shown = mismatch.reason.format(source="transcript"), found.evidence(mismatch.positions)
         return Verdict("no", reason, shown or found.closest(), mismatch.fault, min(probability, _MISMATCH_SUPPORT))
-    if found.conflicts and (probability < _NO_BELOW or found.finding.near_overlap == 1):
+    if found.conflicts and (probability < _NO_BELOW or found.finding.similarity >= _SAME_MATTER_SIMILARITY):
         return Verdict("no", "The transcript says otherwise.", evidence, "contradicted", min(probability, _NO_BELOW))
     lacking = found.lacking("transcript")
     if probability < _NO_BELOW:
@@ -79,11 +81,23 @@ def recall_verdict(found: Examination, statement: Statement) -> Verdict:
         )
     alike = finding.similarity >= _SAME_MATTER_SIMILARITY
     entailed = inference.entailment >= 0.5 and (finding.near_overlap >= 0.4 or alike)
-    restated = inference.contradiction < 0.5 and alike and finding.near_overlap >= 0.7
-    if entailed or restated:
+    restated = inference.contradiction < 0.5 and _said_outright(found)
+    reworded = inference.contradiction < 0.1 and alike and finding.near_overlap >= 0.7
+    if entailed or restated or reworded:
         return Verdict("yes", "The note says this.", found.evidence(finding.positions))
     reason = "seems to say otherwise." if found.conflicts else f"does not record this.{found.lacking('note')}"
     return Verdict("no", f"The note {reason}", found.closest())
+
+
+def _said_outright(found: Examination) -> bool:
+    """One passage has all of the claim's terms, each with the same polarity and about the same person."""
+    for passage in (found.index.passages[position] for position in found.finding.positions):
+        implied = _PLAN_TERMS if passage.segment.section in PLAN_SECTIONS else ()
+        claimed = {found.index.spelling(s): stance for s, stance in found.claim.stances.items() if s not in implied}
+        held = all(stance <= passage.stances.get(stem, set()) for stem, stance in claimed.items())
+        if claimed and held and not passage.qualifiers - found.claim.qualifiers:
+            return True
+    return False
 
 
 def _topic_verdict(found: Examination, statement: Statement) -> Verdict:
