@@ -9,7 +9,7 @@ from clinjudge.judge.judging import Judging, open_judging
 from clinjudge.notes.items import Measured
 from clinjudge.notes.pipeline import judge_notes
 from clinjudge.notes.results import Results
-from clinjudge.report.html import render_report
+from clinjudge.report.html import Report
 from clinjudge.report.progress import progress_bar
 from clinjudge.runs.folder import open_run_folder
 from clinjudge.runs.run import Run
@@ -39,16 +39,18 @@ def score(
     with open_run_folder(job.folder) as folder, open_judging(job.options, job.folder) as judging:
         if not job.overwrite:
             folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes())
-        results = Results(job.plan, folder)
+        results, report = Results(job.plan), Report()
         with progress_bar("Judging notes", len(job.plan.notes), shown=job.progress) as advance:
 
             def on_judged(position: int, measured: dict[str, Measured]) -> None:
-                results.add(position, measured)
+                note, verdicts = results.add(position, measured)
+                folder.add(position, note, verdicts)
+                report.add(position, note, verdicts)
                 advance()
 
             run_blocking(judge_notes(job.plan, judging.judge, on_judged))
         summary = _summarise(job, judging, results)
-        folder.finish(summary.to_json(), render_report(summary, folder.notes, folder.verdicts))
+        folder.finish(summary.to_json(), report.render(summary))
         return Run(job.folder)
 
 

@@ -60,7 +60,7 @@ def test_a_bug_shows_no_traceback_and_no_patient_text(run_score, monkeypatch):
     def broken(*_):
         raise KeyError("dry cough")
 
-    monkeypatch.setattr(scoring, "make_plan", broken)
+    monkeypatch.setattr(scoring, "prepare", broken)
     ended = run_score()
     assert ended.status == 70
     assert "KeyError" in ended.err

@@ -1,5 +1,6 @@
 """The `clinjudge` command."""
 
+import gc
 import io
 import logging
 import os
@@ -50,6 +51,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # an old console must not lose the run to one character
+    # By default the collector walks litellm's many objects over and over, which costs a tenth of a large run.
+    gc.set_threshold(50_000)
     log = logging.getLogger("clinjudge")
     log.handlers, log.propagate = [_Warnings(logging.WARNING)], False
     try:

@@ -49,12 +49,13 @@ class LlmJudge:
         await self.client.model.close()
 
     async def answer(self, brief: Brief) -> list[Answer]:
-        size = self.client.model.count_tokens(numbered_text(brief.segments))
+        text = numbered_text(brief.segments)
         room = self._room(self.prompts.render(brief.task, text="", questions=[], partial=True))
         beside = min(len(brief.questions), _QUESTIONS_BESIDE_A_WHOLE_TEXT) * (_ANSWER_TOKENS + 4 * _LINE_TOKENS)
-        if size + min(beside, room // 2) > room:
+        spare = room - min(beside, room // 2)
+        if 2 * len(text.encode()) > spare and self.client.model.count_tokens(text) > spare:
             return await self._answer_in_parts(brief, room // 2)
-        return await self._answer_fitting(brief, size, partial=False)
+        return await self._answer_fitting(brief, text, partial=False)
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
         def read(reply: Reply, asked: Sequence[int], attempt: int) -> dict[int, list[str]]:
@@ -83,15 +84,16 @@ class LlmJudge:
         room = self._room(self.prompts.render("checklist", text="", partial=True))
         return await self._draft(transcript, max(room - _DRAFT_TOKENS, room // 2), partial=False)
 
-    async def _answer_fitting(self, brief: Brief, size: int, *, partial: bool) -> list[Answer]:
+    async def _answer_fitting(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
         """For a text that fits as far as we know. The server may know better."""
-        answers = await self._ask(brief, partial=partial)
+        answers = await self._ask(brief, text, partial=partial)
         overflowed = [
             i for i, answer in enumerate(answers) if isinstance(answer, Unjudged) and answer.kind == "too long"
         ]
         if overflowed:
             rest = replace(brief, questions=[brief.questions[i] for i in overflowed])
-            for index, answer in zip(overflowed, await self._answer_in_parts(rest, size * 3 // 5), strict=True):
+            part_size = self.client.model.count_tokens(text) * 3 // 5
+            for index, answer in zip(overflowed, await self._answer_in_parts(rest, part_size), strict=True):
                 answers[index] = answer
         return answers
 
@@ -100,10 +102,8 @@ class LlmJudge:
         if brief.task == "rubric" or part_size < _SMALLEST_PART_TOKENS or len(parts) < 2:
             # A question about the note as a whole has no answer in any part of it.
             return [Unjudged("the text is too long for this judge's context")] * len(brief.questions)
-        by_part = await together(
-            self._answer_fitting(replace(brief, segments=brief.segments[p.start : p.stop]), part_size, partial=True)
-            for p in parts
-        )
+        excerpts = [replace(brief, segments=brief.segments[part.start : part.stop]) for part in parts]
+        by_part = await together(self._answer_fitting(e, numbered_text(e.segments), partial=True) for e in excerpts)
         settled: dict[int, Answer] = {}
         disputes: dict[int, set[int]] = {}
         for index, answers in enumerate(zip(*by_part, strict=True)):
@@ -130,13 +130,13 @@ class LlmJudge:
             )
             for asked, at in groups
         )
-        answers = await together(self._ask(excerpt, partial=True) for excerpt in excerpts)
+        answers = await together(self._ask(e, numbered_text(e.segments), partial=True) for e in excerpts)
         return {
             i: a for (asked, _), found in zip(groups, answers, strict=True) for i, a in zip(asked, found, strict=True)
         }
 
-    async def _ask(self, brief: Brief, *, partial: bool) -> list[Answer]:
-        text, lines = numbered_text(brief.segments), [question_line(question.text) for question in brief.questions]
+    async def _ask(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
+        lines = [question_line(question.text) for question in brief.questions]
 
         def read(reply: Reply, asked: Sequence[int], _attempt: int) -> dict[int, Verdict]:
             readings = parse_reply(reply.text, [brief.questions[i] for i in asked], cut_off=reply.cut_off)

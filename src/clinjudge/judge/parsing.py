@@ -22,6 +22,7 @@ _VERDICT_POSITION = re.compile(
     r"(?:^|\n)[ \t#>•-]*(?:\d\.\s*)?(?:(?:final )?(?:answer|verdict)\s*:\s*)?$|[.!?] +$", re.I
 )
 _RESPONSE = re.compile(r"\bresponse[ \t]{1,3}[(\[]?([a-z])\b[)\]]?[ \t]{0,3}(?:[:\-–—.)]\s{0,4})?", re.I)
+_LINE_END = re.compile(r"[.!]?[ \t]*+(?:\n|$)")
 _NUMBER = r"\d{1,4}(?:\.\d{1,3})?"
 _SCORE = re.compile(r"\b(?:(?:final|overall) )?score[ \t]{0,3}:\s{0,4}|(?=\[\[)", re.I)
 _SCORE_VALUE = re.compile(
@@ -106,8 +107,9 @@ def _read_block(block: str, mentions: list[_Mention], question: Question, next_i
     # Without its heading, the next question's answer would pass for this one's closing line.
     if next_is_missing and any(mention.bare and mention.value != closing.value for mention in stated):
         return None
-    fault = next((match[1].lower() for match in _FAULT.finditer(block) if match[1]), None)
-    prose = _FAULT.sub("", _EVIDENCE.sub("", block[: closing.start] + block[closing.end :].lstrip(".,;:!-–— ")))
+    prose, fault = _EVIDENCE.sub("", block[: closing.start] + block[closing.end :].lstrip(".,;:!-–— ")), None
+    if "fault" in block.lower():
+        prose, fault = _FAULT.sub("", prose), next((m[1].lower() for m in _FAULT.finditer(block) if m[1]), None)
     explanation = re.sub(r"^reason(?:ing)?: ?", "", " ".join(prose.split()).strip("-#> "), flags=re.I)
     return Reading(closing.value, explanation[:_MAX_EXPLANATION], _evidence(block), cast("Fault | None", fault))
 
@@ -138,7 +140,7 @@ def _mentions(block: str, question: Question) -> list[_Mention]:
         if in_brackets and mentions and lead.start() < mentions[-1].end:
             continue
         stated = in_brackets or _VERDICT_POSITION.search(before if lead.start() <= 40 else "x" + before) is not None
-        bare = re.compile(r"[.!]?[ \t]*+(?:\n|$)").match(block, end) is not None
+        bare = _LINE_END.match(block, end) is not None
         mentions.append(_Mention(lead.start(), end, value, stated, bare))
     return mentions
 
@@ -152,7 +154,7 @@ def _option(block: str, lead: re.Match[str], options: tuple[Option, ...]) -> tup
     position = ord(lead[1].upper()) - ord("A")
     rest = block[label.end() : label.end() + 80].split("\n")[0]
     closed = re.match(r"[ \t]*(?:$|[.,;:!(–—]|-\s)", rest) is not None
-    lists_more = re.search(rf"\b[a-z]\s?:\s?(?:{pattern.pattern})|^\W+or\b", rest, re.I) is not None
+    lists_more = len(rest) > 2 and re.search(rf"\b[a-z]\s?:\s?(?:{pattern.pattern})|^\W+or\b", rest, re.I) is not None
     valid = position < len(options) and options[position].value == value and closed and not lists_more
     return (value if valid else None), label.end()
 

@@ -13,6 +13,7 @@ _PROTOCOL = (
     (re.compile(r"\[\[(?=\d)"), "[ ["),
     (re.compile(r"\[(/?INST)\]"), r"(\1)"),
 )
+_MAY_BE_STRUCTURE = re.compile(r"[<#\[]|re[sſ]pon")
 _LIKE_A_REPLY_LINE = re.compile(r"\W*+(?:question\W*+\d|(?:score|evidence|fault)\W*:|end\W*+$)", re.I)
 # Speech recognisers write "does n't , okay ?", which costs tokens and says no more.
 _LOOSE_SPACE = re.compile(r" (?=[,.?!](?: |$)|n't\b|'(?:s|m|re|ve|ll|d)\b)")
@@ -20,7 +21,10 @@ _LOOSE_SPACE = re.compile(r" (?=[,.?!](?: |$)|n't\b|'(?:s|m|re|ve|ll|d)\b)")
 
 def inert(text: str) -> str:
     """One line, with no tags, question headings or response lines."""
-    text = _TAG.sub(r"‹\1›", _LOOSE_SPACE.sub("", " ".join(text.split())))
+    text = _LOOSE_SPACE.sub("", " ".join(text.split()))
+    if not _MAY_BE_STRUCTURE.search(text.lower()):
+        return text
+    text = _TAG.sub(r"‹\1›", text)
     for pattern, replacement in _PROTOCOL:
         text = pattern.sub(replacement, text)
     return text

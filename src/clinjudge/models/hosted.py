@@ -110,7 +110,9 @@ class HostedModel:
             api_key=os.environ[variable].strip() if variable else None,
             timeout=self._settings.timeout,
             max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
-            **parameters,
+            # The host program may have given litellm a cache, or callbacks that send prompts to a logging service.
+            caching=False,
+            **{"no-log": True, **parameters},
         )
 
     def _content(self, request: Request) -> str | list[dict[str, object]]:

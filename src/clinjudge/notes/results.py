@@ -8,7 +8,6 @@ from clinjudge.metrics.agreement import AgreementTally
 from clinjudge.notes.items import Measured, verdict_records
 from clinjudge.notes.plan import Plan
 from clinjudge.notes.scores import Tally, note_score, system_score, tally
-from clinjudge.runs.folder import RunFolder
 from clinjudge.runs.records import NoteRecord, VerdictRecord
 from clinjudge.runs.summary import FORMAT, Agreement, Gap, SystemScore
 
@@ -16,15 +15,15 @@ _GapKey = tuple[str, Literal["failed", "skipped", "pending"], str]
 
 
 class Results:
-    def __init__(self, plan: Plan, folder: RunFolder) -> None:
+    def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._folder = folder
         self._tallies: dict[int, dict[str, Tally]] = {}
         self._agreement = {measure: AgreementTally() for measure in plan.measures}
         self._items_lacking: Counter[_GapKey] = Counter()
         self._notes_lacking: Counter[_GapKey] = Counter()
 
-    def add(self, position: int, by_measure: dict[str, Measured]) -> None:
+    def add(self, position: int, by_measure: dict[str, Measured]) -> tuple[NoteRecord, list[VerdictRecord]]:
+        """Counts a note in, and gives its stored form."""
         note = self._plan.notes[position]
         tallies = self._tallies[position] = {}
         verdicts: list[VerdictRecord] = []
@@ -55,7 +54,7 @@ class Results:
             scores={measure: note_score(measure, counted) for measure, counted in tallies.items()},
             errors=errors,
         )
-        self._folder.add(position, record, verdicts)
+        return record, verdicts
 
     def systems(self, seed: int) -> dict[str, dict[str, SystemScore]]:
         by_system: dict[str, list[dict[str, Tally]]] = {}

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
 
@@ -29,27 +29,28 @@ class _Shown:
         )
 
 
-def render_report(
-    summary: Summary, notes: Callable[[], Iterator[NoteRecord]], verdicts: Callable[[], Iterator[VerdictRecord]]
-) -> Iterator[str]:
-    """The records are read twice over, so that only those of the notes on show are held in memory."""
-    worst_of_note: dict[tuple[str, str], float] = {}
+class Report:
+    """Keeps the worst of the notes as they are judged, so that its memory does not grow with the run."""
 
-    def ranked() -> Iterator[VerdictRecord]:
-        for record in verdicts():
-            key = record.id, record.system
-            worst_of_note[key] = max(worst_of_note.get(key, 0), severity(record))
-            yield record
+    def __init__(self) -> None:
+        self._worst_notes: list[tuple[float, int, _Shown]] = []
 
-    findings = worst_findings(ranked(), _FINDINGS_SHOWN)
-    chosen = heapq.nlargest(
-        MAX_NOTES_SHOWN, enumerate(notes()), key=lambda pair: worst_of_note.get((pair[1].id, pair[1].system), 0)
-    )
-    shown = {(note.id, note.system): _Shown(f"note-{at + 1}", note) for at, note in sorted(chosen, key=lambda p: p[0])}
-    for record in verdicts():
-        if entry := shown.get((record.id, record.system)):
+    def add(self, position: int, note: NoteRecord, verdicts: Sequence[VerdictRecord]) -> None:
+        entry = _Shown(f"note-{position + 1}", note)
+        for record in verdicts:
             entry.verdicts.setdefault(record.measure, []).append(record)
+        heapq.heappush(self._worst_notes, (max(map(severity, verdicts), default=0), -position, entry))
+        if len(self._worst_notes) > MAX_NOTES_SHOWN:
+            heapq.heappop(self._worst_notes)
 
+    def render(self, summary: Summary) -> Iterator[str]:
+        return _render(summary, [entry for *_, entry in sorted(self._worst_notes, key=lambda ranked: -ranked[1])])
+
+
+def _render(summary: Summary, entries: Sequence[_Shown]) -> Iterator[str]:
+    shown = {(entry.note.id, entry.note.system): entry for entry in entries}
+    records = (record for entry in entries for records in entry.verdicts.values() for record in records)
+    findings = worst_findings(records, _FINDINGS_SHOWN)
     files = resources.files("clinjudge.report")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -12,7 +12,7 @@ from clinjudge.report.console import make_console, one_line, printable
 from clinjudge.report.findings import finding_label, worst_findings
 from clinjudge.report.wording import agreement_sentence, figure, gap_sentence, score_lines, span, usage_sentence
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.run import REPORT_FILE, read_summary, read_verdicts
+from clinjudge.runs.run import REPORT_FILE, read_failed_verdicts, read_summary
 from clinjudge.runs.summary import Summary
 
 _FINDINGS_SHOWN = 6
@@ -22,7 +22,7 @@ def print_run(folder: Path) -> None:
     console, summary = make_console(), read_summary(folder)
     if summary.stopped and not any(score.judged for scores in summary.systems.values() for score in scores.values()):
         return  # there is nothing to show yet, and the reason comes on stderr
-    if findings := worst_findings(read_verdicts(folder), _FINDINGS_SHOWN):
+    if findings := worst_findings(read_failed_verdicts(folder), _FINDINGS_SHOWN):
         console.print("Worst findings", style="bold")
         for record in findings:
             _print_finding(console, record)

@@ -53,13 +53,6 @@ class RunFolder:
         except OSError as error:
             raise write_failure(self.path, error.strerror) from None
 
-    def notes(self) -> Iterator[NoteRecord]:
-        return map(NoteRecord.model_validate_json, self._note_lines())
-
-    def verdicts(self) -> Iterator[VerdictRecord]:
-        lines = (line for block in self._verdict_blocks() for line in block.split("\n") if line)
-        return map(VerdictRecord.model_validate_json, lines)
-
     def finish(self, summary_json: str, report: Iterator[str]) -> None:
         replace_together(
             {

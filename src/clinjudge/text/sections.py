@@ -96,7 +96,7 @@ def _candidates(note: str) -> Iterator[_Heading]:
             if (known and (line["colon"] or not title.islower())) or marked or title.isupper() or alone:
                 known = known if line["colon"] or marked or not title.islower() else None
                 yield _Heading(title, known, start, line.end(), len(line["hashes"] or ""), alone, marked)
-        for inline in _INLINE_HEADING.finditer(note, start, end):
+        for inline in _INLINE_HEADING.finditer(note, start, end) if ":" in note[start:end] else ():
             if heading := _inline_heading(note, inline, start):
                 yield heading
 

@@ -50,8 +50,10 @@ def _ends_sentence(text: str, stop: re.Match[str], start: int, end: int) -> bool
     before_capital = following.group(1).isupper() or following.group(1) in "-•*#"
     if stop.group().startswith(("..", "…")):
         return before_capital
+    if stop.group() != "." or text[stop.start() - 1 : stop.start()] == " ":
+        return True
     before = _WORD_BEFORE.search(text[max(start, stop.start() - 12) : stop.start()])
-    if stop.group() != "." or before is None:
+    if before is None:
         return True
     word = before.group().lower()
     if word in _NEVER_FINAL and before.group() not in ("MS", "MR"):  # multiple sclerosis, mitral regurgitation
@@ -63,6 +65,8 @@ def _ends_sentence(text: str, stop: re.Match[str], start: int, end: int) -> bool
 
 def bounded_spans(text: str, span: Span, max_words: int) -> list[Span]:
     """Breaks a run-on sentence into pieces of at most `max_words`, where a new clause seems to begin."""
+    if span[1] - span[0] <= 2 * max_words:
+        return [span]
     words = list(_WORD.finditer(text, *span))
     pieces, first = [], 0
     while len(words) - first > max_words:

@@ -16,6 +16,7 @@ _ROLE = (
 )
 _TIME = re.compile(r"\s*+[\[(]?(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d{1,3})?)(?:[\])]|(?=\s*+\S{1,20}:))\s*+")
 _ROLE_TAG = re.compile(rf"\[({_ROLE})\]:?|(?:^|(?<=[.?!] ))\s{{0,4}}\*{{0,2}}({_ROLE})\*{{0,2}}[:：]\*{{0,2}}", re.I)
+_TAG_MARK = re.compile(r"[\[:：]")
 _NAME_TAG = re.compile(r"\s*+(?:\[([^\W\d][\w .'-]{0,24})\]:?|([^\W\d][\w.'-]{0,19}(?: [\w.'-]{1,20}){0,2})[:：])")
 
 
@@ -46,7 +47,8 @@ def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
         if tag and recurring[tag[1] or tag[2]] > 1:
             speaker, start = tag[1] or tag[2], tag.end()
         position = start
-        for role in _ROLE_TAG.finditer(text[start:end]):
+        line = text[start:end]
+        for role in _ROLE_TAG.finditer(line) if _TAG_MARK.search(line) else ():
             yield (position, start + role.start()), speaker, time
             speaker, position = role[1] or role[2], start + role.end()
         yield (position, end), speaker, time

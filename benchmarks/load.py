@@ -1,0 +1,69 @@
+"""What the load benchmarks share: notes of real size, a quick stand-in judge, and a measured child process."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+import zlib
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks.labelled import read_csv
+from tests.loopback import by_overlap
+
+ENVIRONMENT = os.environ | {"OPENAI_API_KEY": "loopback"}
+ENDINGS = ["Response A: Yes."] * 8 + ["Response B: Unclear.", "Fault: unsupported\nResponse C: No."]
+
+
+def validation_file(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds aci-bench")
+    return parser.parse_args().data / "aci-bench" / "challenge_data" / "valid.csv"
+
+
+def write_notes(source, count, path):
+    """A file's visits over and over, each made unique so that no two share a request."""
+    with path.open("w", encoding="utf-8") as file:
+        for number, row in enumerate(islice(cycle(read_csv(source)), count)):
+            transcript, note = (
+                f"[doctor] this is visit number {number} .\n{row.get('dialogue') or row['transcript']}",
+                f"{row['note']}\nVisit {number}.",
+            )
+            file.write(json.dumps({"id": number, "system": "s", "transcript": transcript, "note": note}) + "\n")
+    return path
+
+
+def by_hash(call):
+    """Each sentence is a fact, and a fact's verdict depends on its text alone."""
+    if call.kind == "facts":
+        return by_overlap(call)
+    return "\n".join(
+        f"### Question {n}\nThe transcript was compared with this statement.\nEvidence: {h % 20 + 1}\n{ENDINGS[h % 10]}"
+        for n, h in enumerate((zlib.crc32(question.encode()) for question in call.questions), start=1)
+    )
+
+
+def score_command(notes, server, out, *flags):
+    judge = ["--judge", "gpt-4o", "--api-base", server.url]
+    return [sys.executable, "-m", "clinjudge", "score", notes, "--only", "veracity", *judge, "--out", out, *flags]
+
+
+@dataclass
+class Measured:
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+
+def measure(command):
+    started = time.monotonic()
+    process = subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, used = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"exit status {process.returncode}: {command}")
+    megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Measured(time.monotonic() - started, used.ru_utime + used.ru_stime, megabytes)
