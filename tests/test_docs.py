@@ -1,0 +1,59 @@
+"""The docs' examples run, and their tables keep up with the code."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from clinjudge.models.config import named_models
+from clinjudge.models.settings import ModelSettings
+from clinjudge.rubrics.checklists import read_checklist
+from clinjudge.rubrics.rubric import load_rubric
+from clinjudge.runs.records import VerdictRecord
+from clinjudge.runs.summary import Summary, SystemScore
+from tests.samples import visit, write_csv
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def example(name, language):
+    path = Path(f"example.{language}")
+    path.write_text(re.search(rf"```{language}\n(.*?)```", page(name), re.S)[1], encoding="utf-8")
+    return path
+
+
+def test_the_reference_has_exactly_the_flags_that_help_shows(cli):
+    def flags(text):
+        return set(re.findall(r"--[a-z][a-z-]+[a-z]\b", text)) - {"--help"}
+
+    assert flags(page("docs/reference.md")) == flags(cli("score", "--help").out)
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [("results", Summary), ("results", SystemScore), ("results", VerdictRecord), ("llm-judges", ModelSettings)],
+)
+def test_every_field_is_documented(name, model):
+    assert [field for field in model.model_fields if f"`{field}`" not in page(f"docs/{name}.md")] in ([], ["format"])
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/reference.md"])
+def test_python_examples_run(server, monkeypatch, name):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("ANTHROPIC_API_BASE", server.url)
+    write_csv("notes.csv", [visit()])
+    pd.DataFrame({"fact": ["dry cough"]}).to_excel("checklist.xlsx")
+    names = {}
+    exec(example(name, "python").read_text(encoding="utf-8"), names)
+    assert names["run"].status == "complete"
+
+
+def test_file_examples_are_valid():
+    assert list(named_models(example("docs/llm-judges.md", "toml"))) == ["ward", "careful"]
+    assert load_rubric(example("docs/input.md", "yaml")).name == "safety"
+    assert list(read_checklist(example("docs/input.md", "csv"), ["visit-1"])) == ["", "visit-1"]
