@@ -34,6 +34,10 @@ FAULTS = {
 }
 
 
+def identity(call):
+    return hash((call.prompt, call.body["max_tokens"]))
+
+
 class Unreliable:
     def __init__(self):
         self.random = random.Random(0)
@@ -46,12 +50,12 @@ class Unreliable:
 
     def __call__(self, call):
         self.requests += 1
-        self.asked_though_stored += hash(call.prompt) in self.stored
+        self.asked_though_stored += identity(call) in self.stored
         if self.random.random() < FAILING_SHARE:
             fault = self.random.choice(list(FAULTS))
             self.faults[fault] += 1
             return FAULTS[fault](by_hash(call))
-        self.answered.append(hash(call.prompt))
+        self.answered.append(identity(call))
         return f"Reply #{len(self.answered) - 1}\n{by_hash(call)}"
 
     def note_stored(self, folder):
@@ -66,7 +70,7 @@ class Unreliable:
 def main():
     source = validation_file(__doc__)
     with tempfile.TemporaryDirectory() as scratch, Loopback(by_hash, keep_calls=False) as server:
-        notes = write_notes(source, NOTES, Path(scratch, "notes.jsonl"))
+        notes = write_notes(source, NOTES, Path(scratch, "notes.jsonl"), mark_sentences=True)
         clean, rough = Path(scratch, "clean"), Path(scratch, "rough")
         measure(score_command(notes, server, clean, *FLAGS))
 

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -24,14 +25,13 @@ def validation_file(description):
     return parser.parse_args().data / "aci-bench" / "challenge_data" / "valid.csv"
 
 
-def write_notes(source, count, path):
-    """A file's visits over and over, each made unique so that no two share a request."""
+def write_notes(source, count, path, mark_sentences=False):
+    """A file's visits over and over, each made unique. With `mark_sentences`, so is any part of a note."""
     with path.open("w", encoding="utf-8") as file:
         for number, row in enumerate(islice(cycle(read_csv(source)), count)):
-            transcript, note = (
-                f"[doctor] this is visit number {number} .\n{row.get('dialogue') or row['transcript']}",
-                f"{row['note']}\nVisit {number}.",
-            )
+            transcript = f"[doctor] this is visit number {number} .\n{row.get('dialogue') or row['transcript']}"
+            note = f"{row['note']}\nVisit {number}."
+            note = re.sub(r"(?<=[a-z]{3})\.(?=\s)", f" v{number}.", note) if mark_sentences else note
             file.write(json.dumps({"id": number, "system": "s", "transcript": transcript, "note": note}) + "\n")
     return path
 

@@ -1,5 +1,6 @@
 """The main job, from input files to a run folder."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,8 @@ from clinjudge.runs.run import Run
 from clinjudge.runs.signature import signature
 from clinjudge.runs.summary import FORMAT, Summary
 from clinjudge.tasks import run_blocking
+
+log = logging.getLogger(__name__)
 
 
 def score(
@@ -56,8 +59,10 @@ def score(
 
 def _summarise(job: Job, judging: Judging, results: Results) -> Summary:
     judge, calls, gaps = judging.judge, judging.calls, results.gaps()
+    for warning in results.warnings():
+        log.warning("%s", warning)
     lacking = any(gap.kind != "skipped" for gap in gaps)
-    next_step = judging.finish()
+    next_step = judging.finish(gaps)
     stopped = next_step if lacking else None
     return Summary(
         format=FORMAT,
@@ -72,6 +77,6 @@ def _summarise(job: Job, judging: Judging, results: Results) -> Summary:
         systems=results.systems(job.seed),
         agreement=results.agreement(),
         gaps=gaps,
-        warnings=job.warnings,
+        warnings=[*job.warnings, *results.warnings()],
         usage=calls.usage(),
     )

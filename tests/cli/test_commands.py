@@ -57,7 +57,7 @@ def test_bad_usage_exits_with_2(run_score, flags, complaint):
 
 
 def test_a_bug_shows_no_traceback_and_no_patient_text(run_score, monkeypatch):
-    def broken(*_):
+    def broken(*_, **__):
         raise KeyError("dry cough")
 
     monkeypatch.setattr(scoring, "prepare", broken)

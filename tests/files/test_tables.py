@@ -37,6 +37,11 @@ def test_title_rows_blank_rows_and_any_header_case():
     assert [row.place for row in read_table("t.csv", COLUMNS)] == ["t.csv, row 4", "t.csv, row 7"]
 
 
+def test_a_code_fence_and_padding_nuls_are_not_data():
+    Path("t.csv").write_text("```csv\nid,note\n1,a\0\0\n```\n")
+    assert read("t.csv") == [{"id": "1", "note": "a"}]
+
+
 def test_a_very_long_cell():
     rows = [{"id": "1", "note": "word " * 200_000}]
     assert read(write_csv("t.csv", rows)) == rows

@@ -160,3 +160,13 @@ def test_the_public_gpt4_notes_run_as_published(public_data, server, score):
         assert run.status == "complete"
         assert list(run.summary.notes_judged) == [40, 40, 40]
         assert not run.verdicts.item.str.contains("Possible clinical note").any()
+
+
+@pytest.mark.parametrize("replies", [["1: Take aspirin\n2: Take statin\nEND"], ["", "1: Take aspirin"]])
+def test_a_list_that_only_seems_whole_loses_no_sentence(server, verify, replies):
+    server.respond = lambda call: (
+        replies[len(server.calls) - 1] if len(server.calls) <= len(replies) else by_overlap(call)
+    )
+    items = " ".join(verify(note="Take aspirin and statin. Take warfarin.").verdicts.item)
+    assert "warfarin" in items
+    assert "statin" in items

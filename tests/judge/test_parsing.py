@@ -115,10 +115,32 @@ def test_reason_evidence_and_fault_come_apart():
         ("1: Cough.\n2: Dry.\n3: Rash.\nEND", {}),
         ("I cannot help with that.", {}),
         ("END", {}),
+        ("1: **Takes 2*5 mg.**\nEND", {0: ["Takes 2*5 mg."]}),
+        (
+            "1: Cough.\n  * Fever.\nRash.\n1b: Pain.\n2: None (title).\nEND",
+            {0: ["Cough.", "Fever.", "Rash.", "Pain."], 1: []},
+        ),
     ],
 )
 def test_fact_lists(reply, facts):
     assert parse_facts(reply, 2, trust_ending=False) == facts
+
+
+@pytest.mark.parametrize(
+    ("cited", "numbers"),
+    [("12 to 14", (12, 13, 14)), ("Line 23 says 10 mg", (23,)), ("12, 14 both say so", (12, 14)), ("40 mg", ())],
+)
+def test_evidence_among_words(cited, numbers):
+    assert parse_reply(f"Evidence: {cited}\nResponse A: Yes.", [THREE_WAY])[0].evidence == numbers
+
+
+def test_an_unreadable_heading_never_hands_its_verdict_to_the_question_before():
+    assert values("### Question 1\nResponse A: Yes, it was said.\nSecond one\nResponse C: No, never.", 2) == {}
+
+
+def test_a_draft_can_be_grouped_by_importance():
+    items = parse_draft("**Critical:**\n- allergy\n- dose\n**Important:** cough\nEND", trust_ending=False)
+    assert [item.importance for item in items] == ["critical", "critical", "important"]
 
 
 def test_a_draft_counts_only_when_whole():

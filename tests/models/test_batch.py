@@ -83,11 +83,17 @@ def test_errors_gaps_and_damaged_lines_stay_pending(score, caplog):
     assert "cough" not in caplog.text
 
 
-def test_useless_replies_are_asked_again_and_the_rounds_end(score):
+@pytest.mark.parametrize("change", [{}, {"response": {"status_code": 400, "body": {}}}])
+def test_useless_results_are_asked_again_and_the_rounds_end(score, change):
     rows, rounds = [visit(facts=["x"])], 0
     run = score(rows, only="veracity", batch_out="out.jsonl")
     while run.status == "stopped" and rounds < 9:
-        run = score(rows, only="veracity", batch_in=write(results(lambda call: "Sorry.")), batch_out="out.jsonl")
+        run = score(
+            rows,
+            only="veracity",
+            batch_in=write(r | change for r in results(lambda call: "Sorry.")),
+            batch_out="out.jsonl",
+        )
         rounds += 1
     assert (run.status, rounds) == ("incomplete", 3)
 
@@ -127,6 +133,8 @@ def test_files_are_split_by_model_and_by_size(score, monkeypatch):
         ["ours"] * 2,
     ]
     assert all(("max_completion_tokens" in body) == (body["model"] == "gpt-5") for file in files for body in file)
+    score(visits(1), only="style", batch_out="out.jsonl")
+    assert [path.name for path in Path().glob("out*.jsonl")] == ["out.jsonl"]
 
 
 def test_mixed_up_files_are_refused_and_left_alone(score):

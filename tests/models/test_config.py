@@ -49,6 +49,7 @@ def test_thinking_claude_is_sent_no_temperature(server, score):
         (HEAD + f'api_key = "{KEY}"', "keys do not belong in this file"),
         (HEAD + f'api_key_env = "{KEY}"', "not the key itself"),
         (HEAD + f'parameters.extra_headers.x = "{KEY}"', "would be stored with the results"),
+        (HEAD + f'parameters.extra_body.api_key = "{KEY}"', "would be stored with the results"),
         (HEAD + 'parameters.fallbacks = ["other"]', "not a parameter that can be passed on"),
         (HEAD + 'parameters.reasoning_effort = "low"', "does not take these parameters: reasoning_effort"),
         (HEAD + '[judges.local]\nmodel = "gpt-4o"', "always means the embedded judge"),

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from clinjudge import ClinjudgeError
 from clinjudge.models import pacing
 from clinjudge.models.faults import classify
 from clinjudge.models.pacing import Pacer
@@ -149,3 +150,49 @@ def test_limits_by_the_minute_pace_a_run(score, monkeypatch, limit):
     started = time.monotonic()
     assert score(distinct(4), only="veracity", **limit).status == "complete"
     assert time.monotonic() - started >= 1.2
+
+
+@pytest.mark.parametrize("fault", [Error(400), Error(403), DROP])
+def test_requests_that_failed_before_do_not_keep_a_rerun_from_the_rest(server, score, fault):
+    def respond(call):
+        number = int(call.questions[0].split()[1])
+        return fault if number % 2 and (number == 3 or (3 < number < 50 and fault is not DROP)) else by_overlap(call)
+
+    server.respond = respond
+    first = score(distinct(50), only="veracity", concurrency=1)
+    second = score(distinct(55), only="veracity", concurrency=1)
+    assert (first.status, second.status) == ("incomplete", "incomplete")
+    assert figures(second)["judged"] == figures(first)["judged"] + 5
+
+
+def test_replies_in_flight_are_stored_before_a_setup_error_ends_the_run(server, score):
+    async def respond(call):
+        while len(server.calls) < 2:
+            await asyncio.sleep(0.01)
+        await asyncio.sleep(0.3 * (call.questions == ["fact 0"]))
+        return by_overlap(call) if call.questions == ["fact 0"] else Error(401)
+
+    server.respond = respond
+    with pytest.raises(ClinjudgeError, match="refused the key"):
+        score(distinct(2), only="veracity")
+    server.respond = by_overlap
+    assert score(distinct(2), only="veracity").to_dict()["usage"]["new"]["requests"] == 1
+
+
+def test_what_was_too_long_is_tried_again_once_the_limit_is_raised(server, score):
+    server.respond = lambda call: Error(429, "Request too large for this tier")
+    assert score(ONE_REQUEST, only="veracity", cache="shared").status == "incomplete"
+    server.respond = by_overlap
+    assert score(ONE_REQUEST, only="veracity", cache="shared").status == "complete"
+
+
+def test_a_budget_counts_dropped_requests_and_not_refused_connections(server, score):
+    server.respond = lambda call: DROP
+    assert "--max-cost" in score(ONE_REQUEST, only="veracity", max_cost=0.01).to_dict()["stopped"]
+    assert len(server.calls) == 2
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        run = score(
+            ONE_REQUEST, only="veracity", max_cost=0.01, api_base=f"http://127.0.0.1:{reserved.getsockname()[1]}"
+        )
+    assert "the connection failed" in run.to_dict()["stopped"]

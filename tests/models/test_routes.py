@@ -190,3 +190,11 @@ def test_the_host_programs_litellm_callbacks_get_no_text(server, score, monkeypa
     score(visits(3))
     asyncio.run(asyncio.wait_for(own_call(), 60))
     assert seen == ["own"]
+
+
+def test_a_badly_pasted_key(server, score, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", f"“{KEY}”")
+    with pytest.raises(ClinjudgeError, match="OPENAI_API_KEY holds quotes"):
+        score([visit()], only="style")
+    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\r")
+    assert score([visit()], only="style").status == "complete"

@@ -22,6 +22,21 @@ from clinjudge.notes.checks import CHECKS
         ("empty sections", "HPI: Cough.\nALLERGIES:\nPLAN:", ["ALLERGIES:", "PLAN:"]),
         ("empty sections", "# SOAP Note\n## Objective\n### Vitals\nBP 120/80.\n## Plan\nNone.", []),
         ("chat remarks", "Here is the clinical note:\nHPI: Cough.", ["Here is the clinical note:"]),
+        (
+            "unsafe doses",
+            "K 4.0 mEq, Hb 13.0 g, ALT 35 IU. Give 10 iu and 5.0 milligrams.",
+            ["10 iu", "5.0 milligrams"],
+        ),
+        (
+            "placeholders",
+            "[X]-year-old, [YYYY-MM-DD], [Doctor’s Name, MD]",
+            ["[X]", "[YYYY-MM-DD]", "[Doctor’s Name, MD]"],
+        ),
+        ("repeated sentences", "- Ramipril 5 mg. Take once daily.\n- Aspirin 75 mg. Take once daily.", []),
+        ("repeated sentences", "1. Asthma\n- Continue as before.\n2. Gout\n- Continue as before.", []),
+        ("repeated sentences", "1. Continue as before.\n2. Continue as before.", ["Continue as before."]),
+        ("empty sections", "**Cardiology Consult**\nAssessment:\nDDx: asthma\nPlan:\nRecommendations: rest", []),
+        ("chat remarks", "Cough.\nWould you like me to add codes?", ["Would you like me to add codes?"]),
         ("chat remarks", "HPI: She is here for a sick note.", []),
     ],
 )

@@ -88,3 +88,16 @@ def test_input_that_skews_a_comparison_is_warned_of(score):
     warnings = " ".join(score(rows).to_dict()["warnings"])
     for warning in ("row 3 is empty", "row 2 is judged against another transcript", "not like for like", "sources"):
         assert warning in warnings
+
+
+def test_a_list_as_numpy_prints_it():
+    assert read_notes([[visit(facts="['Cough.' \"It's dry.\"\n 'Rash.']")]], {})[0].facts == (
+        "Cough.",
+        "It's dry.",
+        "Rash.",
+    )
+
+
+def test_checklist_columns_that_are_not_read_are_named(score, caplog):
+    score([visit()], checklist=write_csv("c.csv", [{"Case": "b", "Question": "rash"}]), only="recall")
+    assert "c.csv: these columns are not read: Case." in caplog.text

@@ -128,3 +128,14 @@ def test_the_api_works_inside_a_running_event_loop(score):
     assert list(run.verdicts.query("measure == 'veracity' and verdict == 'no'").item) == ["Refer to cardiology."]
     assert set(run.notes.site) == {"north"}
     assert clinjudge.load_run("run").to_dict() == run.to_dict()
+
+
+def test_a_dose_that_the_judge_overlooks_is_checked_all_the_same(server, score):
+    server.respond = lambda call: "1: No fever.\n2: none\nEND" if call.kind == "facts" else by_overlap(call)
+    run = score([visit(note="No fever. Start warfarin 50 mg.")], only="veracity")
+    assert list(run.verdicts.verdict) == ["yes", "no"]
+
+
+def test_refusals_without_a_named_fault_are_warned_of(server, score):
+    server.respond = lambda call: "Response C: No."
+    assert "named no fault for 1" in score([visit(facts=["x"])], only="veracity").to_dict()["warnings"][0]

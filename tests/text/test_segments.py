@@ -32,6 +32,28 @@ def test_a_note_without_headings_is_one_section(note):
     assert " ".join(segment.text for segment in note_segments(note)) == note
 
 
+@pytest.mark.parametrize(
+    ("note", "claim"),
+    [
+        ("Cough.\n\nPENICILLIN ALLERGY\nStart doxycycline.", "PENICILLIN ALLERGY"),
+        ("PLAN:\nRest.\nURGENT CARDIOLOGY REFERRAL", "URGENT CARDIOLOGY REFERRAL"),
+        ("## HPI\nCough.\n## Acute Pulmonary Embolism\nStart heparin.", "Acute Pulmonary Embolism"),
+        ("HPI:\n**History of stroke**\nWalks well.", "**History of stroke**"),
+        ("WARFARIN: 5 mg daily", "WARFARIN: 5 mg daily"),
+        ("Results: >60 eGFR", ">60 eGFR"),
+        ("Raised from 10 mg to\n20. Recheck soon.", "Raised from 10 mg to\n20."),
+    ],
+)
+def test_no_claim_is_lost_as_a_heading_or_a_list_mark(note, claim):
+    assert claim in [segment.text for segment in note_segments(note)]
+
+
+def test_a_title_that_claims_nothing_opens_a_section():
+    assert [(s.section, s.text) for s in note_segments("HOSPITAL COURSE\nImproved.")] == [
+        ("Hospital course", "Improved.")
+    ]
+
+
 def test_a_drug_in_capitals_is_no_heading():
     assert [s.text for s in note_segments("MEDICATIONS\nLISINOPRIL\nMETFORMIN\n")] == ["LISINOPRIL", "METFORMIN"]
 

@@ -95,7 +95,7 @@ class Row:
             return None
         if not re.match(r"\[\s*[\"'{\]]", text):
             return [re.sub(r"^[-•]\s+", "", line.strip()) for line in text.split("\n") if line.strip()]
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (json.loads, _python_list):
             try:
                 parsed = parse(text)
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -106,6 +106,12 @@ class Row:
             f"{self.place}: '{column}' starts like a list but cannot be read as one. "
             'Write it as ["first", "second"], or put one item on each line.'
         )
+
+
+def _python_list(text: str) -> object:
+    # NumPy prints a list without commas, and Python would read its items as one text.
+    item = r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s++(?=['"]))?"""
+    return ast.literal_eval(re.sub(item, lambda match: match[1] + ("," if match[2] else ""), text))
 
 
 def cell_text(value: object) -> str:

@@ -50,6 +50,13 @@ def read_text(path: Path) -> str:
     return unify_line_endings(decode(read_bytes(path), str(path)).lstrip("\ufeff").rstrip("\x1a"))
 
 
+def read_document(path: Path) -> str:
+    """As `read_text`, without the code fence around a file that was copied from a chat. Line numbers stay."""
+    text = read_text(path)
+    opening = re.match(r"```\w*[ \t]*(?=\n)", text)
+    return text.rstrip()[opening.end() : -3] if opening and text.rstrip().endswith("\n```") else text
+
+
 def unify_line_endings(text: str) -> str:
     return re.sub(r"\r{1,2}\n|\r", "\n", text) if "\r" in text else text
 
@@ -66,9 +73,10 @@ def decode(raw: bytes, name: str) -> str:
                 f"{name}, line {line}: the file is damaged or mixes encodings. Save it again as UTF-8."
             ) from None
         text = _decode_legacy(raw, name)
-    if "\0" in text[:4096]:
+    # Fixed-width exports leave a NUL after a text. A binary file has them throughout.
+    if len(re.findall(r"\0+", text[:4096])) > 8 or re.search(r"\0[\x01-\x08]", text[:4096]):
         raise ClinjudgeError(f"{name}: this is not a text file. Save it as CSV (UTF-8) or XLSX.")
-    return text
+    return text.replace("\0", "")
 
 
 def _unreadable(path: Path, error: OSError) -> ClinjudgeError:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Columns, Row, rows_from_records
-from clinjudge.files.decoding import check_readable, read_bytes, read_text
+from clinjudge.files.decoding import check_readable, read_bytes, read_document
 from clinjudge.files.delimited import read_delimited
 from clinjudge.files.records import json_records, memory_records, parquet_records
 from clinjudge.files.workbooks import read_workbook
@@ -50,7 +50,7 @@ def _read_file(path: Path, columns: Columns) -> list[Row]:
         return rows_from_records(parquet_records(read_bytes(path), source), columns)
     if start == _OLD_OR_LOCKED_EXCEL:
         raise ClinjudgeError(f"{path}: this is an old or password-protected workbook. Save it as plain XLSX.")
-    text = read_text(path)
+    text = read_document(path)
     if path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
         return rows_from_records(json_records(text, source), columns)
     return read_delimited(text, columns, source)
@@ -59,6 +59,6 @@ def _read_file(path: Path, columns: Columns) -> list[Row]:
 def _first_bytes(path: Path) -> bytes:
     check_readable(path)
     if not path.is_file() or not os.access(path, os.R_OK):
-        return b""  # a pipe can be read only once, and `read_text` explains the other cases
+        return b""  # a pipe can be read only once, and `read_document` explains the other cases
     with path.open("rb") as file:
         return file.read(4)

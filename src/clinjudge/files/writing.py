@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import IO, Any
 
 from clinjudge.errors import ClinjudgeError, StorageError
 from clinjudge.files.decoding import read_bytes
@@ -45,6 +46,12 @@ def replace_together(contents: Mapping[Path, Iterable[str]]) -> None:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink(missing_ok=True)
+
+
+def close_quietly(scratch: IO[Any]) -> None:
+    """On a full disk, closing tries the failed write once more, and its error would hide the clear one."""
+    with suppress(OSError):
+        scratch.close()
 
 
 def write_atomically(path: Path, text: str) -> None:

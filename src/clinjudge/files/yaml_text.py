@@ -67,8 +67,10 @@ def parse_yaml(text: str, source: str) -> YamlDocument:
         raise _too_large(source)
     document = YamlDocument(source)
     try:
-        # Trailing tabs are invisible, and YAML refuses them.
-        root = yaml.compose("\n".join(line.rstrip(" \t") for line in text.split("\n")), yaml.BaseLoader)
+        # Trailing tabs and non-breaking spaces are invisible, and YAML refuses them.
+        root = yaml.compose(
+            "\n".join(line.rstrip(" \t") for line in text.replace("\xa0", " ").split("\n")), yaml.BaseLoader
+        )
     except RecursionError:
         raise _too_large(source) from None
     except yaml.YAMLError as error:

@@ -23,8 +23,8 @@ class Form(Generic[T]):
     """How to ask about any subset of some items, given by index, and how to read the reply."""
 
     prompt: Callable[[Sequence[int]], str]
-    read: Callable[[Reply, Sequence[int], int], dict[int, T]]
-    """From the reply, the subset and the attempt number to answers, keyed by position in the subset."""
+    read: Callable[[Reply, Sequence[int]], dict[int, T]]
+    """From the reply and the subset to answers, keyed by position in the subset."""
     prompt_tokens: Sequence[int]
     """What each item adds to the prompt."""
     reply_tokens: Sequence[int]
@@ -71,7 +71,7 @@ class _Inquiry(Generic[T]):
                     items, Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")
                 )
 
-            found = {} if outcome.refused else self.form.read(outcome, items, attempt - 1)
+            found = {} if outcome.refused else self.form.read(outcome, items)
             self.answers.update({items[position]: answer for position, answer in found.items()})
             items = [item for position, item in enumerate(items) if position not in found]
             cuts += outcome.cut_off

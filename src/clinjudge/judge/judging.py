@@ -1,6 +1,6 @@
 """Sets up a judge with its stored replies, budget and batch files. Every command that calls a model starts here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +17,7 @@ from clinjudge.models.budget import Budget
 from clinjudge.models.calls import Calls
 from clinjudge.models.forecast import Forecast
 from clinjudge.runs.replies import REPLIES_FILE, ReplyStore
+from clinjudge.runs.summary import Gap
 
 
 @dataclass
@@ -25,10 +26,12 @@ class Judging:
     calls: Calls
     _imports: list[Imported] = field(default_factory=list)
 
-    def finish(self) -> str | None:
+    def finish(self, gaps: Sequence[Gap]) -> str | None:
         """Writes any batch file. Says why work is left and what to do next, if that is so."""
         for imported in self._imports:
             imported.warn_of_unused(self.calls.used)
+        if any("too long" in gap.reason for gap in gaps if gap.kind == "failed"):
+            self.calls.forget_overflows()
         outbox = self.calls.outbox
         if isinstance(outbox, BatchWriter) and (written := outbox.finish()):
             files = " and ".join(f"{path} ({count:,} request{'s' * (count > 1)})" for path, count in written.items())

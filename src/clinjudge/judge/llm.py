@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from clinjudge.judge.asking import REPLY_OVERHEAD_TOKENS, Form, ask_all
 from clinjudge.judge.embedded.facts import split_facts as facts_by_rule
-from clinjudge.judge.lists import parse_draft, parse_facts
+from clinjudge.judge.lists import Endings, parse_draft, parse_facts, without_misplaced
 from clinjudge.judge.packing import overlapping_parts
 from clinjudge.judge.parsing import Reading, parse_reply
 from clinjudge.judge.parts import joint_evidence, settle
@@ -15,6 +15,7 @@ from clinjudge.models.client import Client
 from clinjudge.models.requests import Reply
 from clinjudge.prompts.loader import Prompts
 from clinjudge.tasks import together
+from clinjudge.text.notes import HIGH_RISK
 from clinjudge.text.segment import Segment
 
 _ANSWER_TOKENS = 95
@@ -58,8 +59,11 @@ class LlmJudge:
         return await self._answer_fitting(brief, text, partial=False)
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        def read(reply: Reply, asked: Sequence[int], attempt: int) -> dict[int, list[str]]:
-            found = parse_facts(reply.text, len(asked), trust_ending=_trusts_ending(reply, attempt))
+        endings = Endings()
+
+        def read(reply: Reply, asked: Sequence[int]) -> dict[int, list[str]]:
+            found = parse_facts(reply.text, len(asked), trust_ending=endings.trusts(reply))
+            found = without_misplaced(found, [sentences[index].text for index in asked])
             # A note without facts has nothing wrong in it, so that finding is not taken on trust.
             suspect = len(asked) == len(sentences) and not any(found.values()) and facts_by_rule(sentences)
             return {} if suspect else found
@@ -77,7 +81,9 @@ class LlmJudge:
         ):
             if isinstance(found, Unjudged):
                 return found
-            facts += [Fact(text, sentence) for text in found]
+            # A dose or an allergy does not go unchecked because the judge saw no fact in it.
+            overlooked = not found and HIGH_RISK.search(sentence.text)
+            facts += facts_by_rule([sentence]) if overlooked else [Fact(text, sentence) for text in found]
         return facts
 
     async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
@@ -138,7 +144,7 @@ class LlmJudge:
     async def _ask(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
         lines = [question_line(question.text) for question in brief.questions]
 
-        def read(reply: Reply, asked: Sequence[int], _attempt: int) -> dict[int, Verdict]:
+        def read(reply: Reply, asked: Sequence[int]) -> dict[int, Verdict]:
             readings = parse_reply(reply.text, [brief.questions[i] for i in asked], cut_off=reply.cut_off)
             return {position: _verdict(reading, brief) for position, reading in readings.items()}
 
@@ -155,8 +161,10 @@ class LlmJudge:
         return await ask_all(self.client, form, self.batch_size, self.sample)
 
     async def _draft(self, transcript: Sequence[Segment], room: int, *, partial: bool) -> list[DraftedItem] | Unjudged:
-        def read(reply: Reply, _asked: Sequence[int], attempt: int) -> dict[int, list[DraftedItem]]:
-            items = parse_draft(reply.text, trust_ending=_trusts_ending(reply, attempt))
+        endings = Endings()
+
+        def read(reply: Reply, _asked: Sequence[int]) -> dict[int, list[DraftedItem]]:
+            items = parse_draft(reply.text, trust_ending=endings.trusts(reply))
             # A part can be all small talk. A whole visit with nothing to record is a refusal in other words.
             return {0: items} if items or (partial and items is not None) else {}
 
@@ -184,11 +192,6 @@ class LlmJudge:
 
     def _costs(self, segments: Sequence[Segment]) -> list[int]:
         return [self.client.model.count_tokens(segment.text) + _LINE_TOKENS for segment in segments]
-
-
-def _trusts_ending(reply: Reply, attempt: int) -> bool:
-    """A list without its END line may be cut off unreported. If a second one lacks it too, that is the model's way."""
-    return attempt > 0 and not reply.cut_off
 
 
 def _verdict(reading: Reading, brief: Brief) -> Verdict:

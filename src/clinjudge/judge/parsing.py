@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import cast
 
 from clinjudge.judge.questions import Fault, Option, Question, Scale
 
@@ -14,7 +13,7 @@ _MAX_EXPLANATION = 1500
 
 _THINKING = r"(?:think|thinking|reasoning)"
 _HEADER = re.compile(
-    r"^[ \t]*+(?:#++[ \t]*+question[ \t]*+#?(\d{1,6})\b[:.)]?|question[ \t]*+#?(\d{1,6})[ \t]*+(?:[:.)](?!\d)|$))",
+    r"^[ \t]*+(?:#++[ \t]*+q(?:uestion)?[ \t]*+#?(\d{1,6})\b[:.)]?|question[ \t]*+#?(\d{1,6})[ \t]*+(?:[:.)](?!\d)|$))",
     re.I | re.M,
 )
 # A verdict opens a line or follows a full sentence. Elsewhere it is being quoted or discussed.
@@ -34,11 +33,16 @@ _EVIDENCE = re.compile(
     r"(?:^|(?<=[.!?] ))[ \t>•-]{0,8}evidence[ \t]{0,3}:([^\n]*?)(?=\b(?:fault|response \w):|$)", re.I | re.M
 )
 _REFERENCE = re.compile(
-    r"[\s,;&\[(#]*+(?:and\s)?(?:(?:lines?|segments?)\s)?(\d{1,6})(?:\s?[-–]\s?(\d{1,6}))?[\])]?"
-    r"(?:\s?(?:\([^()]{0,400}\)|\"[^\"]{0,400}\"))?(?=\s*+(?:$|[,;&\[:\"“–—-]|\.(?!\d)|and\b|\d))",
+    r"[\s,;&\[(#]*+(?:and\s)?(?:(?:lines?|segments?)\s)?(\d{1,6}+)(?:\s?(?:[-–]|to|through)\s?(\d{1,6}+))?+"
+    # A number with a unit is quoted from the text.
+    r"(?![\d/%]|\.\d|\s?(?:mc?g|ml|kg|units?|days?|weeks?|months?|years?|hours?|times)\b)[\])]?"
+    r"(?:\s?(?:\([^()]{0,400}\)|\"[^\"]{0,400}\"))?",
     re.I,
 )
-_FAULT = re.compile(r"\bfault[ \t]{0,3}:[ \t]{0,3}(?:(contradicted|unsupported)\b(?! or)|none|n/a)\.?", re.I)
+_FAULT = re.compile(
+    r"\bfault[ \t]{0,3}[:=–—-][ \t\"']{0,4}(?:(contradict\w*+|unsupported|not supported)\b(?! or)|none|n/a)[\"']?\.?",
+    re.I,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +73,9 @@ def visible_text(reply: str) -> str:
     if re.match(rf"\s*+<{_THINKING}>", text, re.I) or not re.search(rf"<{_THINKING}>", text, re.I):
         text = re.split(rf"</{_THINKING}>", text, maxsplit=1, flags=re.I)[-1]
     text = re.sub(rf"<{_THINKING}>.*?(?:</{_THINKING}>|\Z)", "", text, flags=re.I | re.S)
-    text = re.sub(r"^[ \t]*+```\w*+[ \t]*+$|[*`]++|\b_++|(?<!_)_++\b", "", text, flags=re.M)
+    text = re.sub(r"^[ \t]*+\* ", "- ", text, flags=re.M)
+    text = re.sub(r"^[ \t]*+```\w*+[ \t]*+$|`++|\b_++|(?<!_)_++\b", "", text, flags=re.M)
+    text = re.sub(r"(\d ?\* ?(?=\d))|\*++", lambda match: match[1] or "", text)  # "2*5 mg" is no emphasis
     return text.translate({0x2019: "'", 0xFF1A: ":", 0xA0: " ", 0x202F: " "})
 
 
@@ -78,6 +84,7 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
     text = visible_text(reply)
     if cut_off and not re.search(r"[^\d\s]\.[ \t]*$", text[-40:]):
         text = text[: text.rfind("\n") + 1]  # "Score: 1" may have been "Score: 10"
+    text = re.sub(r"(?<=\.) ?(?=### Question \d+[ \t]*+\n)", "\n", text)
     headers = list(_HEADER.finditer(text))
     blocks: dict[int, list[str]] = {0: [text]} if not headers and len(questions) == 1 else {}
     for header, end in zip(headers, [*(h.start() for h in headers[1:]), len(text)], strict=False):
@@ -105,13 +112,18 @@ def _read_block(block: str, mentions: list[_Mention], question: Question, next_i
     if any(m.start > closing.start and m.value not in (None, closing.value) for m in mentions):
         return None
     # Without its heading, the next question's answer would pass for this one's closing line.
-    if next_is_missing and any(mention.bare and mention.value != closing.value for mention in stated):
+    if next_is_missing and any(mention.value not in (None, closing.value) for mention in stated):
         return None
     prose, fault = _EVIDENCE.sub("", block[: closing.start] + block[closing.end :].lstrip(".,;:!-–— ")), None
     if "fault" in block.lower():
         prose, fault = _FAULT.sub("", prose), next((m[1].lower() for m in _FAULT.finditer(block) if m[1]), None)
     explanation = re.sub(r"^reason(?:ing)?: ?", "", " ".join(prose.split()).strip("-#> "), flags=re.I)
-    return Reading(closing.value, explanation[:_MAX_EXPLANATION], _evidence(block), cast("Fault | None", fault))
+    return Reading(
+        closing.value,
+        explanation[:_MAX_EXPLANATION],
+        _evidence(block),
+        None if fault is None else "contradicted" if fault.startswith("c") else "unsupported",
+    )
 
 
 def _echoes_options(block: str, stated: list[_Mention], question: Question) -> bool:

@@ -53,8 +53,11 @@ def import_results(path: Path, calls: Calls) -> Imported:
         if isinstance(outcome, Reply) or outcome.cause is Cause.OVERFLOW:
             calls.keep(ours[1], outcome)
             imported.keys.add(ours[1])
-        else:
-            problems.setdefault(outcome.reason, []).append(number)
+            continue
+        problems.setdefault(outcome.reason, []).append(number)
+        if outcome.cause is Cause.REJECTED:
+            # It counts as a try, or a request that is always rejected would keep the rounds from ending.
+            calls.keep(ours[1], Reply("", refused=True, batch=True))
     if seen[False] and not seen[True]:
         raise ClinjudgeError(
             f"{path}: no line is a result of ours. Give the JSON Lines file that the service returned."
@@ -63,7 +66,7 @@ def import_results(path: Path, calls: Calls) -> Imported:
         log.warning("%s is empty, so every request stays pending.", path)
     for reason, numbers in problems.items():
         more = f" and {len(numbers) - 1} more" if len(numbers) > 1 else ""
-        log.warning("%s, line %d%s: %s. Those requests stay pending.", path, numbers[0], more, reason)
+        log.warning("%s, line %d%s: %s. Those requests have no reply yet.", path, numbers[0], more, reason)
     return imported
 
 
@@ -89,11 +92,14 @@ def _outcome(result: Mapping[str, object]) -> Reply | Failure:
     response = result.get("response")
     response = response if isinstance(response, Mapping) else {}
     status, body = response.get("status_code"), response.get("body")
-    if result.get("error") or status not in (None, 200):
+    if result.get("error") or status not in (None, 200, "200"):
         message = str([result.get("error"), body])
         if "batch_expired" in message or "batch_cancelled" in message:
             return Failure(Cause.TIMEOUT, "the batch ended before this request was run")
-        return classify(status if isinstance(status, int) and status != 200 else 400, message, {}, "the service's key")
+        has_status = isinstance(status, int) and status != 200
+        fault = classify(status if isinstance(status, int) and has_status else 400, message, {}, "the service's key")
+        unexplained = not has_status and isinstance(fault, Failure) and fault.cause is Cause.REJECTED
+        return Failure(Cause.SERVER, "the service reported an error") if unexplained else fault
     try:
         return replace(read_completion(body), batch=True)
     except (LookupError, TypeError, ValueError, OverflowError):

@@ -2,13 +2,20 @@
 
 import json
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.files.writing import make_private_folder, replace_together, write_atomically, write_failure
+from clinjudge.files.writing import (
+    close_quietly,
+    make_private_folder,
+    replace_together,
+    write_atomically,
+    write_failure,
+)
 from clinjudge.models.requests import ChatModel, Pending, Request
 
 ID_PREFIX = "cj-"
@@ -43,7 +50,8 @@ class BatchWriter:
         try:
             if part is None or part.requests >= MAX_REQUESTS or part.size + len(line) > MAX_BYTES:
                 spool = tempfile.TemporaryFile("w+", encoding="ascii", dir=self._path.parent)  # noqa: SIM115
-                part = self._open_parts[model.identity["model"]] = _Part(self._cleanup.enter_context(spool))
+                part = self._open_parts[model.identity["model"]] = _Part(spool)
+                self._cleanup.callback(close_quietly, spool)
                 self._parts.append(part)
             part.spool.write(line)
         except OSError as error:
@@ -52,17 +60,22 @@ class BatchWriter:
         return PENDING
 
     def finish(self) -> dict[Path, int]:
-        """How many requests each file holds."""
-        if not self._parts:
-            write_atomically(self._path, "")  # or the last round's requests might be paid for again
+        """How many requests each file holds. Earlier requests are cleared, or they might be paid for twice."""
         written = {}
         for number, part in enumerate(self._parts, start=1):
-            path = self._path if number == 1 else self._path.with_suffix(f".{number}{self._path.suffix}")
-            _check_replaceable(path)
-            part.spool.seek(0)
-            replace_together({path: part.spool})
+            _check_replaceable(path := self._numbered(number))
+            replace_together({path: _from_start(part.spool)})
             written[path] = part.requests
+        if not written:
+            write_atomically(self._path, "")
+        number = max(len(written), 1) + 1
+        while _holds_requests(stale := self._numbered(number)):
+            stale.unlink()
+            number += 1
         return written
+
+    def _numbered(self, number: int) -> Path:
+        return self._path if number == 1 else self._path.with_suffix(f".{number}{self._path.suffix}")
 
 
 class NoCalls:
@@ -75,14 +88,21 @@ class NoCalls:
         return PENDING
 
 
-def _check_replaceable(path: Path) -> None:
-    """A slip of the hand must not replace notes, or results that were paid for."""
-    if not path.exists():
-        return
+def _from_start(spool: IO[str]) -> Iterator[str]:
+    spool.seek(0)
+    yield from spool
+
+
+def _holds_requests(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            start = file.read(100) if path.is_file() else b"?"
+            start = file.read(100)
     except OSError:
-        start = b"?"
-    if start and not (start.startswith(f'{{"custom_id": "{ID_PREFIX}'.encode()) and b'"method"' in start):
+        return False
+    return start.startswith(f'{{"custom_id": "{ID_PREFIX}'.encode()) and b'"method"' in start
+
+
+def _check_replaceable(path: Path) -> None:
+    """A slip of the hand must not replace notes, or results that were paid for."""
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or _holds_requests(path))):
         raise ClinjudgeError(f"--batch-out: {path} exists, and is not a file of requests. Name another.")

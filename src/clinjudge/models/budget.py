@@ -27,10 +27,11 @@ class Budget:
             self._in_flight += 1
             return True
 
-    def settle(self, highest: float, cost: float) -> None:
+    def settle(self, highest: float, cost: float | None) -> None:
+        """`cost` is None if the request may have been billed and no reply tells for how much."""
         self._held -= highest
         self._in_flight -= 1
-        self._spent += cost
+        self._spent += highest if cost is None else cost
         if cost and highest:
             self._overrun = max(self._overrun or 1, cost / highest)
         self._settled.set()

@@ -9,11 +9,12 @@ from typing import Protocol
 
 from clinjudge.models.budget import Budget
 from clinjudge.models.prices import Prices
-from clinjudge.models.requests import Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
+from clinjudge.models.requests import TOO_LONG, Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
 from clinjudge.runs.replies import ReplyStore
 from clinjudge.runs.summary import Spend, Usage
 
 _STORED_FIELDS = {field.name for field in fields(Reply)} - {"replayed"}
+_DRAIN_SECONDS = 30
 _COUNTED = ("prompt_tokens", "completion_tokens", "cache_read_tokens", "cache_write_tokens")
 
 
@@ -49,6 +50,7 @@ class Calls:
         self.revisions: set[str] = set()
         self.used: set[str] = set()
         self.on_stop: list[Callable[[], None]] = []
+        self.sending = 0
         self._in_rounds = in_rounds
         self._new: set[str] = set()
         self._all_total, self._new_total = _Total(), _Total()
@@ -66,20 +68,31 @@ class Calls:
             async with asyncio.timeout(seconds):
                 await self._stopping.wait()
 
+    async def let_replies_arrive(self) -> None:
+        """They are paid for, so they are stored before an error ends the run."""
+        for _ in range(_DRAIN_SECONDS * 10):
+            if not self.sending:
+                return
+            await asyncio.sleep(0.1)
+
     def keep(self, key: str, outcome: Reply | Failure) -> None:
         if isinstance(outcome, Failure):
-            self.store.put({key: {"failure": outcome.cause, "reason": outcome.reason}})
+            # It would overflow again, so a rerun goes straight to the smaller requests.
+            self.store.mark(Cause.OVERFLOW, key)
         else:
             self.store.put({key: {name: value for name, value in asdict(outcome).items() if name in _STORED_FIELDS}})
         self._new.add(key)
 
     def stored(self, key: str) -> Reply | Failure | None:
         if (value := self.store.get(key)) is None:
-            return None
-        if "failure" in value:
-            return Failure(Cause(value["failure"]), value["reason"])
+            return TOO_LONG if self.store.is_marked(Cause.OVERFLOW, key) else None
         known = {name: value[name] for name in _STORED_FIELDS & value.keys()}
         return Reply(**known, replayed=not self._in_rounds and key not in self._new)
+
+    def forget_overflows(self) -> None:
+        """For when splitting did not help: by the next run, the server's limit may have been raised."""
+        if not self._in_rounds:
+            self.store.unmark_all(Cause.OVERFLOW)
 
     def count(self, key: str, outcome: Reply | Failure, prices: Prices | None) -> None:
         """Notes that the results rest on this."""

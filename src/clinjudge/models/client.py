@@ -28,6 +28,7 @@ _TRIES = {Cause.RATE_LIMIT: 14, Cause.SERVER: 8, Cause.CONNECTION: 6, Cause.TIME
 _MORE_TRIES_WHILE_OTHERS_SUCCEED = 3
 _LOST_REQUESTS_THAT_STOP = 5
 _REJECTIONS_THAT_STOP = 20
+_FAILS_ALONE = "fails alone"
 _RESUME = "Run the same command to go on"
 _STOPPED = Pending("the run stopped early")
 
@@ -80,10 +81,13 @@ class Client:
     async def _call_with_retries(self, key: str, request: Request) -> Outcome:
         tries: Counter[Cause] = Counter()
         replies_before = self._new_replies
-        while isinstance(outcome := await self._try(request), Failure):
+        while isinstance(outcome := await self._try_within_budget(key, request), Failure):
             tries[outcome.cause] += 1
             others_succeed = self._new_replies > replies_before
             allowed = _TRIES.get(outcome.cause, 0)
+            if outcome.cause is Cause.SETUP:
+                await self._calls.let_replies_arrive()
+                raise ClinjudgeError(f"{self.name}: {outcome.reason}.")
             if not allowed or tries[outcome.cause] >= allowed + others_succeed * _MORE_TRIES_WHILE_OTHERS_SUCCEED:
                 return self._give_up(key, outcome, others_succeed)
             if (asked := outcome.retry_after or 0) > _LONGEST_RETRY_AFTER_SECONDS:
@@ -98,45 +102,52 @@ class Client:
             return self._counted(key, request, outcome)
         return outcome
 
-    async def _try(self, request: Request) -> Outcome:
+    async def _try_within_budget(self, key: str, request: Request) -> Outcome:
+        budget, prices = self._calls.budget, self.model.prices
         if self._calls.stopped:
             return _STOPPED
-        ticket = await self._pacer.admit(request.prompt_tokens + request.max_tokens)
-        outcome: Outcome = _STOPPED
-        try:
-            outcome = await self._send_within_budget(request)
-            # Before the slot is free, or the next request in line would still go out.
-            if isinstance(outcome, Failure) and outcome.cause in (Cause.SETUP, Cause.QUOTA):
-                self._calls.stop(f"{self.name}: {outcome.reason}, then run the same command.")
-        finally:
-            self._pacer.release(ticket, outcome)
-        return outcome
-
-    async def _send_within_budget(self, request: Request) -> Outcome:
-        budget, prices = self._calls.budget, self.model.prices
         if budget is None or prices is None or not (highest := highest_cost(prices, request)):
-            return await self._send(request)
+            return await self._try(key, request)
         if not await budget.reserve(highest):
             self._calls.stop(
                 f"the next request could cost more than is left of --max-cost {budget.limit_usd:g}. {_RESUME}."
             )
             return _STOPPED
-        cost = highest  # a request whose reply never reached us may have been billed in full
+        cost = None
         try:
-            outcome = await self._send(request)
+            outcome = await self._try(key, request)
             if isinstance(outcome, Reply):
                 cost = reply_cost(prices, outcome)
-            elif not (isinstance(outcome, Failure) and outcome.cause is Cause.TIMEOUT):
+            elif not (isinstance(outcome, Failure) and outcome.may_be_billed):
                 cost = 0
         finally:
             budget.settle(highest, cost)
         return outcome
 
-    async def _send(self, request: Request) -> Outcome:
-        if self._calls.stopped:
-            return _STOPPED
-        outcome = await self.model.send(request)
-        return self._with_usage(request, outcome) if isinstance(outcome, Reply) else outcome
+    async def _try(self, key: str, request: Request) -> Outcome:
+        ticket = await self._pacer.admit(request.prompt_tokens + request.max_tokens)
+        outcome: Outcome = _STOPPED
+        self._calls.sending += 1
+        try:
+            outcome = _STOPPED if self._calls.stopped else await self.model.send(request)
+            if isinstance(outcome, Reply):
+                outcome = self._with_usage(request, outcome)
+            elif isinstance(outcome, Failure):
+                outcome = self._weighed(key, outcome)
+        finally:
+            self._calls.sending -= 1
+            self._pacer.release(ticket, outcome)
+        return outcome
+
+    def _weighed(self, key: str, failure: Failure) -> Failure:
+        """Stops the run where no request can succeed, before the next in line goes out."""
+        if failure.cause is Cause.FORBIDDEN:
+            if self._new_replies or self._calls.store.is_marked(_FAILS_ALONE, key):
+                return Failure(Cause.REJECTED, "the provider forbade the request (HTTP 403)")
+            failure = replace(failure, cause=Cause.SETUP)
+        if failure.cause in (Cause.SETUP, Cause.QUOTA):
+            self._calls.stop(f"{self.name}: {failure.reason}, then run the same command.")
+        return failure
 
     def _with_usage(self, request: Request, reply: Reply) -> Reply:
         """Some servers report no usage, which must not read as free."""
@@ -152,20 +163,21 @@ class Client:
         return outcome
 
     def _give_up(self, key: str, failure: Failure, others_succeed: bool) -> Failure:
-        if failure.cause is Cause.SETUP:
-            raise ClinjudgeError(f"{self.name}: {failure.reason}.")
         if failure.cause is Cause.OVERFLOW:
-            # It would happen again, so a rerun goes straight to the smaller requests.
             self._calls.keep(key, failure)
-            return failure
-        self._lost_in_a_row += 1
+        # A rerun meets all such requests in a row, which says nothing about the endpoint.
+        elif not self._calls.store.is_marked(_FAILS_ALONE, key):
+            self._lost_in_a_row += 1
+            if others_succeed or (failure.cause is Cause.REJECTED and self._new_replies):
+                self._calls.store.mark(_FAILS_ALONE, key)
+            self._stop_if_dead(failure, others_succeed)
+        return failure
+
+    def _stop_if_dead(self, failure: Failure, others_succeed: bool) -> None:
         if failure.cause is Cause.REJECTED:
             if self._lost_in_a_row >= _REJECTIONS_THAT_STOP:
-                self._calls.stop(
-                    f"{self.name}: {failure.reason}, again and again. Check the judge's parameters and limits."
-                )
+                self._calls.stop(f"{self.name}: {failure.reason}, again and again. Check the judge's settings and key.")
         elif not others_succeed and (
             failure.cause is not Cause.SERVER or not self._replies or self._lost_in_a_row >= _LOST_REQUESTS_THAT_STOP
         ):
             self._calls.stop(f"{self.name}: {failure.reason}, on every try. Check the endpoint. {_RESUME}.")
-        return replace(failure, retry_after=None)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from clinjudge.errors import ClinjudgeError, raise_problems
-from clinjudge.files.decoding import read_text
+from clinjudge.files.decoding import read_document
 from clinjudge.models.settings import ModelSettings
 
 CONFIG_FILE = "clinjudge.toml"
@@ -32,7 +32,7 @@ def named_models(given: Path | None) -> dict[str, ModelSettings]:
     if given is None and not os.environ.get(CONFIG_VARIABLE) and not path.exists():
         return {}
     try:
-        document = tomllib.loads(read_text(path))
+        document = tomllib.loads(read_document(path).replace("\xa0", " "))
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise ClinjudgeError(

@@ -16,6 +16,8 @@ _QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|credit bala
 _FILTERED = re.compile(r"content[ _](?:filter|policy|management)|responsibleaipolicy|invalid_prompt")
 _UNKNOWN_MODEL = re.compile(r"model_not_found|model identifier is invalid|invalid model|unknown model")
 _CREDENTIALS = re.compile(r"unable to locate credentials|security token|api[ _-]key (?:is )?(?:not valid|invalid)")
+_UNREACHED = re.compile(r"connection refused|cannot connect|name resolution")
+_MALFORMED = re.compile(r"invalid response|jsondecodeerror|expecting value|unable to get json")
 _CONNECTION = re.compile(r"connection (?:error|reset|refused|closed)|cannot connect|disconnected|name resolution")
 
 
@@ -25,7 +27,8 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
     if status == 402 or (status in (400, 403, 429) and _QUOTA.search(message)):
         return Failure(Cause.QUOTA, "the account's quota or credit is used up. Add credit or raise the limit")
     if status in (401, 403) or _CREDENTIALS.search(message):
-        return Failure(Cause.SETUP, f"the provider refused the key. Check {key_hint}, and that it may use this model")
+        cause = Cause.FORBIDDEN if status == 403 and not _CREDENTIALS.search(message) else Cause.SETUP
+        return Failure(cause, f"the provider refused the key. Check {key_hint}, and that it may use this model")
     if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
         return Failure(Cause.SETUP, "the endpoint does not know this model. Check its name and --api-base")
     if status == 413 or (status != 429 and _OVERFLOW.search(message)) or "request too large" in message:
@@ -33,7 +36,7 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
     if status == 429:
         return Failure(Cause.RATE_LIMIT, "the provider's rate limit was hit (HTTP 429)", _retry_after(headers))
     if status == 408:
-        return Failure(Cause.TIMEOUT, "the request timed out")
+        return Failure(Cause.TIMEOUT, "the request timed out", may_be_billed=True)
     if status in (400, 422) and _OUTPUT_LIMIT.search(message):
         return Failure(Cause.SETUP, "the model allows shorter replies than we ask. Set output_tokens in clinjudge.toml")
     if status == 400 and _FILTERED.search(message):
@@ -41,9 +44,10 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
     if status is not None and 400 <= status < 500 and status != 409:
         return Failure(Cause.REJECTED, f"the provider rejected the request (HTTP {status})")
     if _CONNECTION.search(message):
-        return Failure(Cause.CONNECTION, "the connection failed")
-    detail = f"HTTP {status}" if status and status > 400 else "a malformed reply"
-    return Failure(Cause.SERVER, f"the server failed ({detail})", _retry_after(headers))
+        return Failure(Cause.CONNECTION, "the connection failed", may_be_billed=not _UNREACHED.search(message))
+    if not status or status < 400 or _MALFORMED.search(message):
+        return Failure(Cause.SERVER, "the server failed (a malformed reply)", may_be_billed=True)
+    return Failure(Cause.SERVER, f"the server failed (HTTP {status})", _retry_after(headers))
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

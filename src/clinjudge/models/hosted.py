@@ -4,7 +4,6 @@ import asyncio
 import datetime
 import logging
 import math
-import os
 import re
 from dataclasses import replace
 from typing import Any
@@ -95,19 +94,18 @@ class HostedModel:
             status, headers = getattr(error, "status_code", None), getattr(error, "litellm_response_headers", None)
             if status == 400 and self._adapt(str(error), parameters):
                 return await self.send(request)
-            return classify(status, str(error), headers or {}, self._route.key_hint)
+            return classify(status, _with_causes(error), headers or {}, self._route.key_hint)
         return replace(reply, revision=f"{reply.revision} without temperature") if left_out else reply
 
     async def close(self) -> None:
         await load_litellm().close_litellm_async_clients()
 
     async def _complete(self, request: Request, parameters: dict[str, Any]) -> Any:
-        variable = self._settings.api_key_env
         return await load_litellm().acompletion(
             model=self._route.litellm_id,
             messages=[{"role": "user", "content": self._content(request)}],
             api_base=self._route.endpoint,
-            api_key=os.environ[variable].strip() if variable else None,
+            api_key=self._route.key(),
             timeout=self._settings.timeout,
             max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
             # The host program may have given litellm a cache, or callbacks that send prompts to a logging service.
@@ -136,6 +134,15 @@ class HostedModel:
         return False
 
 
+def _with_causes(error: BaseException | None) -> str:
+    """The SDKs say only "Connection error", and keep the detail in the errors behind it."""
+    messages: list[str] = []
+    while error is not None and len(messages) < 8:
+        messages.append(str(error))
+        error = error.__cause__ or error.__context__
+    return " ".join(messages)
+
+
 def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str, Any]:
     """Ours where the model takes them, and the user's, which it must take."""
     given = dict(settings.parameters)
@@ -160,8 +167,8 @@ def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str
         )
     ours: dict[str, Any] = {"store": False} if route.provider == "openai" else {}
     with_zero = accepted(**{"temperature": 0, **given}) or {}
-    # Claude takes no temperature while it thinks.
-    if "temperature" in with_zero and "thinking" not in with_zero:
+    # Models take no temperature while they reason.
+    if "temperature" in with_zero and "thinking" not in with_zero and given.get("reasoning_effort", "none") == "none":
         ours["temperature"] = 0
     return ours | given
 

@@ -51,6 +51,8 @@ class Cause(StrEnum):
     TIMEOUT = "timeout"
     CONNECTION = "connection"
     REJECTED = "rejected"
+    FORBIDDEN = "forbidden"
+    """A wrong key, or a firewall that dislikes this one request."""
     QUOTA = "quota"
     SETUP = "setup"
 
@@ -61,6 +63,8 @@ class Failure:
     reason: str
     """In our own words: a provider's message can quote the prompt or the key."""
     retry_after: float | None = None
+    may_be_billed: bool = False
+    """The provider may have answered, though no reply reached us."""
 
 
 TOO_LONG = Failure(Cause.OVERFLOW, "the request is too long for the model")

@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -34,6 +35,8 @@ def load_litellm() -> Any:
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
     # pydantic remarks on the types in litellm and its SDKs, which no user can act on.
     warnings.filterwarnings("ignore", r"Item '\w+' on TypedDict|Pydantic serializer warnings", UserWarning)
+    # litellm leaves one behind for each request that is cancelled as it starts.
+    warnings.filterwarnings("ignore", r"coroutine '[\w.]*completion\w*' was never awaited", RuntimeWarning)
     import litellm
 
     litellm.suppress_debug_info = True
@@ -58,10 +61,16 @@ class Route:
         default = "your AWS credentials" if self.provider == "bedrock" else f"{self.provider.upper()}_API_KEY"
         return self.key_variables[0] if self.key_variables else default
 
+    def key(self) -> str | None:
+        """Without the line break that a pasted key brings. Tokens in the other variables are left to litellm."""
+        return (os.environ.get(self.key_variables[0], "").strip() or None) if self.key_variables else None
+
     def setup_problem(self) -> str | None:
         """Checked only when a request is to be sent: dry runs, batch files and stored replies need neither."""
         if self.endpoint is None and self.provider in _SELF_HOSTED:
             return f"its server's address is missing. Give --api-base, or set {_endpoint_variables(self.provider)[0]}"
+        if not re.fullmatch(r"[!#-&(-~]*", self.key() or ""):
+            return f"{self.key_hint} holds quotes, spaces or other characters that no key has. Set it again"
         if self.key_variables and not any(os.environ.get(variable, "").strip() for variable in self.key_variables):
             keyless = ", or name the model hosted_vllm/NAME if its server needs none" if self.endpoint else ""
             return f"there is no key. Set {self.key_hint}{keyless if self.provider == 'openai' else ''}"

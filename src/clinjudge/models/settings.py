@@ -1,7 +1,7 @@
 """How a chat model is reached."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, PositiveInt, model_validator
@@ -19,11 +19,18 @@ _RESERVED = re.compile(
 )
 
 
+def _names_within(value: object) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        yield from value
+    for inner in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
+        yield from _names_within(inner)
+
+
 def _checked_parameters(parameters: Mapping[str, Any]) -> Mapping[str, Any]:
-    for name in parameters:
+    for name in _names_within(parameters):
         if _SECRET.search(name):
             raise ValueError(f"'{name}' would be stored with the results. Name the key's variable in api_key_env")
-        if _RESERVED.fullmatch(name):
+        if _RESERVED.fullmatch(name) and (name in parameters or name == "model"):
             raise ValueError(f"'{name}' is not a parameter that can be passed on. Delete it")
     return parameters
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Literal
 
-from clinjudge.judge.questions import Unjudged
+from clinjudge.judge.questions import Unjudged, Verdict
 from clinjudge.metrics.agreement import AgreementTally
-from clinjudge.notes.items import Measured, verdict_records
+from clinjudge.notes.items import VERACITY, Measured, verdict_records
 from clinjudge.notes.plan import Plan
 from clinjudge.notes.scores import Tally, note_score, system_score, tally
 from clinjudge.runs.records import NoteRecord, VerdictRecord
@@ -19,6 +19,7 @@ class Results:
         self._plan = plan
         self._tallies: dict[int, dict[str, Tally]] = {}
         self._agreement = {measure: AgreementTally() for measure in plan.measures}
+        self._faults_unnamed = 0
         self._items_lacking: Counter[_GapKey] = Counter()
         self._notes_lacking: Counter[_GapKey] = Counter()
 
@@ -37,6 +38,10 @@ class Results:
             records = verdict_records(note, measure, measured)
             tallies[measure] = tally(records)
             verdicts += records
+            self._faults_unnamed += sum(
+                isinstance(i.answer, Verdict) and i.answer.value == "no" and not i.answer.fault and not i.repeat
+                for i in (measured if measure == VERACITY else ())
+            )
             for members in (record.members for record in records if record.members and not record.repeat):
                 self._agreement[measure].add([member.verdict for member in members if member.verdict is not None])
             lacking = [_gap_key(measure, i.answer) for i in measured if isinstance(i.answer, Unjudged) and not i.repeat]
@@ -69,6 +74,14 @@ class Results:
 
     def agreement(self) -> dict[str, Agreement]:
         return {measure: found for measure, votes in self._agreement.items() if (found := votes.result())}
+
+    def warnings(self) -> list[str]:
+        if not self._faults_unnamed:
+            return []
+        return [
+            f"The judge named no fault for {self._faults_unnamed} of the facts that it refused. They count as "
+            "unsupported, so the share of notes with a contradiction may be too low."
+        ]
 
     def gaps(self) -> list[Gap]:
         return [

@@ -1,13 +1,12 @@
 """Ranks what went wrong, so that a reader sees the worst first."""
 
 import heapq
-import re
 from collections.abc import Iterable
 
 from clinjudge.notes.items import CODE, RECALL, VERACITY
 from clinjudge.runs.records import VerdictRecord
+from clinjudge.text.notes import HIGH_RISK
 
-_HIGH_RISK = re.compile(r"allerg|\d\s?(?:mg|mcg|µg|g|ml|units?|milligrams?)\b|\b(?:left|right)\b", re.I)
 _SEVERITY = {"Contradicted": 90, "Missed, critical": 80, "Unsupported": 60, "Missed": 30, "Unclear": 10}
 
 
@@ -29,7 +28,7 @@ def severity(record: VerdictRecord) -> float:
         return 0
     label = finding_label(record).replace("Unwanted", "Missed")
     base = _SEVERITY.get(label, 65 if record.importance == "critical" else 20)
-    risky = record.measure in (RECALL, VERACITY) and _HIGH_RISK.search(record.item) is not None
+    risky = record.measure in (RECALL, VERACITY) and HIGH_RISK.search(record.item) is not None
     sureness = 1 - (record.support if record.support is not None else 0 if record.judge == CODE else 0.5)
     return base + 8 * risky + sureness
 

@@ -1,5 +1,6 @@
 """Checklists: what the note of an encounter must record."""
 
+import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,15 +11,17 @@ from clinjudge.judge.questions import Importance
 from clinjudge.rubrics.answers import Expected, read_expected, read_importance
 from clinjudge.text.headings import known_section
 
+log = logging.getLogger(__name__)
+
 EVERY_NOTE = ""
 
 _COLUMNS = Columns(
     {
         "question": ("question", "fact", "item", "statement"),
         "fact": ("fact",),
-        "id": ("id", "encounter_id"),
-        "expected": ("expected", "expected_answer"),
-        "importance": ("importance",),
+        "id": ("id", "encounter_id", "visit_id", "note_id", "encounter", "visit"),
+        "expected": ("expected", "expected_answer", "answer"),
+        "importance": ("importance", "priority"),
         "section": ("section",),
     },
     required=("question",),
@@ -42,7 +45,9 @@ def read_checklist(table: Table, ids: Collection[str]) -> Checklist:
     problems = []
     unmatched: set[str] = set()
     seen: dict[tuple[str, str], tuple[Expected, str]] = {}
-    for row in read_table(table, _COLUMNS):
+    rows = read_table(table, _COLUMNS)
+    _warn_of_unread_columns(rows)
+    for row in rows:
         try:
             encounter, item = row.name("id"), _item(row)
         except ClinjudgeError as error:
@@ -66,6 +71,17 @@ def items_in_cell(entries: Sequence[object], place: str) -> list[ChecklistItem]:
         for number, entry in enumerate(entries, start=1)
     )
     return [_item(row) for row in rows_from_records(records, _COLUMNS)]
+
+
+def _warn_of_unread_columns(rows: Sequence[Row]) -> None:
+    """Under a header that we do not know, ids or expected answers would be lost, and the score wrong."""
+    unread = list(dict.fromkeys(header[:40] for row in rows for header in row.others))
+    lacking = [name for name in ("id", "expected", "importance") if not any(name in row.cells for row in rows)]
+    if unread and lacking:
+        log.warning(
+            "%s: these columns are not read: %s. If one of them is meant as %s, rename it.",
+            *(rows[0].place.rpartition(", ")[0], ", ".join(unread), " or ".join(f"'{name}'" for name in lacking)),
+        )
 
 
 def _item(row: Row) -> ChecklistItem:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
 from clinjudge.errors import ClinjudgeError, raise_problems
-from clinjudge.files.decoding import read_text
+from clinjudge.files.decoding import read_document
 from clinjudge.files.tables import PathLike
 from clinjudge.files.yaml_text import parse_yaml
 from clinjudge.hashing import digest
@@ -56,7 +56,7 @@ def load_rubric(file_or_name: PathLike) -> Rubric:
         return builtin_rubric(str(file_or_name))
     if not path.exists():
         raise ClinjudgeError(f"{path}: no such file or built-in rubric. The built-in ones are: {', '.join(builtin)}.")
-    return _parse(read_text(path), path)
+    return _parse(read_document(path), path)
 
 
 def _parse(text: str, path: Path) -> Rubric:

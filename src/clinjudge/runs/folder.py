@@ -3,14 +3,14 @@
 import json
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.files.writing import PRIVATE_FILE, make_private_folder, replace_together, write_failure
+from clinjudge.files.writing import PRIVATE_FILE, close_quietly, make_private_folder, replace_together, write_failure
 from clinjudge.runs.records import NoteRecord, VerdictRecord
 from clinjudge.runs.run import NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE, read_summary
 
@@ -85,11 +85,8 @@ def open_run_folder(path: Path) -> Iterator[RunFolder]:
             raise ClinjudgeError(f"{path} is in use by another run. Wait for it to end, or give --out DIR.") from None
         except OSError as error:
             raise ClinjudgeError(f"{path} cannot be written ({error.strerror}). Give --out DIR.") from None
-        try:
-            yield RunFolder(path, spool)
-        finally:
-            with suppress(OSError):  # on a full disk, closing tries the failed write once more
-                spool.close()
+        stack.callback(close_quietly, spool)
+        yield RunFolder(path, spool)
 
 
 def _line(record: NoteRecord | VerdictRecord) -> bytes:

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ class ReplyStore:
     def __init__(self, folder: Path | None, shared: "ReplyStore | None" = None, *, read_only: bool = False) -> None:
         """`shared` is a store that other runs use too. This one keeps a copy of what it takes from there."""
         self._path = folder / REPLIES_FILE if folder else Path(":memory:")
-        self._shared, self._read_only = shared, read_only
+        self._shared, self._read_only, self._is_kept = shared, read_only, folder is not None
         with self._explained():
             if folder is None:
                 self._db = self._connect()
@@ -46,17 +46,28 @@ class ReplyStore:
 
     def put(self, values: Mapping[str, object]) -> None:
         """The first value stored under a key stands, so that a rerun follows the same path."""
-        if self._read_only:
-            return
-        with self._explained(), self._db:
-            self._db.executemany(
-                "INSERT OR IGNORE INTO replies VALUES (?, ?)", [(key, json.dumps(v)) for key, v in values.items()]
-            )
+        self._write("INSERT OR IGNORE INTO replies VALUES (?, ?)", [(key, json.dumps(v)) for key, v in values.items()])
         if self._shared is not None:
             self._shared.put(values)
 
+    def mark(self, kind: str, key: str) -> None:
+        """Notes how a request failed. That may not hold for other runs, so it is not shared."""
+        self._write("INSERT OR IGNORE INTO replies VALUES (?, 'true')", [(f"{kind}:{key}",)])
+
+    def is_marked(self, kind: str, key: str) -> bool:
+        stands_in_for = None if self._is_kept else self._shared
+        return bool(self._own(f"{kind}:{key}") or (stands_in_for and stands_in_for.is_marked(kind, key)))
+
+    def unmark_all(self, kind: str) -> None:
+        self._write("DELETE FROM replies WHERE key GLOB ?", [(f"{kind}:*",)])
+
     def close(self) -> None:
         self._db.close()
+
+    def _write(self, statement: str, rows: Sequence[tuple[str, ...]]) -> None:
+        if not self._read_only:
+            with self._explained(), self._db:
+                self._db.executemany(statement, rows)
 
     def _own(self, key: str) -> Any:
         with self._explained():

@@ -7,7 +7,8 @@ UNTITLED = "Note"
 _ALIASES = {
     "Subjective": "",
     "Objective": "",
-    "Assessment": "impression, imp, diagnosis, diagnoses, dx, clinical impression, differential diagnosis, ddx",
+    "Assessment": "impression, imp, diagnosis, diagnoses, dx, clinical impression",
+    "Differential diagnosis": "ddx, differential, differentials, differential diagnoses",
     "Plan": "plans, treatment plan, management, management plan, plan of care, recommendations, mx",
     "Assessment and plan": "a and p, impression and plan, assessment and plans, assessment plan",
     "Chief complaint": "cc, presenting complaint, pc, reason for visit, chief complaints, chief concern",
@@ -31,7 +32,7 @@ _ALIASES = {
 }
 SOAP_LETTERS = {"S": "Subjective", "O": "Objective", "A": "Assessment", "P": "Plan"}
 PLAN_SECTIONS = frozenset({"Plan", "Assessment and plan", "Instructions", "Follow-up"})
-ASSESSMENT_SECTIONS = frozenset({"Assessment", "Assessment and plan"})
+ASSESSMENT_SECTIONS = frozenset({"Assessment", "Assessment and plan", "Differential diagnosis"})
 
 _UNDER_PLAN = {"Medications", "Results", "Procedures", "Instructions", "Follow-up", "Immunizations"}
 _HISTORIES = {"Past medical history", "Surgical history", "Family history", "Social history"}
@@ -41,8 +42,10 @@ SUBSECTIONS = {
     | _HISTORIES,
     "Objective": {"Vitals", "Physical exam", "Mental status exam", "Results"},
     "Physical exam": {"Vitals", "Mental status exam"},
+    "History of present illness": _HISTORIES,
+    "Assessment": {"Differential diagnosis"},
     "Plan": _UNDER_PLAN,
-    "Assessment and plan": _UNDER_PLAN | {"Assessment", "Plan"},
+    "Assessment and plan": _UNDER_PLAN | {"Assessment", "Differential diagnosis", "Plan"},
 }
 
 BODY_SYSTEMS = re.compile(
@@ -58,6 +61,31 @@ HEADING_WORDS = re.compile(
     r"information|details|comments?|goals|interventions?|education|counsell?ing|advice|discussion|netting|report)\b",
     re.I,
 )
+
+
+# A title made of these alone names a part of a note. Any other word may be a diagnosis, a drug or an order.
+_TITLE_WORDS = frozenset(
+    """a action actions activity activities additional admission advice aftercare agreement agreements and assessment
+    background birth brief care chart chief client clinic clinical comment comments complaint complaints concerns
+    conclusion consult consultation counseling counselling course current data decision demographics details
+    development developmental diagnostic diet discharge discussion disposition education encounter evaluation events
+    exam examination exercise expectations factors family findings follow for functional general goals gynecologic
+    habits health history home homework hospital ideas identification illness impressions information instructions
+    interval intervention interventions issues items laboratory lifestyle list maintenance making management mdm
+    measurements medical medication medications mental netting next note notes nutrition objective obstetric
+    occupational of office orders other outpatient overview past patient personal pertinent physical plan plans
+    precautions prescriptions present presentation presenting prevention preventive problem problems procedure
+    prognosis progress provider psychiatric psychosocial reason reasoning recommendations referral referrals relevant
+    report response results return review risk safety screening session sexual signature soap social specialist status
+    steps studies subjective substance summary symptoms test testing tests the therapy to travel treatment up use
+    visit work workup telehealth""".split()
+)
+
+
+def claims_nothing(title: str) -> bool:
+    """Whether a heading can go unchecked: "Hospital course" can, "Urgent cardiology referral" cannot."""
+    words = _key(re.sub(r"(?i)^\w+(?= (?:consult|consultation|clinic)(?: note)?$)", "", title)).split()
+    return bool(known_section(title) or BODY_SYSTEMS.fullmatch(title)) or _TITLE_WORDS.issuperset(words)
 
 
 def _key(title: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, HEADING_WORDS, UNTITLED
+from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, UNTITLED, claims_nothing
 from clinjudge.text.sections import Section, find_sections, has_words
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import Span, bounded_spans, line_spans, sentence_spans, trim
@@ -19,19 +19,25 @@ _INLINE_ITEM = re.compile(
     rf"|(?<=[\w%)] )(?=[A-Z])(?=(?i:{BODY_SYSTEMS.pattern}):)"
 )
 _DASHED_ITEM = re.compile(r"(?<= )- (?=[A-Z])")
-_LEADING_MARKUP = re.compile(r"(?:[\s:>#]|\*{2,}(?=\s|:)|`{3}\w*)*+")
+_LEADING_MARKUP = re.compile(r"(?:[\s:#]|>(?!=?\s?\d)|\*{2,}(?=\s|:)|`{3}\w*)*+")
+_TITLE_TEXT = re.compile(r"[^\W_](?:.*[\w)])?")
+_TABLE_RULE = re.compile(r"[ \t]*+\r?\n[ \t]*+\|?[ :]*+-{2}")
 LABEL = re.compile(r"[*_]{0,2}([^\W\d_][^:.!?\n]{0,60}?)[*_]{0,2}:[*_]{0,2}(?=\s|$)")
+
+HIGH_RISK = re.compile(r"allerg|\d\s?(?:mg|mcg|µg|g|ml|units?|milligrams?)\b|\b(?:left|right)\b", re.I)
+"""An allergy, a dose or a side: where a mistake does the most harm."""
 
 _DOCUMENT = r"(?:(?:clinical|soap|medical|progress|visit|consultation) )*(?:note|summary|documentation)"
 _CHATTER = re.compile(
     r"[\W_]{0,6}(?:"
-    r"(?:sure|certainly|of course|absolutely)(?: thing)?[!.]$"
+    r"(?:sure|certainly|of course|absolutely)(?: thing)?(?:, i(?: can|['’]d be (?:happy|glad) to) help.{0,30})?[!.]$"
+    r"|would you like me to\b.{0,120}\?$|i['’]m sorry, but i (?:can['’]t|cannot) (?:help|assist)\b.{0,80}$"
     rf"|(?:(?:sure|certainly|of course|okay)\W+)?(?:here(?:['’]s| is)|below is|the following is)\b[^:]{{0,60}}?"
     rf"\b{_DOCUMENT}\b[^:]{{0,120}}(?::|$)"
     rf"|(?:based on the (?:\w+ ){{0,2}}(?:transcript|conversation|dialogue)\b[^:]{{0,60}}?\b{_DOCUMENT})[^:]{{0,40}}:"
     rf"|(?:an? )?(?:possible|sample|draft|suggested) {_DOCUMENT}(?: is| could be| would be)?[*_]{{0,2}}:"
     r"|(?:please )?let me know if you(?: need| would like|['’]d like| want)\b.{0,60}"
-    r"\b(?:changes?|edits?|revisions?|adjust\w*|modif\w+|anything else|format\w*)\b.{0,40}$"
+    r"\b(?:changes?|edits?|revisions?|adjust\w*|modif\w+|version|anything else|format\w*)\b.{0,40}$"
     r"|i hope (?:this|that) helps.{0,40}$|as an ai\b.{0,200}$"
     r")[*_]{0,2}",
     re.I,
@@ -43,14 +49,25 @@ def note_segments(note: str, source: str = "note") -> list[Segment]:
     """The sentences that say something, without headings, list marks or a chat model's remarks."""
     segments = []
     for section in find_sections(note):
-        block_topic = None
+        block_topic = columns = None
+        if section.level and not claims_nothing(section.name):
+            title = _TITLE_TEXT.search(note, section.heading_start, section.start)
+            segments += [Segment(source, *title.span(), title.group(), section=section.name)] if title else []
         for item, listed, after_gap in _items(note, section):
             spans = [span for sentence in _sentences(note, item) if (span := _without_chatter(note, sentence, section))]
+            if note.startswith("|", item[0]):
+                if _TABLE_RULE.match(note, item[1]):
+                    columns = note[slice(*item)].strip("| ")
+                else:
+                    segments += [
+                        Segment(source, *s, note[slice(*s)], section=section.name, topic=columns) for s in spans
+                    ]
+                continue
             label = LABEL.match(note, *spans[0]) if spans else None
             if (label and not has_words(note, label.end(), item[1])) or _is_subheading(note, item):
                 # "Left knee:" on a line of its own holds for the lines below it.
                 block_topic = note[slice(*item)].strip("*_:# ")
-                if section.name not in ASSESSMENT_SECTIONS and _claims_nothing(block_topic):
+                if section.name not in ASSESSMENT_SECTIONS and _is_mere_label(block_topic):
                     continue
                 segments += [Segment(source, *span, note[slice(*span)], section=section.name) for span in spans]
                 continue
@@ -80,8 +97,11 @@ def _is_name(label: str) -> bool:
     )
 
 
-def _claims_nothing(title: str) -> bool:
-    return bool(BODY_SYSTEMS.fullmatch(title) or HEADING_WORDS.search(title)) and not re.search(r"\d", title)
+def _is_mere_label(title: str) -> bool:
+    """ "Left knee exam:" and "Denies:" say nothing until the lines below them."""
+    return claims_nothing(title) or bool(
+        re.search(r"(?i)(?:exam|examination|denies|reports|(?:positive|negative) for)$", title)
+    )
 
 
 def _is_subheading(note: str, item: Span) -> bool:
@@ -92,6 +112,8 @@ def _is_subheading(note: str, item: Span) -> bool:
 def _items(note: str, section: Section) -> Iterator[tuple[Span, bool, bool]]:
     """Each paragraph or list item: its span, whether it has a list mark, and whether a blank line precedes it."""
     previous_end = section.start
+    # Beside "+ cough", "- fever" is a denial and no list mark.
+    signed = all(re.compile(rf"^{sign} ", re.M).search(note, section.start, section.end) for sign in (r"\+", "-"))
     for start, end in _unwrapped_lines(note, section):
         after_gap, previous_end = note.count("\n", previous_end, start) > 1, end
         lead = _LEADING_MARKUP.match(note, start, end)
@@ -101,7 +123,7 @@ def _items(note: str, section: Section) -> Iterator[tuple[Span, bool, bool]]:
             marks += _DASHED_ITEM.finditer(note, start, end)
         cuts = sorted({start, *(mark.start() for mark in marks if not _is_value(note, mark, start)), end})
         for left, right in pairwise(cuts):
-            bullet = _BULLET.match(note, left, right)
+            bullet = None if signed and note[left : left + 2] in ("+ ", "- ") else _BULLET.match(note, left, right)
             span = trim(note, bullet.end() if bullet else left, right)
             if has_words(note, *span):
                 yield span, bullet is not None, after_gap
@@ -129,7 +151,8 @@ def _unwrapped_lines(note: str, section: Section) -> list[Span]:
         wrapped = (
             len(last) >= _WRAPPED_LINE_LENGTH and last[-1] not in ".!?:" and (line[0].islower() or line[0].isdigit())
         )
-        if adjacent and (dangling or wrapped) and not _BULLET.match(line) and not LABEL.match(line):
+        listed = _BULLET.match(line) and not (last.endswith((" to", " of")) and line[0].isdigit() and line[:2] != "1.")
+        if adjacent and (dangling or wrapped) and not listed and not LABEL.match(line):
             start = lines.pop()[0]
         lines.append((start, end))
         last = line

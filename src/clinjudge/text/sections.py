@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from clinjudge.text.headings import (
-    ASSESSMENT_SECTIONS,
     BODY_SYSTEMS,
-    HEADING_WORDS,
     PLAN_SECTIONS,
     SOAP_LETTERS,
     SUBSECTIONS,
     UNTITLED,
+    claims_nothing,
     known_section,
 )
 from clinjudge.text.sentences import line_spans
@@ -30,13 +29,10 @@ _INLINE_HEADING = re.compile(r"(?<![\w/&-])(?:#{1,6} )?\*{0,2}([A-Z][A-Za-z /&-]
 # "P: 72" is a pulse, and "hepatitis A: negative" is no assessment.
 _SOAP_LETTER = re.compile(
     r"(?:^[ \t]{0,8}(?:#{1,6} )?|(?<=[.;!?] )|(?<=  ))[*(\[]{0,2}(?P<letter>[SOAP])\*{0,2}"
-    r"(?:[:)\]]|\.(?= )| [-–—](?= )|[ \t\r]*+$)[*:]{0,3}(?! ?\d{2,3}\b(?![- ](?:y|mg|day|week)))",
+    r"(?:[:)\]]|\.(?= )| [-–—](?= )|[ \t\r]*+$)[*:]{0,3}(?! ?\d{2,3}\b(?![- ](?:y|mg|hour|hr|day|week)))",
     re.M,
 )
-_STATEMENT_WORDS = re.compile(r"\d|\b(?:no|not|nil|denies|normal|negative|positive|is|has|was|nkda|nad|of the)\b", re.I)
 _WORD_CHARACTER = re.compile(r"[^\W_]")
-_LIST_SECTIONS = {"Medications", "Allergies", "Past medical history", "Surgical history", "Family history"}
-_MEASURED = {"Vitals", "Physical exam", "Objective", "Results", "Review of systems", "Mental status exam"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +105,8 @@ def _inline_heading(note: str, match: re.Match[str], line_start: int) -> _Headin
         before = note[max(line_start, start - 12) : start]
         after_sentence = re.search(r"\w\w[.!?:] +$|\w  +$", before) is not None
         shouted = title.isupper() and len(title) > 2 and re.search(r"\w", before) is not None
+        # In "NO KNOWN ALLERGIES:" and "NSAID ALLERGY:" the words before are a part of the label.
+        shouted = shouted and not re.search(r"\b[A-Z]{2,} $", before)
         if (known := known_section(title)) and (after_sentence or shouted):
             return _Heading(title, known, start, match.end())
     return None
@@ -130,27 +128,12 @@ def _opens_section(note: str, heading: _Heading, current: _Heading | None) -> bo
     parent = current.known if current else None
     if heading.known:
         # "Medications:" inside a plan is a part of the plan, unless it is set like the plan's own heading.
-        inside = parent not in ("Subjective", "Objective") and heading.known in SUBSECTIONS.get(parent or "", ())
+        inside = parent in PLAN_SECTIONS | {"Physical exam"} and heading.known in SUBSECTIONS.get(parent or "", ())
         return not (current and inside and heading.known != "Plan" and heading.style != current.style)
-    if BODY_SYSTEMS.fullmatch(heading.title) or _STATEMENT_WORDS.search(heading.title):
+    if BODY_SYSTEMS.fullmatch(heading.title):
         return False
-    if current and heading.level and heading.level <= current.level:
-        return True
-    names_a_part = HEADING_WORDS.search(heading.title) is not None and len(heading.title.split()) <= 4
-    if heading.marked and current is None:
-        return True
-    if names_a_part and (heading.marked or heading.title.isupper()):
-        return heading.alone or parent not in PLAN_SECTIONS or (current is not None and heading.style == current.style)
-    # Under these an unknown title is a diagnosis, a drug or an allergen: a claim.
-    if parent in ASSESSMENT_SECTIONS | PLAN_SECTIONS or (current and not has_words(note, current.end, heading.start)):
+    if heading.level and (current is None or heading.level <= current.level):
+        return True  # its title is checked too, if it claims anything
+    if not claims_nothing(heading.title) or not (heading.marked or heading.title.isupper()):
         return False
-    if heading.marked:
-        return parent not in _LIST_SECTIONS
-    if not heading.title.isupper() or len(heading.title) < 5 or len(heading.title.split()) > 4:
-        return False
-    if not heading.alone:
-        return current is None or (heading.style == current.style and parent not in _LIST_SECTIONS | _MEASURED)
-    following = note[heading.end : heading.end + 200].strip().split("\n")[0]
-    after_gap = re.search(r"(?:^|\n\s*\n)\s*$", note[max(0, heading.start - 8) : heading.start]) is not None
-    like_the_last = current is not None and heading.style == current.style and parent not in _LIST_SECTIONS
-    return (after_gap or like_the_last or note[heading.end - 1] == ":") and following != following.upper()
+    return heading.alone or parent not in PLAN_SECTIONS or (current is not None and heading.style == current.style)

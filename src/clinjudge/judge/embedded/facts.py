@@ -13,11 +13,11 @@ RELATIVES = (
     r"mother|father|sister|brother|parents?|siblings?|son|daughter|aunt|uncle|cousin|grand(?:mother|father|parents?)|"
     r"mom|mum|dad|wife|husband|partner"
 )
+_UNRECORDED = r"(?:discussed|mentioned|documented|specified|recorded|addressed|available|stated|assessed)"
 _NOTHING_RECORDED = re.compile(
-    r"(?:n/?a|tbd|unknown|not applicable|\[[^\]]*\]|"
-    r"(?:[\w ,/-]{1,60} )?(?:not|none|nothing) (?:(?:was|were|explicitly|specifically) )?"
-    r"(?:discussed|mentioned|documented|provided|specified|recorded|addressed|available|stated|assessed|obtained)|"
-    r"no [\w ,/-]{1,60} (?:discussed|mentioned|documented|provided|specified|recorded|available))"
+    r"(?:n/?a|tbd|unknown|not applicable|not (?:provided|obtained)|\[[^\]]*\]|\[ \] .*|"
+    rf"(?:[a-z /-]{{1,40}} )?(?:not|none|nothing) (?:(?:was|were|explicitly|specifically) )?{_UNRECORDED}|"
+    rf"no [a-z ,/-]{{1,60}} {_UNRECORDED}|no (?:\w+ )?(?:information|details|data)(?: was| were)? provided)"
     r"(?: (?:in|during|at) (?:the|this) \w+)?",
     re.I,
 )
@@ -41,6 +41,7 @@ _FRAMES = {
     "Family history": "The patient has a family history of {}",
     "Chief complaint": "The patient presents with {}",
     "Assessment": "The doctor's assessment is {}",
+    "Differential diagnosis": "The doctor considers {} possible",
     "Immunizations": "The patient's immunizations: {}",
     "Results": "The patient's results show {}",
 }
@@ -85,21 +86,37 @@ def _patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
 
 
 def sentence_facts(text: str, section: str = "", topic: str | None = None, *, keep_pronoun: bool = False) -> list[str]:
-    text = " ".join(re.sub(r"\*+|__|`", "", text).split()).strip("| ").replace(" | ", " ")
+    text = " ".join(re.sub(r"\*+|__|`", "", text).split())
+    if text.startswith("|"):
+        return [fact for cell in _table_row(text, topic) for fact in sentence_facts(cell, section)]
+    text = re.sub(r"^(?:\[[xX]\]|\+) ", "", re.sub(r"^- ", "no ", text))
+    if topic and re.fullmatch(r"(?:denies|reports|(?:positive|negative) for)", topic, re.I):
+        text, topic = f"{'no ' if topic.lower().startswith(('d', 'n')) else ''}{_lower_first(text)}", None
     facts = []
     label = LABEL.match(text)
     if label and not VERB.search(label[1]):
         topic, text = label[1].strip(), text[label.end() :].strip()
         if section in ASSESSMENT_SECTIONS and not _is_structural(topic) and not known_section(topic):
-            facts.append(_FRAMES["Assessment"].format(_lower_first(topic)))
+            facts.append(_FRAMES.get(section, _FRAMES["Assessment"]).format(_lower_first(topic)))
     if topic and (named := known_section(topic)) and section not in PLAN_SECTIONS | ASSESSMENT_SECTIONS:
         section = named
     if topic and (known_section(topic) or _is_structural(topic)):
         topic = None
     text = text.rstrip(".:;, ") if not re.search(r"\b[a-z]\.[a-z]\.$", text) else text
+    said, comma, rest = text.rpartition(", ")
+    if comma and not _NOTHING_RECORDED.fullmatch(text) and _NOTHING_RECORDED.fullmatch(rest):
+        text = said  # "Lisinopril 40 mg, frequency not specified"
     if re.search(r"[^\W_]", text) and not _NOTHING_RECORDED.fullmatch(text):
         facts += [_framed(clause, section, topic, keep_pronoun) for clause in split_clauses(text) if clause.strip()]
     return [f"{fact[0].upper()}{fact[1:].rstrip('.')}." for fact in facts if fact]
+
+
+def _table_row(row: str, columns: str | None) -> list[str]:
+    """A row about one thing is one statement. A row of values takes its names from the columns."""
+    cells, names = [cell.strip() for cell in row.strip("| ").split("|")], (columns or "").split("|")
+    if len(names) == len(cells) and cells[0][:1].isdigit():
+        return [f"{name.strip()} {cell}" for name, cell in zip(names, cells, strict=True) if cell]
+    return [" ".join(cells)]
 
 
 def _is_structural(label: str) -> bool:
@@ -111,6 +128,10 @@ def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) ->
     clause = clause.strip(", ")
     if section in ASSESSMENT_SECTIONS and not _STATUS.match(clause):
         topic = None  # the diagnosis is a fact of its own, and its plan is clear without it
+    if _NONE.fullmatch(clause) and topic and re.fullmatch(RELATIVES, topic, re.I):
+        return f"The patient's {topic.lower()}: no known illness"
+    if topic and re.match(r"no\b", topic, re.I):
+        return f"The patient has {topic.lower()} ({clause})"
     if _NONE.fullmatch(clause):
         lacking = _lower_first(topic) if topic else _NONE_OF.get(section)
         return f"The patient has no {lacking}" if lacking else ""
@@ -136,7 +157,7 @@ def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) ->
         return f"The patient has no family history of {body[3:]}"
     if re.fullmatch(r"nkd?a", body, re.I) or (section == "Allergies" and "allerg" in body):
         return f"The patient is {body}" if body.startswith("allergic") else f"The patient has {body}"
-    frame = _FRAMES.get("Assessment" if section in ASSESSMENT_SECTIONS else section)
+    frame = _FRAMES.get("Assessment" if section == "Assessment and plan" else section)
     if frame and not denies:
         return frame.format(body)
     if IMPERATIVE.match(body):

@@ -113,5 +113,5 @@ def _statement(task: Task, text: str) -> Statement | Unjudged:
 
 def _verdict(task: Task, statement: Statement, found: Examination | None) -> Verdict:
     if found is None:
-        return Verdict("no", "The text says nothing.")
+        return Verdict("no", "The text says nothing.", fault="unsupported" if task == "veracity" else None)
     return veracity_verdict(found, fitted_weights()) if task == "veracity" else recall_verdict(found, statement)
