@@ -1,6 +1,6 @@
 """The whole path against a server that we did not write, with a model too weak to judge.
 
-transformers serve HuggingFaceTB/SmolLM2-135M-Instruct --host 127.0.0.1 --port 8123
+transformers serve HuggingFaceTB/SmolLM2-135M-Instruct --dtype float32 --host 127.0.0.1 --port 8123
 python -m benchmarks.real_server http://127.0.0.1:8123/v1
 """
 

@@ -31,6 +31,10 @@ def visits(count, **columns):
     ]
 
 
+def veracity_flags(server):
+    return ["--judge", "openai/gpt-4o", "--api-base", server.url, "--only", "veracity", "--out", "run"]
+
+
 def write_csv(path, rows, encoding="utf-8", **dialect):
     with Path(path).open("w", encoding=encoding, newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]), **dialect)

@@ -1,4 +1,5 @@
 import asyncio
+import functools
 import signal
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from collections import Counter
 import pytest
 
 from tests.loopback import block, by_overlap
-from tests.samples import NOTE, lines, visit, visits, write_csv
+from tests.samples import NOTE, lines, veracity_flags, visit, visits, write_csv
 
 
 def test_the_same_command_asks_nothing_again(server, score):
@@ -60,21 +61,10 @@ def test_after_a_kill_only_calls_in_flight_are_repeated(server, score, name, sta
 
     server.respond = hang_after_ten
     notes = write_csv("notes.csv", visits(12))
-    flags = [
-        "--judge",
-        "openai/gpt-4o",
-        "--api-base",
-        server.url,
-        "--only",
-        "veracity",
-        "--concurrency",
-        "4",
-        "--out",
-        "run",
-    ]
-    with subprocess.Popen(
-        [sys.executable, "-m", "clinjudge", "score", notes, *flags], stderr=subprocess.PIPE
-    ) as process:
+    command = [sys.executable, "-m", "clinjudge", "score", notes, *veracity_flags(server), "--concurrency", "4"]
+    # A test runner in the background ignores SIGINT, and its children would too.
+    default_sigint = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=default_sigint) as process:
         try:
             assert stuck.wait(120)
             process.send_signal(getattr(signal, name))

@@ -7,7 +7,7 @@ import pytest
 
 from clinjudge import ClinjudgeError
 from clinjudge.runs.replies import ReplyStore
-from tests.samples import lines, visits, write_csv
+from tests.samples import lines, veracity_flags, visits, write_csv
 
 
 def test_a_cache_shares_replies_and_each_run_keeps_its_own_copy(server, score):
@@ -55,18 +55,7 @@ main()
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX resource limits")
 def test_a_full_disk_gives_a_clear_error_and_a_resumable_run(server, score):
     notes = write_csv("n.csv", visits(30))
-    flags = [
-        "--judge",
-        "openai/gpt-4o",
-        "--api-base",
-        server.url,
-        "--only",
-        "veracity",
-        "--concurrency",
-        "2",
-        "--out",
-        "run",
-    ]
+    flags = [*veracity_flags(server), "--concurrency", "2"]
     ended = subprocess.run(
         [sys.executable, "-B", "-c", SMALL_DISK, "score", notes, *flags], capture_output=True, text=True
     )
