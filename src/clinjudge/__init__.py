@@ -10,14 +10,16 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.version import __version__
 
 if TYPE_CHECKING:
+    from clinjudge.agreeing import agree
     from clinjudge.estimating import Estimate, estimate
     from clinjudge.runs.run import Run, load_run
     from clinjudge.scoring import score
 
-__all__ = ["ClinjudgeError", "Estimate", "Run", "__version__", "estimate", "load_run", "score"]
+__all__ = ["ClinjudgeError", "Estimate", "Run", "__version__", "agree", "estimate", "load_run", "score"]
 
 # Loaded on first use, so that `clinjudge --help` is quick.
 _HOMES = {
+    "agree": "agreeing",
     "Estimate": "estimating",
     "estimate": "estimating",
     "Run": "runs.run",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
-from clinjudge.report.console import printable
+from clinjudge.report.printable import printable
 
 if TYPE_CHECKING:
     from clinjudge.estimating import Estimate
@@ -45,7 +45,7 @@ def finish_run(folder: Path, *, as_json: bool) -> NoReturn:
 
     summary = read_summary(folder)
     if as_json:
-        _print_json(json.loads(summary.to_json()))
+        print_json(json.loads(summary.to_json()))
         for gap in () if summary.stopped else summary.gaps:
             say(f"Warning: {gap_sentence(gap)}")
     else:
@@ -63,12 +63,12 @@ def finish_estimate(estimate: "Estimate", *, as_json: bool) -> NoReturn:
     from clinjudge.report.estimate import print_estimate, print_prompts
 
     if as_json:
-        _print_json(estimate.to_dict())
+        print_json(estimate.to_dict())
     else:
         print_prompts(estimate.prompts)
         print_estimate(estimate, estimate.judges, estimate.notes, estimate.stored_replies)
     raise typer.Exit(Exit.DONE)
 
 
-def _print_json(result: object) -> None:
+def print_json(result: object) -> None:
     print(json.dumps(result, indent=2))  # in ASCII, which any console or pipe carries unchanged

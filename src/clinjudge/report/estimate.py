@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from clinjudge.models.forecast import JudgeEstimate, PlannedPrompt
-from clinjudge.report.console import printable
+from clinjudge.report.printable import printable
 from clinjudge.report.wording import counted, dollars
 
 

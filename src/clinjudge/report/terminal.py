@@ -2,16 +2,13 @@
 
 from pathlib import Path
 
-from rich import box
-from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from clinjudge.report.console import make_console, one_line, printable
+from clinjudge.report.console import make_console, make_table, print_case
 from clinjudge.report.findings import finding_label, worst_findings
+from clinjudge.report.printable import one_line, printable
 from clinjudge.report.wording import agreement_sentence, figure, gap_sentence, score_lines, span, usage_sentence
-from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.run import REPORT_FILE, read_failed_verdicts, read_summary
 from clinjudge.runs.summary import Summary
 
@@ -25,7 +22,8 @@ def print_run(folder: Path) -> None:
     if findings := worst_findings(read_failed_verdicts(folder), _FINDINGS_SHOWN):
         console.print("Worst findings", style="bold")
         for record in findings:
-            _print_finding(console, record)
+            where = record.system, record.id, record.measure
+            print_case(console, finding_label(record), where, record.item, record.explanation, record.evidence)
         console.print()
     console.print(_score_table(summary))
     console.print()
@@ -38,21 +36,8 @@ def print_run(folder: Path) -> None:
     console.print(printable(f"Every verdict, with its evidence: {folder / REPORT_FILE}"), soft_wrap=True)
 
 
-def _print_finding(console: Console, record: VerdictRecord) -> None:
-    where = f"  {one_line(record.system, 40)}, {one_line(record.id, 40)}, {one_line(record.measure, 40)}"
-    console.print(Text.assemble("\n", (finding_label(record), "bold red"), (where, "dim")))
-    console.print(Padding(Text(one_line(record.item)), (0, 0, 0, 2), expand=False))
-    reasons = [one_line(record.explanation or "")]
-    if record.evidence:
-        quoted = one_line(" ".join(evidence.text for evidence in record.evidence))
-        reasons.append(f'{record.evidence[0].source.capitalize()}: "{quoted}"')
-    for reason in filter(None, reasons):
-        console.print(Padding(Text(reason, "dim"), (0, 0, 0, 2), expand=False))
-
-
 def _score_table(summary: Summary) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    table.add_column("System", overflow="fold")
+    table = make_table(["System"], [])
     table.add_column("Measure", overflow="fold", min_width=20)
     for heading in ("Score", "95% interval", "Judged"):
         table.add_column(heading, justify="right", no_wrap=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clinjudge.runs.summary import Agreement, Gap, Interval, Score, Summary, SystemScore
+from clinjudge.runs.summary import Agreement, Figure, Gap, Interval, Score, Summary, SystemScore
 
 DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-in rubrics are not clinically validated."
 _SOURCES = {"checklist": "checklist", "reference": "reference note's facts", "drafted": "model-drafted checklist"}
@@ -30,7 +30,13 @@ def figure(value: float | None) -> str:
 
 
 def span(interval: Interval | None) -> str:
-    return f"{figure(interval[0])}-{figure(interval[1])}" if interval else ""
+    if not interval:
+        return ""
+    return f"{figure(interval[0])}{' to ' if interval[0] < 0 else '-'}{figure(interval[1])}"
+
+
+def with_interval(found: Figure) -> str:
+    return f"{figure(found.value)} ({span(found.interval)})" if found.interval else figure(found.value)
 
 
 def counted(number: int, noun: str) -> str:

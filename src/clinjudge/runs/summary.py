@@ -13,6 +13,11 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")
 
 
+class Figure(Stored):
+    value: float | None
+    interval: Interval | None
+
+
 class Score(Stored):
     """Fields that do not apply to a measure are left unset, and are not written."""
 

@@ -1,0 +1,103 @@
+"""Measures a run's judge against people's labels."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.tables import PathLike, Table
+from clinjudge.labels.comparing import compare, disagreements
+from clinjudge.labels.correcting import Counted, corrections, counted_items, seems_targeted
+from clinjudge.labels.matching import Labelled, match_labels
+from clinjudge.labels.reading import read_labels
+from clinjudge.labels.results import FORMAT, Comparison, JudgeAgreement
+from clinjudge.metrics.bootstrap import FEWEST_ENCOUNTERS
+from clinjudge.runs.run import Run, read_summary
+
+log = logging.getLogger(__name__)
+
+_Group = tuple[str, Literal["items", "notes"], Literal["random", "targeted"]]
+_WHY_UNMATCHED = (
+    "An item_id changes when its note or its item does, each judge words its own facts, and a spreadsheet can turn "
+    "ids into numbers."
+)
+
+
+def agree(run: Run | PathLike, labels: Table, *, seed: int = 0) -> dict[str, Any]:
+    """How far the run's verdicts agree with the labels, as `clinjudge agree --json` prints it.
+
+    `labels` is a file, a DataFrame or a list of dicts. No model is called, and nothing is written.
+    """
+    folder = run.folder if isinstance(run, Run) else Path(run).expanduser()
+    return measure_agreement(folder, labels, seed).model_dump(mode="json")
+
+
+def measure_agreement(folder: Path, table: Table, seed: int) -> JudgeAgreement:
+    if seed < 0:
+        raise ClinjudgeError("--seed must be 0 or more.")
+    summary, labels = read_summary(folder), read_labels(table)
+    matched = match_labels(folder, labels)
+    if not matched.items:
+        raise ClinjudgeError(
+            f"{labels[0].place}: neither this label nor any other names an item of {folder}. {_WHY_UNMATCHED} "
+            "Take item_id, or id, system, measure and item, from the run's verdicts.jsonl."
+        )
+    groups: dict[_Group, list[Labelled]] = {}
+    for item in matched.items:
+        unit: Literal["items", "notes"] = "items" if item.record else "notes"
+        groups.setdefault((item.measure, unit, "targeted" if item.targeted else "random"), []).append(item)
+    judged = {group: kept for group, items in groups.items() if (kept := [i for i in items if i.verdict is not None])}
+    if not judged:
+        raise ClinjudgeError(f"{folder}: none of the labelled items has a verdict. Finish the run, or name another.")
+
+    counted = counted_items(folder, [item for item in matched.items if not item.targeted])
+    comparisons = [_comparison(group, items, len(groups[group]), counted, seed) for group, items in judged.items()]
+    warnings = [*_left_out(matched.items, matched.unmatched), *_doubts(judged, counted)]
+    for warning in warnings:
+        log.warning("%s", warning)
+    return JudgeAgreement(
+        format=FORMAT,
+        judge=summary.judge,
+        signature=summary.signature,
+        labels=len(labels),
+        unmatched=matched.unmatched,
+        comparisons=comparisons,
+        disagreements=[found for items in judged.values() for found in disagreements(items)],
+        warnings=warnings,
+    )
+
+
+def _comparison(
+    group: _Group, items: Sequence[Labelled], labelled: int, counted: Mapping[tuple[str, str], list[Counted]], seed: int
+) -> Comparison:
+    measure, unit, sample = group
+    runs = {system: run for (name, system), run in counted.items() if name == measure and sample == "random"}
+    return Comparison(
+        measure=measure,
+        unit=unit,
+        sample=sample,
+        items=len(items),
+        encounters=len({item.id for item in items}),
+        unjudged=labelled - len(items),
+        **compare(items, seed),
+        corrections=[found for system, run in runs.items() for found in corrections(measure, system, run, items)],
+    )
+
+
+def _left_out(items: Sequence[Labelled], unmatched: Sequence[str]) -> Iterator[str]:
+    if unmatched:
+        yield f"Labels that name nothing in the run are left out ({len(unmatched):,}, from {unmatched[0]}). {_WHY_UNMATCHED}"
+    if unjudged := sum(item.verdict is None for item in items):
+        yield f"Labelled items that have no verdict are left out ({unjudged:,})."
+
+
+def _doubts(judged: Mapping[_Group, list[Labelled]], counted: Mapping[tuple[str, str], list[Counted]]) -> Iterator[str]:
+    for (measure, _, sample), items in judged.items():
+        if len({item.id for item in items}) < FEWEST_ENCOUNTERS:
+            yield f"{measure}: the {sample} labels cover fewer than {FEWEST_ENCOUNTERS} encounters, too few for most intervals."
+        if sample == "random" and any(seems_targeted(run, items) for (of, _), run in counted.items() if of == measure):
+            yield (
+                f"{measure}: the judge fails far more of the labelled items than of the rest, so they may not be a "
+                "random sample. If they were picked, set 'sample' to targeted: these figures would then be biased."
+            )

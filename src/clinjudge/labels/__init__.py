@@ -1,0 +1,1 @@
+"""People's labels, and how far a run's verdicts agree with them."""

@@ -1,0 +1,69 @@
+"""Each system's scores as the raters would give them, from a random sample of labels."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import bdtr
+
+from clinjudge.labels.matching import Labelled
+from clinjudge.labels.results import Correction
+from clinjudge.metrics.correction import corrected_mean
+from clinjudge.notes.items import VERACITY
+from clinjudge.runs.run import read_verdicts
+
+_Worth = Callable[[str | float, str], float]
+"""What an answer adds to a figure, given the expected answer."""
+_UNLIKELY, _WIDE_GAP = 1e-4, 0.2
+
+
+class Counted(NamedTuple):
+    """An item that a system's score counts."""
+
+    item_id: str
+    id: str
+    verdict: str | float
+    expected: str
+
+
+def counted_items(folder: Path, labelled: Sequence[Labelled]) -> dict[tuple[str, str], list[Counted]]:
+    """By measure and system, for those that have labels."""
+    items: dict[tuple[str, str], list[Counted]] = {(i.measure, i.system): [] for i in labelled if i.record}
+    for record in read_verdicts(folder) if items else ():
+        if record.verdict is not None and not record.repeat and (record.measure, record.system) in items:
+            counted = Counted(record.item_id, record.id, record.verdict, record.expected)
+            items[record.measure, record.system].append(counted)
+    return items
+
+
+def corrections(measure: str, system: str, run: Sequence[Counted], sample: Sequence[Labelled]) -> Iterator[Correction]:
+    marks = {item.record.item_id: item.marks.values() for item in sample if item.record}
+    if not (labelled := sum(item.item_id in marks for item in run)):
+        return
+    _, encounters = np.unique([item.id for item in run], return_inverse=True)
+    figures: dict[Literal["score", "strict"], _Worth] = {"score": _passes}
+    if measure == VERACITY:
+        figures = {"score": lambda answer, _: answer != "no", "strict": _passes}
+    for name, worth in figures.items():
+        judged = np.array([worth(item.verdict, item.expected) for item in run], float)
+        labels = [
+            fmean(worth(mark, i.expected) for mark in marks[i.item_id]) if i.item_id in marks else None for i in run
+        ]
+        corrected = corrected_mean(judged, np.array(labels, float), encounters, share=isinstance(run[0].verdict, str))
+        yield Correction(system=system, figure=name, judge=judged.mean(), corrected=corrected, labelled=labelled)
+
+
+def seems_targeted(run: Sequence[Counted], sample: Sequence[Labelled]) -> bool:
+    """People tend to label what the judge flagged, and to leave `sample` blank."""
+    chosen = {item.record.item_id for item in sample if item.record}
+    passes = [item.verdict == item.expected for item in run if item.item_id in chosen]
+    if not passes:
+        return False
+    overall = fmean(item.verdict == item.expected for item in run)
+    return fmean(passes) < overall - _WIDE_GAP and bool(bdtr(sum(passes), len(passes), overall) < _UNLIKELY)
+
+
+def _passes(answer: str | float, expected: str) -> float:
+    return answer == expected if isinstance(answer, str) else answer

@@ -1,0 +1,69 @@
+"""Statistics of two series of marks on the same items. Each is None where it is undefined."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Marks = NDArray[np.float64]
+
+_FEWEST_FOR_CORRELATION = 3
+
+
+def kappa(first: Marks, second: Marks) -> float | None:
+    """Cohen's, for marks of 0 and 1."""
+    if not len(first):
+        return None
+    chance = first.mean() * second.mean() + (1 - first.mean()) * (1 - second.mean())
+    return float(((first == second).mean() - chance) / (1 - chance)) if chance < 1 else None
+
+
+def balanced_accuracy(predicted: Marks, truth: Marks) -> float | None:
+    if not 0 < truth.sum() < len(truth):
+        return None
+    return float(predicted[truth == 1].mean() + 1 - predicted[truth == 0].mean()) / 2
+
+
+def auroc(scores: Marks, truth: Marks) -> float | None:
+    """The chance that an item marked 1 outscores one marked 0. A tie counts half."""
+    ones, zeros = truth.sum(), len(truth) - truth.sum()
+    if not ones or not zeros:
+        return None
+    return float((_ranks(scores)[truth == 1].sum() - ones * (ones + 1) / 2) / (ones * zeros))
+
+
+def pearson(first: Marks, second: Marks) -> float | None:
+    if len(first) < _FEWEST_FOR_CORRELATION or not np.ptp(first) or not np.ptp(second):
+        return None
+    return float(np.corrcoef(first, second)[0, 1])
+
+
+def spearman(first: Marks, second: Marks) -> float | None:
+    return pearson(_ranks(first), _ranks(second))
+
+
+def icc(first: Marks, second: Marks) -> float | None:
+    """Shrout and Fleiss's ICC(2,1): absolute agreement, so a constant offset lowers it."""
+    items = len(first)
+    if items < _FEWEST_FOR_CORRELATION or not (np.ptp(first) or np.ptp(second)):
+        return None
+    between_items, residual = (first + second).var(ddof=1) / 2, (first - second).var(ddof=1) / 2
+    between_raters = items * (first - second).mean() ** 2 / 2
+    spread = between_items + residual + 2 * (between_raters - residual) / items
+    return float((between_items - residual) / spread) if spread > 0 else None
+
+
+def krippendorff_alpha(*raters: Marks) -> float | None:
+    """For interval data, from any number of raters. NaN stands for no mark."""
+    table = np.column_stack(raters)
+    table = table[(~np.isnan(table)).sum(axis=1) > 1]
+    marks, counts = table[~np.isnan(table)], (~np.isnan(table)).sum(axis=1)
+    if not len(marks) or not np.ptp(marks):
+        return None
+    within_items = (counts * np.nanvar(table, axis=1, ddof=1)).sum() / len(marks)
+    return float(1 - within_items / marks.var(ddof=1))
+
+
+def _ranks(values: Marks) -> Marks:
+    """Ties share their mean rank. SciPy's `rankdata` is too slow to call for every resample."""
+    _, positions, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Marks = (np.cumsum(counts) - (counts - 1) / 2)[positions]
+    return ranks
