@@ -37,6 +37,9 @@ class LabelledNote:
     def row_with_sentences(self):
         return self.row(facts=[sentence.text for sentence in self.sentences])
 
+    def row_with_items(self):
+        return self.row(checklist=[item.text for item in self.items])
+
 
 def read_csv(path):
     csv.field_size_limit(2**31 - 1)
