@@ -1,5 +1,6 @@
 """Finds a model's files, and downloads them only if they are not on this machine."""
 
+import functools
 import json
 import logging
 import os
@@ -90,15 +91,17 @@ def _from_folder(name: str, folder: Path) -> Checkpoint:
 def _from_hub(name: str) -> Checkpoint:
     from huggingface_hub import snapshot_download
 
+    # The same files both times, or the client takes its copy for an incomplete one.
+    snapshot = functools.partial(snapshot_download, name, allow_patterns=_FILES, ignore_patterns=["*/*"])
     try:
-        folder = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
+        folder = Path(snapshot(local_files_only=True))
         if _is_whole(folder):
             return Checkpoint(name, folder, folder.name)
     except (OSError, ValueError):
         pass
     log.warning("Downloading the model %s from Hugging Face. This happens once, and none of your text is sent.", name)
     try:
-        folder = Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"]))
+        folder = Path(snapshot())
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise ClinjudgeError(
             f"The model {name} could not be downloaded ({type(error).__name__}). Check its name and the network. "

@@ -61,15 +61,24 @@ def test_what_it_cannot_answer_is_skipped_with_the_flag_that_would():
     assert [gap["kind"] for gap in run.to_dict()["gaps"] if "--judge" in gap["reason"]] == ["skipped"] * 3
 
 
+def forbidden(*_):
+    pytest.fail("this must not be needed")
+
+
+def test_downloaded_models_open_no_connection_again(monkeypatch, caplog):
+    clinjudge.score([visit()], only="veracity", out="first")
+    caplog.clear()
+    monkeypatch.setattr(socket.socket, "connect", forbidden)
+    monkeypatch.setattr(socket, "getaddrinfo", forbidden)
+    assert clinjudge.score([visit()], only="veracity", out="second").status == "complete"
+    assert "Downloading" not in caplog.text
+
+
 def test_fetched_models_work_without_a_network_and_a_rerun_needs_none(cli, monkeypatch):
     Path("empty").mkdir()
     with pytest.raises(clinjudge.ClinjudgeError, match="clinjudge models fetch"):
         clinjudge.score([visit()], models="empty")
     assert cli("models", "fetch", "copied").status == 0
-
-    def forbidden(*_):
-        pytest.fail("this must not be needed")
-
     monkeypatch.setenv("CLINJUDGE_MODELS", "copied")
     monkeypatch.setattr(socket.socket, "connect", forbidden)
     monkeypatch.setattr(socket, "getaddrinfo", forbidden)
