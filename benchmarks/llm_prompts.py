@@ -25,7 +25,9 @@ FEW_QUESTIONS, CONVERSATIONS_ASKED_AGAIN = 3, 6
 def chosen(notes, trial, tuning):
     """Two conversations in five are for tuning the prompts, and the rest for the published figures."""
     ids = [id for at, id in enumerate(sorted({note.id for note in notes}, key=int)) if (at % 5 < 2) == tuning]
-    return [note for note in notes if note.id in ids[: CONVERSATIONS_ASKED_AGAIN if trial in ("few", "again") else None]]
+    return [
+        note for note in notes if note.id in ids[: CONVERSATIONS_ASKED_AGAIN if trial in ("few", "again") else None]
+    ]
 
 
 def next_round(notes, trial, folder):
@@ -34,7 +36,10 @@ def next_round(notes, trial, folder):
     for answered in rounds:
         pack(answered, answered.with_suffix(".jsonl"))
     run = clinjudge.score(
-        [n.row() if trial == "pipeline" else n.row_with_items() if trial == "recall" else n.row_with_sentences() for n in notes],
+        [
+            n.row() if trial == "pipeline" else n.row_with_items() if trial == "recall" else n.row_with_sentences()
+            for n in notes
+        ],
         only="recall" if trial == "recall" else "veracity",
         batch_size=FEW_QUESTIONS if trial == "few" else None,
         batch_in=[answered.with_suffix(".jsonl") for answered in rounds],

@@ -90,4 +90,6 @@ def _worst(note, marked, lines):
     """An item that the judge skipped does not pass."""
     verdicts = [line["verdict"] or "no" for line in lines]
     scores = [RANKS[v] if line["support"] is None else line["support"] for line, v in zip(lines, verdicts, strict=True)]
-    return Mark(note.id, note.system, marked.labels, min(verdicts, key=RANKS.get, default="yes"), min(scores, default=1))
+    return Mark(
+        note.id, note.system, marked.labels, min(verdicts, key=RANKS.get, default="yes"), min(scores, default=1)
+    )

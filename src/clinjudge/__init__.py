@@ -12,16 +12,18 @@ from clinjudge.version import __version__
 if TYPE_CHECKING:
     from clinjudge.agreeing import agree
     from clinjudge.estimating import Estimate, estimate
+    from clinjudge.probing import probe
     from clinjudge.runs.run import Run, load_run
     from clinjudge.scoring import score
 
-__all__ = ["ClinjudgeError", "Estimate", "Run", "__version__", "agree", "estimate", "load_run", "score"]
+__all__ = ["ClinjudgeError", "Estimate", "Run", "__version__", "agree", "estimate", "load_run", "probe", "score"]
 
 # Loaded on first use, so that `clinjudge --help` is quick.
 _HOMES = {
     "agree": "agreeing",
     "Estimate": "estimating",
     "estimate": "estimating",
+    "probe": "probing",
     "Run": "runs.run",
     "load_run": "runs.run",
     "score": "scoring",

@@ -87,7 +87,8 @@ def _comparison(
 
 def _left_out(items: Sequence[Labelled], unmatched: Sequence[str]) -> Iterator[str]:
     if unmatched:
-        yield f"Labels that name nothing in the run are left out ({len(unmatched):,}, from {unmatched[0]}). {_WHY_UNMATCHED}"
+        which = f"{len(unmatched):,}, from {unmatched[0]}"
+        yield f"Labels that name nothing in the run are left out ({which}). {_WHY_UNMATCHED}"
     if unjudged := sum(item.verdict is None for item in items):
         yield f"Labelled items that have no verdict are left out ({unjudged:,})."
 
@@ -95,7 +96,7 @@ def _left_out(items: Sequence[Labelled], unmatched: Sequence[str]) -> Iterator[s
 def _doubts(judged: Mapping[_Group, list[Labelled]], counted: Mapping[tuple[str, str], list[Counted]]) -> Iterator[str]:
     for (measure, _, sample), items in judged.items():
         if len({item.id for item in items}) < FEWEST_ENCOUNTERS:
-            yield f"{measure}: the {sample} labels cover fewer than {FEWEST_ENCOUNTERS} encounters, too few for most intervals."
+            yield f"{measure}: the {sample} labels are of under {FEWEST_ENCOUNTERS} encounters, too few for intervals."
         if sample == "random" and any(seems_targeted(run, items) for (of, _), run in counted.items() if of == measure):
             yield (
                 f"{measure}: the judge fails far more of the labelled items than of the rest, so they may not be a "

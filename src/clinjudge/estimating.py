@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from clinjudge.job import Data, prepare
+from clinjudge.job import Data, Job, prepare
 from clinjudge.judge.judging import open_rehearsal
 from clinjudge.models.forecast import Forecast, JudgeEstimate, PlannedPrompt
 from clinjudge.notes.pipeline import judge_notes
@@ -25,7 +25,10 @@ class Estimate(JudgeEstimate):
 
 def estimate(data: Data, *, show_prompts: bool = False, **arguments: Any) -> Estimate:
     """Count the requests, tokens and dollars that `score` would need with these arguments. Nothing is sent."""
-    job = prepare(data, **arguments)
+    return rehearse(prepare(data, **arguments), show_prompts=show_prompts)
+
+
+def rehearse(job: Job, *, show_prompts: bool) -> Estimate:
     forecast = Forecast(show_prompts)
     with open_rehearsal(job.options, job.folder, forecast) as judging:
         run_blocking(judge_notes(job.plan, judging.judge, lambda *_: None))

@@ -34,6 +34,7 @@ class Job:
 def prepare(
     data: Data,
     *,
+    purpose: str = "",
     checklist: "Table | None" = None,
     rubric: PathLike | Sequence[PathLike] = (),
     only: str | Sequence[str] = (),
@@ -55,7 +56,9 @@ def prepare(
     warnings = plan.warnings()
     for warning in warnings:
         log.warning("%s", warning)
-    folder = Path("runs", f"{_slug('+'.join(map(data_name, tables)))}-{_slug(options.label)}")
+    folder = Path(
+        "runs", f"{_slug('+'.join(map(data_name, tables)))}-{_slug(options.label)}{purpose and f'-{purpose}'}"
+    )
     return Job(plan, options, folder if out is None else Path(out).expanduser(), warnings, overwrite, seed, progress)
 
 

@@ -1,6 +1,5 @@
 """The main job, from input files to a run folder."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,8 +16,6 @@ from clinjudge.runs.run import Run
 from clinjudge.runs.signature import signature
 from clinjudge.runs.summary import FORMAT, Summary
 from clinjudge.tasks import run_blocking
-
-log = logging.getLogger(__name__)
 
 
 def score(
@@ -60,16 +57,12 @@ def score(
 def _summarise(job: Job, judging: Judging, results: Results) -> Summary:
     judge, calls, gaps = judging.judge, judging.calls, results.gaps()
     for warning in results.warnings():
-        log.warning("%s", warning)
-    lacking = any(gap.kind != "skipped" for gap in gaps)
-    next_step = judging.finish(gaps)
-    stopped = next_step if lacking else None
+        calls.warn(warning)
+    status, stopped = judging.finish(gaps)
     return Summary(
         format=FORMAT,
-        signature=signature(
-            {**judge.identity(), "revision": sorted(calls.revisions), **job.plan.identity(), "seed": job.seed}
-        ),
-        status="stopped" if stopped else "incomplete" if lacking else "complete",
+        signature=signature({**judging.identity_with_revisions(), **job.plan.identity(), "seed": job.seed}),
+        status=status,
         stopped=stopped,
         judge=judge.name,
         judge_identity=judge.identity(),
@@ -77,6 +70,6 @@ def _summarise(job: Job, judging: Judging, results: Results) -> Summary:
         systems=results.systems(job.seed),
         agreement=results.agreement(),
         gaps=gaps,
-        warnings=[*job.warnings, *results.warnings()],
+        warnings=[*job.warnings, *calls.warnings],
         usage=calls.usage(),
     )

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from clinjudge.cli import agree, demo, models, prompts, score
+from clinjudge.cli import agree, demo, models, probe, prompts, score
 from clinjudge.cli.outcome import Exit, say
 from clinjudge.errors import ClinjudgeError, StorageError
 from clinjudge.version import __version__
@@ -26,6 +26,7 @@ app = typer.Typer(
 app.command("demo")(demo.command)
 app.command("score")(score.command)
 app.command("agree")(agree.command)
+app.command("probe")(probe.command)
 app.command("prompts")(prompts.command)
 app.add_typer(models.app, name="models")
 

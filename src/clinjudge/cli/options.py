@@ -6,8 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
+from clinjudge.errors import ClinjudgeError
+
+Notes = Annotated[list[Path], Argument(metavar="DATA...", help="Tables of notes, or folders of ID.note.txt files.")]
+Column = Annotated[list[str] | None, Option(metavar="note=NAME", help="Your name for a column. Repeatable.")]
+Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N encounters.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The run folder.  [default: runs/DATA-JUDGE]")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace finished results of another judge or rubric.")]
 Seed = Annotated[int, Option(metavar="N", help="Seeds the resampling behind the intervals.")]
@@ -38,6 +43,13 @@ _JUDGE_FLAGS: dict[str, tuple[object, str, str]] = {
     "prompts": (Path, "DIR", "Templates that replace the built-in ones."),
     "models": (Path, "DIR", "Where 'models fetch' put the models."),
 }
+
+
+def renamed_columns(pairs: list[str] | None) -> dict[str, str]:
+    parts = [pair.partition("=") for pair in pairs or ()]
+    if not all(ours.strip() and theirs.strip() for ours, _, theirs in parts):
+        raise ClinjudgeError("--column takes our name, '=' and your header, as in --column note=draft_text.")
+    return {ours.strip().lower(): theirs.strip() for ours, _, theirs in parts}
 
 
 def with_judge_flags(command: Callable[..., None]) -> Callable[..., None]:

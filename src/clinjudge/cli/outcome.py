@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
@@ -14,6 +14,7 @@ from clinjudge.report.printable import printable
 
 if TYPE_CHECKING:
     from clinjudge.estimating import Estimate
+    from clinjudge.runs.summary import Gap
 
 
 class Exit(IntEnum):
@@ -40,20 +41,25 @@ def resumable() -> Iterator[None]:
 
 def finish_run(folder: Path, *, as_json: bool) -> NoReturn:
     from clinjudge.report.terminal import print_run
-    from clinjudge.report.wording import gap_sentence
     from clinjudge.runs.run import read_summary
 
     summary = read_summary(folder)
     if as_json:
         print_json(json.loads(summary.to_json()))
-        for gap in () if summary.stopped else summary.gaps:
-            say(f"Warning: {gap_sentence(gap)}")
     else:
         print_run(folder)
-    if summary.status == "stopped":
-        say(f"Stopped: {summary.stopped}")
+    exit_for(summary.status, summary.stopped, summary.gaps if as_json else ())
+
+
+def exit_for(status: str, stopped: str | None, gaps_not_shown: Sequence["Gap"]) -> NoReturn:
+    from clinjudge.report.wording import gap_sentence
+
+    if status == "stopped":
+        say(f"Stopped: {stopped}")
         raise typer.Exit(Exit.STOPPED)
-    if summary.status == "incomplete":
+    for gap in gaps_not_shown:
+        say(f"Warning: {gap_sentence(gap)}")
+    if status == "incomplete":
         say("Some items could not be judged. Run the same command again to ask for those alone.")
         raise typer.Exit(Exit.INCOMPLETE)
     raise typer.Exit(Exit.DONE)

@@ -3,22 +3,33 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import clinjudge
-from clinjudge.cli.options import AsJson, DryRun, Out, Overwrite, Seed, ShowPrompts, with_judge_flags
+from clinjudge.cli.options import (
+    AsJson,
+    Column,
+    DryRun,
+    Limit,
+    Notes,
+    Out,
+    Overwrite,
+    Seed,
+    ShowPrompts,
+    renamed_columns,
+    with_judge_flags,
+)
 from clinjudge.cli.outcome import finish_estimate, finish_run, resumable
-from clinjudge.errors import ClinjudgeError
 
 
 @with_judge_flags
 def command(
-    data: Annotated[list[Path], Argument(metavar="DATA...", help="Tables of notes, or folders of ID.note.txt files.")],
+    data: Notes,
     checklist: Annotated[Path | None, Option(metavar="FILE", help="What each note must record.")] = None,
     rubric: Annotated[list[str] | None, Option(metavar="FILE|NAME", help="A further rubric. Repeatable.")] = None,
     only: Annotated[list[str] | None, Option(metavar="MEASURES", help="Such as recall,veracity.")] = None,
-    column: Annotated[list[str] | None, Option(metavar="note=NAME", help="Your name for a column. Repeatable.")] = None,
-    limit: Annotated[int | None, Option(metavar="N", help="Score only the first N encounters.")] = None,
+    column: Column = None,
+    limit: Limit = None,
     out: Out = None,
     overwrite: Overwrite = False,
     seed: Seed = 0,
@@ -32,7 +43,7 @@ def command(
         "checklist": checklist,
         "rubric": rubric or (),
         "only": ",".join(only or ()),
-        "columns": _renamed(column or []),
+        "columns": renamed_columns(column),
         "limit": limit,
         "out": out,
         "overwrite": overwrite,
@@ -44,10 +55,3 @@ def command(
     with resumable():
         run = clinjudge.score(data, **arguments)
     finish_run(run.folder, as_json=as_json)
-
-
-def _renamed(pairs: list[str]) -> dict[str, str]:
-    parts = [pair.partition("=") for pair in pairs]
-    if not all(ours.strip() and theirs.strip() for ours, _, theirs in parts):
-        raise ClinjudgeError("--column takes our name, '=' and your header, as in --column note=draft_text.")
-    return {ours.strip().lower(): theirs.strip() for ours, _, theirs in parts}

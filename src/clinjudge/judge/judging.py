@@ -17,7 +17,7 @@ from clinjudge.models.budget import Budget
 from clinjudge.models.calls import Calls
 from clinjudge.models.forecast import Forecast
 from clinjudge.runs.replies import REPLIES_FILE, ReplyStore
-from clinjudge.runs.summary import Gap
+from clinjudge.runs.summary import Gap, Status
 
 
 @dataclass
@@ -26,8 +26,17 @@ class Judging:
     calls: Calls
     _imports: list[Imported] = field(default_factory=list)
 
-    def finish(self, gaps: Sequence[Gap]) -> str | None:
-        """Writes any batch file. Says why work is left and what to do next, if that is so."""
+    def identity_with_revisions(self) -> dict[str, object]:
+        return {**self.judge.identity(), "revision": sorted(self.calls.revisions)}
+
+    def finish(self, gaps: Sequence[Gap]) -> tuple[Status, str | None]:
+        """Writes any batch file. For a stopped run, says why work is left and what to do next."""
+        next_step = self._next_step(gaps)
+        if all(gap.kind == "skipped" for gap in gaps):
+            return "complete", None
+        return "stopped" if next_step else "incomplete", next_step
+
+    def _next_step(self, gaps: Sequence[Gap]) -> str | None:
         for imported in self._imports:
             imported.warn_of_unused(self.calls.used)
         if any("too long" in gap.reason for gap in gaps if gap.kind == "failed"):

@@ -1,6 +1,7 @@
 """What all the model calls of one run share."""
 
 import asyncio
+import logging
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +13,8 @@ from clinjudge.models.prices import Prices
 from clinjudge.models.requests import TOO_LONG, Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
 from clinjudge.runs.replies import ReplyStore
 from clinjudge.runs.summary import Spend, Usage
+
+log = logging.getLogger(__name__)
 
 _STORED_FIELDS = {field.name for field in fields(Reply)} - {"replayed"}
 _DRAIN_SECONDS = 30
@@ -48,6 +51,7 @@ class Calls:
         self.stopped: str | None = None
         """Why no more requests are sent. Stored replies are still read, so the work so far is scored."""
         self.revisions: set[str] = set()
+        self.warnings: list[str] = []
         self.used: set[str] = set()
         self.on_stop: list[Callable[[], None]] = []
         self.sending = 0
@@ -61,6 +65,12 @@ class Calls:
         self._stopping.set()
         for notify in self.on_stop:
             notify()
+
+    def warn(self, warning: str) -> None:
+        """Once, and for the summary too."""
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+            log.warning("%s", warning)
 
     async def wait(self, seconds: float) -> None:
         """Sleeps, unless the run stops."""

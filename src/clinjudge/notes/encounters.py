@@ -40,6 +40,8 @@ class Note:
     checklist: tuple[ChecklistItem, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
     place: str = ""
+    measures: tuple[str, ...] = ()
+    """If given, these are judged in place of the plan's."""
 
 
 def read_notes(tables: Sequence[Table], renamed: Mapping[str, str]) -> list[Note]:

@@ -45,4 +45,5 @@ async def _judge_note(note: Note, plan: Plan, judge: Judge) -> dict[str, Measure
             return await measure_veracity(note, sentences, judge, shared=note.transcript in plan.shared_transcripts)
         return await measure_rubric(note, sentences, judge, plan.rubrics[name])
 
-    return dict(zip(plan.measures, await together(map(measure, plan.measures)), strict=True))
+    measures = note.measures or plan.measures
+    return dict(zip(measures, await together(map(measure, measures)), strict=True))

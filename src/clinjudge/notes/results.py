@@ -1,6 +1,6 @@
 """Gathers a run's results as its notes are judged."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Literal
 
 from clinjudge.judge.questions import Unjudged, Verdict
@@ -18,7 +18,7 @@ class Results:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._tallies: dict[int, dict[str, Tally]] = {}
-        self._agreement = {measure: AgreementTally() for measure in plan.measures}
+        self._agreement: dict[str, AgreementTally] = defaultdict(AgreementTally)
         self._faults_unnamed = 0
         self._items_lacking: Counter[_GapKey] = Counter()
         self._notes_lacking: Counter[_GapKey] = Counter()
@@ -73,7 +73,7 @@ class Results:
         }
 
     def agreement(self) -> dict[str, Agreement]:
-        return {measure: found for measure, votes in self._agreement.items() if (found := votes.result())}
+        return {measure: found for measure in self._plan.measures if (found := self._agreement[measure].result())}
 
     def warnings(self) -> list[str]:
         if not self._faults_unnamed:

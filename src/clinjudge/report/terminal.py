@@ -31,7 +31,7 @@ def print_run(folder: Path) -> None:
         console.print(printable(gap_sentence(gap)), style="yellow", soft_wrap=True)
     for measure, agreement in summary.agreement.items():
         console.print(printable(agreement_sentence(measure, agreement)), soft_wrap=True)
-    usage = f" {usage_sentence(summary)}" if summary.usage.requests else ""
+    usage = f" {usage_sentence(summary.usage)}" if summary.usage.requests else ""
     console.print(printable(f"Judge: {summary.judge}.{usage}"), soft_wrap=True)
     console.print(printable(f"Every verdict, with its evidence: {folder / REPORT_FILE}"), soft_wrap=True)
 

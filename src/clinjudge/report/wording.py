@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clinjudge.runs.summary import Agreement, Figure, Gap, Interval, Score, Summary, SystemScore
+from clinjudge.runs.summary import Agreement, Figure, Gap, Interval, Score, SystemScore, Usage
 
 DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-in rubrics are not clinically validated."
 _SOURCES = {"checklist": "checklist", "reference": "reference note's facts", "drafted": "model-drafted checklist"}
@@ -74,8 +74,8 @@ def dollars(cost: float | None) -> str:
     return "unknown" if cost is None else f"${cost:,.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
 
 
-def usage_sentence(summary: Summary) -> str:
-    usage, new = summary.usage, summary.usage.new
+def usage_sentence(usage: Usage) -> str:
+    new = usage.new
     if not usage.requests:
         return "No request was answered by a chat model."
     cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""

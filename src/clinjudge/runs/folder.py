@@ -13,8 +13,10 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.writing import PRIVATE_FILE, close_quietly, make_private_folder, replace_together, write_failure
 from clinjudge.runs.records import NoteRecord, VerdictRecord
 from clinjudge.runs.run import NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE, read_summary
+from clinjudge.runs.summary import Stored
 
 _LOCK_FILE = ".lock"
+_FIX = "Give --out DIR to keep them, or --overwrite to replace them."
 _NOT_THE_JUDGE = ("packing",)
 """Parts of a judge's identity that a user may tune between runs."""
 
@@ -28,24 +30,20 @@ class RunFolder:
         self._places: dict[int, tuple[int, int, int]] = {}
 
     def check_replaceable(self, judge_identity: Mapping[str, Any], rubrics: Mapping[str, str]) -> None:
-        fix = "Give --out DIR to keep them, or --overwrite to replace them."
         if not (self.path / SUMMARY_FILE).exists():
             return
         try:
             earlier = read_summary(self.path)
         except ClinjudgeError:
-            raise ClinjudgeError(f"{self.path} holds results that this version cannot read. {fix}") from None
+            raise ClinjudgeError(f"{self.path} holds results that this version cannot read. {_FIX}") from None
         if earlier.status == "stopped":
             return
-        if changed := _differences(earlier.judge_identity, json.loads(json.dumps(judge_identity))):
-            raise ClinjudgeError(
-                f"{self.path} holds finished results of another judge ({earlier.judge}; what differs: {changed}). {fix}"
-            )
+        require_same_judge(self.path, earlier.judge, earlier.judge_identity, judge_identity)
         if other := [name for name, content in earlier.rubrics.items() if rubrics.get(name) != content]:
-            raise ClinjudgeError(f"{self.path} holds finished results of another rubric ({', '.join(other)}). {fix}")
+            raise ClinjudgeError(f"{self.path} holds finished results of another rubric ({', '.join(other)}). {_FIX}")
 
     def add(self, position: int, note: NoteRecord, verdicts: Sequence[VerdictRecord]) -> None:
-        note_line, verdict_lines = _line(note), b"".join(map(_line, verdicts))
+        note_line, verdict_lines = json_line(note).encode(), "".join(map(json_line, verdicts)).encode()
         try:
             self._places[position] = (self._spool.seek(0, 2), len(note_line), len(verdict_lines))
             self._spool.write(note_line + verdict_lines)
@@ -89,13 +87,20 @@ def open_run_folder(path: Path) -> Iterator[RunFolder]:
         yield RunFolder(path, spool)
 
 
-def _line(record: NoteRecord | VerdictRecord) -> bytes:
+def require_same_judge(path: Path, name: str, earlier: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+    if changed := _differences(earlier, json.loads(json.dumps(now))):
+        raise ClinjudgeError(
+            f"{path} holds finished results of another judge ({name}; what differs: {changed}). {_FIX}"
+        )
+
+
+def json_line(record: Stored) -> str:
     line = record.model_dump_json(exclude_unset=True)
     if not line.isascii():
         # Python's `splitlines`, among other readers, would end the line at these.
         for character in "\x85\u2028\u2029":
             line = line.replace(character, f"\\u{ord(character):04x}")
-    return line.encode() + b"\n"
+    return line + "\n"
 
 
 def _differences(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> str:

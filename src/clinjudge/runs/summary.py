@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 FORMAT = 1
 Interval = tuple[float, float]
+Status = Literal["complete", "incomplete", "stopped"]
 
 
 class Stored(BaseModel):
@@ -93,7 +94,7 @@ class Agreement(Stored):
 class Summary(Stored):
     format: int
     signature: str
-    status: Literal["complete", "incomplete", "stopped"]
+    status: Status
     stopped: str | None
     """Why the run ended early, and what to do next."""
     judge: str

@@ -14,9 +14,9 @@ _ALIASES = {
     "Chief complaint": "cc, presenting complaint, pc, reason for visit, chief complaints, chief concern",
     "History of present illness": "hpi, hpc, history of presenting complaint, history of presenting illness, "
     "history of the present illness, pc and hpc, history, hx, interval history",
-    "Past medical history": "pmh, pmhx, medical history, past history, problem list",
+    "Past medical history": "pmh, pmhx, phx, medical history, past history, problem list",
     "Surgical history": "past surgical history, psh, pshx",
-    "Family history": "fh, fhx, family hx, family medical history",
+    "Family history": "fh, fhx, fmh, fmhx, family hx, family medical history",
     "Social history": "sh, shx, social hx, social",
     "Medications": "current medications, meds, medication, drug history, dh, dhx, home medications, medication list",
     "Allergies": "allergy, drug allergies, known allergies, allergies and intolerances",

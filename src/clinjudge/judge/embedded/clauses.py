@@ -59,6 +59,8 @@ _INTRODUCTION = re.compile(
     r"([\w.' ]{2,40} )(is an? (?:\w+,? ){0,2}\d{1,3}[- ]years?[- ]old(?: [\w-]+){0,3}?)"
     r"(?:,? with ((?:an?|no) [\w ]{0,30}history.{1,300}?))?(?:,? who (.+))?"
 )
+_SLASH = r"(?<=[A-Za-z]{2})(?<!\band) ?/ ?(?=[A-Za-z]{2})(?!(?i:dl|kg|ml|min|day|week)\b)"
+_SHARED_NOUN = re.compile(r"\w+ (symptoms|sx|problems|issues)", re.I)
 _LONGEST_ITEM_WORDS = 7
 
 
@@ -151,7 +153,10 @@ def _listed(clause: str) -> list[str]:
 
 def _distributed(lead: str, listing: str, *, negative: bool) -> list[str] | None:
     """ "denies" and "fever, cough or rash" give three denials."""
-    items = [item for item in _split_outside_brackets(listing, r",? (?:and/or|and|or|nor) |, ") if item.strip()]
+    separator = r",? (?:and/or|and|or|nor) |, " + (f"|{_SLASH}" if negative else "")
+    items = [item for item in _split_outside_brackets(listing, separator) if item.strip()]
+    if len(items) > 1 and (head := _SHARED_NOUN.fullmatch(items[-1])):
+        items = [item if " " in item else f"{item} {head[1]}" for item in items]  # "no bowel or urinary symptoms"
     modifier = _MODIFIER.search(items[-1]) if items and negative else None
     if modifier:
         items[-1] = items[-1][: modifier.start()]

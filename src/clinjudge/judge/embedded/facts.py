@@ -30,6 +30,7 @@ _NONE = re.compile(r"(?:none|nil|no|negative|denies|denied)(?: (?:known|reported
 _STRUCTURAL_LABEL = re.compile(
     r"medical (?:reasoning|treatment)|additional testing|patient agreements?|treatment|testing|problem \d+", re.I
 )
+_BARE_LABEL = re.compile(r"^(pmhx?|[dfs]hx?|fmhx?|hpc|pc|imp|ddx)(?: ?[-–:] ?| (?!of\b))(?=\w)", re.I)
 _STATUS = re.compile(
     r"(?:(?:well|poorly|not)[- ])?(?:(?:un)?(?:stable|controlled|changed)|improv|worse|resolv|doing|mild|severe)", re.I
 )
@@ -90,6 +91,7 @@ def sentence_facts(text: str, section: str = "", topic: str | None = None, *, ke
     if text.startswith("|"):
         return [fact for cell in _table_row(text, topic) for fact in sentence_facts(cell, section)]
     text = re.sub(r"^(?:\[[xX]\]|\+) ", "", re.sub(r"^- ", "no ", text))
+    text = _BARE_LABEL.sub(r"\1: ", text)
     if topic and re.fullmatch(r"(?:denies|reports|(?:positive|negative) for)", topic, re.I):
         text, topic = f"{'no ' if topic.lower().startswith(('d', 'n')) else ''}{_lower_first(text)}", None
     facts = []
@@ -162,7 +164,7 @@ def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) ->
         return frame.format(body)
     if IMPERATIVE.match(body):
         return f"The plan is to {body}"
-    if re.match(r"(?:patient|client|pt|therapist|doctor|he|she|they|the|his|her|this|it)\b", body, re.I):
+    if re.match(r"(?:patient|client|pt|therapist|doctor|he|she|they|your?|the|his|her|this|it|if)\b", body, re.I):
         return _with_subject(clause, section, keep_pronoun)
     if re.search(r"\b(?:patient|client)\b", body) or len(body.split()) > _LONGEST_FRAGMENT_WORDS:
         return clause
@@ -185,6 +187,7 @@ def _with_subject(clause: str, section: str, keep_pronoun: bool) -> str:
     clause = re.sub(r"^(?:I|we) (recommend|believe|think|suspect|want|advise)\b", r"The doctor \1s", clause, flags=re.I)
     clause = re.sub(r"^(?:patient|pt)\b", "The patient", clause, flags=re.I)
     clause = re.sub(r"^(?=(?:client|therapist|doctor)\b)(\w)", lambda m: f"The {m[1].lower()}", clause, flags=re.I)
+    clause = re.sub(r"^your\b", "The patient's", clause, flags=re.I)
     if keep_pronoun:
         return clause
     clause = re.sub(r"^(?:he|she)\b(?!['’])", "The patient", clause, flags=re.I)

@@ -21,10 +21,24 @@ capitals:
   once a day: OD
   twice a day: BD, BID
   ultrasound: USS
+  chest pain: CP
+  cancer: Ca, CA
+  vaginal: PV
+  rectal: PR
+  bowels open: BO
+  side effects: SE, SEs
+  suicidal thoughts: SI
+  face to face: F2F
+  ambulance: LAS
+  intensive care: ITU, ICU
+  lymph nodes: LN, LNs
+  blood clot: DVT, VTE
+  sexual infection: STI, STIs, STD, STDs
+  heart disease: IHD, CVD
 
 # Matched in any case.
 words:
-  "no": nil
+  "no": nil, nill
   no known drug allergies: nkda
   no known allergies: nka
   the patient: pt
@@ -32,11 +46,28 @@ words:
   without: w/o
   complains of: c/o
   history of: h/o
-  history: hx
+  history: hx, pmh, pmhx, phx, dh, dhx, sh, shx
+  family history: fh, fhx, fmh, fmhx
   symptoms: sx
   diagnosis: dx
   treatment: tx
   prescription: rx
+  management: mx
+  investigation: ix
+  if no better: inb
+  date of birth: dob
+  associated: assoc
+  occasional: occ, occasionally
+  previous: prev, previously
+  especially: esp
+  frequency: freq
+  significant: sig
+  weight: wt
+  side effects: s/e, s/es
+  on examination: o/e
+  eating and drinking: e&d, e+d, e/d, e & d
+  emergency room: a & e, a+e, a and e, accident and emergency, emergency department
+  as soon as possible: asap
   follow up: f/u, follow-up, follow-ups, followup
   review: r/v
   rule out: r/o
@@ -45,7 +76,7 @@ words:
   going to: gon na, gonna
   want to: wan na, wanna
   got to: got ta, gotta
-  cannot: can't, can not
+  cannot: can't, can not, cant
   will not: won't
 
   daily activities: day to day activities, day-to-day activities, activities of daily living, adls
@@ -70,11 +101,14 @@ words:
   bpm: beats per minute, beats a minute
   weeks: wk, wks
   years: yr, yrs
-  hours: hrs
+  hours: hr, hrs, hrly, hourly
   minutes: mins
 
   shortness of breath: short of breath, dyspnea, dyspnoea, breathless, breathlessness, out of breath,
-    difficulty breathing, trouble breathing, dib, winded
+    difficulty breathing, trouble breathing, dib, winded, breathing difficulty, breathing difficulties,
+    difficulty with breathing, difficulty in breathing, struggling to breathe, hard to breathe, difficult to breathe
+  shortness of breath at rest: sobar
+  shortness of breath on exertion: soboe
   vomiting: emesis, throwing up, threw up, throw up, thrown up, puking, vomited, vomit
   nausea: nauseous, nauseated, queasy, feeling sick, feel sick, sick to my stomach
   nausea and vomiting: n/v, n&v, n+v
@@ -95,7 +129,7 @@ words:
   former smoker: ex-smoker, ex smoker
   smoking: smoker, tobacco use, tobacco
   alcohol: etoh
-  fatigue: tired, tiredness, fatigued, lethargy, lethargic, exhausted, exhaustion, worn out
+  fatigue: tired, tiredness, fatigued, lethargy, lethargic, exhausted, exhaustion, worn out, tatt
   dizziness: dizzy, woozy
   lightheadedness: lightheaded, light-headed, light headed
   fainting: syncope, fainted, passed out, passing out, blacked out
@@ -107,20 +141,39 @@ words:
   sweating: diaphoresis, sweats, sweaty
   wheezing: wheeze, wheezes, wheezy
   phlegm: sputum
-  runny nose: rhinorrhea, rhinorrhoea, coryza
+  runny nose: rhinorrhea, rhinorrhoea, coryza, coryzal
   nasal congestion: stuffy nose, blocked nose
   muscle pain: myalgia, myalgias, muscle aches
   joint pain: arthralgia, arthralgias
   headache: headaches, cephalgia
   palpitations: racing heart, heart racing
   difficulty swallowing: dysphagia, trouble swallowing
-  burning on urination: dysuria, painful urination
+  pain passing urine: dysuria, painful urination, burning on urination, burning with urination
   blood in the urine: hematuria, haematuria
   coughing up blood: hemoptysis, haemoptysis
   sensitivity to light: photophobia, sensitive to light, light sensitivity
   trouble sleeping: insomnia, difficulty sleeping
   loss of appetite: lost my appetite, poor appetite, reduced appetite, decreased appetite
-  urine: pee, wee
+  urine: pee, peeing, wee, weeing, urinary, urinate, urinating, pass water, passing water, waterworks, water works
+  frequent urine: polyuria
+  urine at night: nocturia
+  thirst: polydipsia, thirsty
+  comes and goes: intermittent, intermittently, on and off, off and on, come and go, coming and going
+  constant: continuous, continuously, constantly, all the time
+  ringing in the ears: tinnitus
+  slurred speech: dysarthria
+  hives: urticaria
+  dry: unproductive, non-productive, nonproductive
+  vomiting blood: hematemesis, haematemesis
+  nosebleed: epistaxis, nose bleed, nosebleeds
+  ear pain: otalgia, earache
+  last period: lmp, last menstrual period
+  unprotected sex: upsi
+  contraceptive pill: cocp, ocp, birth control pill
+  hay fever: hayfever
+  underactive thyroid: hypothyroid, hypothyroidism, under active thyroid, under-active thyroid
+  overactive thyroid: hyperthyroid, hyperthyroidism, over active thyroid, over-active thyroid
+  vision: visual, eyesight
   stool: stools, poo, poop, bowel movement, bowel movements, faeces, feces
   allergy: allergies, allergic
   anxiety: anxious
@@ -137,6 +190,9 @@ words:
   arm: upper extremity, upper limb
   arms: upper extremities, upper limbs
   lower back: low back, lumbar
+  lower abdomen: suprapubic
+  upper abdomen: epigastric, epigastrium
+  middle: central, centre, center
   both: bilateral, bilat
   on both sides: bilaterally
   left lower quadrant: llq, lif
@@ -157,7 +213,7 @@ words:
   atrial fibrillation: afib, a-fib, a fib
   stroke: cva, cerebrovascular accident
   reflux: gerd, gord, acid reflux, gastroesophageal reflux disease
-  urine infection: uti, urinary tract infection
+  urine infection: uti, urinary tract infection, cystitis, water infection, bladder infection
   upper respiratory infection: uri, urti, upper respiratory tract infection
   chest infection: lrti, lower respiratory tract infection
   chronic kidney disease: ckd
@@ -186,6 +242,7 @@ words:
   ct: cat scan, ct scan
   physical therapy: physiotherapy, physio
   antibiotics: abx
+  anti inflammatory: nsaid, nsaids, anti-inflammatory, anti-inflammatories
   appointment: appt
   referral: refer, referred, referring
   mother: mom, mum, mommy, mummy
@@ -222,3 +279,74 @@ words:
   ondansetron: zofran
   sumatriptan: imitrex
   hydrochlorothiazide: hctz
+
+# If the text lacks the word on the left, one on the right stands for it. Nothing is rewritten.
+stand_ins:
+  acute: sudden
+  alcohol: drink, wine, beer
+  allergy: reaction
+  anaphylaxis: anaphylactic
+  anhedonia: enjoy, pleasure, interest
+  appetite: eating, hungry
+  auscultation: listen
+  bowels: stool, diarrhea
+  breath: breathing, breathe
+  cease: quit, stop
+  cessation: quit, stop
+  cigarettes: smoking
+  cognitive: thinking, memory
+  compliant: taking
+  decrease: reduce, cut, lower, less
+  discontinue: stop
+  effusion: fluid, swelling
+  emollients: moisturiser, moisturizer, cream
+  employed: work, job
+  exacerbation: flare, worse
+  exertion: exercise, walking, stairs, active
+  extension: straighten, extend
+  fever: temperature
+  flexion: bend, flex
+  fluids: water, drink, hydrated
+  foreign: abroad, overseas
+  gait: walking
+  gastroenteritis: bug
+  hydration: fluids, water, drink
+  improve: better, help
+  increase: raise, higher
+  inhaler: puffer, pump
+  injury: trauma, fall, accident
+  insomnia: sleep
+  lateral: outside, outer
+  medial: inside, inner
+  medication: tablets, pills
+  nasal: nose
+  occupation: work, job
+  oral: mouth
+  palpation: press, push, touch
+  persistent: continue, ongoing
+  pharmacy: chemist, pharmacist
+  radiate: spread, move, travel
+  recreational: illicit
+  recurrent: recurring, frequent
+  reduce: cut, decrease, lower, less
+  relief: help, ease, better
+  resolved: settled, cleared, better
+  respiratory: breathing, lung
+  smoking: cigarettes
+  spouse: wife, husband, partner
+  stool: bowel
+  surgery: operation
+  temperature: fever
+  tenderness: pain, sore
+  trauma: injury, fall, accident, knock
+  travel: abroad, holiday, overseas
+  unwell: ill, sick
+  viral: virus
+  vomiting: sick
+
+# Words that a note adds in writing speech up. Their absence from a transcript says little.
+writing_up: advice advise agree appointment arrange assess associate attention book concern confirm consider contact
+  continue develop discuss disturbance earlier encourage episode evidence exclude explain follow further general illness
+  initial intake interim investigation issue likely location maintain management meantime medical need netted notice
+  occur onset ongoing possible prescribe prescription previous prior probable problem recent recommend regular related
+  require review safety seek severity sign similar status suffer suggest symptom till trial understand usual via

@@ -9,6 +9,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from clinjudge.judge.embedded.passages import Claim, Passage
+from clinjudge.judge.embedded.wording import stand_ins, writing_up
 from clinjudge.models.encoders import Vectors
 
 _PREMISE_WORDS = 70
@@ -17,6 +18,7 @@ _WORTH_ADDING = 0.12
 """The share of a claim's weight that a further passage must bring."""
 _RUNNER_UP = 0.85
 _MISSPELLING_RATIO = 86
+_WRITING_UP_WEIGHT = 0.25
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,16 @@ class Index:
 
     def weight(self, stem: str) -> float:
         """Rare terms say more about where a claim comes from."""
-        return math.log(1 + max(len(self.passages), 30) / max(self._counts[stem], 1))
+        rarity = math.log(1 + max(len(self.passages), 30) / max(self._counts[stem], 1))
+        return rarity * (_WRITING_UP_WEIGHT if stem in writing_up() else 1)
 
     def spelling(self, stem: str) -> str:
-        """The text's own form of a term, since speech recognisers misspell drugs and diseases."""
-        if stem in self._counts or len(stem) <= 5 or not stem.isalpha():
+        """The text's own form of a term: a lay word for it, or a speech recogniser's misspelling."""
+        if stem in self._counts:
+            return stem
+        if stand_in := next((other for other in stand_ins().get(stem, ()) if other in self._counts), None):
+            return stand_in
+        if len(stem) <= 5 or not stem.isalpha():
             return stem
         match = process.extractOne(stem, self._long_terms, scorer=fuzz.ratio, score_cutoff=_MISSPELLING_RATIO)
         # "hyper-" and "hypo-", "in-" and "de-": a different opening is a different word.

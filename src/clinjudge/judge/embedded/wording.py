@@ -4,11 +4,12 @@ import functools
 import re
 from collections.abc import Callable
 from importlib import resources
+from typing import Any
 
 import snowballstemmer
 import yaml
 
-from clinjudge.judge.embedded.numerals import with_digits
+from clinjudge.text.numerals import with_digits
 
 _FILLERS = re.compile(
     r"\b(?:u+[hm]+|e+r+m+|a+h+|hm+|you know(?= ?,)|i guess|like(?= ?,))\b(?!-)(?: ?,)?|<[A-Z_/]{3,30}>", re.I
@@ -38,6 +39,7 @@ _IRREGULAR = {
     "felt": "feel", "fell": "fall", "lost": "lose", "slept": "sleep", "ate": "eat", "drank": "drink", "saw": "see",
     "seen": "see", "began": "start", "begin": "start", "feet": "foot", "teeth": "tooth", "children": "child",
     "kids": "child", "worse": "worsen", "broke": "break", "broken": "break", "gave": "give", "given": "give",
+    "woke": "wake", "woken": "wake", "bitten": "bite", "stung": "sting", "spoke": "speak", "told": "tell",
 }  # fmt: skip
 
 
@@ -46,8 +48,14 @@ def plain(text: str) -> str:
     text = " ".join(text.replace("’", "'").replace("*", "").split())
     text = re.sub(r" (?=n't\b|'(?:s|m|re|ve|ll|d)\b)", "", text)
     text = _STUTTER.sub("", _FILLERS.sub("", text))
-    text = re.sub(r"(?<=\d)(?=(?:mg|mcg|ml|kg|g|cm|mm|yo|bpm|mmhg|units?|wks?|yrs?|hrs?)\b)", " ", text, flags=re.I)
+    text = re.sub(
+        r"(?<=\d)(?=(?:mg|mcg|ml|kg|g|cm|mm|yo|bpm|mmhg|units?|wks?|yrs?|hrs?|hrly|days?|weeks?|months?)\b)",
+        " ",
+        text,
+        flags=re.I,
+    )
     text = re.sub(r"(?<=\d)-(?=[a-z]{3})", " ", with_digits(text))
+    text = re.sub(r"(?<=[a-z]{2})/(?=[a-z]{2})(?!(?:dl|kg|ml|min)\b)", " / ", text, flags=re.I)
     for rewrite in _rewrites():
         text = rewrite(text)
     text = re.sub(r"n't\b", " not", text)
@@ -71,8 +79,23 @@ def terms(plain_text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(term, tokens(plain_text)))))
 
 
+@functools.cache
+def stand_ins() -> dict[str, list[str]]:
+    return {terms(word)[0]: terms(others) for word, others in _lexicon()["stand_ins"].items()}
+
+
+@functools.cache
+def writing_up() -> frozenset[str]:
+    return frozenset(terms(_lexicon()["writing_up"]))
+
+
 def lexicon_text() -> str:
     return (resources.files(__package__) / "lexicon.yaml").read_text(encoding="utf-8")
+
+
+@functools.cache
+def _lexicon() -> Any:
+    return yaml.safe_load(lexicon_text())
 
 
 @functools.cache
@@ -82,8 +105,7 @@ def _stemmer() -> "snowballstemmer.EnglishStemmer":
 
 @functools.cache
 def _rewrites() -> list[Callable[[str], str]]:
-    lexicon = yaml.safe_load(lexicon_text())
-    return [_rewrite(lexicon["capitals"], any_case=False), _rewrite(lexicon["words"], any_case=True)]
+    return [_rewrite(_lexicon()["capitals"], any_case=False), _rewrite(_lexicon()["words"], any_case=True)]
 
 
 def _rewrite(entries: dict[str, str], *, any_case: bool) -> Callable[[str], str]:

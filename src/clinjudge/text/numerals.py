@@ -29,6 +29,8 @@ def with_digits(text: str) -> str:
     text = re.sub(r"\b(\d+)((?: [a-z]+)?) and a half\b", r"\1.5\2", text)
     text = re.sub(r"\b(\d+) point (\d+)\b", r"\1.\2", text)
     text = _DURATION.sub(lambda m: f"{m[1]} {_DURATION_UNITS[m[2]]}", text)
+    text = re.sub(r"\b(\d{1,2}) ?([dw])\b(?![&+/])", lambda m: f"{m[1]} {'days' if m[2] == 'd' else 'weeks'}", text)
+    text = re.sub(r"\b(\d) ?x(?: a | per | ?/ ?| )(day|week)\b", r"\1 times a \2", text)
     text = re.sub(r"(?<=\d) (?:over|out of) (?=\d)", "/", text)
     return re.sub(r"(?<=\d) ?(?:percent|per cent)\b", "%", text)
 

@@ -1,0 +1,51 @@
+"""`clinjudge probe`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from clinjudge.cli.options import (
+    AsJson,
+    Column,
+    DryRun,
+    Limit,
+    Notes,
+    Out,
+    Overwrite,
+    ShowPrompts,
+    renamed_columns,
+    with_judge_flags,
+)
+from clinjudge.cli.outcome import exit_for, finish_estimate, print_json, resumable
+
+
+@with_judge_flags
+def command(
+    data: Notes,
+    column: Column = None,
+    limit: Limit = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    seed: Annotated[int, Option(metavar="N", help="Seeds the choice of changes, and the intervals.")] = 0,
+    dry_run: DryRun = False,
+    show_prompts: ShowPrompts = False,
+    as_json: AsJson = False,
+    **judge_options: Any,
+) -> None:
+    """Test a judge without labels, by planting known errors in your notes."""
+    from clinjudge.estimating import rehearse
+    from clinjudge.probing import prepare_probe, run_probe
+    from clinjudge.report.probe import print_probe
+
+    job, trials = prepare_probe(
+        data, columns=renamed_columns(column), limit=limit, out=out, overwrite=overwrite, seed=seed, **judge_options
+    )
+    if dry_run or show_prompts:
+        finish_estimate(rehearse(job, show_prompts=show_prompts), as_json=as_json)
+    with resumable():
+        summary, records = run_probe(job, trials)
+    if as_json:
+        print_json(summary.model_dump(mode="json"))
+    else:
+        print_probe(summary, records, job.folder)
+    exit_for(summary.status, summary.stopped, summary.gaps if as_json else ())

@@ -1,0 +1,1 @@
+"""Known changes to notes, which test a judge without labels."""

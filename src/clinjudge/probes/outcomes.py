@@ -1,0 +1,118 @@
+"""Compares the verdicts before and after each change."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from clinjudge.metrics.bootstrap import bootstrap
+from clinjudge.metrics.intervals import clustered_interval
+from clinjudge.probes.errors import DELETION
+from clinjudge.probes.grounds import content_words
+from clinjudge.probes.harmless import HARMLESS
+from clinjudge.probes.results import FORMAT, ErrorFigures, HarmlessFigures, TrialRecord
+from clinjudge.probes.trials import Trial
+from clinjudge.runs.records import VerdictRecord
+from clinjudge.runs.summary import Figure
+from clinjudge.text.notes import note_segments
+from clinjudge.text.sentences import Span
+
+Verdicts = Sequence[VerdictRecord]
+_WORST_FIRST = ("no", "unclear", "yes")
+
+
+def trial_record(trial: Trial, before: Verdicts | None, after: Verdicts | None) -> TrialRecord:
+    """None: the note's facts could not be extracted."""
+    change, sentence = trial.change, trial.change.sentence
+    facts: Verdicts = []
+    untouched: Verdicts = []
+    pairs: list[tuple[Verdicts, Verdicts]] = []
+    changed_sentence = None
+    if trial.kind == DELETION:
+        untouched, facts = before or [], after or []
+    elif trial.kind in HARMLESS:
+        spans = [(s.start, s.end) for s in note_segments(trial.untouched.text)]
+        pairs = [(_within(before, span), _within(after, change.moved(span))) for span in spans]
+        pairs = [(old, new) for old, new in pairs if _worst(old) and _worst(new)]
+        turned = [(old, new) for old, new in pairs if (_worst(old) == "no") != (_worst(new) == "no")]
+        untouched, facts = [fact for old, _ in turned for fact in old], [fact for _, new in turned for fact in new]
+    else:
+        changed_sentence = trial.changed.text[slice(*change.faulty_span())].strip()
+        facts = _about(_within(after, change.faulty_span()), change.becomes)
+        untouched = _about(_within(before, (sentence.start, sentence.end)), change.was) if sentence else []
+    whole = before is not None and after is not None and all(fact.verdict for fact in (*before, *after))
+    judged = whole or (
+        before is not None and bool(facts) and not pairs and all(f.verdict for f in (*facts, *untouched))
+    )
+    return TrialRecord(
+        format=FORMAT,
+        id=trial.changed.id,
+        system=trial.changed.system,
+        kind=trial.kind,
+        judged=judged,
+        sentence=sentence.text if sentence else None,
+        changed_sentence=changed_sentence,
+        verdict=None if pairs else _worst(facts),
+        untouched_verdict=None if pairs else _worst(untouched),
+        sentences=len(pairs),
+        newly_refused=sum(_worst(old) != "no" == _worst(new) for old, new in pairs),
+        newly_passed=sum(_worst(old) == "no" != _worst(new) for old, new in pairs),
+        drift=_strict(after) - _strict(before) if whole and before and after and trial.kind != DELETION else None,
+        facts=list(facts),
+        untouched_facts=list(untouched),
+    )
+
+
+def error_figures(trials: Sequence[TrialRecord], seed: int) -> ErrorFigures:
+    judged = [trial for trial in trials if trial.judged]
+    return ErrorFigures(
+        planted=len(trials),
+        judged=len(judged),
+        caught=_share(judged, lambda t: (t.verdict == "no", 1), seed),
+        unclear=sum(trial.verdict == "unclear" for trial in judged),
+        false_alarms=_share(judged, lambda t: (t.untouched_verdict == "no", t.untouched_verdict is not None), seed),
+        drift=_drift(judged, seed),
+    )
+
+
+def harmless_figures(trials: Sequence[TrialRecord], seed: int) -> HarmlessFigures:
+    judged = [trial for trial in trials if trial.judged]
+    return HarmlessFigures(
+        planted=len(trials),
+        judged=len(judged),
+        sentences=sum(trial.sentences for trial in judged),
+        false_alarms=_share(judged, lambda t: (t.newly_refused, t.sentences), seed),
+        let_through=_share(judged, lambda t: (t.newly_passed, t.sentences), seed),
+        drift=_drift(judged, seed),
+    )
+
+
+def _within(facts: Verdicts | None, span: Span) -> Verdicts:
+    return [f for f in facts or () if f.note_span and f.note_span[0] < span[1] and span[0] < f.note_span[1]]
+
+
+def _about(facts: Verdicts, words: str) -> Verdicts:
+    """A `no` to another fact of the same sentence is no catch. If the judge reworded the fact, all of them count."""
+    return [fact for fact in facts if content_words(words) <= content_words(fact.item)] or facts
+
+
+def _worst(facts: Verdicts) -> str | None:
+    return next((verdict for verdict in _WORST_FIRST if any(fact.verdict == verdict for fact in facts)), None)
+
+
+def _strict(facts: Verdicts) -> float:
+    return fmean(bool(fact.passed) for fact in facts if not fact.repeat)
+
+
+def _share(trials: Sequence[TrialRecord], counts: Callable[[TrialRecord], tuple[int, int]], seed: int) -> Figure:
+    encounters: dict[str, tuple[int, int]] = {}
+    for trial in trials:
+        (part, whole), (more, of) = encounters.get(trial.id, (0, 0)), counts(trial)
+        encounters[trial.id] = part + more, whole + of
+    parts, wholes = (sum(column) for column in zip((0, 0), *encounters.values(), strict=True))
+    return Figure(value=parts / wholes if wholes else None, interval=clustered_interval([*encounters.values()], seed))
+
+
+def _drift(trials: Sequence[TrialRecord], seed: int) -> Figure:
+    drifts = [(trial.id, trial.drift) for trial in trials if trial.drift is not None]
+    if not drifts:
+        return Figure(value=None, interval=None)
+    return bootstrap(lambda rows: {"mean": fmean(drifts[at][1] for at in rows)}, [id for id, _ in drifts], seed)["mean"]

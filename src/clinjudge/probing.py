@@ -1,0 +1,119 @@
+"""Tests a judge without labels, by planting known changes in the user's own notes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.tables import PathLike
+from clinjudge.files.writing import replace_together
+from clinjudge.job import Data, Job, prepare
+from clinjudge.judge.judging import Judging, open_judging
+from clinjudge.notes.items import VERACITY, Measured
+from clinjudge.notes.pipeline import judge_notes
+from clinjudge.notes.plan import Plan
+from clinjudge.notes.results import Results
+from clinjudge.probes.harmless import HARMLESS
+from clinjudge.probes.outcomes import error_figures, harmless_figures, trial_record
+from clinjudge.probes.results import FORMAT, SUMMARY_FILE, TRIALS_FILE, ProbeSummary, TrialRecord
+from clinjudge.probes.trials import ERROR_KINDS, Trial, draw_trials
+from clinjudge.report.progress import progress_bar
+from clinjudge.runs.folder import json_line, open_run_folder, require_same_judge
+from clinjudge.runs.records import VerdictRecord
+from clinjudge.runs.signature import signature
+from clinjudge.tasks import run_blocking
+
+
+def probe(
+    data: Data,
+    *,
+    columns: Mapping[str, str] | None = None,
+    limit: int | None = None,
+    out: PathLike | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Plant known errors and harmless changes in notes, and see what a judge makes of them, as `clinjudge probe` does.
+
+    `data` and `options` are those of `score`. Returns the content of probe.json, so check its `status`.
+    """
+    summary, _ = run_probe(*prepare_probe(data, columns=columns, limit=limit, out=out, **options))
+    return summary.model_dump(mode="json")
+
+
+def prepare_probe(data: Data, **arguments: Any) -> tuple[Job, list[Trial]]:
+    """The job's plan holds the notes that the judge is to see."""
+    job = prepare(data, purpose="probe", only=VERACITY, **arguments)
+    if not (trials := draw_trials(job.plan.notes, job.seed)):
+        raise ClinjudgeError("The notes are empty, so nothing can be planted in them. Give notes with text.")
+    notes = {id(note): note for trial in trials for note in (trial.untouched, trial.changed)}
+    return replace(job, plan=Plan(list(notes.values()), job.plan.measures, {})), trials
+
+
+def run_probe(job: Job, trials: Sequence[Trial]) -> tuple[ProbeSummary, list[TrialRecord]]:
+    with open_run_folder(job.folder), open_judging(job.options, job.folder) as judging:
+        if not job.overwrite:
+            _check_replaceable(job.folder, judging.judge.identity())
+        results = Results(job.plan)
+        records = _judge_trials(job, trials, judging, results)
+        gaps = results.gaps()
+        status, stopped = judging.finish(gaps)
+        summary = ProbeSummary(
+            format=FORMAT,
+            signature=signature({**judging.identity_with_revisions(), "seed": job.seed}),
+            status=status,
+            stopped=stopped,
+            judge=judging.judge.name,
+            judge_identity=judging.judge.identity(),
+            notes=len({(record.id, record.system) for record in records}),
+            errors={k: error_figures([r for r in records if r.kind == k], job.seed) for k in ERROR_KINDS},
+            harmless={k: harmless_figures([r for r in records if r.kind == k], job.seed) for k in HARMLESS},
+            gaps=gaps,
+            warnings=[*job.warnings, *judging.calls.warnings],
+            usage=judging.calls.usage(),
+        )
+        replace_together(
+            {
+                job.folder / TRIALS_FILE: map(json_line, records),
+                job.folder / SUMMARY_FILE: [summary.model_dump_json(indent=2), "\n"],
+            }
+        )
+    return summary, records
+
+
+def _judge_trials(job: Job, trials: Sequence[Trial], judging: Judging, results: Results) -> list[TrialRecord]:
+    """A trial is recorded once both its notes are judged, and their other verdicts are then let go."""
+    waiting: dict[int, set[int]] = {}
+    for number, trial in enumerate(trials):
+        for note in (trial.untouched, trial.changed):
+            waiting.setdefault(id(note), set()).add(number)
+    verdicts: dict[int, list[VerdictRecord] | None] = {}
+    records: dict[int, TrialRecord] = {}
+    with progress_bar("Judging changed notes", len(job.plan.notes), shown=job.progress) as advance:
+
+        def on_judged(position: int, measured: dict[str, Measured]) -> None:
+            note, (stored, found) = id(job.plan.notes[position]), results.add(position, measured)
+            verdicts[note] = None if stored.errors else found
+            for number in sorted(waiting[note]):
+                pair = id(trials[number].untouched), id(trials[number].changed)
+                if all(member in verdicts for member in pair):
+                    records[number] = trial_record(trials[number], *(verdicts[member] for member in pair))
+                    for member in pair:
+                        waiting[member].discard(number)
+                        if not waiting[member]:
+                            del verdicts[member]
+            advance()
+
+        run_blocking(judge_notes(job.plan, judging.judge, on_judged))
+    return [records[number] for number in range(len(trials))]
+
+
+def _check_replaceable(folder: Path, judge_identity: Mapping[str, Any]) -> None:
+    if not (path := folder / SUMMARY_FILE).exists():
+        return
+    try:
+        earlier = ProbeSummary.model_validate_json(path.read_bytes())
+    except (ValueError, OSError):
+        raise ClinjudgeError(f"{path} cannot be read. Give --out DIR to keep it, or --overwrite.") from None
+    if earlier.status != "stopped":
+        require_same_judge(folder, earlier.judge, earlier.judge_identity, judge_identity)
