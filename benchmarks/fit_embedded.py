@@ -1,97 +1,164 @@
-"""Fits the embedded judge's five weights on TN-Eval, and reports agreement cross-validated by conversation.
+"""Fits the weights of the embedded judge and of the second opinion.
 
-python -m benchmarks.fit_embedded DATA [--write]
+python -m benchmarks.fit_embedded DATA
+
+It replaces the shipped weights. benchmarks.accuracy has the cross-validated figures.
 """
 
 import argparse
 import asyncio
 import json
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
 from benchmarks.labelled import tn_eval
+from benchmarks.marks import Mark, saved_marks
+from benchmarks.shorthand import shorthand
 from clinjudge.judge.embedded import calibration
-from clinjudge.judge.embedded.facts import sentence_facts
-from clinjudge.judge.embedded.judge import INFERENCE_MODEL, EmbeddedJudge
+from clinjudge.judge.embedded.facts import split_facts
+from clinjudge.judge.embedded.judge import EmbeddedJudge, claims_in
 from clinjudge.judge.embedded.verdicts import veracity_verdict
+from clinjudge.judge.options import INFERENCE_MODEL, JudgeOptions
+from clinjudge.judge.questions import Question, Verdict
+from clinjudge.judge.second_opinion import opinion_signals
+from clinjudge.models.calls import Calls
 from clinjudge.runs.replies import ReplyStore
+from clinjudge.tasks import together
+from clinjudge.text.notes import note_segments
 from clinjudge.text.transcripts import transcript_segments
 
-FOLDS = 5
-RIDGE = 0.5
+STORE = Path("runs/benchmarks")
+"""Keeps the inference model's outputs, so that a second run takes minutes less."""
+FOLDS, RIDGE = 5, 0.3
+SUPPORTED_SHARE = 0.8
+"""Foreign clauses were mixed into the shorthand set, so it is weighted back to about the share in generated notes."""
+COMMON = ["similarity", "overlap", "agreeing", "opposed", "absent", "mismatch", "suspected"]
+SIGNALS = {"medical": COMMON, "counselling": [*COMMON, "terms", "goal", "plan", "observation", "manner"]}
 
 
-async def examine(judge, transcripts, sentences):
-    """For each sentence, what the judge found about each of its facts."""
-    rows = {}
-    for conversation, transcript in transcripts.items():
-        own = {s: sentence_facts(s.text, s.section) or [s.text] for s in sentences if s.conversation == conversation}
-        texts = [text for facts in own.values() for text in facts]
-        found = dict(zip(texts, await judge.examine("veracity", transcript_segments(transcript), texts), strict=True))
-        rows |= {sentence: [found[fact] for fact in facts] for sentence, facts in own.items()}
-    return [rows[sentence] for sentence in sentences]
+@dataclass(frozen=True)
+class Case:
+    """A labelled sentence, with what the thorough judge found about each of its claims."""
+
+    conversation: str
+    system: str
+    labels: tuple
+    claims: list
+
+    def verdict(self, weights, thorough=False):
+        if not self.claims:
+            return Verdict("yes", "It holds no fact.", support=1.0)
+        unread = [replace(claim, inference=None) for claim in self.claims]
+        staged = [c if thorough or u.needs_reading(weights) else u for c, u in zip(self.claims, unread, strict=True)]
+        return veracity_verdict(staged, weights)
+
+    def mark(self, verdict):
+        return Mark(self.conversation, self.system, self.labels, verdict.value, verdict.support)
 
 
-def fit(rows, faithful):
-    """A sentence is as faithful as its worst fact."""
-    signals = np.array([[1, *fact.signals] for facts in rows for fact in facts])
-    starts = np.cumsum([0, *map(len, rows[:-1])])
+def examined(notes, pipeline=False):
+    """`pipeline`: the claims are the facts that the judge finds in the whole note."""
+
+    async def cases(judge, note):
+        if pipeline:
+            facts = split_facts(note_segments(note.text))
+            texts = [
+                [f.text for f in facts if f.sentence.start < s.span[1] and s.span[0] < f.sentence.end]
+                for s in note.sentences
+            ]
+        else:
+            texts = [claims_in(Question(s.text, atomic=False, section=s.section.title())) for s in note.sentences]
+        source = transcript_segments(note.transcript)
+        found = iter(await judge.examine("veracity", source, [text for own in texts for text in own]))
+        return [
+            Case(note.id, note.system, sentence.labels, [next(found) for _ in own])
+            for sentence, own in zip(note.sentences, texts, strict=True)
+        ]
+
+    STORE.mkdir(parents=True, exist_ok=True)
+    with closing(ReplyStore(STORE)) as store:
+        judge = EmbeddedJudge(JudgeOptions(thorough=True), Calls(store))
+        return [case for own in asyncio.run(together(cases(judge, note) for note in notes)) for case in own]
+
+
+def logistic(groups, names, faithful, emphasis=1.0):
+    """Each group of signals is as faithful as its worst member."""
+    signals = np.array([[1, *(member[name] for name in names)] for group in groups for member in group], float)
+    ends = np.cumsum([len(group) for group in groups])
+    spans = list(zip([0, *ends[:-1]], ends, strict=True))
 
     def loss(weights):
-        p = special.expit(np.minimum.reduceat(signals @ weights, starts)).clip(1e-6, 1 - 1e-6)
-        return -(faithful * np.log(p) + (1 - faithful) * np.log(1 - p)).sum() + RIDGE * (weights[1:] ** 2).sum()
+        odds = signals @ weights
+        worst = [start + odds[start:end].argmin() for start, end in spans]
+        penalised = np.concatenate([[0], weights[1:]])
+        value = (emphasis * (np.logaddexp(0, odds[worst]) - faithful * odds[worst])).sum()
+        slope = signals[worst].T @ (emphasis * (special.expit(odds[worst]) - faithful))
+        return value + RIDGE * penalised @ penalised, slope + 2 * RIDGE * penalised
 
-    best = optimize.minimize(loss, np.full(signals.shape[1], 0.1), method="L-BFGS-B").x
-    return dict(zip(["bias", *calibration.Signals._fields], best.round(3).tolist(), strict=True))
+    best = optimize.minimize(loss, np.full(signals.shape[1], 0.1), jac=True, method="L-BFGS-B").x
+    return dict(zip(["bias", *names], best.round(3).tolist(), strict=True))
 
 
-def auroc(scores, faithful):
-    return stats.mannwhitneyu(scores[faithful], scores[~faithful]).statistic / faithful.sum() / (~faithful).sum()
+def fit_setting(setting, cases):
+    groups = [[claim.signals() for claim in case.claims] for case in cases]
+    faithful = np.array([np.mean(case.labels) for case in cases])
+    emphasis = 1.0
+    if setting == "medical":
+        emphasis = np.where(faithful, SUPPORTED_SHARE / faithful.mean(), (1 - SUPPORTED_SHARE) / (1 - faithful.mean()))
+    return {
+        f"{setting} quick": logistic(groups, SIGNALS[setting], faithful, emphasis),
+        f"{setting} read": logistic(groups, [*SIGNALS[setting], "entailment"], faithful, emphasis),
+    }
 
 
-def kappa(first, second):
-    chance = first.mean() * second.mean() + (1 - first.mean()) * (1 - second.mean())
-    return ((first == second).mean() - chance) / (1 - chance)
+def fit_embedded(therapy, clauses):
+    return fit_setting("counselling", therapy) | fit_setting("medical", clauses)
+
+
+def fit_second_opinion(llm_marks, embedded_marks):
+    groups = [
+        [opinion_signals(Verdict(first.verdict, ""), second.score)]
+        for first, second in zip(llm_marks, embedded_marks, strict=True)
+    ]
+    return logistic(groups, ["yes", "no", "embedded"], np.array([np.mean(mark.labels) for mark in llm_marks]))
+
+
+def folds(cases):
+    conversations = sorted({case.conversation for case in cases})
+    return {conversation: at % FOLDS for at, conversation in enumerate(conversations)}
+
+
+def held_out_weights(therapy, clauses):
+    """For each conversation of either set, weights that were fitted without it."""
+    fold_of = folds(therapy) | folds(clauses)
+    by_fold = [
+        fit_embedded(*([case for case in cases if fold_of[case.conversation] != fold] for cases in (therapy, clauses)))
+        for fold in range(FOLDS)
+    ]
+    return {conversation: by_fold[fold] for conversation, fold in fold_of.items()}
+
+
+def llm_marks(trial, notes):
+    """Of the tuning and the final conversations, in the notes' order."""
+    return [mark for note in notes for name in (trial, f"{trial} (tuning)") for mark in saved_marks(name, [note])]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--model", default=INFERENCE_MODEL)
-    parser.add_argument("--store", type=Path, default=Path("runs/fit"), help="keeps the model's outputs between runs")
-    parser.add_argument("--write", action="store_true", help="replace the shipped weights")
-    arguments = parser.parse_args()
-    arguments.store.mkdir(parents=True, exist_ok=True)
-
-    transcripts, sentences = tn_eval(arguments.data)
-    judge = EmbeddedJudge(ReplyStore(arguments.store), inference_model=arguments.model)
-    rows = asyncio.run(examine(judge, transcripts, sentences))
-    labels = np.array([sentence.labels for sentence in sentences])
-    folds = np.array([sorted(transcripts).index(sentence.conversation) % FOLDS for sentence in sentences])
-    scores, passed = np.zeros(len(rows)), np.zeros(len(rows), dtype=bool)
-    for fold in range(FOLDS):
-        train = np.flatnonzero(folds != fold)
-        weights = fit([rows[i] for i in train], labels[train].mean(axis=1))
-        for i in np.flatnonzero(folds == fold):
-            verdicts = [veracity_verdict(fact, weights) for fact in rows[i]]
-            scores[i], passed[i] = min(v.support for v in verdicts), all(v.value == "yes" for v in verdicts)
-
-    agreed = labels[:, 0] == labels[:, 1]
-    overlap = np.array([min(fact.finding.whole_overlap for fact in facts) for facts in rows])
-    print(f"{len(sentences)} sentences of {len(transcripts)} conversations")
-    print(f"therapist against therapist: kappa {kappa(labels[:, 0], labels[:, 1]):.3f}")
-    print(f"word overlap alone: AUROC {auroc(overlap[agreed], labels[agreed, 0] == 1):.3f}")
-    print(
-        f"embedded judge: AUROC {auroc(scores[agreed], labels[agreed, 0] == 1):.3f}, "
-        f"kappa {np.mean([kappa(passed, rater) for rater in labels.T]):.3f}"
-    )
-    weights = fit(rows, labels.mean(axis=1))
+    data = parser.parse_args().data
+    notes = tn_eval(data)
+    therapy, clauses = examined(notes), examined(shorthand(data))
+    weights, held_out = fit_embedded(therapy, clauses), held_out_weights(therapy, clauses)
+    embedded = [case.mark(case.verdict(held_out[case.conversation])) for case in therapy]
+    weights["second opinion"] = fit_second_opinion(llm_marks("sentences", notes), embedded)
+    stored = {"format": 1, "inference_model": INFERENCE_MODEL, "weights": weights}
+    Path(calibration.__file__).with_name("weights.json").write_text(json.dumps(stored, indent=2) + "\n")
     print(json.dumps(weights))
-    if arguments.write:
-        stored = {"format": 1, "fitted_on": "TN-Eval", "inference_model": arguments.model, "weights": weights}
-        Path(calibration.__file__).with_name("weights.json").write_text(json.dumps(stored, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,10 @@ _JUDGE_FLAGS: dict[str, tuple[object, str, str]] = {
     "batch_size": (int, "N", "Most questions in a request.  [default: 80]"),
     "context_tokens": (int, "N", "The judge's context, if litellm does not know it.  [default: 32768]"),
     "prompts": (Path, "DIR", "Templates that replace the built-in ones."),
+    "second_opinion": (bool, "", "The embedded judge checks an LLM judge's facts too, and marks disagreements."),
+    "thorough": (bool, "", "The embedded judge has its inference model read every fact. Slower."),
+    "inference_model": (str, "NAME", "Another inference model for the embedded judge, or its folder."),
+    "embedding_model": (str, "NAME", "Another embedding model for the embedded judge, or its folder."),
     "models": (Path, "DIR", "Where 'models fetch' put the models."),
 }
 

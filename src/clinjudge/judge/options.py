@@ -12,6 +12,8 @@ from clinjudge.models.checkpoints import MODELS_VARIABLE
 from clinjudge.models.settings import Concurrency, ContextTokens, Positive
 
 EMBEDDED = "local"
+INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_BATCH_SIZE = 80
 
 _Name = Annotated[str, Field(min_length=1)]
@@ -20,6 +22,9 @@ _Path = Annotated[Path, AfterValidator(Path.expanduser)]
 
 def _one_or_more(value: object) -> object:
     return (value,) if isinstance(value, str | os.PathLike) else value
+
+
+_Model = Annotated[_Name, BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value)]
 
 
 def _fetched_models() -> Path | None:
@@ -33,8 +38,13 @@ class JudgeOptions(BaseModel):
     repeat: Annotated[int, Field(ge=1, le=100)] = 1
     config: _Path | None = None
     prompts: _Path | None = None
-    models: _Path | None = Field(default_factory=_fetched_models)
     batch_size: PositiveInt = DEFAULT_BATCH_SIZE
+
+    second_opinion: bool = False
+    thorough: bool = False
+    models: _Path | None = Field(default_factory=_fetched_models)
+    inference_model: _Model = INFERENCE_MODEL
+    embedding_model: _Model = EMBEDDING_MODEL
 
     api_base: str | None = None
     context_tokens: ContextTokens | None = None
@@ -50,6 +60,10 @@ class JudgeOptions(BaseModel):
 
     @property
     def label(self) -> str:
+        return self.first_label + " with a second opinion" * self.second_opinion
+
+    @property
+    def first_label(self) -> str:
         return "+".join(self.judge) + (f" x{self.repeat}" if self.repeat > 1 else "")
 
     @classmethod

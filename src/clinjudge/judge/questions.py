@@ -38,6 +38,9 @@ class Question:
     """Options take the letters A, B, C in order."""
     expected: str = "yes"
     """The answer that passes. No model is shown it."""
+    atomic: bool = True
+    """False for a user's own sentence, which may hold several claims."""
+    section: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +62,10 @@ class Verdict:
     fault: Fault | None = None
     support: float | None = None
     votes: tuple["Vote", ...] = ()
-    """A panel's single answers."""
+    """The single answers of a panel, or of a judge and its second opinion."""
     tie: bool = False
+    review: bool = False
+    """The second opinion disagrees."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.judge.panel import Panel
 from clinjudge.judge.questions import Judge
 from clinjudge.judge.rehearsal import IdleEmbeddedJudge
+from clinjudge.judge.second_opinion import SecondOpinion
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import HF_PREFIX, LocalChatModel
 from clinjudge.models.client import Client
@@ -17,7 +18,8 @@ from clinjudge.models.settings import ModelSettings
 from clinjudge.prompts.loader import Prompts
 
 _OVERRIDES = {"api_base", "concurrency", "context_tokens", "rpm", "tpm", "timeout"}
-_NEED_AN_LLM = ("api_base", "prompts", "batch_in", "batch_out")
+_NEED_AN_LLM = ("api_base", "prompts", "batch_in", "batch_out", "second_opinion")
+_NEED_THE_EMBEDDED = ("thorough", "inference_model", "embedding_model")
 
 
 def build_judge(options: JudgeOptions, calls: Calls) -> Judge:
@@ -27,6 +29,12 @@ def build_judge(options: JudgeOptions, calls: Calls) -> Judge:
         return _embedded(options, calls)
     if options.repeat > 1 and len(options.judge) > 1:
         raise ClinjudgeError("--repeat measures one judge against itself. Give one --judge, or leave --repeat out.")
+
+    if options.second_opinion and EMBEDDED in options.judge:
+        raise ClinjudgeError(f"The embedded judge cannot both vote and give a second opinion. Drop --judge {EMBEDDED}.")
+    unused = [name for name in _NEED_THE_EMBEDDED if getattr(options, name) != JudgeOptions.model_fields[name].default]
+    if unused and not options.second_opinion and EMBEDDED not in options.judge:
+        raise ClinjudgeError(f"--{unused[0].replace('_', '-')} is for the embedded judge. Leave it out.")
 
     prompts, named = Prompts(options.prompts), named_models(options.config)
     if EMBEDDED in named:
@@ -42,7 +50,8 @@ def build_judge(options: JudgeOptions, calls: Calls) -> Judge:
     if len({str(member.identity() | {"packing": None}) for member in members}) < len(options.judge):
         # They would share their stored replies, and so agree on everything.
         raise ClinjudgeError("The same judge is named twice. To ask one judge several times, give --repeat N.")
-    return members[0] if len(members) == 1 else Panel(options.label, members)
+    judge = members[0] if len(members) == 1 else Panel(options.first_label, members)
+    return SecondOpinion(options.label, judge, _embedded(options, calls)) if options.second_opinion else judge
 
 
 def _embedded(options: JudgeOptions, calls: Calls) -> Judge:
@@ -50,7 +59,7 @@ def _embedded(options: JudgeOptions, calls: Calls) -> Judge:
         return IdleEmbeddedJudge()
     from clinjudge.judge.embedded.judge import EmbeddedJudge
 
-    return EmbeddedJudge(calls.store, options.models)
+    return EmbeddedJudge(options, calls)
 
 
 def _settings(name: str, named: dict[str, ModelSettings], options: JudgeOptions) -> ModelSettings:

@@ -46,7 +46,9 @@ def find_checkpoint(name: str, fetched: Path | None = None) -> Checkpoint:
     if fetched is None:
         return _from_hub(name)
     if not _is_whole(folder := fetched / _folder_name(name)):
-        raise ClinjudgeError(f"{fetched} lacks the model {name}. With a network, run: clinjudge models fetch {fetched}")
+        raise ClinjudgeError(
+            f"{fetched} lacks the model {name}. With a network, run: clinjudge models fetch {fetched} --also {name}"
+        )
     return _from_folder(name, folder)
 
 

@@ -1,5 +1,6 @@
 """The embedded judge's two small models: one finds passages, the other reads them."""
 
+import asyncio
 import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,9 +15,13 @@ from clinjudge.models.loading import in_model_thread, load_model, load_tokenizer
 from clinjudge.runs.replies import ReplyStore
 
 Vectors = NDArray[np.float32]
+Pair = tuple[str, str]
+"""A premise and a hypothesis."""
 
-_PAIRS_PER_BATCH = 8
-_TEXTS_PER_BATCH = 32
+_PAIR_TOKENS_PER_BATCH = 1024
+_TEXT_TOKENS_PER_BATCH = 768
+_TURNS_TO_JOIN = 4
+"""Other notes need the model thread a few times before their pairs are ready."""
 _MAX_TOKENS = 512
 
 
@@ -43,7 +48,8 @@ class Embedder:
 
         tokenizer, model = _loaded(self.checkpoint, "AutoModel")
         vectors = np.zeros((len(texts), model.config.hidden_size), dtype=np.float32)
-        for batch in _by_length([len(text) for text in texts], _TEXTS_PER_BATCH):
+        lengths = [len(ids) for ids in tokenizer(list(texts))["input_ids"]] if texts else []
+        for batch in _by_length(lengths, _TEXT_TOKENS_PER_BATCH):
             inputs = tokenizer(
                 [texts[i] for i in batch], padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
             ).to(model.device)
@@ -59,20 +65,39 @@ class Entailer:
     def __init__(self, checkpoint: Checkpoint, store: ReplyStore) -> None:
         self.checkpoint = checkpoint
         self._store = store
+        self._waiting: dict[Pair, str] = {}
+        self._turn = asyncio.Lock()
 
-    async def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
-        """For each (premise, hypothesis), the probabilities that the one entails or contradicts the other."""
+    async def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
+        """For each pair, the probabilities that the premise entails or contradicts the hypothesis."""
         keys = {pair: digest(self.checkpoint.label, *pair, length=40) for pair in pairs}
-        known = {pair: stored for pair, key in keys.items() if (stored := self._store.get(key)) is not None}
-        new = [pair for pair in keys if pair not in known]
-        for batch in _by_length([len(premise) + len(hypothesis) for premise, hypothesis in new], _PAIRS_PER_BATCH):
-            asked = [new[i] for i in batch]
-            found = dict(zip(asked, await in_model_thread(functools.partial(self._infer, asked)), strict=True))
-            self._store.put({keys[pair]: inference for pair, inference in found.items()})
-            known |= found
-        return [Inference(*known[pair]) for pair in pairs]
+        if new := {pair: key for pair, key in keys.items() if self._store.get(key) is None}:
+            self._waiting |= new
+            async with self._turn:
+                if any(pair in self._waiting for pair in new):
+                    await self._read_waiting()
+        return [Inference(*self._store.get(keys[pair])) for pair in pairs]
 
-    def _infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+    async def _read_waiting(self) -> None:
+        """The pairs of all callers together, since more pairs sort into batches with less padding."""
+        counted = -1
+        while counted < len(self._waiting):
+            counted = len(self._waiting)
+            for _ in range(_TURNS_TO_JOIN):
+                await in_model_thread(lambda: None)
+        pairs = list(self._waiting)
+        for batch in _by_length(await in_model_thread(lambda: self._lengths(pairs)), _PAIR_TOKENS_PER_BATCH):
+            asked = [pairs[at] for at in batch]
+            found = await in_model_thread(functools.partial(self._infer, asked))
+            self._store.put({self._waiting[pair]: inference for pair, inference in zip(asked, found, strict=True)})
+            for pair in asked:
+                del self._waiting[pair]
+
+    def _lengths(self, pairs: Sequence[Pair]) -> list[int]:
+        tokenizer, _ = _loaded(self.checkpoint, "AutoModelForSequenceClassification")
+        return [len(ids) for ids in tokenizer([" ".join(pair) for pair in pairs])["input_ids"]]
+
+    def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:
         import torch
 
         tokenizer, model = _loaded(self.checkpoint, "AutoModelForSequenceClassification")
@@ -88,7 +113,11 @@ class Entailer:
         return [Inference(round(p[labels["entailment"]], 6), round(p[labels["contradiction"]], 6)) for p in rows]
 
 
-def _by_length(lengths: Sequence[int], size: int) -> list[list[int]]:
+def _by_length(lengths: Sequence[int], tokens: int) -> list[list[int]]:
     """Batches of like length, which need the least padding."""
-    order = sorted(range(len(lengths)), key=lengths.__getitem__)
-    return [order[first : first + size] for first in range(0, len(order), size)]
+    batches: list[list[int]] = []
+    for at in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not batches or (len(batches[-1]) + 1) * lengths[at] > tokens:
+            batches.append([])
+        batches[-1].append(at)
+    return batches

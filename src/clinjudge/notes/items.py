@@ -69,6 +69,7 @@ def _record(note: Note, measure: str, item: Item, item_id: str) -> VerdictRecord
         judge=item.judge,
         members=[Member(judge=vote.judge, **_answer_fields(measure, vote.answer)) for vote in answer.votes] or None,
         tie=isinstance(answer, Verdict) and answer.tie,
+        review=isinstance(answer, Verdict) and answer.review,
         skipped=isinstance(answer, Unjudged) and answer.kind == "skipped",
         repeat=item.repeat,
     )

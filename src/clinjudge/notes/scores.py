@@ -85,6 +85,8 @@ def _marks(record: VerdictRecord) -> list[str]:
         marks += [f"critical {mark}" for mark in marks]
     if record.measure == VERACITY and record.verdict in ("yes", "unclear"):
         marks.append("not refuted")
+    if record.review:
+        marks.append("review")
     return [*marks, record.fault] if record.fault else marks
 
 
@@ -100,7 +102,7 @@ def _figures(measure: str, notes: Sequence[Counts], interval: _IntervalOf) -> di
     figures["score"], figures["interval"] = share("not refuted" if measure == VERACITY else "passed")
     if measure == VERACITY:
         figures["strict"], figures["strict_interval"] = share("passed")
-        figures |= {fault: total(fault) for fault in ("contradicted", "unsupported")}
+        figures |= {mark: total(mark) for mark in ("contradicted", "unsupported", "review")}
     if measure == RECALL:
         figures["critical"], figures["critical_interval"] = share("critical passed", "critical judged")
         figures |= {"critical_judged": total("critical judged"), "critical_total": total("critical total")}

@@ -25,7 +25,10 @@ async def measure_veracity(note: Note, sentences: Sequence[Segment], judge: Judg
     for index, fact in enumerate(facts):
         first.setdefault(fact_key(fact.text), index)
     source = transcript_segments(note.transcript) + context_segments(note.context)
-    questions = [Question(facts[index].text, YES_UNCLEAR_NO) for index in first.values()]
+    questions = [
+        Question(fact.text, YES_UNCLEAR_NO, atomic=note.facts is None, section=fact.sentence and fact.sentence.section)
+        for fact in (facts[index] for index in first.values())
+    ]
     answers = dict(zip(first, await judge.answer(Brief("veracity", source, questions, shared)), strict=True))
     return [
         Item(

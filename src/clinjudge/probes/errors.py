@@ -127,6 +127,7 @@ def _relatives(site: Site) -> Iterator[Change]:
             and sum(head <= content_words(other.text) for other in site.sentences) == 1
             and places
             and all(_RELATIVE.search(" ".join(site.grounds.lines[max(at - 1, 0) : at + 1])) for at in places)
+            and not any(re.search(r"(?i)\b(?:i|you) (?:have|had|am|are)\b", site.grounds.lines[at]) for at in places)
         ):
             edit = Edit(sentence.start, sentence.end, f"The patient has a history of {condition.lower()}.")
             yield Change([edit], sentence, condition, condition)

@@ -7,13 +7,22 @@ from clinjudge.notes.items import CODE, RECALL, VERACITY
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.text.notes import HIGH_RISK
 
-_SEVERITY = {"Contradicted": 90, "Missed, critical": 80, "Unsupported": 60, "Missed": 30, "Unclear": 10}
+_SEVERITY = {
+    "Contradicted": 90,
+    "Missed, critical": 80,
+    "Unsupported": 60,
+    "To review": 40,
+    "Missed": 30,
+    "Unclear": 10,
+}
 
 
 def finding_label(record: VerdictRecord) -> str:
     """A word for the outcome of any item."""
     if record.passed is None:
         return "Skipped" if record.skipped else "Not judged"
+    if record.review and record.verdict != "no":
+        return "To review"
     if record.measure == VERACITY:
         return "Supported" if record.passed else (record.fault or "unclear").capitalize()
     if record.passed:
@@ -23,8 +32,8 @@ def finding_label(record: VerdictRecord) -> str:
 
 
 def severity(record: VerdictRecord) -> float:
-    """0 for an item that passed or has no verdict."""
-    if record.passed is not False or record.repeat:
+    """0 for an item that has no verdict, or passed beyond dispute."""
+    if (record.passed is not False and not record.review) or record.repeat:
         return 0
     label = finding_label(record).replace("Unwanted", "Missed")
     base = _SEVERITY.get(label, 65 if record.importance == "critical" else 20)

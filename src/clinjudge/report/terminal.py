@@ -9,7 +9,7 @@ from clinjudge.report.console import make_console, make_table, print_case
 from clinjudge.report.findings import finding_label, worst_findings
 from clinjudge.report.printable import one_line, printable
 from clinjudge.report.wording import agreement_sentence, figure, gap_sentence, score_lines, span, usage_sentence
-from clinjudge.runs.run import REPORT_FILE, read_failed_verdicts, read_summary
+from clinjudge.runs.run import REPORT_FILE, read_findings, read_summary
 from clinjudge.runs.summary import Summary
 
 _FINDINGS_SHOWN = 6
@@ -19,7 +19,7 @@ def print_run(folder: Path) -> None:
     console, summary = make_console(), read_summary(folder)
     if summary.stopped and not any(score.judged for scores in summary.systems.values() for score in scores.values()):
         return  # there is nothing to show yet, and the reason comes on stderr
-    if findings := worst_findings(read_failed_verdicts(folder), _FINDINGS_SHOWN):
+    if findings := worst_findings(read_findings(folder), _FINDINGS_SHOWN):
         console.print("Worst findings", style="bold")
         for record in findings:
             where = record.system, record.id, record.measure

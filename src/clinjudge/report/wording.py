@@ -98,6 +98,8 @@ def agreement_sentence(measure: str, agreement: Agreement) -> str:
 def _remarks(score: Score) -> Iterator[str]:
     if score.skipped:
         yield f"partial: {score.skipped:,} skipped"
+    if score.review:
+        yield f"{score.review:,} to review"
     if score.judged < score.total:
         yield f"{score.total - score.judged:,} not judged"
     if isinstance(score, SystemScore):

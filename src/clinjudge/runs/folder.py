@@ -105,7 +105,9 @@ def json_line(record: Stored) -> str:
 
 def _differences(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> str:
     if "panel" in earlier and len(earlier["panel"]) == len(now.get("panel", ())):
-        return next(filter(None, map(_differences, earlier["panel"], now["panel"])), "")
+        if of_member := next(filter(None, map(_differences, earlier["panel"], now["panel"])), ""):
+            return of_member
+        earlier = {**earlier, "panel": now["panel"]}
     return ", ".join(
         key for key in {**earlier, **now} if key not in _NOT_THE_JUDGE and earlier.get(key) != now.get(key)
     )

@@ -47,6 +47,8 @@ class VerdictRecord(Stored):
     judge: str
     members: list[Member] | None
     tie: bool
+    review: bool
+    """The second opinion disagrees, so a person should look."""
     error: str | None
     skipped: bool
     repeat: bool

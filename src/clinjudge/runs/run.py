@@ -113,21 +113,21 @@ def read_verdicts(folder: Path) -> Iterator[VerdictRecord]:
     return _read_lines(folder / VERDICTS_FILE, VerdictRecord)
 
 
-def read_failed_verdicts(folder: Path) -> Iterator[VerdictRecord]:
-    """Most lines pass, and those are not worth parsing."""
-    return _read_lines(folder / VERDICTS_FILE, VerdictRecord, unless=b'"passed":true')
+def read_findings(folder: Path) -> Iterator[VerdictRecord]:
+    """Most lines pass beyond dispute, and those are not worth parsing."""
+    return _read_lines(folder / VERDICTS_FILE, VerdictRecord, unless=(b'"passed":true', b'"review":false'))
 
 
 def read_notes(folder: Path) -> Iterator[NoteRecord]:
     return _read_lines(folder / NOTES_FILE, NoteRecord)
 
 
-def _read_lines(path: Path, model: type[_Record], unless: bytes | None = None) -> Iterator[_Record]:
+def _read_lines(path: Path, model: type[_Record], unless: tuple[bytes, ...] = ()) -> Iterator[_Record]:
     try:
         with path.open("rb") as file:
             for number, line in enumerate(file, start=1):
                 try:
-                    if line.strip() and not (unless and unless in line):
+                    if line.strip() and not (unless and all(mark in line for mark in unless)):
                         yield model.model_validate_json(line.removeprefix(b"\xef\xbb\xbf"))
                 except ValidationError:
                     raise ClinjudgeError(f"{path}, line {number}: the line is damaged. {_REBUILD}") from None

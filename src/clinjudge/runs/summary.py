@@ -32,6 +32,7 @@ class Score(Stored):
     strict_interval: Interval | None = None
     contradicted: int | None = None
     unsupported: int | None = None
+    review: int | None = None
 
     critical: float | None = None
     critical_interval: Interval | None = None

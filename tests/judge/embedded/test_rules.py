@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.judge.embedded.language import seems_english
-from clinjudge.judge.embedded.mismatches import find_mismatch
+from clinjudge.judge.embedded.mismatches import find_mismatches, standing_mismatch
 from clinjudge.judge.embedded.passages import Claim, transcript_passages
 from clinjudge.judge.embedded.retrieval import Index
 from clinjudge.judge.embedded.statements import to_statement
@@ -40,6 +40,11 @@ def facts(note):
         ("NO KNOWN ALLERGIES: confirmed.", ["has no known allergies (confirmed)"]),
         ("ROS:\n- fever\n+ cough", ["has no fever", "has cough"]),
         ("Denies:\n- Chest pain", ["has no chest pain"]),
+        (
+            "Nil fever/rash. No bowel/urinary sx.",
+            ["has no fever", "has no rash", "has no bowel sx", "has no urinary sx"],
+        ),
+        ("PMHx - Asthma.", ["has a history of asthma"]),
         ("DDx: pneumonia", ["The doctor considers pneumonia possible"]),
         ("## Vitals\n| BP | HR |\n|---|---|\n| 150/90 | 72 |", ["On examination, BP 150/90", "On examination, HR 72"]),
         ("## Medications\n| Drug | Dose |\n|---|---|\n| Aspirin | 75 mg |", ["takes aspirin 75 mg"]),
@@ -76,6 +81,10 @@ def test_facts_keep_section_subject_and_negation(note, expected):
         ("two or three", "2 or 3"),
         ("the last one", "the last one"),
         ("3/7 hx, nil SOB, NKDA", "3 days history, no shortness of breath, no known drug allergies"),
+        (
+            "LMP 2w ago, SOBOE, nil CP/wt loss",
+            "last period 2 weeks ago, shortness of breath on exertion, no chest pain / weight loss",
+        ),
         ("um , i have n't thrown up .", "i have not vomiting."),
     ],
 )
@@ -86,7 +95,9 @@ def test_plain_wording(text, worded):
 def mismatch(transcript, fact):
     passages = transcript_passages(transcript_segments(transcript))
     index, claim = Index(passages, np.zeros((len(passages), 1), np.float32)), Claim.of(fact)
-    found = find_mismatch(claim, index, index.search(claim, np.zeros(1, np.float32)), {"contradicted"})
+    found = standing_mismatch(
+        find_mismatches(claim, index, index.search(claim, np.zeros(1, np.float32))), {"contradicted"}
+    )
     return found and found.reason.format(source="transcript").removeprefix("The transcript ")
 
 
@@ -114,6 +125,7 @@ TWO_DRUGS = "Doctor: Take lisinopril twenty milligrams and metformin 500 mg twic
         ("Doctor: Any fever?\nPatient: Yes.", "The patient has no fever.", "affirms what this denies."),
         ("Doctor: Call me if you get a fever.", "The patient has no fever.", None),
         ("Doctor: Call me if you get a fever.", "The patient has a fever.", "only asks about this, or supposes it."),
+        ("Doctor: Are your bowels fine?\nPatient: Yes.", "The patient has no bowel symptoms.", None),
         ("Patient: I have no fever.", "The patient has no rales.", "does not mention rales."),
     ],
 )

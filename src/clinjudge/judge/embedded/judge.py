@@ -2,58 +2,71 @@
 
 import asyncio
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 
 from clinjudge.hashing import digest
 from clinjudge.judge.embedded.calibration import fitted_weights
-from clinjudge.judge.embedded.facts import split_facts, without_frame
+from clinjudge.judge.embedded.examination import Examination
+from clinjudge.judge.embedded.facts import sentence_facts, split_facts, without_frame
 from clinjudge.judge.embedded.language import is_latin_script, seems_english
 from clinjudge.judge.embedded.passages import Claim, note_passages, transcript_passages
 from clinjudge.judge.embedded.retrieval import Index
+from clinjudge.judge.embedded.signals import transcript_setting
 from clinjudge.judge.embedded.statements import Statement, to_statement
-from clinjudge.judge.embedded.verdicts import Examination, recall_verdict, veracity_verdict
+from clinjudge.judge.embedded.verdicts import recall_verdict, veracity_verdict
 from clinjudge.judge.embedded.wording import lexicon_text
-from clinjudge.judge.options import EMBEDDED
-from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Task, Unjudged, Verdict
+from clinjudge.judge.options import EMBEDDED, EMBEDDING_MODEL, INFERENCE_MODEL, JudgeOptions
+from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Question, Task, Unjudged, Verdict
+from clinjudge.models.calls import Calls
 from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
 from clinjudge.models.encoders import Embedder, Entailer
-from clinjudge.runs.replies import ReplyStore
 from clinjudge.text.segment import Segment
 
-INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-
-_INDEXES_KEPT = 8
 _LONGEST_CLAIM_WORDS = 200
 _NEEDS_LLM = "Name an LLM judge with --judge MODEL"
 _NOT_ENGLISH = Unjudged(f"the embedded judge reads English only. {_NEEDS_LLM}", "skipped")
 _NOT_A_LOOKUP = Unjudged(f"the embedded judge cannot answer questions that need an opinion. {_NEEDS_LLM}", "skipped")
 _TOO_LONG = Unjudged(f"the embedded judge takes items of up to {_LONGEST_CLAIM_WORDS} words. Split the item", "skipped")
+_SKIPS_LANGUAGE = "Some text is not in English, the one language of the embedded judge's models. It skips that text."
+_TRIES_LANGUAGE = (
+    "Some text is not in English. The embedded judge's rules for numbers, sides and negation do not work on it, and "
+    "your models may not cover it. Check the verdicts with 'clinjudge agree'."
+)
+_OTHER_MODELS = (
+    "The embedded judge's weights were fitted for its default models, so with yours 'support' is not calibrated. "
+    "Check the verdicts with 'clinjudge probe' or 'clinjudge agree'."
+)
 
 
 class EmbeddedJudge:
     name = EMBEDDED
-    notes_at_once = 1
+    notes_at_once = 16  # enough to fill the inference model's batches with pairs of like length
 
-    def __init__(self, store: ReplyStore, fetched: Path | None = None, inference_model: str = INFERENCE_MODEL) -> None:
+    def __init__(self, options: JudgeOptions, calls: Calls) -> None:
         require_local_extra("The embedded judge", ", or name an LLM judge with --judge MODEL")
-        self._embedder = Embedder(find_checkpoint(EMBEDDING_MODEL, fetched))
-        self._entailer = Entailer(find_checkpoint(inference_model, fetched), store)
+        self._embedder = Embedder(find_checkpoint(options.embedding_model, options.models))
+        self._entailer = Entailer(find_checkpoint(options.inference_model, options.models), calls.store)
+        own_models = options.embedding_model != EMBEDDING_MODEL, options.inference_model != INFERENCE_MODEL
+        self._thorough, self._any_language = options.thorough or any(own_models), all(own_models)
+        self._warn = calls.warn
+        if any(own_models):
+            self._warn(_OTHER_MODELS)
         self._indexes: dict[tuple[Segment, ...], Index | None] = {}
-        self._turn = asyncio.Lock()
+        self._indexing = asyncio.Lock()
 
     def identity(self) -> dict[str, object]:
         return {
             "model": EMBEDDED,
             "models": [self._entailer.checkpoint.label, self._embedder.checkpoint.label],
             "rules": digest(fitted_weights(), lexicon_text()),
+            **({"thorough": True} if self._thorough else {}),
         }
 
     async def close(self) -> None:
         self._indexes.clear()
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        return split_facts(sentences) if seems_english(_joined(sentences)) else _NOT_ENGLISH
+        return split_facts(sentences) if self._reads(seems_english(_joined(sentences))) else _NOT_ENGLISH
 
     async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
         return Unjudged(
@@ -63,55 +76,64 @@ class EmbeddedJudge:
         )
 
     async def answer(self, brief: Brief) -> list[Answer]:
-        if brief.task == "rubric" or not seems_english(_joined(brief.segments)):
+        if brief.task == "rubric" or not self._reads(seems_english(_joined(brief.segments))):
             return [_NOT_A_LOOKUP if brief.task == "rubric" else _NOT_ENGLISH] * len(brief.questions)
-        statements = [_statement(brief.task, question.text) for question in brief.questions]
-        asked = [statement.text for statement in statements if isinstance(statement, Statement)]
-        examinations = iter(await self.examine(brief.task, brief.segments, asked))
+        asked = [self._statements(brief.task, question) for question in brief.questions]
+        texts = [statement.text for parts in asked if isinstance(parts, list) for statement in parts]
+        examinations = iter(await self.examine(brief.task, brief.segments, texts))
         return [
-            _verdict(brief.task, statement, next(examinations)) if isinstance(statement, Statement) else statement
-            for statement in statements
+            _verdict(brief.task, parts, [next(examinations) for _ in parts]) if isinstance(parts, list) else parts
+            for parts in asked
         ]
 
     async def examine(self, task: Task, segments: Sequence[Segment], texts: Sequence[str]) -> list[Examination | None]:
         """None for each claim if the text says nothing at all."""
-        async with self._turn:
-            index = await self._index(task, tuple(segments)) if texts else None
-            if index is None:
-                return [None] * len(texts)
-            claims = [Claim.of(text) for text in texts]
-            vectors = await self._embedder.embed([_gist(task, claim) for claim in claims])
-            found = [(claim, index.search(claim, vector)) for claim, vector in zip(claims, vectors, strict=True)]
-            inferences = await self._entailer.infer([(index.premise(finding), claim.text) for claim, finding in found])
-        return [Examination(c, index, f, inference) for (c, f), inference in zip(found, inferences, strict=True)]
+        index = await self._index(task, tuple(segments)) if texts else None
+        if index is None:
+            return [None] * len(texts)
+        claims, setting = [Claim.of(text) for text in texts], transcript_setting(index.passages)
+        vectors = await self._embedder.embed([without_frame(claim.text) for claim in claims])
+        found = [Examination.of(claim, vector, index, setting) for claim, vector in zip(claims, vectors, strict=True)]
+        read_all = self._thorough or task != "veracity"
+        unread = [at for at, each in enumerate(found) if read_all or each.needs_reading(fitted_weights())]
+        pairs = [(index.premise(claims[at], found[at].finding), claims[at].text) for at in unread]
+        inferences = dict(zip(unread, await self._entailer.infer(pairs), strict=True))
+        return [replace(each, inference=inferences.get(at)) for at, each in enumerate(found)]
 
     async def _index(self, task: Task, segments: tuple[Segment, ...]) -> Index | None:
-        if segments not in self._indexes:
-            passages = transcript_passages(segments) if task == "veracity" else note_passages(segments)
-            vectors = await self._embedder.embed([_gist(task, passage) for passage in passages])
-            self._indexes[segments] = Index(passages, vectors) if passages else None
-            if len(self._indexes) > _INDEXES_KEPT:
-                del self._indexes[next(iter(self._indexes))]
-        return self._indexes[segments]
+        async with self._indexing:
+            if segments not in self._indexes:
+                passages = transcript_passages(segments) if task == "veracity" else note_passages(segments)
+                vectors = await self._embedder.embed([without_frame(passage.text) for passage in passages])
+                self._indexes[segments] = Index(passages, vectors) if passages else None
+                if len(self._indexes) > 3 * self.notes_at_once:
+                    del self._indexes[next(iter(self._indexes))]
+            return self._indexes[segments]
+
+    def _reads(self, is_english: bool) -> bool:
+        if not is_english:
+            self._warn(_TRIES_LANGUAGE if self._any_language else _SKIPS_LANGUAGE)
+        return is_english or self._any_language
+
+    def _statements(self, task: Task, question: Question) -> list[Statement] | Unjudged:
+        if not self._reads(is_latin_script(question.text) and (task != "veracity" or seems_english(question.text))):
+            return _NOT_ENGLISH
+        if len(question.text.split()) > _LONGEST_CLAIM_WORDS:
+            return _TOO_LONG
+        if task == "veracity":
+            return [Statement(text) for text in claims_in(question)]
+        return [statement] if (statement := to_statement(question.text)) else _NOT_A_LOOKUP
 
 
-def _gist(task: Task, claim: Claim) -> str:
-    return claim.text if task == "veracity" else without_frame(claim.text)
+def claims_in(question: Question) -> list[str]:
+    return ([] if question.atomic else sentence_facts(question.text, question.section or "")) or [question.text]
 
 
 def _joined(segments: Sequence[Segment]) -> str:
     return " ".join(segment.text for segment in segments)
 
 
-def _statement(task: Task, text: str) -> Statement | Unjudged:
-    if not is_latin_script(text):
-        return _NOT_ENGLISH
-    if len(text.split()) > _LONGEST_CLAIM_WORDS:
-        return _TOO_LONG
-    return Statement(text) if task == "veracity" else to_statement(text) or _NOT_A_LOOKUP
-
-
-def _verdict(task: Task, statement: Statement, found: Examination | None) -> Verdict:
-    if found is None:
+def _verdict(task: Task, statements: Sequence[Statement], examinations: Sequence[Examination | None]) -> Verdict:
+    if not (found := [each for each in examinations if each]):
         return Verdict("no", "The text says nothing.", fault="unsupported" if task == "veracity" else None)
-    return veracity_verdict(found, fitted_weights()) if task == "veracity" else recall_verdict(found, statement)
+    return veracity_verdict(found, fitted_weights()) if task == "veracity" else recall_verdict(found[0], statements[0])

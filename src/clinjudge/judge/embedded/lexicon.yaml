@@ -350,3 +350,7 @@ writing_up: advice advise agree appointment arrange assess associate attention b
   initial intake interim investigation issue likely location maintain management meantime medical need netted notice
   occur onset ongoing possible prescribe prescription previous prior probable problem recent recommend regular related
   require review safety seek severity sign similar status suffer suggest symptom till trial understand usual via
+
+# Words that a medical visit is full of, and a counselling session is not.
+bodily: abdomen allergy arm bleeding breath chest cough diarrhea dizziness ear fever headache infection knee leg lung
+  mg nausea neck numbness pain rash shoulder skin stool surgery swelling tenderness throat urine vomiting xray

@@ -9,11 +9,12 @@ from clinjudge.judge.embedded.passages import Claim
 from clinjudge.judge.embedded.polarity import is_question
 from clinjudge.judge.embedded.quantities import Quantity, is_drug, is_measure, quantities
 from clinjudge.judge.embedded.retrieval import Finding, Index
-from clinjudge.judge.embedded.wording import term
+from clinjudge.judge.embedded.wording import term, terms
 from clinjudge.judge.questions import Fault
 
 _NEARBY_PASSAGES = 2
 _CORRECTION = re.compile(r"\b(?:sorry|i mean|i meant|make (?:that|it)|rather|correction|scratch that|no wait)\b")
+_TROUBLES = frozenset(terms("symptoms problems issues concerns"))
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _BODY_PART = re.compile(
     r"(?:knee|ankle|foot|feet|toe|heel|leg|calf|thigh|hip|groin|shoulder|arm|forearm|elbow|wrist|hand|finger|thumb|"
@@ -32,15 +33,18 @@ class Mismatch:
     """If not, it counts only where the inference model doubts the claim too."""
 
 
-def find_mismatch(claim: Claim, index: Index, finding: Finding, doubts: Collection[str]) -> Mismatch | None:
-    """`doubts`: the faults that the inference model suspects."""
-    found = [
+def find_mismatches(claim: Claim, index: Index, finding: Finding) -> list[Mismatch]:
+    return [
         *_numbers(claim, index, finding),
         *_drugs(claim, index),
         *_sides(claim, index),
         *_negations(claim, index, finding),
         *_never_stated(claim, index, finding),
     ]
+
+
+def standing_mismatch(found: Sequence[Mismatch], doubts: Collection[str]) -> Mismatch | None:
+    """`doubts`: the faults that the inference model suspects."""
     standing = [mismatch for mismatch in found if mismatch.sure or mismatch.fault in doubts]
     return min(standing, key=lambda mismatch: (not mismatch.sure, mismatch.fault != "contradicted"), default=None)
 
@@ -135,8 +139,9 @@ def _never_stated(claim: Claim, index: Index, finding: Finding) -> Iterator[Mism
         and len(affirmed) == len(claim.stances)
         and all(p.stances[s] == {"open"} for p in holders for s in affirmed)
     ):
-        asked = any(is_question(passage.text) for passage in holders)
-        yield Mismatch("unsupported", "The {source} only asks about this, or supposes it.", sure=not asked)
+        # "I wonder whether it is eczema" does support an assessment.
+        loose = any(is_question(p.text) for p in holders) or {"assessment", "plan", "considers"} & set(claim.words)
+        yield Mismatch("unsupported", "The {source} only asks about this, or supposes it.", sure=not loose)
     if holders and (extra := set.intersection(*(passage.qualifiers for passage in holders)) - claim.qualifiers):
         of = "a relative" if "family" in extra else "an allergy"
         yield Mismatch("unsupported", f"The {{source}} says this only of {of}.", sure=False)
@@ -183,7 +188,9 @@ def _negations(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatc
     ):
         return
     for position in finding.positions:
-        if share(position, opposite) >= 0.6:
+        # "Your bowels are fine" does not affirm "bowel symptoms".
+        lacks_noun = (_TROUBLES & weights.keys()) - index.passages[position].stances.keys()
+        if share(position, opposite) >= 0.6 and not (denied and lacks_noun):
             reason = "The {source} affirms what this denies." if denied else "The {source} denies this."
             sure = not denied and share(position, opposite) == 1
             yield Mismatch("contradicted", reason, index.with_partner(position), sure=sure)

@@ -12,7 +12,8 @@ from clinjudge.judge.embedded.passages import Claim, Passage
 from clinjudge.judge.embedded.wording import stand_ins, writing_up
 from clinjudge.models.encoders import Vectors
 
-_PREMISE_WORDS = 70
+_PREMISE_WORDS = 50
+_PARTNER_WORDS = 12
 _MOST_PICKS = 4
 _WORTH_ADDING = 0.12
 """The share of a claim's weight that a further passage must bring."""
@@ -106,11 +107,20 @@ class Index:
             absent,
         )
 
-    def premise(self, finding: Finding) -> str:
+    def premise(self, claim: Claim, finding: Finding) -> str:
+        wanted = set(map(self.spelling, claim.stances))
         lines, speaker = [], None
-        for passage in (self.passages[position] for position in finding.positions):
-            named = passage.segment.speaker
-            lines.append(f"{named.capitalize()}: {passage.text}" if named and named != speaker else passage.text)
+        for position in finding.positions:
+            passage = self.passages[position]
+            named, words = passage.segment.speaker, passage.text.split()
+            if (
+                position != finding.best
+                and passage.partner in finding.positions
+                and not wanted & passage.stances.keys()
+            ):
+                # It is here only as the other half of an exchange: the end of a question, or the start of a reply.
+                words = words[:_PARTNER_WORDS] if position > (passage.partner or 0) else words[-_PARTNER_WORDS:]
+            lines += [f"{named.capitalize()}:", *words] if named and named != speaker else words
             speaker = named
         return " ".join(lines)
 

@@ -85,6 +85,11 @@ def stand_ins() -> dict[str, list[str]]:
 
 
 @functools.cache
+def bodily_terms() -> frozenset[str]:
+    return frozenset(terms(_lexicon()["bodily"]))
+
+
+@functools.cache
 def writing_up() -> frozenset[str]:
     return frozenset(terms(_lexicon()["writing_up"]))
 

@@ -1,0 +1,79 @@
+"""Recall against clinicians: TN-Eval's rubric items, and MTS-Dialog's manual recall.
+
+python -m benchmarks.recall DATA
+"""
+
+import argparse
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import clinjudge
+from benchmarks.fit_embedded import STORE
+from benchmarks.labelled import mts_dialog, tn_eval
+from benchmarks.marks import Mark, agreement, item_marks, saved_marks, shown
+from clinjudge.metrics.bootstrap import bootstrap
+from clinjudge.metrics.concordance import kappa, pearson, spearman
+
+RELEASED = {"Llama 3.1 70B": "metrics_llama31_70B", "Mistral Large": "metrics_mistral_large_v2"}
+
+
+def released_marks(notes, key):
+    def mark(note, item):
+        present = note.released[key][item.section.split("-")[0]]["rubric_completeness_raw"][item.section]
+        return Mark(note.id, note.system, item.labels, "yes" if present else "no", present)
+
+    return [mark(note, item) for note in notes for item in note.items]
+
+
+def rouge_recall(row):
+    wanted, held = (Counter(re.findall(r"\w+", row[name].lower())) for name in ("reference", "note"))
+    return (wanted & held).total() / max(wanted.total(), 1)
+
+
+def embedded_run(rows, name):
+    return clinjudge.score(rows, only="recall", out=STORE / name, overwrite=True)
+
+
+def report_rubric(notes):
+    llm = saved_marks("recall", notes)
+    final = [note for note in notes if f"{note.id} {note.system}" in {mark.note for mark in llm}]
+    print("TN-Eval's rubric items, final conversations")
+    print(f"  therapist with therapist: kappa {kappa(*np.array([mark.labels for mark in llm], float).T):.3f}")
+    print(f"  LLM: {agreement(llm)}")
+    for name, key in RELEASED.items():
+        print(f"  {name}: {agreement(released_marks(final, key))}")
+    run = embedded_run([note.row_with_items() for note in final], "rubric")
+    print(f"  embedded: {agreement(item_marks(run, final))}; {run.verdicts.skipped.sum()} skipped")
+
+
+def report_summaries(rows):
+    run = embedded_run([{name: row[name] for name in row if name != "manual"} for row in rows], "summaries")
+    scores = run.notes.score.to_numpy(float)
+    rows = [row for row, score in zip(rows, scores, strict=True) if not np.isnan(score)]
+    manual = np.array([float(row["manual"]["FactualRecall"]) for row in rows])
+    print(f"MTS-Dialog's manual recall, {len(rows)} of {len(scores)} summaries")
+    for name, values in {
+        "embedded": scores[~np.isnan(scores)],
+        "ROUGE-1 recall": np.array([rouge_recall(row) for row in rows]),
+        "length over the reference's": np.array([len(r["note"].split()) / len(r["reference"].split()) for r in rows]),
+    }.items():
+
+        def correlations(at, values=values):
+            return {"Pearson": pearson(values[at], manual[at]), "Spearman": spearman(values[at], manual[at])}
+
+        print(f"  {name}: {shown(bootstrap(correlations, [row['id'] for row in rows], seed=0))}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    report_summaries(mts_dialog(data))
+    report_rubric(tn_eval(data))
+
+
+if __name__ == "__main__":
+    main()

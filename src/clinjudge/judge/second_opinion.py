@@ -1,0 +1,68 @@
+"""The embedded judge checks the facts that an LLM judge has judged."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from clinjudge.judge.embedded.calibration import fitted_weights, probability
+from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Judge, Unjudged, Verdict, Vote
+from clinjudge.text.segment import Segment
+
+_YES_FROM = 0.5
+
+
+@dataclass(frozen=True)
+class SecondOpinion:
+    name: str
+    first: Judge
+    second: Judge
+
+    @property
+    def notes_at_once(self) -> int:
+        return max(self.first.notes_at_once, self.second.notes_at_once)
+
+    def identity(self) -> dict[str, object]:
+        return {**self.first.identity(), "second_opinion": self.second.identity()}
+
+    async def answer(self, brief: Brief) -> list[Answer]:
+        answers = await self.first.answer(brief)
+        # It never stands in for a missing verdict, so those facts need no reading.
+        judged = {at: answer for at, answer in enumerate(answers) if isinstance(answer, Verdict)}
+        if brief.task != "veracity" or not judged:
+            return answers
+        checks = await self.second.answer(replace(brief, questions=[brief.questions[at] for at in judged]))
+        for (at, verdict), check in zip(judged.items(), checks, strict=True):
+            votes = (*(verdict.votes or [Vote(self.first.name, verdict)]), Vote(self.second.name, check))
+            answers[at] = replace(combined(verdict, check, fitted_weights()["second opinion"]), votes=votes)
+        return answers
+
+    async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
+        return await self.first.split_facts(sentences)
+
+    async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
+        return await self.first.draft_checklist(transcript)
+
+    async def close(self) -> None:
+        await self.first.close()
+        await self.second.close()
+
+
+def opinion_signals(verdict: Verdict, embedded_support: float) -> dict[str, float]:
+    clipped = min(max(embedded_support, 0.01), 0.99)
+    return {"yes": verdict.value == "yes", "no": verdict.value == "no", "embedded": math.log(clipped / (1 - clipped))}
+
+
+def combined(verdict: Verdict, check: Answer, weights: Mapping[str, float]) -> Verdict:
+    """The check can move a verdict between `yes` and `unclear`. A `no` and a panel's tie stand."""
+    if not isinstance(check, Verdict) or check.support is None:
+        return verdict
+    support = round(probability(opinion_signals(verdict, check.support), weights), 3)
+    result = replace(verdict, support=support)
+    if verdict.value == "yes" and support < _YES_FROM:
+        result = replace(result, value="unclear")
+    elif verdict.value == "unclear" and check.value == "yes" and support >= _YES_FROM and not verdict.tie:
+        result = replace(result, value="yes", evidence=verdict.evidence or check.evidence)
+    if result.value == verdict.value and {verdict.value, check.value} != {"yes", "no"}:
+        return result
+    explanation = f"{verdict.explanation} Second opinion ({check.value}): {check.explanation}"
+    return replace(result, explanation=explanation, review=True)
