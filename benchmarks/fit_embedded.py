@@ -34,9 +34,10 @@ from clinjudge.text.transcripts import transcript_segments
 STORE = Path("runs/benchmarks")
 """Keeps the inference model's outputs, so that a second run takes minutes less."""
 FOLDS, RIDGE = 5, 0.3
-SUPPORTED_SHARE = 0.8
+SUPPORTED_SHARE = 0.75
 """Foreign clauses were mixed into the shorthand set, so it is weighted back to about the share in generated notes."""
-COMMON = ["similarity", "overlap", "agreeing", "opposed", "absent", "mismatch", "suspected"]
+COMMON = ["similarity", "overlap", "agreeing", "outright", "opposed", "absent", "mismatch", "suspected"]
+READ = ["entailment", "contradiction", "unexplained"]
 SIGNALS = {"medical": COMMON, "counselling": [*COMMON, "terms", "goal", "plan", "observation", "manner"]}
 
 
@@ -111,7 +112,7 @@ def fit_setting(setting, cases):
         emphasis = np.where(faithful, SUPPORTED_SHARE / faithful.mean(), (1 - SUPPORTED_SHARE) / (1 - faithful.mean()))
     return {
         f"{setting} quick": logistic(groups, SIGNALS[setting], faithful, emphasis),
-        f"{setting} read": logistic(groups, [*SIGNALS[setting], "entailment"], faithful, emphasis),
+        f"{setting} read": logistic(groups, [*SIGNALS[setting], *READ], faithful, emphasis),
     }
 
 

@@ -57,6 +57,8 @@ def combined(verdict: Verdict, check: Answer, weights: Mapping[str, float]) -> V
     if not isinstance(check, Verdict) or check.support is None:
         return verdict
     support = round(probability(opinion_signals(verdict, check.support), weights), 3)
+    if check.fault == "contradicted":
+        support = min(support, _YES_FROM - 0.001)  # too rare in the fitted data, and too harmful, to leave to weights
     result = replace(verdict, support=support)
     if verdict.value == "yes" and support < _YES_FROM:
         result = replace(result, value="unclear")

@@ -25,7 +25,7 @@ async def measure_recall(note: Note, sentences: Sequence[Segment], judge: Judge)
     if isinstance(checklist, Unjudged):
         return checklist
     if sentences:
-        questions = [Question(item.text, expected=item.expected) for item in checklist]
+        questions = [Question(item.text, expected=item.expected, atomic=not note.checklist) for item in checklist]
         answers = await judge.answer(Brief("recall", sentences, questions))
     else:
         answers = [empty_note_verdict(item.expected) for item in checklist]

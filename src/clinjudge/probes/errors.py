@@ -92,6 +92,8 @@ def _negations(site: Site) -> Iterator[Change]:
     for sentence, match in site.matches(rf"\b({'|'.join(_OPPOSITE)}) (?:any )?{_FINDING}"):
         cue, finding = match[1].lower(), match[2]
         affirmed = _OPPOSITE[cue] in ("denies", "negative for")
+        if re.search(r"(?i)\b(?:no|not|denies)\b", sentence.text[: match.start()]):
+            continue  # an earlier denial may govern it still
         if len(finding.split()) <= _CLAUSE_WORDS and (site.grounds.affirms if affirmed else site.grounds.denies)(
             finding
         ):

@@ -16,7 +16,7 @@ _BULLET = re.compile(r"\s*+(?:[-–—•●▪◦·*+](?=\s)|[•●▪]|\(?\d{
 # Generators that lose their line breaks leave "... daily. - Asthma: ..." and "... clear Heart: ...".
 _INLINE_ITEM = re.compile(
     r"(?<=[.:;] )[-*] |(?<=  )[-*] |(?<= )[•●] ?|(?:(?<=[.:;] )|(?<=  ))\d{1,2}[.)] (?=[A-Z][a-z])"
-    rf"|(?<=[\w%)] )(?=[A-Z])(?=(?i:{BODY_SYSTEMS.pattern}):)"
+    rf"|(?<=[\w%)] )(?=\**[A-Z])(?=\**(?i:{BODY_SYSTEMS.pattern}):)"
 )
 _DASHED_ITEM = re.compile(r"(?<= )- (?=[A-Z])")
 _LEADING_MARKUP = re.compile(r"(?:[\s:#]|>(?!=?\s?\d)|\*{2,}(?=\s|:)|`{3}\w*)*+")

@@ -27,6 +27,7 @@ def with_digits(text: str) -> str:
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(r"(?<![\w.])\.(?=\d)", "0.", text)
     text = re.sub(r"\b(\d+)((?: [a-z]+)?) and a half\b", r"\1.5\2", text)
+    text = re.sub(r"\ban? (hour|day|week|month|year) and a half\b", r"1.5 \1s", text)
     text = re.sub(r"\b(\d+) point (\d+)\b", r"\1.\2", text)
     text = _DURATION.sub(lambda m: f"{m[1]} {_DURATION_UNITS[m[2]]}", text)
     text = re.sub(r"\b(\d{1,2}) ?([dw])\b(?![&+/])", lambda m: f"{m[1]} {'days' if m[2] == 'd' else 'weeks'}", text)

@@ -59,6 +59,7 @@ _INTRODUCTION = re.compile(
     r"([\w.' ]{2,40} )(is an? (?:\w+,? ){0,2}\d{1,3}[- ]years?[- ]old(?: [\w-]+){0,3}?)"
     r"(?:,? with ((?:an?|no) [\w ]{0,30}history.{1,300}?))?(?:,? who (.+))?"
 )
+_FINDING = re.compile(r"\d|normal|\b(?:brisk|intact|clear|soft|supple|strong|good|full)\b", re.I)
 _SLASH = r"(?<=[A-Za-z]{2})(?<!\band) ?/ ?(?=[A-Za-z]{2})(?!(?i:dl|kg|ml|min|day|week)\b)"
 _SHARED_NOUN = re.compile(r"\w+ (symptoms|sx|problems|issues)", re.I)
 _LONGEST_ITEM_WORDS = 7
@@ -183,7 +184,7 @@ def _fragments(clause: str) -> list[str]:
     groups: list[str] = []
     for piece in _split_outside_brackets(clause, r",\s+"):
         denies = re.match(r"(?:no|nil|not) ", piece, re.I)
-        continues_denial = groups and re.match(r"n(?:o|il) ", groups[-1], re.I) and not re.search(r"\d|normal", piece)
+        continues_denial = groups and re.match(r"n(?:o|il) ", groups[-1], re.I) and not _FINDING.search(piece)
         qualifies = re.match(
             r"(?:\d|(?:and|or|but|with|which|for|in|at|on|since|worse|once|twice|\w+ly)\b)", piece, re.I
         )

@@ -15,7 +15,7 @@ from clinjudge.text.segment import Segment
 SAME_MATTER_SIMILARITY = 0.7
 _ABSENT_WORDS_SHOWN = 6
 # Between these, the quick signals leave a claim open. A wrong medical fact does more harm, so more of them are read.
-_OPEN_BETWEEN = {"medical": (0.12, 0.95), "counselling": (0.25, 0.88)}
+_OPEN_BETWEEN = {"medical": (0.12, 0.93), "counselling": (0.25, 0.88)}
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Examination:
 
     def signals(self) -> dict[str, float]:
         quick = quick_signals(self.claim, self.index, self.finding, self.mismatches)
-        return quick | inference_signals(self.inference) if self.inference else quick
+        return quick | inference_signals(self.inference, self.finding) if self.inference else quick
 
     def support(self, weights: Weights) -> float:
         return probability(self.signals(), weights[f"{self.setting} {'read' if self.inference else 'quick'}"])
@@ -45,7 +45,9 @@ class Examination:
         if self.mismatches:
             return not any(mismatch.sure for mismatch in self.mismatches)
         low, high = _OPEN_BETWEEN[self.setting]
-        return low < self.support(weights) < high
+        support = self.support(weights)
+        # A medical fact can have all the right words and be wrong, unless one exchange holds them.
+        return low < support and (support < high or (self.setting == "medical" and self.signals()["outright"] < 0.9))
 
     @property
     def conflicts(self) -> bool:

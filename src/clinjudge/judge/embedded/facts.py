@@ -92,6 +92,8 @@ def sentence_facts(text: str, section: str = "", topic: str | None = None, *, ke
         return [fact for cell in _table_row(text, topic) for fact in sentence_facts(cell, section)]
     text = re.sub(r"^(?:\[[xX]\]|\+) ", "", re.sub(r"^- ", "no ", text))
     text = _BARE_LABEL.sub(r"\1: ", text)
+    if opening := re.match(r"(?i)(on exam(?:ination)?, )|the plan is to (?=.*, )", text):
+        text, section = text[opening.end() :], "Physical exam" if opening[1] else "Plan"
     if topic and re.fullmatch(r"(?:denies|reports|(?:positive|negative) for)", topic, re.I):
         text, topic = f"{'no ' if topic.lower().startswith(('d', 'n')) else ''}{_lower_first(text)}", None
     facts = []

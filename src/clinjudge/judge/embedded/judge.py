@@ -122,7 +122,10 @@ class EmbeddedJudge:
             return _TOO_LONG
         if task == "veracity":
             return [Statement(text) for text in claims_in(question)]
-        return [statement] if (statement := to_statement(question.text)) else _NOT_A_LOOKUP
+        if (statement := to_statement(question.text)) is None:
+            return _NOT_A_LOOKUP
+        parts = [] if statement.is_topic or question.atomic else sentence_facts(statement.text)
+        return [Statement(part) for part in parts] if len(parts) > 1 else [statement]
 
 
 def claims_in(question: Question) -> list[str]:
@@ -136,4 +139,4 @@ def _joined(segments: Sequence[Segment]) -> str:
 def _verdict(task: Task, statements: Sequence[Statement], examinations: Sequence[Examination | None]) -> Verdict:
     if not (found := [each for each in examinations if each]):
         return Verdict("no", "The text says nothing.", fault="unsupported" if task == "veracity" else None)
-    return veracity_verdict(found, fitted_weights()) if task == "veracity" else recall_verdict(found[0], statements[0])
+    return veracity_verdict(found, fitted_weights()) if task == "veracity" else recall_verdict(found, statements[0])

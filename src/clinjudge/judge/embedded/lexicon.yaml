@@ -72,7 +72,7 @@ words:
   review: r/v
   rule out: r/o
   after: s/p, status post
-  year old: y/o, yo, y.o., year-old, years old, years of age
+  year old: y/o, yo, y.o., year-old, years-old, years old, years of age
   going to: gon na, gonna
   want to: wan na, wanna
   got to: got ta, gotta

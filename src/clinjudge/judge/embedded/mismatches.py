@@ -3,23 +3,28 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from clinjudge.judge.embedded.passages import Claim
-from clinjudge.judge.embedded.polarity import is_question
+from clinjudge.judge.embedded.polarity import denies_by_name, is_question
 from clinjudge.judge.embedded.quantities import Quantity, is_drug, is_measure, quantities
 from clinjudge.judge.embedded.retrieval import Finding, Index
-from clinjudge.judge.embedded.wording import term, terms
+from clinjudge.judge.embedded.wording import term, terms, writing_up
 from clinjudge.judge.questions import Fault
 
 _NEARBY_PASSAGES = 2
 _CORRECTION = re.compile(r"\b(?:sorry|i mean|i meant|make (?:that|it)|rather|correction|scratch that|no wait)\b")
+_IMPLIED_DENIAL = re.compile(
+    r"\b(?:avoid|stop|quit|unable|lack|free|absen|resol|non|refus|declin|difficult|poor|limited|rule out|exclude|"
+    r"unlikely|prevent|fail|miss|los[ts]|discontinu|abst|struggl|reluctan|resist|minimal|rarely|plan|if\b)",
+    re.I,
+)
 _TROUBLES = frozenset(terms("symptoms problems issues concerns"))
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _BODY_PART = re.compile(
     r"(?:knee|ankle|foot|feet|toe|heel|leg|calf|thigh|hip|groin|shoulder|arm|forearm|elbow|wrist|hand|finger|thumb|"
     r"eye|ear|nostril|cheek|temple|jaw|neck|breast|chest|lung|lobe|base|kidney|flank|ovary|testicle|quadrant|side|"
-    r"sided|abdomen|rib|shin|buttock|tonsil|radius|femur|tibia|ventricle|ureter)s?"
+    r"sided|abdomen|rib|shin|buttock|tonsil|radius|femur|tibia|ventricle|ureter|index|radial|ulnar|patella|achilles|clavicle|scapula|axilla|carotid|extremity)s?"
 )
 
 
@@ -37,8 +42,9 @@ def find_mismatches(claim: Claim, index: Index, finding: Finding) -> list[Mismat
     return [
         *_numbers(claim, index, finding),
         *_drugs(claim, index),
-        *_sides(claim, index),
+        *_sides(claim, index, finding),
         *_negations(claim, index, finding),
+        *_denied_findings(claim, index, finding),
         *_never_stated(claim, index, finding),
     ]
 
@@ -55,12 +61,19 @@ def _numbers(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]
     for quantity in claimed:
         drug = _drug_of(claim.words, quantity)
         about = _passages_about(claim, quantity, drug, index, finding)
-        nearby = {at + step for at in about for step in range(-_NEARBY_PASSAGES, _NEARBY_PASSAGES + 1)}
+        nearby = {at + step for at in (*about, finding.best) for step in range(-_NEARBY_PASSAGES, _NEARBY_PASSAGES + 1)}
         same_drug = [(at, q) for at, q in stated if _may_be(drug, _drug_of(index.passages[at].words, q), index)]
         if any(at in nearby and quantity.equals(other) for at, other in same_drug):
             continue
+        if len(quantity.numbers) > 1 and _said_apart(quantity, stated):
+            continue
         elsewhere = any(quantity.equals(other) for _, other in same_drug)
-        rivals = [(at, q) for at, q in same_drug if at in about and quantity.rivals(q) and not _among(q, claimed)]
+        rivals = [
+            (at, q)
+            for at, q in same_drug
+            if quantity.rivals(q) and not _among(q, claimed)
+            if at in about or (at == finding.best and quantity.kind and quantity.size == q.size)
+        ]
         if rivals:
             at, rival = min(rivals, key=lambda pair: (pair[0] not in finding.positions, -pair[0]))
             reason = f"The {{source}} gives {rival.shown}, not {quantity.shown}."
@@ -69,6 +82,14 @@ def _numbers(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]
             # Spans and frequencies are often worked out from other words: "since Monday", "morning and night".
             derivable = quantity.kind in ("span", "frequency", "times", "count") or quantity.numbers <= (4,)
             yield Mismatch("unsupported", f"The {{source}} does not give {quantity.shown}.", sure=not derivable)
+
+
+def _said_apart(ratio: Quantity, stated: Sequence[tuple[int, Quantity]]) -> bool:
+    """ "One twenty, over, um, eighty": a pause or a line break parts its numbers."""
+    return any(
+        (*first.numbers, *second.numbers) == ratio.numbers and later - at <= 1
+        for (at, first), (later, second) in pairwise(stated)
+    )
 
 
 def _among(quantity: Quantity, others: Sequence[Quantity]) -> bool:
@@ -119,9 +140,12 @@ def _passages_about(claim: Claim, quantity: Quantity, drug: str | None, index: I
 
 
 def _drugs(claim: Claim, index: Index) -> Iterator[Mismatch]:
-    for before, word in pairwise(["", *claim.words]):
+    dosed = {quantity.at - 1 for quantity in quantities(claim.words) if quantity.kind == "dose"}
+    for at, (before, word) in enumerate(zip(["", *claim.words], claim.words, strict=False)):
+        # No list has every drug, but a long word before a dose is one, unless it is an adverb or a verb.
+        named = is_drug(word) or (at in dosed and re.fullmatch(r"[a-z]{6,}(?<!ly|ed|ng|se|ge|ts|on)", word))
         # "Lantus insulin" is one drug.
-        if is_drug(word) and not index.has(term(word) or "") and not (is_drug(before) and word == "insulin"):
+        if named and term(word) and not index.has(term(word) or "") and not (is_drug(before) and word == "insulin"):
             yield Mismatch("unsupported", f"The {{source}} does not name {word}.")
 
 
@@ -148,27 +172,57 @@ def _never_stated(claim: Claim, index: Index, finding: Finding) -> Iterator[Mism
 
 
 def _sided_parts(words: Sequence[str]) -> set[tuple[str, str]]:
-    """ "right" is a side only before a part of the body."""
+    """Each side with what it is the side of: a part of the body, or the next two words. "Right" has other uses."""
     found = set()
     for at, word in enumerate(words):
         if word in _OTHER_SIDE and words[max(0, at - 1)] != "all":
-            for following in words[at + 1 : at + 4]:
-                if _BODY_PART.fullmatch(following):
-                    found.add(
-                        (word, following.removesuffix("s").removesuffix("d") if "side" in following else following)
-                    )
-                if not term(following) and following not in ("and", "or"):
-                    break
+            following = list(takewhile(lambda w: term(w) or w in ("and", "or"), words[at + 1 : at + 5]))
+            parts = (part for part in following if _BODY_PART.fullmatch(part))
+            found |= {(word, re.sub(r"(?<=side)d$|s$", "", part)) for part in parts}
+            if len(following) > 1 and all(map(term, following[:2])):
+                found.add((word, " ".join(following[:2])))
     return found
 
 
-def _sides(claim: Claim, index: Index) -> Iterator[Mismatch]:
-    for side, part in sorted(_sided_parts(claim.words)):
-        stated = [_sided_parts(passage.words) for passage in index.passages]
-        opposite = [at for at, parts in enumerate(stated) if (_OTHER_SIDE[side], part) in parts]
+def _sides(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:
+    claimed = sorted(_sided_parts(claim.words), key=lambda sided: (" " in sided[1], sided))
+    stated = [_sided_parts(passage.words) for passage in index.passages] if claimed else []
+    for side, part in claimed:
+        other = _OTHER_SIDE[side]
+        opposite = [at for at, parts in enumerate(stated) if (other, part) in parts]
         if opposite and not any((side, part) in parts for parts in stated):
-            reason = f"The {{source}} says {_OTHER_SIDE[side]} {part}, not {side} {part}."
-            yield Mismatch("contradicted", reason, opposite[:2])
+            yield Mismatch("contradicted", f"The {{source}} says {other} {part}, not {side} {part}.", opposite[:2])
+    if claimed and len(sides := {word for word in claim.words if word in _OTHER_SIDE}) == 1:
+        # The part may go by another name, but every side that is named is the other one.
+        [side] = sides
+        near = [at for at in finding.positions if any(_BODY_PART.fullmatch(part) for _, part in stated[at])]
+        if near and not any(side == named for parts in stated for named, _ in parts) and _names_a_part(claimed):
+            yield Mismatch("contradicted", f"The {{source}} says {_OTHER_SIDE[side]}, not {side}.", near[:2])
+
+
+def _names_a_part(sided: Sequence[tuple[str, str]]) -> bool:
+    return any(_BODY_PART.fullmatch(part) for _, part in sided)
+
+
+def _denied_findings(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:
+    """One finding of several is flipped: "the x-ray shows a fracture"."""
+    if _IMPLIED_DENIAL.search(claim.text) or finding.near_overlap < 0.6:
+        return
+    for word in claim.words:
+        stem = term(word)
+        if not stem or claim.stances[stem] != {"affirmed"} or stem in writing_up() or is_measure(stem):
+            continue
+        stances = {
+            at: p.stances[index.spelling(stem)]
+            for at, p in enumerate(index.passages)
+            if index.spelling(stem) in p.stances
+        }
+        denying = [at for at in finding.positions if stances.get(at) == {"denied"}]
+        if denying and not any("affirmed" in stances.get(at, ()) for at in finding.positions):
+            never_affirmed = not any("affirmed" in stance for stance in stances.values())
+            by_name = any(denies_by_name(index.passages[at].words, index.spelling(stem)) for at in denying)
+            reason = f"The {{source}} denies {word}."
+            yield Mismatch("contradicted", reason, index.with_partner(denying[0]), sure=never_affirmed and by_name)
 
 
 def _negations(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:

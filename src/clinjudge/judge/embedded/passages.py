@@ -11,6 +11,10 @@ from clinjudge.text.segment import Segment
 
 _SHORT_REPLY_WORDS = 12
 _TURN_LOOKAHEAD = 3
+_LEAD_IN_WORDS = 8
+"""So many words before "do you" are a statement of their own."""
+_ASKING = frozenset("do did are have".split())
+_OPEN_QUESTIONS = frozenset("how what when why where".split())
 _QUALIFIER = re.compile(rf"{RELATIVES}|family|allergy")
 
 
@@ -77,9 +81,12 @@ def _reply(segments: Sequence[Segment], texts: Sequence[str], at: int) -> int | 
 def _answered(words: Sequence[str], found: Sequence[Polarity], answer: Polarity) -> list[Polarity]:
     """ "Any fever?" takes its polarity from the reply, and "No fever?" keeps its own unless the reply is unclear."""
     asked_from = max((at + 1 for at, word in enumerate(words[:-1]) if word == "."), default=0)
+    inverted = (at for at in range(asked_from, len(words) - 1) if words[at] in _ASKING and words[at + 1] == "you")
+    if (first := next(inverted, 0)) >= asked_from + _LEAD_IN_WORDS:
+        asked_from = first - (words[first - 1] in _OPEN_QUESTIONS) - 2 * ("how" in words[first - 3 : first - 1])
     if words[-2:] == ["okay", "?"]:
         return list(found)  # a statement with a tag
-    if "about" not in words and {"how", "what", "when", "why", "where"} & set(words[asked_from:]):
+    if "about" not in words and _OPEN_QUESTIONS & set(words[asked_from:]):
         answer = "open"
     # "Yes" to "any cough or fever?" does not say which.
     unsure = answer == "open" or (answer == "affirmed" and "or" in words[asked_from:])

@@ -13,13 +13,24 @@ _DENIALS = frozenset("no not never without denies denied deny denying none neith
 _SUPPOSITIONS = frozenset("if unless whether case watch".split())
 _SCOPE_ENDS = frozenset(". ; : ! ? but however although though except just only because so which since until".split())
 _SUBJECTS = frozenset("i he she it we you they there my his her your".split())
+_FRESH_STARTS = _SUBJECTS | set("normal brisk intact clear soft supple regular strong good full palpable".split())
+_CLOSING_WORDS = frozenset("okay ok here there today".split())
+_TAKES_AN_OBJECT = re.compile(
+    r"think|believe|feel|see|hear|look|seem|sound|mean|want|need|remember|recall|know|help|bother|wake|use|move|"
+    r"keep|stop|find|check|tell|give|put|bend|lift|affect|miss|\w+(?:ed|ing)"
+)
+_NAMED_DENIAL = re.compile(
+    r"\b(?:no|without|denies|negative for|not (?:\w+ ){0,5}any) (?:(?:evidence|signs?|history) of )?"
+    r"(?:(?!(?:in|on|of|to|with|for|from|at|when|while|during|after|your|the) )[\w,]+ ){0,6}$"
+)
 _NOT_A_DENIAL = frozenset("only just sure know worry worried".split())
 _QUESTION = re.compile(
     r"\?|^(?:(?:okay|ok|so|and|all right|alright|now|well|good)\W+){0,4}"
-    r"(?:any\b|(?:do|did|are|have|were) you\b|(?:is|was|does|has) (?:it|there|that|your)\b|(?:what|how) about\b)",
+    r"(?:any\b|(?:do|did|are|have|were) you\b|(?:is|was|does|has) (?:it|there|that|your)\b|(?:what|how) about\b)|"
+    r"\b(?:do|did|are|have) you(?: [\w']+){1,12}$",
     re.I,
 )
-_LEAD_IN = r"\W*(?:(?:well|oh|so|okay|hmm|mm)\W+){0,2}"
+_LEAD_IN = r"\W*(?:(?:well|oh|so|okay|hmm|mm|actually)\W+){0,2}"
 _NO = re.compile(
     rf"{_LEAD_IN}(?:no|nope|nah|never|none|nothing|not (?:really|that|at all)|i (?:do|have|did) not)\b", re.I
 )
@@ -50,8 +61,10 @@ def polarities(words: Sequence[str]) -> list[Polarity]:
     clause_start = 0
     for index, word in enumerate(words):
         following = words[index + 1] if index + 1 < len(words) else "."
-        if word in _SCOPE_ENDS or (word in (",", "and") and following in _SUBJECTS):
+        if word in _SCOPE_ENDS or (word in (",", "and") and following in _FRESH_STARTS):
             state, clause_start = "affirmed", index + 1
+        elif state == "denied" and word in _SUBJECTS and _could_end_a_clause(words[index - 1]):
+            state, clause_start = "affirmed", index  # speech without stops: "no bruits your lungs are clear"
         elif word in _SUPPOSITIONS:
             state = "open"
         elif word in _DENIALS and state != "open":
@@ -62,6 +75,16 @@ def polarities(words: Sequence[str]) -> list[Polarity]:
                 state = "denied"
         found.append(state)
     return found
+
+
+def denies_by_name(words: Sequence[str], stem: str) -> bool:
+    """ "No fracture" and "I do not see any fracture", unlike "I do not mind the pain"."""
+    before = (" ".join(words[max(0, at - 8) : at]) for at, word in enumerate(words) if term(word) == stem)
+    return any(_NAMED_DENIAL.search(f"{lead} ") for lead in before)
+
+
+def _could_end_a_clause(word: str) -> bool:
+    return word in _CLOSING_WORDS or (term(word) is not None and not _TAKES_AN_OBJECT.fullmatch(word))
 
 
 def stances(words: Sequence[str], found: Sequence[Polarity]) -> dict[str, set[Polarity]]:

@@ -20,10 +20,16 @@ _FREQUENCIES = {"once": 1.0, "twice": 2.0}
 _DRUG = re.compile(
     r"\w{2,}(?:pril|sartan|olol|dipine|statin|prazole|cillin|mycin|floxacin|cycline|conazole|idazole|thiazide|semide|"
     r"formin|gliptin|gliflozin|glutide|oxetine|triptan|azepam|zolam|codone|profen|oxicam|coxib|xaban|parin|terol|"
-    r"isone|solone|asone|tidine|tirizine|tadine|lopram|triptyline|lukast|tinib|mab|clovir|setron|thyroxine)|cef\w{4,}|"
+    r"isone|solone|asone|tidine|tirizine|tadine|lopram|triptyline|lukast|tinib|mab|clovir|setron|thyroxine|"
+    r"apine|peridone|peridol|toin|faxine|azodone|barbital|dronate|fibrate|zosin|afil|semide|etanide|trigine|"
+    r"racetam|gabalin|profen|morphone|caine|quine|salazine|amivir|glitazone|zolamide|sonide|tropium|fenadine)|cef\w{4,}|"
     r"acetaminophen|aspirin|naproxen|insulin|lantus|warfarin|sertraline|gabapentin|tramadol|morphine|codeine|digoxin|"
     r"methotrexate|lithium|cephalexin|nitrofurantoin|trimethoprim|allopurinol|spironolactone|clopidogrel|glipizide|"
-    r"gliclazide|carvedilol|diltiazem|amiodarone|colchicine|diclofenac|bupropion|tamsulosin|sulfa|latex"
+    r"gliclazide|carvedilol|diltiazem|amiodarone|colchicine|diclofenac|bupropion|tamsulosin|sulfa|latex|"
+    r"verapamil|hydralazine|clonidine|nitroglycerin|isosorbide|ezetimibe|dabigatran|ticagrelor|glimepiride|fentanyl|"
+    r"methadone|buprenorphine|naltrexone|baclofen|cyclobenzaprine|valproate|carbamazepine|topiramate|aripiprazole|"
+    r"buspirone|zolpidem|donepezil|levodopa|finasteride|loperamide|metoclopramide|promethazine|diphenhydramine|"
+    r"augmentin|bactrim|keflex|fosamax|percocet|vicodin|norco|xanax|ambien|plavix|xarelto|humira|ozempic|jardiance"
 )
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from clinjudge.judge.embedded.mismatches import Mismatch
 from clinjudge.judge.embedded.passages import Claim, Passage
 from clinjudge.judge.embedded.retrieval import Finding, Index
-from clinjudge.judge.embedded.wording import bodily_terms
+from clinjudge.judge.embedded.wording import bodily_terms, writing_up
 from clinjudge.models.encoders import Inference
 
 Setting = Literal["medical", "counselling"]
@@ -46,11 +46,14 @@ def quick_signals(claim: Claim, index: Index, finding: Finding, mismatches: Iter
         stem: set().union(*(index.passages[at].stances.get(stem, ()) for at in finding.positions)) for stem in stances
     }
     opposed = [s for s, own in stances.items() if own != {"open"} and said[s] - {"open"} and not own & said[s]]
+    exchange = [index.passages[at].stances for at in index.with_partner(finding.best)]
+    outright = [stem for stem, own in stances.items() if any(own == held.get(stem) for held in exchange)]
     sureness = {mismatch.sure for mismatch in mismatches}
     return {
         "similarity": finding.similarity,
         "overlap": finding.near_overlap,
         "agreeing": sum(index.weight(stem) for stem, own in stances.items() if own & said[stem]) / total,
+        "outright": sum(map(index.weight, outright)) / total,
         "opposed": sum(map(index.weight, opposed)) / total,
         "terms": math.log1p(len(stances)),
         "absent": math.log1p(len(finding.absent)),
@@ -60,6 +63,10 @@ def quick_signals(claim: Claim, index: Index, finding: Finding, mismatches: Iter
     }
 
 
-def inference_signals(inference: Inference) -> dict[str, float]:
+def inference_signals(inference: Inference, finding: Finding) -> dict[str, float]:
     clipped = min(max(inference.entailment, 0.001), 0.999)
-    return {"entailment": math.log(clipped / (1 - clipped)) / 5}
+    return {
+        "entailment": math.log(clipped / (1 - clipped)) / 5,
+        "contradiction": inference.contradiction * finding.near_overlap,
+        "unexplained": (1 - inference.entailment) * bool(set(finding.absent) - writing_up()),
+    }

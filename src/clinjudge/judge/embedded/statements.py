@@ -74,6 +74,5 @@ def to_statement(item: str) -> Statement | None:
     thing = re.sub(r"^(?:the patient['’]s|the|an?|his|her|their) ", "", text, flags=re.I)
     if known_section(thing) or _CATEGORY.fullmatch(thing):
         return Statement(thing, is_topic=True, section=known_section(thing))
-    # Several facts stay one statement: the item is recalled only if all of it is.
     facts = sentence_facts(text if has_subject(text) else thing)
     return Statement(facts[0] if len(facts) == 1 else text)

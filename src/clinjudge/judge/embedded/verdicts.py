@@ -45,12 +45,17 @@ def _claim_verdict(found: Examination, weights: Weights) -> Verdict:
     return Verdict("yes", "The transcript says this.", evidence, None, probability)
 
 
-def recall_verdict(found: Examination, statement: Statement) -> Verdict:
+def recall_verdict(claims: Sequence[Examination], statement: Statement) -> Verdict:
+    """An item is recalled only if all of it is."""
+    verdicts = [_topic_verdict(claim, statement) if statement.is_topic else _recalled(claim) for claim in claims]
+    evidence = tuple(dict.fromkeys(segment for verdict in verdicts for segment in verdict.evidence))
+    return next((verdict for verdict in verdicts if verdict.value != "yes"), replace(verdicts[0], evidence=evidence))
+
+
+def _recalled(found: Examination) -> Verdict:
     """By fixed thresholds, so without a `support`: the fitted weights are for transcripts."""
     finding, inference = found.finding, found.inference
     assert inference is not None
-    if statement.is_topic:
-        return _topic_verdict(found, statement)
     if mismatch := found.mismatch():
         return Verdict(
             "no", mismatch.reason.format(source="note"), found.evidence(mismatch.positions) or found.closest()

@@ -58,6 +58,7 @@ def plain(text: str) -> str:
     text = re.sub(r"(?<=[a-z]{2})/(?=[a-z]{2})(?!(?:dl|kg|ml|min)\b)", " / ", text, flags=re.I)
     for rewrite in _rewrites():
         text = rewrite(text)
+    text = re.sub(r"(?<=\d )(mg|mcg|units|tablet|pill) (?:a|per) day\b", r"\1 once a day", text)
     text = re.sub(r"n't\b", " not", text)
     return re.sub(r" +(?=[,.?!](?: |$))", "", " ".join(text.split())).lstrip(",. ")
 
