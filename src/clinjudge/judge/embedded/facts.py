@@ -143,7 +143,7 @@ def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) ->
     if has_subject(clause) or STARTS_WITH_VERB.match(clause):
         sentence = _with_subject(clause, section, keep_pronoun)
         return f"{topic}: {_lower_first(sentence)}" if topic and not names_a_system else sentence
-    body = _lower_first(re.sub(r"^nil\b", "no", clause, flags=re.I))
+    body = _lower_first(re.sub(r"(?i)^positive for ", "", re.sub(r"(?i)^(?:nil|negative for)\b", "no", clause)))
     denies = re.match(r"no\b", body) is not None
     if topic and not (names_a_system and (denies or len(body.split()) > 3)):
         body = f"{_lower_first(topic)}: {body}"

@@ -20,6 +20,7 @@ from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Question
 from clinjudge.models.calls import Calls
 from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
 from clinjudge.models.encoders import Embedder, Entailer
+from clinjudge.text.notes import note_segments
 from clinjudge.text.segment import Segment
 
 _LONGEST_CLAIM_WORDS = 200
@@ -124,8 +125,8 @@ class EmbeddedJudge:
             return [Statement(text) for text in claims_in(question)]
         if (statement := to_statement(question.text)) is None:
             return _NOT_A_LOOKUP
-        parts = [] if statement.is_topic or question.atomic else sentence_facts(statement.text)
-        return [Statement(part) for part in parts] if len(parts) > 1 else [statement]
+        parts = [] if statement.is_topic or question.atomic else split_facts(note_segments(statement.text))
+        return [Statement(part.text) for part in parts] if len(parts) > 1 else [statement]
 
 
 def claims_in(question: Question) -> list[str]:

@@ -19,6 +19,7 @@ _IMPLIED_DENIAL = re.compile(
     r"unlikely|prevent|fail|miss|los[ts]|discontinu|abst|struggl|reluctan|resist|minimal|rarely|plan|if\b)",
     re.I,
 )
+_BY_NAME = frozenset({"no", "denies", "denied", "negative"})
 _TROUBLES = frozenset(terms("symptoms problems issues concerns"))
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _BODY_PART = re.compile(
@@ -72,16 +73,23 @@ def _numbers(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]
             (at, q)
             for at, q in same_drug
             if quantity.rivals(q) and not _among(q, claimed)
-            if at in about or (at == finding.best and quantity.kind and quantity.size == q.size)
+            if at in about or (at in finding.positions and quantity.kind and quantity.size == q.size)
         ]
         if rivals:
             at, rival = min(rivals, key=lambda pair: (pair[0] not in finding.positions, -pair[0]))
             reason = f"The {{source}} gives {rival.shown}, not {quantity.shown}."
             yield Mismatch("contradicted", reason, index.with_partner(at), sure=not elsewhere)
-        elif not elsewhere:
-            # Spans and frequencies are often worked out from other words: "since Monday", "morning and night".
-            derivable = quantity.kind in ("span", "frequency", "times", "count") or quantity.numbers <= (4,)
-            yield Mismatch("unsupported", f"The {{source}} does not give {quantity.shown}.", sure=not derivable)
+        elif not elsewhere and quantity.shown != "once a day":  # which is how most drugs are taken
+            sure = not _may_be_worked_out(quantity, claim)
+            yield Mismatch("unsupported", f"The {{source}} does not give {quantity.shown}.", sure=sure)
+
+
+def _may_be_worked_out(quantity: Quantity, claim: Claim) -> bool:
+    """From other words: "since Monday", "morning and night", "last October"."""
+    if claim.words[quantity.at - 1] == "every":
+        return False
+    is_date = not quantity.kind and quantity.numbers[-1] in range(1900, 2100)
+    return is_date or quantity.kind in ("span", "frequency", "times", "count") or quantity.numbers <= (4,)
 
 
 def _said_apart(ratio: Quantity, stated: Sequence[tuple[int, Quantity]]) -> bool:
@@ -153,7 +161,7 @@ def _never_stated(claim: Claim, index: Index, finding: Finding) -> Iterator[Mism
     """The inference model tends to accept any denial, and to take "if it worsens" for "it worsened"."""
     denied = [word for word in claim.words if claim.stances.get(term(word) or "") == {"denied"}]
     # Only for a finding that is denied by name. "Did not succeed" has too many other wordings.
-    by_name = {"no", "denies", "denied", "negative"} & set(claim.words) and 2 * len(denied) > len(claim.stances)
+    by_name = _BY_NAME & set(claim.words) and 2 * len(denied) > len(claim.stances)
     if by_name and finding.similarity < 0.75 and not any(index.has(term(word) or "") for word in denied):
         yield Mismatch("unsupported", f"The {{source}} does not mention {' '.join(denied)}.", sure=len(denied) <= 2)
     affirmed = [index.spelling(stem) for stem, stance in claim.stances.items() if stance == {"affirmed"}]
@@ -177,6 +185,8 @@ def _sided_parts(words: Sequence[str]) -> set[tuple[str, str]]:
     for at, word in enumerate(words):
         if word in _OTHER_SIDE and words[max(0, at - 1)] != "all":
             following = list(takewhile(lambda w: term(w) or w in ("and", "or"), words[at + 1 : at + 5]))
+            if following[1:2] not in (["left"], ["right"]):  # as in "left and right knee"
+                following = list(takewhile(lambda w: w not in _OTHER_SIDE, following))
             parts = (part for part in following if _BODY_PART.fullmatch(part))
             found |= {(word, re.sub(r"(?<=side)d$|s$", "", part)) for part in parts}
             if len(following) > 1 and all(map(term, following[:2])):
@@ -206,21 +216,17 @@ def _names_a_part(sided: Sequence[tuple[str, str]]) -> bool:
 
 def _denied_findings(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatch]:
     """One finding of several is flipped: "the x-ray shows a fracture"."""
-    if _IMPLIED_DENIAL.search(claim.text) or finding.near_overlap < 0.6:
+    if _IMPLIED_DENIAL.search(claim.text) or finding.near_overlap < 0.35:
         return
     for word in claim.words:
         stem = term(word)
         if not stem or claim.stances[stem] != {"affirmed"} or stem in writing_up() or is_measure(stem):
             continue
-        stances = {
-            at: p.stances[index.spelling(stem)]
-            for at, p in enumerate(index.passages)
-            if index.spelling(stem) in p.stances
-        }
+        stances = {at: passage.stances[stem] for at, passage in enumerate(index.passages) if stem in passage.stances}
         denying = [at for at in finding.positions if stances.get(at) == {"denied"}]
         if denying and not any("affirmed" in stances.get(at, ()) for at in finding.positions):
             never_affirmed = not any("affirmed" in stance for stance in stances.values())
-            by_name = any(denies_by_name(index.passages[at].words, index.spelling(stem)) for at in denying)
+            by_name = any(denies_by_name(index.passages[at].words, stem) for at in denying)
             reason = f"The {{source}} denies {word}."
             yield Mismatch("contradicted", reason, index.with_partner(denying[0]), sure=never_affirmed and by_name)
 
@@ -246,5 +252,11 @@ def _negations(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismatc
         lacks_noun = (_TROUBLES & weights.keys()) - index.passages[position].stances.keys()
         if share(position, opposite) >= 0.6 and not (denied and lacks_noun):
             reason = "The {source} affirms what this denies." if denied else "The {source} denies this."
-            sure = not denied and share(position, opposite) == 1
+            # A denial may be of another time or place, unless its few words are never denied at all.
+            plain_denial = (
+                _BY_NAME & set(claim.words)
+                and len(claim.stances) == len(denied)
+                and not any("denied" in passage.stances.get(stem, ()) for passage in index.passages for stem in weights)
+            )
+            sure = share(position, opposite) == 1 and bool(plain_denial or not denied)
             yield Mismatch("contradicted", reason, index.with_partner(position), sure=sure)

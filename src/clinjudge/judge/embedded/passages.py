@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clinjudge.judge.embedded.facts import RELATIVES, split_facts
-from clinjudge.judge.embedded.polarity import Polarity, is_question, polarities, short_answer, stances
+from clinjudge.judge.embedded.polarity import Polarity, is_question, polarities, question_starts, short_answer, stances
 from clinjudge.judge.embedded.wording import plain, tokens
 from clinjudge.text.segment import Segment
 
@@ -13,7 +13,6 @@ _SHORT_REPLY_WORDS = 12
 _TURN_LOOKAHEAD = 3
 _LEAD_IN_WORDS = 8
 """So many words before "do you" are a statement of their own."""
-_ASKING = frozenset("do did are have".split())
 _OPEN_QUESTIONS = frozenset("how what when why where".split())
 _QUALIFIER = re.compile(rf"{RELATIVES}|family|allergy")
 
@@ -81,8 +80,7 @@ def _reply(segments: Sequence[Segment], texts: Sequence[str], at: int) -> int | 
 def _answered(words: Sequence[str], found: Sequence[Polarity], answer: Polarity) -> list[Polarity]:
     """ "Any fever?" takes its polarity from the reply, and "No fever?" keeps its own unless the reply is unclear."""
     asked_from = max((at + 1 for at, word in enumerate(words[:-1]) if word == "."), default=0)
-    inverted = (at for at in range(asked_from, len(words) - 1) if words[at] in _ASKING and words[at + 1] == "you")
-    if (first := next(inverted, 0)) >= asked_from + _LEAD_IN_WORDS:
+    if (first := next((at for at in question_starts(words) if at >= asked_from), 0)) >= asked_from + _LEAD_IN_WORDS:
         asked_from = first - (words[first - 1] in _OPEN_QUESTIONS) - 2 * ("how" in words[first - 3 : first - 1])
     if words[-2:] == ["okay", "?"]:
         return list(found)  # a statement with a tag

@@ -1,17 +1,19 @@
 """Whether a sentence affirms or denies each thing that it names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from clinjudge.judge.embedded.wording import term
+from clinjudge.judge.embedded.wording import term, tokens
 
 Polarity = Literal["affirmed", "denied", "open"]
 """`open`: only asked about or supposed."""
 
 _DENIALS = frozenset("no not never without denies denied deny denying none neither nor cannot negative nothing".split())
 _SUPPOSITIONS = frozenset("if unless whether case watch".split())
-_SCOPE_ENDS = frozenset(". ; : ! ? but however although though except just only because so which since until".split())
+_SCOPE_ENDS = frozenset(
+    ". ; : ! ? but however although though except just only because so which since until listening".split()
+)
 _SUBJECTS = frozenset("i he she it we you they there my his her your".split())
 _FRESH_STARTS = _SUBJECTS | set("normal brisk intact clear soft supple regular strong good full palpable".split())
 _CLOSING_WORDS = frozenset("okay ok here there today".split())
@@ -20,14 +22,15 @@ _TAKES_AN_OBJECT = re.compile(
     r"keep|stop|find|check|tell|give|put|bend|lift|affect|miss|\w+(?:ed|ing)"
 )
 _NAMED_DENIAL = re.compile(
-    r"\b(?:no|without|denies|negative for|not (?:\w+ ){0,5}any) (?:(?:evidence|signs?|history) of )?"
-    r"(?:(?!(?:in|on|of|to|with|for|from|at|when|while|during|after|your|the) )[\w,]+ ){0,6}$"
+    r"\b(?:no|without|denies|negative for|not (?:\w+ ){0,5}any(?:thing like)?) (?:(?:evidence|signs?|history) of )?"
+    r"(?:(?!(?:in|on|of|to|with|for|from|at|when|while|during|after|your|the|drug) )[\w,]+ ){0,6}$"
 )
+_ASKING = frozenset("do did are have".split())
+_LONGEST_QUESTION = 18
 _NOT_A_DENIAL = frozenset("only just sure know worry worried".split())
 _QUESTION = re.compile(
     r"\?|^(?:(?:okay|ok|so|and|all right|alright|now|well|good)\W+){0,4}"
-    r"(?:any\b|(?:do|did|are|have|were) you\b|(?:is|was|does|has) (?:it|there|that|your)\b|(?:what|how) about\b)|"
-    r"\b(?:do|did|are|have) you(?: [\w']+){1,12}$",
+    r"(?:any\b|(?:do|did|are|have|were) you\b|(?:is|was|does|has) (?:it|there|that|your)\b|(?:what|how) about\b)",
     re.I,
 )
 _LEAD_IN = r"\W*(?:(?:well|oh|so|okay|hmm|mm|actually)\W+){0,2}"
@@ -42,7 +45,17 @@ _YES = re.compile(
 
 
 def is_question(plain_text: str) -> bool:
-    return _QUESTION.search(plain_text) is not None
+    if _QUESTION.search(plain_text):
+        return True
+    words = tokens(plain_text)
+    return words[-1:] != ["."] and any(len(words) - at <= _LONGEST_QUESTION for at in question_starts(words))
+
+
+def question_starts(words: Sequence[str]) -> Iterator[int]:
+    """Speech recognisers write no question marks, but "do you" asks, and so does "any" outside a denial."""
+    for at, (word, polarity) in enumerate(zip(words[:-1], polarities(words), strict=False)):
+        if (word in _ASKING and words[at + 1] == "you") or (word == "any" and polarity == "affirmed"):
+            yield at
 
 
 def short_answer(plain_text: str) -> Polarity:

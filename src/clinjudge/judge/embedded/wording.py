@@ -56,6 +56,7 @@ def plain(text: str) -> str:
     )
     text = re.sub(r"(?<=\d)-(?=[a-z]{3})", " ", with_digits(text))
     text = re.sub(r"(?<=[a-z]{2})/(?=[a-z]{2})(?!(?:dl|kg|ml|min)\b)", " / ", text, flags=re.I)
+    text = re.sub(r"(?i)\bq\.? ?(\d{1,2}) ?h(?:rs?|ours?)?\b\.?", r"every \1 hours", text)
     for rewrite in _rewrites():
         text = rewrite(text)
     text = re.sub(r"(?<=\d )(mg|mcg|units|tablet|pill) (?:a|per) day\b", r"\1 once a day", text)
