@@ -129,9 +129,8 @@ def main():
 
     print("primock57, the clinician's clauses, which no fit has seen")
     for name, score in BASELINES.items():
-        print(
-            f"  {name}: {agreement([Mark(n.id, n.system, s.labels, 'no', score(n, s)) for n in marked for s in n.sentences])}"
-        )
+        marks = [Mark(n.id, n.system, s.labels, "no", score(n, s)) for n in marked for s in n.sentences]
+        print(f"  {name}: {agreement(marks).partition('  kappa')[0]}")
     report_embedded(examined(marked), lambda _: shipped)
     print("primock57, the clinician's clauses, whole pipeline")
     report_embedded(examined(marked, pipeline=True), lambda _: shipped)

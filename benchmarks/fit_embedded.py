@@ -15,12 +15,13 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, special
 
-from benchmarks.labelled import tn_eval
+from benchmarks.labelled import mts_dialog, tn_eval
 from benchmarks.marks import Mark, saved_marks
 from benchmarks.shorthand import shorthand
 from clinjudge.judge.embedded import calibration
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.judge.embedded.judge import EmbeddedJudge, claims_in
+from clinjudge.judge.embedded.statements import Statement, to_statement
 from clinjudge.judge.embedded.verdicts import veracity_verdict
 from clinjudge.judge.options import INFERENCE_MODEL, JudgeOptions
 from clinjudge.judge.questions import Question, Verdict
@@ -74,16 +75,31 @@ def examined(notes, pipeline=False):
         else:
             texts = [claims_in(Question(s.text, atomic=False, section=s.section.title())) for s in note.sentences]
         source = transcript_segments(note.transcript)
-        found = iter(await judge.examine("veracity", source, [text for own in texts for text in own]))
+        found = iter(await judge.examine("veracity", source, [Statement(text) for own in texts for text in own]))
         return [
             Case(note.id, note.system, sentence.labels, [next(found) for _ in own])
             for sentence, own in zip(note.sentences, texts, strict=True)
         ]
 
+    return [case for own in with_thorough_judge(cases, notes) for case in own]
+
+
+def examined_references(rows):
+    """For each summary, its reference's facts, each with what the judge found about it in the summary."""
+
+    async def facts(judge, row):
+        texts = dict.fromkeys(fact.text for fact in split_facts(note_segments(row["reference"])))
+        statements = [replace(statement, by_gist=True) for statement in map(to_statement, texts) if statement]
+        return list(zip(statements, await judge.examine("recall", note_segments(row["note"]), statements), strict=True))
+
+    return with_thorough_judge(facts, rows)
+
+
+def with_thorough_judge(work, items):
     STORE.mkdir(parents=True, exist_ok=True)
     with closing(ReplyStore(STORE)) as store:
         judge = EmbeddedJudge(JudgeOptions(thorough=True), Calls(store))
-        return [case for own in asyncio.run(together(cases(judge, note) for note in notes)) for case in own]
+        return asyncio.run(together(work(judge, item) for item in items))
 
 
 def logistic(groups, names, faithful, emphasis=1.0):
@@ -118,6 +134,21 @@ def fit_setting(setting, cases):
 
 def fit_embedded(therapy, clauses):
     return fit_setting("counselling", therapy) | fit_setting("medical", clauses)
+
+
+def fit_recall(rows, references):
+    """Only whole summaries were scored, so the mean over a reference's facts is fitted to the manual recall."""
+    names = ["entailment", "similarity", "agreeing"]
+    read = [(at, f.signals()) for at, facts in enumerate(references) for _, f in facts if f and f.inference]
+    owners, signals = [at for at, _ in read], np.array([[1, *map(found.get, names)] for _, found in read])
+    counts = np.bincount(owners, minlength=len(rows))
+    manual = np.array([float(row["manual"]["FactualRecall"]) for row in rows])
+
+    def loss(weights):
+        recall = np.bincount(owners, special.expit(signals @ weights), len(rows)) / counts.clip(1)
+        return ((recall - manual)[counts > 0] ** 2).sum() + RIDGE / 100 * (weights[1:] ** 2).sum()
+
+    return dict(zip(["bias", *names], optimize.minimize(loss, np.zeros(4)).x.round(3).tolist(), strict=True))
 
 
 def fit_second_opinion(llm_marks, embedded_marks):
@@ -157,6 +188,8 @@ def main():
     weights, held_out = fit_embedded(therapy, clauses), held_out_weights(therapy, clauses)
     embedded = [case.mark(case.verdict(held_out[case.conversation])) for case in therapy]
     weights["second opinion"] = fit_second_opinion(llm_marks("sentences", notes), embedded)
+    summaries = mts_dialog(data)
+    weights["recall"] = fit_recall(summaries, examined_references(summaries))
     stored = {"format": 1, "inference_model": INFERENCE_MODEL, "weights": weights}
     Path(calibration.__file__).with_name("weights.json").write_text(json.dumps(stored, indent=2) + "\n")
     print(json.dumps(weights))

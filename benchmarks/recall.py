@@ -6,14 +6,16 @@ python -m benchmarks.recall DATA
 import argparse
 import re
 from collections import Counter
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 import clinjudge
-from benchmarks.fit_embedded import STORE
+from benchmarks.fit_embedded import FOLDS, STORE, examined_references, fit_recall
 from benchmarks.labelled import mts_dialog, tn_eval
 from benchmarks.marks import Mark, agreement, item_marks, saved_marks, shown
+from clinjudge.judge.embedded.verdicts import recall_verdict
 from clinjudge.metrics.bootstrap import bootstrap
 from clinjudge.metrics.concordance import kappa, pearson, spearman
 
@@ -33,10 +35,6 @@ def rouge_recall(row):
     return (wanted & held).total() / max(wanted.total(), 1)
 
 
-def embedded_run(rows, name):
-    return clinjudge.score(rows, only="recall", out=STORE / name, overwrite=True)
-
-
 def report_rubric(notes):
     llm = saved_marks("recall", notes)
     final = [note for note in notes if f"{note.id} {note.system}" in {mark.note for mark in llm}]
@@ -45,16 +43,28 @@ def report_rubric(notes):
     print(f"  LLM: {agreement(llm)}")
     for name, key in RELEASED.items():
         print(f"  {name}: {agreement(released_marks(final, key))}")
-    run = embedded_run([note.row_with_items() for note in final], "rubric")
+    run = clinjudge.score([n.row_with_items() for n in final], only="recall", out=STORE / "rubric", overwrite=True)
     print(f"  embedded: {agreement(item_marks(run, final))}; {run.verdicts.skipped.sum()} skipped")
 
 
+def held_out_recall(rows):
+    """Cross-validated by dialogue. NaN where the reference has no facts."""
+    references, scores = examined_references(rows), np.full(len(rows), np.nan)
+    for fold in range(FOLDS):
+        held_out = np.array([int(row["id"]) % FOLDS == fold for row in rows])
+        weights = {"recall": fit_recall(list(compress(rows, ~held_out)), list(compress(references, ~held_out)))}
+        for at in np.flatnonzero(held_out):
+            if facts := references[at]:
+                scores[at] = np.mean([bool(f) and recall_verdict([f], s, weights).value == "yes" for s, f in facts])
+    return scores
+
+
 def report_summaries(rows):
-    run = embedded_run([{name: row[name] for name in row if name != "manual"} for row in rows], "summaries")
-    scores = run.notes.score.to_numpy(float)
+    scores = held_out_recall(rows)
     rows = [row for row, score in zip(rows, scores, strict=True) if not np.isnan(score)]
     manual = np.array([float(row["manual"]["FactualRecall"]) for row in rows])
     print(f"MTS-Dialog's manual recall, {len(rows)} of {len(scores)} summaries")
+    print(f"  mean recall: the experts {manual.mean():.2f}, embedded {np.nanmean(scores):.2f}")
     for name, values in {
         "embedded": scores[~np.isnan(scores)],
         "ROUGE-1 recall": np.array([rouge_recall(row) for row in rows]),

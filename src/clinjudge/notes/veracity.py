@@ -26,7 +26,7 @@ async def measure_veracity(note: Note, sentences: Sequence[Segment], judge: Judg
         first.setdefault(fact_key(fact.text), index)
     source = transcript_segments(note.transcript) + context_segments(note.context)
     questions = [
-        Question(fact.text, YES_UNCLEAR_NO, atomic=note.facts is None, section=fact.sentence and fact.sentence.section)
+        Question(fact.text, YES_UNCLEAR_NO, atomic=note.facts is None, section=_section(fact))
         for fact in (facts[index] for index in first.values())
     ]
     answers = dict(zip(first, await judge.answer(Brief("veracity", source, questions, shared)), strict=True))
@@ -36,12 +36,16 @@ async def measure_veracity(note: Note, sentences: Sequence[Segment], judge: Judg
             answers[fact_key(fact.text)],
             "extracted" if note.facts is None else "given",
             judge.name,
-            section=fact.sentence.section if fact.sentence else None,
+            section=_section(fact),
             span=(fact.sentence.start, fact.sentence.end) if fact.sentence else None,
             repeat=first[fact_key(fact.text)] != index,
         )
         for index, fact in enumerate(facts)
     ]
+
+
+def _section(fact: Fact) -> str | None:
+    return fact.sentence.section if fact.sentence else None
 
 
 def _sentence_holding(fact: str, sentences: Sequence[Segment]) -> Segment | None:

@@ -15,7 +15,7 @@ _WRAPPED_LINE_LENGTH = 55
 _BULLET = re.compile(r"\s*+(?:[-–—•●▪◦·*+](?=\s)|[•●▪]|\(?\d{1,2}[.)](?=\s)|#\d{0,2}[.)]?(?=\s)|#{2,6})")
 # Generators that lose their line breaks leave "... daily. - Asthma: ..." and "... clear Heart: ...".
 _INLINE_ITEM = re.compile(
-    r"(?<=[.:;] )[-*] |(?<=  )[-*] |(?<= )[•●] ?|(?:(?<=[.:;] )|(?<=  ))\d{1,2}[.)] (?=[A-Z][a-z])"
+    r"(?<=[.:;] )[-*] |(?<=  )[-*] |(?<= )[•●] ?|(?:(?<=[.:;] )|(?<=  ))\d{1,2}[.)] {1,3}(?=[A-Z][A-Za-z])"
     rf"|(?<=[\w%)] )(?=\**[A-Z])(?=\**(?i:{BODY_SYSTEMS.pattern}):)"
 )
 _DASHED_ITEM = re.compile(r"(?<= )- (?=[A-Z])")

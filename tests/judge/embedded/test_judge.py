@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import clinjudge
+from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL
+from clinjudge.models.checkpoints import find_checkpoint
 from clinjudge.models.encoders import Entailer
 from tests.samples import figures, lines, visit
 
@@ -86,3 +88,43 @@ def test_fetched_models_work_without_a_network_and_a_rerun_needs_none(cli, monke
     assert [line["verdict"] for line in first] == ["yes", "yes", "yes", "no"]
     monkeypatch.setattr(Entailer, "_infer", forbidden)
     assert lines(clinjudge.score([visit()], only="veracity").folder) == first
+
+
+def test_a_given_sentence_takes_its_worst_claim_and_names_it():
+    given = ["She has a dry cough and a rash.", "She has a dry cough but denies fever."]
+    wrong, right = lines(clinjudge.score([visit(facts=given)], only="veracity").folder)
+    assert (wrong["verdict"], right["verdict"]) == ("no", "yes")
+    assert wrong["explanation"].startswith('On "the patient has a rash"')
+    assert len(right["evidence"]) > 1
+
+
+def test_only_open_facts_are_read_and_all_notes_share_batches(monkeypatch):
+    batches, infer = [], Entailer._infer
+    monkeypatch.setattr(Entailer, "_infer", lambda self, pairs: batches.append(pairs) or infer(self, pairs))
+    rows = [visit(f"v{n}", facts=["No fever.", "Amoxicillin 250 mg.", f"Coughing {n} night."]) for n in ("at", "by")]
+    quick = clinjudge.score(rows, only="veracity", out="quick")
+    assert [[claim for _, claim in batch if "night" in claim] for batch in batches] == [[c for _, c in batches[0]]]
+    assert len(batches[0]) == 2
+    thorough = clinjudge.score(rows, only="veracity", out="thorough", thorough=True)
+    assert len(batches[1]) == 4
+    assert list(quick.verdicts.verdict) == list(thorough.verdicts.verdict)
+    assert quick.to_dict()["signature"] != thorough.to_dict()["signature"]
+
+
+def test_a_reference_fact_needs_its_gist_and_a_checklist_item_all_of_it():
+    fact, note = "She has low back pain after a fall.", "She has low back pain."
+    rows = [visit("a", note=note, reference=fact), visit("b", note=note, checklist=[fact])]
+    rows.append(visit("c", note="She denies low back pain.", reference=fact))
+    assert list(clinjudge.score(rows, only="recall").verdicts.verdict) == ["yes", "no", "no"]
+
+
+def test_other_models_and_other_languages_are_warned_of():
+    spanish = visit(facts=["La paciente tiene tos y fiebre desde el lunes."])
+    run = clinjudge.score([spanish], only="veracity", out="default")
+    assert (run.verdicts.skipped.all(), "not in English" in run.to_dict()["warnings"][0]) == (True, True)
+    folders = [find_checkpoint(name).folder for name in (EMBEDDING_MODEL, INFERENCE_MODEL)]
+    run = clinjudge.score([spanish], only="veracity", embedding_model=folders[0], inference_model=folders[1])
+    uncalibrated, language = run.to_dict()["warnings"]
+    assert ("not calibrated" in uncalibrated, "not in English" in language, figures(run)["judged"]) == (True, True, 1)
+    with pytest.raises(clinjudge.ClinjudgeError, match="is no inference model"):
+        clinjudge.score([visit()], only="veracity", inference_model=folders[0], out="wrong")

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.judge.embedded.language import seems_english
-from clinjudge.judge.embedded.mismatches import find_mismatches, standing_mismatch
+from clinjudge.judge.embedded.mismatches.mismatch import standing_mismatch
+from clinjudge.judge.embedded.mismatches.rules import find_mismatches
 from clinjudge.judge.embedded.passages import Claim, transcript_passages
 from clinjudge.judge.embedded.retrieval import Index
 from clinjudge.judge.embedded.statements import to_statement
@@ -45,6 +46,13 @@ def facts(note):
             ["has no fever", "has no rash", "has no bowel sx", "has no urinary sx"],
         ),
         ("PMHx - Asthma.", ["has a history of asthma"]),
+        ("He has hypertension and headache.", ["has hypertension", "has headache"]),
+        (
+            "She denies rash, cough, pain in the neck or back.",
+            ["denies rash", "denies cough", "denies pain in the neck or back"],
+        ),
+        ("PMH: 1.  Gout. 2.  Asthma.", ["has a history of gout", "has a history of asthma"]),
+        ("ROS: Psychiatric: Negative for stress.", ["has no stress"]),
         ("DDx: pneumonia", ["The doctor considers pneumonia possible"]),
         ("## Vitals\n| BP | HR |\n|---|---|\n| 150/90 | 72 |", ["On examination, BP 150/90", "On examination, HR 72"]),
         ("## Medications\n| Drug | Dose |\n|---|---|\n| Aspirin | 75 mg |", ["takes aspirin 75 mg"]),
@@ -120,6 +128,27 @@ TWO_DRUGS = "Doctor: Take lisinopril twenty milligrams and metformin 500 mg twic
         ("Doctor: Your blood pressure is one forty over ninety.", "BP 120/80.", "gives 140/90, not 120/80."),
         ("Patient: I have had this cough for two weeks.", "Cough for 14 days.", None),
         ("Patient: All right, it is my left knee.", "Right knee pain.", "says left knee, not right knee."),
+        (
+            "Doctor: It is at the right upper sternal border.",
+            "Murmur at the left upper sternal border.",
+            "says right upper sternal, not left upper sternal.",
+        ),
+        ("Patient: It is my left arm and right leg.", "Pain in the left arm and right leg.", None),
+        ("Patient: My left ankle is sore.", "Right foot is sore.", "says left, not right."),
+        ("Doctor: Stay on omeprazole 20 mg.", "Continue zolvatrex 20 mg.", "does not name zolvatrex."),
+        ("Doctor: Stay on omeprazole 20 mg.", "Omeprazole, approximately 20 mg.", None),
+        ("doctor: pressure is one twenty over you know eighty", "Pressure 120/80.", None),
+        (
+            "doctor: your right foot xray today shows no fracture",
+            "Right foot xray shows a fracture.",
+            "denies fracture.",
+        ),
+        ("doctor: there are no bruits your lungs are clear", "The lungs are clear.", None),
+        (
+            "doctor: right then and any problems sleeping\npatient: no",
+            "The patient has problems sleeping.",
+            "denies this.",
+        ),
         ("Doctor: Any fever?\nPatient: No.", "The patient has a fever.", "denies this."),
         ("Doctor: Any fever, cough or rash?\nPatient: No.", "The patient denies cough.", None),
         ("Doctor: Any fever?\nPatient: Yes.", "The patient has no fever.", "affirms what this denies."),

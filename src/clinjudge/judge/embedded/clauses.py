@@ -41,17 +41,19 @@ _REPORTING = re.compile(
 )
 _DENIAL = re.compile(
     r"(.*?\b(?:denies|denied|negative for|no|nil|without|(?:not|n['’]t) (?:have|had|report|experienced?|noticed?))"
-    r"(?: (?:having|experiencing))?(?: any)?(?: (?:history|signs?|evidence|symptoms) of)?) (?!longer)(.+)",
+    r"(?: (?:having|experiencing))?(?: any| the)?"
+    r"(?: (?:(?:family )?history|signs?|evidence|symptoms|use) of)?) (?!longer)(.+)",
     re.I,
 )
 _ENUMERATION = re.compile(
-    r"([^,]*?\b(?:significant for|positive for|history of|allergic to|complains of|presents with|includes?|including)"
-    r"|.*?\b(?:reports|endorses|takes|is taking|has|is on|(?:are|were)(?=:))):? (.+)",
+    r"([^,]*?\b(?:(?:significant|remarkable|notable|positive) for|consists? of|"
+    r"history of|allergic to|complains of|presents with|includes?|including)"
+    r"|.*?\b(?:reports|endorses|takes|is taking|was given|has|is on|(?:are|were)(?=:))):? (.+)",
     re.I,
 )
 _MODIFIER = re.compile(r" (?:over|in|for|since|during|at) (?:the (?:last|past)|this time|night|rest|present)\b.*", re.I)
 _SHARED_HEAD = re.compile(
-    r"(?:left|right|upper|lower|rate|alert|warm|soft|flexion|heart|head|signs|comes|on|off|pins|loose|he|she)$|"
+    r"\b(?:left|right|upper|lower|rate|alert|warm|soft|flexion|heart|head|signs|comes|on|off|pins|loose|he|she)$|"
     r"\w{3}(?:al|ic|ive|ous|ary|ar)$|\d$",
     re.I,
 )
@@ -60,8 +62,9 @@ _INTRODUCTION = re.compile(
     r"(?:,? with ((?:an?|no) [\w ]{0,30}history.{1,300}?))?(?:,? who (.+))?"
 )
 _FINDING = re.compile(r"\d|normal|\b(?:brisk|intact|clear|soft|supple|strong|good|full)\b", re.I)
+_DANGLING = re.compile(r"(?:which|who|but|with|especially|\w+ly|such|as|worse|for|in|at|on|since|a half)\b", re.I)
 _SLASH = r"(?<=[A-Za-z]{2})(?<!\band) ?/ ?(?=[A-Za-z]{2})(?!(?i:dl|kg|ml|min|day|week)\b)"
-_SHARED_NOUN = re.compile(r"\w+ (symptoms|sx|problems|issues)", re.I)
+_SHARED_NOUN = re.compile(r"\w+ (symptoms|sx|problems|issues|difficulties|abnormalities|complaints)", re.I)
 _LONGEST_ITEM_WORDS = 7
 
 
@@ -145,6 +148,8 @@ def _listed(clause: str) -> list[str]:
         and (denial is None or "," in denial[1] or re.match(r"n(?:o|il) ", clause, re.I))
     ):
         return _fragments(clause)
+    if denial and denial[1].lower().endswith("with no") and not re.search(r"\bn?or\b", denial[2]):
+        return [clause]  # "resection with no recurrence, glaucoma"
     if denial:
         return _distributed(denial[1], denial[2], negative=True) or [clause]
     if (listing := _ENUMERATION.fullmatch(clause)) and not _NEGATION.search(clause):
@@ -154,35 +159,39 @@ def _listed(clause: str) -> list[str]:
 
 def _distributed(lead: str, listing: str, *, negative: bool) -> list[str] | None:
     """ "denies" and "fever, cough or rash" give three denials."""
-    separator = r",? (?:and/or|and|or|nor) |, " + (f"|{_SLASH}" if negative else "")
-    items = [item for item in _split_outside_brackets(listing, separator) if item.strip()]
-    if len(items) > 1 and (head := _SHARED_NOUN.fullmatch(items[-1])):
-        items = [item if " " in item else f"{item} {head[1]}" for item in items]  # "no bowel or urinary symptoms"
-    modifier = _MODIFIER.search(items[-1]) if items and negative else None
-    if modifier:
-        items[-1] = items[-1][: modifier.start()]
+    modifier = _MODIFIER.search(listing) if negative else None
+    ending = modifier.group() if modifier and "," not in modifier.group() else ""
+    items = _list_items(listing.removesuffix(ending), negative=negative)
     if len(items) < 2 or (not negative and re.search(r"\bor\b|^(?:been|had|to|\w+ed)\b", listing)):
         return None
+    return [f"{lead} {re.sub(r'(?i)^(?:no|nil|any) ', '', item) if negative else item}{ending}" for item in items]
+
+
+def _list_items(listing: str, *, negative: bool) -> list[str]:
+    """From an item that may need those after it, the rest stays whole. Empty if it may be no list at all."""
+    separator = r",? (?:and/or|and|or|nor) |, " + (f"|{_SLASH}" if negative else "")
+    parts = _split_outside_brackets(listing, f"({separator})")
+    items = parts[::2]
+    if len(items) > 1 and (head := _SHARED_NOUN.fullmatch(items[-1])):
+        items = [item if " " in item else f"{item} {head[1]}" for item in items]  # "no bowel or urinary symptoms"
     measured = all(re.search(r"[a-z] \d", item, re.I) for item in items)
-    for index, item in enumerate(items):
-        dangling = re.match(
-            r"(?:which|who|but|with|especially|\w+ly|such|as|worse|for|in|at|on|since|a half)\b", item, re.I
-        )
-        if dangling or ":" in item or VERB.search(item) or len(item.split()) > _LONGEST_ITEM_WORDS:
-            return None
+    if any(not item.strip() or _DANGLING.match(item) or ":" in item or VERB.search(item) for item in items):
+        return []
+    for at, item in enumerate(items):
         # "left and right knee", "pain in the neck or back"
         needs_next = " " not in item and _SHARED_HEAD.search(item) and not item.lower().endswith(("itis", "rrhea"))
         governs_next = not measured and re.search(r"\b(?:in|of|on|to|with|from)\b(?! (?:breath|appetite|motion))", item)
-        if index < len(items) - 1 and (needs_next or governs_next):
-            return None
-    ending = modifier.group() if modifier else ""
-    return [f"{lead} {re.sub(r'(?i)^(?:no|nil|any) ', '', item) if negative else item}{ending}" for item in items]
+        if len(item.split()) > _LONGEST_ITEM_WORDS or (at < len(items) - 1 and (needs_next or governs_next)):
+            # In "vision, hearing or visual problems", the first items may need the last too.
+            return [*items[:at], "".join(parts[2 * at :])] if at > 1 and not needs_next else []
+    return items
 
 
 def _fragments(clause: str) -> list[str]:
     """Shorthand without a verb: "cough, no fever or rash", "BP 120/80, pulse 72"."""
     groups: list[str] = []
-    for piece in _split_outside_brackets(clause, r",\s+"):
+    last_and = r"(?:and )?" if clause.count(",") > 1 and not _NEGATION.search(clause) else ""
+    for piece in _split_outside_brackets(clause, rf",\s+{last_and}"):
         denies = re.match(r"(?:no|nil|not) ", piece, re.I)
         continues_denial = groups and re.match(r"n(?:o|il) ", groups[-1], re.I) and not _FINDING.search(piece)
         qualifies = re.match(

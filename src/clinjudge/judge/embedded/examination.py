@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clinjudge.judge.embedded.calibration import Weights, probability
-from clinjudge.judge.embedded.mismatches import Mismatch, find_mismatches, standing_mismatch
+from clinjudge.judge.embedded.mismatches.mismatch import Mismatch, standing_mismatch
+from clinjudge.judge.embedded.mismatches.rules import find_mismatches
 from clinjudge.judge.embedded.passages import Claim
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.signals import Setting, claim_setting, inference_signals, quick_signals

@@ -33,6 +33,10 @@ _TRIES_LANGUAGE = (
     "Some text is not in English. The embedded judge's rules for numbers, sides and negation do not work on it, and "
     "your models may not cover it. Check the verdicts with 'clinjudge agree'."
 )
+_BY_TOPIC = (
+    "Some checklist items define a kind of content. The embedded judge matches those by topic alone, which agrees "
+    f"poorly with clinicians. {_NEEDS_LLM}."
+)
 _OTHER_MODELS = (
     "The embedded judge's weights were fitted for its default models, so with yours 'support' is not calibrated. "
     "Check the verdicts with 'clinjudge probe' or 'clinjudge agree'."
@@ -80,23 +84,33 @@ class EmbeddedJudge:
         if brief.task == "rubric" or not self._reads(seems_english(_joined(brief.segments))):
             return [_NOT_A_LOOKUP if brief.task == "rubric" else _NOT_ENGLISH] * len(brief.questions)
         asked = [self._statements(brief.task, question) for question in brief.questions]
-        texts = [statement.text for parts in asked if isinstance(parts, list) for statement in parts]
-        examinations = iter(await self.examine(brief.task, brief.segments, texts))
+        statements = list(dict.fromkeys(part for parts in asked if isinstance(parts, list) for part in parts))
+        found: dict[Statement, Examination | None] = {}
+        for section in dict.fromkeys(statement.within for statement in statements):
+            own = [statement for statement in statements if statement.within == section]
+            segments = [s for s in brief.segments if section and s.section == section] or brief.segments
+            found |= zip(own, await self.examine(brief.task, segments, own), strict=True)
         return [
-            _verdict(brief.task, parts, [next(examinations) for _ in parts]) if isinstance(parts, list) else parts
+            _verdict(brief.task, parts[0], [found[part] for part in parts]) if isinstance(parts, list) else parts
             for parts in asked
         ]
 
-    async def examine(self, task: Task, segments: Sequence[Segment], texts: Sequence[str]) -> list[Examination | None]:
-        """None for each claim if the text says nothing at all."""
-        index = await self._index(task, tuple(segments)) if texts else None
+    async def examine(
+        self, task: Task, segments: Sequence[Segment], statements: Sequence[Statement]
+    ) -> list[Examination | None]:
+        """None for each statement if the text says nothing at all."""
+        index = await self._index(task, tuple(segments)) if statements else None
         if index is None:
-            return [None] * len(texts)
-        claims, setting = [Claim.of(text) for text in texts], transcript_setting(index.passages)
+            return [None] * len(statements)
+        claims, setting = [Claim.of(statement.text) for statement in statements], transcript_setting(index.passages)
         vectors = await self._embedder.embed([without_frame(claim.text) for claim in claims])
         found = [Examination.of(claim, vector, index, setting) for claim, vector in zip(claims, vectors, strict=True)]
         read_all = self._thorough or task != "veracity"
-        unread = [at for at, each in enumerate(found) if read_all or each.needs_reading(fitted_weights())]
+        unread = [
+            at
+            for at, each in enumerate(found)
+            if not statements[at].is_topic and (read_all or each.needs_reading(fitted_weights()))
+        ]
         pairs = [(index.premise(claims[at], found[at].finding), claims[at].text) for at in unread]
         inferences = dict(zip(unread, await self._entailer.infer(pairs), strict=True))
         return [replace(each, inference=inferences.get(at)) for at, each in enumerate(found)]
@@ -125,7 +139,11 @@ class EmbeddedJudge:
             return [Statement(text) for text in claims_in(question)]
         if (statement := to_statement(question.text)) is None:
             return _NOT_A_LOOKUP
-        parts = [] if statement.is_topic or question.atomic else split_facts(note_segments(statement.text))
+        if statement.defined:
+            self._warn(_BY_TOPIC)
+        if statement.is_topic or question.atomic:
+            return [replace(statement, by_gist=question.atomic)]
+        parts = split_facts(note_segments(statement.text))
         return [Statement(part.text) for part in parts] if len(parts) > 1 else [statement]
 
 
@@ -137,7 +155,8 @@ def _joined(segments: Sequence[Segment]) -> str:
     return " ".join(segment.text for segment in segments)
 
 
-def _verdict(task: Task, statements: Sequence[Statement], examinations: Sequence[Examination | None]) -> Verdict:
+def _verdict(task: Task, statement: Statement, examinations: Sequence[Examination | None]) -> Verdict:
     if not (found := [each for each in examinations if each]):
         return Verdict("no", "The text says nothing.", fault="unsupported" if task == "veracity" else None)
-    return veracity_verdict(found, fitted_weights()) if task == "veracity" else recall_verdict(found, statements[0])
+    weights = fitted_weights()
+    return veracity_verdict(found, weights) if task == "veracity" else recall_verdict(found, statement, weights)

@@ -126,6 +126,8 @@ words:
   not tender: nontender, non-tender
   not distended: nondistended, non-distended
   does not smoke: non-smoker, nonsmoker, non smoker
+  does not drink alcohol: nondrinker, non-drinker, teetotal
+  noncontributory: non-contributory
   former smoker: ex-smoker, ex smoker
   smoking: smoker, tobacco use, tobacco
   alcohol: etoh
@@ -222,6 +224,7 @@ words:
   anemia: anaemia, anemic, anaemic
   loss of consciousness: loc
   suicidal thoughts: suicidal ideation
+  joint replacement: arthroplasty
   appendix removal: appendectomy, appendicectomy
   gallbladder removal: cholecystectomy
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from clinjudge.judge.embedded.mismatches import Mismatch
+from clinjudge.judge.embedded.mismatches.mismatch import Mismatch
 from clinjudge.judge.embedded.passages import Claim, Passage
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.wording import bodily_terms, writing_up

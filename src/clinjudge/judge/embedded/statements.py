@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from clinjudge.judge.embedded.clauses import has_subject
 from clinjudge.judge.embedded.facts import sentence_facts
+from clinjudge.judge.embedded.wording import bodily_terms, plain, terms
 from clinjudge.text.headings import known_section
 
 _RECORDS = (
@@ -43,6 +44,16 @@ _CATEGORY = re.compile(
     r"(?:treatment |follow[- ]up )?plan",
     re.I,
 )
+_DEFINED = re.compile(
+    r"(?:(?:does|is) (?:the )?(?:(?P<section>\w+) section)?[^?]{0,50}\? )?"
+    r"(?P<topic>[^:.?]{3,50}: (?P<meaning>(?:\S+ ){3}.+))",
+    re.I,
+)
+_ABSTRACT = re.compile(
+    r"^(?:any|what|whether|how)\b|\b(?:description|information|observations|results|evaluation|interpretation|reason|"
+    r"response|progress|techniques|quotes|assignments|scheduling|reviewing|goals|interventions|stage|details)\b",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -51,11 +62,24 @@ class Statement:
     is_topic: bool = False
     """The note need only touch on it, as with "allergies", where a denial counts."""
     section: str | None = None
+    by_gist: bool = False
+    """A reference note's fact, whose incidental details another note need not share."""
+    defined: bool = False
+    """A topic that comes with its definition: "Homework: Any activities for the client between sessions"."""
+    within: str | None = None
+    """The one section to look in."""
+
+
+def _is_definition(text: str) -> bool:
+    concrete = re.search(r"\d\s?[a-z%/]", text) or bodily_terms() & set(terms(plain(text)))
+    return not concrete and _ABSTRACT.search(text) is not None and not has_subject(" ".join(text.split()[:3]))
 
 
 def to_statement(item: str) -> Statement | None:
     """None for a question of opinion or an open one, which no entailment can answer."""
     text = " ".join(item.split()).rstrip("?.:! ")
+    if (defined := _DEFINED.fullmatch(text)) and _is_definition(defined["meaning"]):
+        return Statement(defined["topic"], is_topic=True, defined=True, within=known_section(defined["section"] or ""))
     asks = item.rstrip().endswith("?") or re.match(r"(?:is|are|was|were|does|did|do|has) (?:the|it|there) ", text, re.I)
     if not re.search(r"[^\W_]", text) or (asks and _OPINION.search(text)):
         return None

@@ -1,9 +1,9 @@
 """From what the rules and models found about a claim to its verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from clinjudge.judge.embedded.calibration import Weights
+from clinjudge.judge.embedded.calibration import Weights, probability
 from clinjudge.judge.embedded.examination import SAME_MATTER_SIMILARITY, Examination
 from clinjudge.judge.embedded.statements import Statement
 from clinjudge.judge.embedded.wording import terms
@@ -13,6 +13,7 @@ from clinjudge.text.headings import PLAN_SECTIONS
 _YES_FROM, _NO_BELOW = 0.6, 0.35
 _MISMATCH_DISCOUNT = 0.3
 """A rule's finding holds the support below that of any `unclear`."""
+_DEFINITION_SIMILARITY = 0.35
 _PLAN_TERMS = frozenset(terms("advised recommended prescribed told instructed"))
 
 
@@ -29,31 +30,33 @@ def veracity_verdict(claims: Sequence[Examination], weights: Weights) -> Verdict
 
 
 def _claim_verdict(found: Examination, weights: Weights) -> Verdict:
-    probability, evidence = round(found.support(weights), 3), found.evidence(found.finding.positions)
-    discounted = round(probability * _MISMATCH_DISCOUNT, 3)
+    support, evidence = round(found.support(weights), 3), found.evidence(found.finding.positions)
+    discounted = round(support * _MISMATCH_DISCOUNT, 3)
     if mismatch := found.mismatch():
         reason, shown = mismatch.reason.format(source="transcript"), found.evidence(mismatch.positions)
         return Verdict("no", reason, shown or found.closest(), mismatch.fault, discounted)
-    if found.conflicts and (probability < _NO_BELOW or found.finding.similarity >= SAME_MATTER_SIMILARITY):
+    if found.conflicts and (support < _NO_BELOW or found.finding.similarity >= SAME_MATTER_SIMILARITY):
         return Verdict("no", "The transcript says otherwise.", evidence, "contradicted", discounted)
     lacking = found.lacking("transcript")
-    if probability < _NO_BELOW:
-        return Verdict("no", f"No passage supports this.{lacking}", found.closest(), "unsupported", probability)
-    if probability < _YES_FROM or found.conflicts:
+    if support < _NO_BELOW:
+        return Verdict("no", f"No passage supports this.{lacking}", found.closest(), "unsupported", support)
+    if support < _YES_FROM or found.conflicts:
         reason = "may say otherwise." if found.conflicts else f"supports this in part.{lacking}"
-        return Verdict("unclear", f"The transcript {reason}", evidence, None, min(probability, _YES_FROM - 0.001))
-    return Verdict("yes", "The transcript says this.", evidence, None, probability)
+        return Verdict("unclear", f"The transcript {reason}", evidence, None, min(support, _YES_FROM - 0.001))
+    return Verdict("yes", "The transcript says this.", evidence, None, support)
 
 
-def recall_verdict(claims: Sequence[Examination], statement: Statement) -> Verdict:
+def recall_verdict(claims: Sequence[Examination], statement: Statement, weights: Weights) -> Verdict:
     """An item is recalled only if all of it is."""
-    verdicts = [_topic_verdict(claim, statement) if statement.is_topic else _recalled(claim) for claim in claims]
+    if statement.is_topic:
+        return _topic_verdict(claims[0], statement)
+    verdicts = [_recalled(claim, weights["recall"] if statement.by_gist else None) for claim in claims]
     evidence = tuple(dict.fromkeys(segment for verdict in verdicts for segment in verdict.evidence))
     return next((verdict for verdict in verdicts if verdict.value != "yes"), replace(verdicts[0], evidence=evidence))
 
 
-def _recalled(found: Examination) -> Verdict:
-    """By fixed thresholds, so without a `support`: the fitted weights are for transcripts."""
+def _recalled(found: Examination, gist_weights: Mapping[str, float] | None) -> Verdict:
+    """Without a `support`: no labels of single facts were there to calibrate one."""
     finding, inference = found.finding, found.inference
     assert inference is not None
     if mismatch := found.mismatch():
@@ -63,11 +66,21 @@ def _recalled(found: Examination) -> Verdict:
     alike = finding.similarity >= SAME_MATTER_SIMILARITY
     entailed = inference.entailment >= 0.5 and (finding.near_overlap >= 0.4 or alike)
     restated = inference.contradiction < 0.5 and _said_outright(found)
-    reworded = inference.contradiction < 0.1 and alike and finding.near_overlap >= 0.7
+    reworded = inference.contradiction < 0.1 and inference.entailment >= 0.05 and alike and finding.near_overlap >= 0.7
     if entailed or restated or reworded:
         return Verdict("yes", "The note says this.", found.evidence(finding.positions))
+    if gist_weights and _holds_gist(found, gist_weights):
+        return Verdict(
+            "yes", f"The note has the gist of this.{found.lacking('note')}", found.evidence(finding.positions)
+        )
     reason = "seems to say otherwise." if found.conflicts else f"does not record this.{found.lacking('note')}"
     return Verdict("no", f"The note {reason}", found.closest())
+
+
+def _holds_gist(found: Examination, weights: Mapping[str, float]) -> bool:
+    signals, nearest = found.signals(), found.index.passages[found.finding.best]
+    differs = found.conflicts or signals["opposed"] or nearest.qualifiers - found.claim.qualifiers
+    return not differs and probability(signals, weights) >= _YES_FROM
 
 
 def _said_outright(found: Examination) -> bool:
@@ -86,6 +99,7 @@ def _topic_verdict(found: Examination, statement: Statement) -> Verdict:
     under_heading = [
         at for at, p in enumerate(passages) if statement.section and p.segment.section == statement.section
     ]
-    if under_heading or finding.near_overlap >= 0.5 or finding.similarity >= 0.6:
+    alike = finding.similarity >= (_DEFINITION_SIMILARITY if statement.defined else 0.6)
+    if under_heading or finding.near_overlap >= 0.5 or alike:
         return Verdict("yes", "The note covers this.", found.evidence(under_heading[:3] or [finding.best]))
     return Verdict("no", "The note does not touch on this.")
