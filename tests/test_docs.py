@@ -8,6 +8,7 @@ import pytest
 
 from clinjudge.models.config import named_models
 from clinjudge.models.settings import ModelSettings
+from clinjudge.probes.results import ErrorFigures, HarmlessFigures
 from clinjudge.rubrics.checklists import read_checklist
 from clinjudge.rubrics.rubric import load_rubric
 from clinjudge.runs.records import VerdictRecord
@@ -31,18 +32,26 @@ def test_the_reference_has_exactly_the_flags_that_help_shows(cli):
     def flags(text):
         return set(re.findall(r"--[a-z][a-z-]+[a-z]\b", text)) - {"--help"}
 
-    assert flags(page("docs/reference.md")) == flags(cli("score", "--help").out)
+    shown = "".join(cli(*command.split(), "--help").out for command in ("score", "probe", "agree", "models fetch"))
+    assert flags(page("docs/reference.md")) == flags(shown)
 
 
 @pytest.mark.parametrize(
     ("name", "model"),
-    [("results", Summary), ("results", SystemScore), ("results", VerdictRecord), ("llm-judges", ModelSettings)],
+    [
+        ("results", Summary),
+        ("results", SystemScore),
+        ("results", VerdictRecord),
+        ("llm-judges", ModelSettings),
+        ("checking-a-judge", ErrorFigures),
+        ("checking-a-judge", HarmlessFigures),
+    ],
 )
 def test_every_field_is_documented(name, model):
     assert [field for field in model.model_fields if f"`{field}`" not in page(f"docs/{name}.md")] in ([], ["format"])
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/reference.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/reference.md", "docs/checking-a-judge.md"])
 def test_python_examples_run(server, monkeypatch, name):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("ANTHROPIC_API_BASE", server.url)
