@@ -12,6 +12,7 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.hashing import digest
 from clinjudge.models.checkpoints import Checkpoint
 from clinjudge.models.loading import in_model_thread, load_model, load_tokenizer
+from clinjudge.models.shortcuts import classify
 from clinjudge.runs.replies import ReplyStore
 
 Vectors = NDArray[np.float32]
@@ -19,7 +20,7 @@ Pair = tuple[str, str]
 """A premise and a hypothesis."""
 
 _PAIR_TOKENS_PER_BATCH = 1024
-_TEXT_TOKENS_PER_BATCH = 768
+_TEXT_TOKENS_PER_BATCH = 256
 _TURNS_TO_JOIN = 4
 """Other notes need the model thread a few times before their pairs are ready."""
 _MAX_TOKENS = 512
@@ -41,7 +42,9 @@ class Embedder:
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
         """A vector of length 1 for each text."""
-        return await in_model_thread(lambda: self._embed(texts))
+        distinct = {text: at for at, text in enumerate(dict.fromkeys(texts))}
+        vectors = await in_model_thread(lambda: self._embed(list(distinct)))
+        return vectors[[distinct[text] for text in texts]]
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
         import torch
@@ -98,8 +101,6 @@ class Entailer:
         return [len(ids) for ids in tokenizer([" ".join(pair) for pair in pairs])["input_ids"]]
 
     def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:
-        import torch
-
         tokenizer, model = _loaded(self.checkpoint, "AutoModelForSequenceClassification")
         labels = {label.lower(): index for index, label in model.config.id2label.items()}
         if not {"entailment", "contradiction"} <= labels.keys():
@@ -108,8 +109,7 @@ class Entailer:
         inputs = tokenizer(
             premises, hypotheses, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
         ).to(model.device)
-        with torch.inference_mode():
-            rows = model(**inputs).logits.float().softmax(dim=-1).tolist()
+        rows = classify(model, inputs).softmax(dim=-1).tolist()
         return [Inference(round(p[labels["entailment"]], 6), round(p[labels["contradiction"]], 6)) for p in rows]
 
 

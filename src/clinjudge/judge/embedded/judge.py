@@ -20,6 +20,7 @@ from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Question
 from clinjudge.models.calls import Calls
 from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
 from clinjudge.models.encoders import Embedder, Entailer
+from clinjudge.models.loading import in_model_thread
 from clinjudge.text.notes import note_segments
 from clinjudge.text.segment import Segment
 
@@ -104,7 +105,9 @@ class EmbeddedJudge:
             return [None] * len(statements)
         claims, setting = [Claim.of(statement.text) for statement in statements], transcript_setting(index.passages)
         vectors = await self._embedder.embed([without_frame(claim.text) for claim in claims])
-        found = [Examination.of(claim, vector, index, setting) for claim, vector in zip(claims, vectors, strict=True)]
+        # In the model's thread, since a core that is busy here would hold up all of the model's.
+        pending = zip(claims, vectors, strict=True)
+        found = await in_model_thread(lambda: [Examination.of(c, vector, index, setting) for c, vector in pending])
         read_all = self._thorough or task != "veracity"
         unread = [
             at
@@ -118,7 +121,8 @@ class EmbeddedJudge:
     async def _index(self, task: Task, segments: tuple[Segment, ...]) -> Index | None:
         async with self._indexing:
             if segments not in self._indexes:
-                passages = transcript_passages(segments) if task == "veracity" else note_passages(segments)
+                read = transcript_passages if task == "veracity" else note_passages
+                passages = await in_model_thread(lambda: read(segments))
                 vectors = await self._embedder.embed([without_frame(passage.text) for passage in passages])
                 self._indexes[segments] = Index(passages, vectors) if passages else None
                 if len(self._indexes) > 3 * self.notes_at_once:

@@ -74,7 +74,7 @@ class Index:
     def search(self, claim: Claim, vector: Vectors) -> Finding:
         weights = {stem: self.weight(stem) for stem in map(self.spelling, claim.stances)}
         total = sum(weights.values()) or 1.0
-        similarity = self._vectors @ vector
+        similarity = np.einsum("pd,d->p", self._vectors, vector)  # `@` wakes threads that then compete with torch's
 
         def coverage(stems: Iterable[str]) -> Vectors:
             shares = np.zeros(len(self.passages), dtype=np.float32)
