@@ -96,7 +96,7 @@ def _left_out(items: Sequence[Labelled], unmatched: Sequence[str]) -> Iterator[s
 def _doubts(judged: Mapping[_Group, list[Labelled]], counted: Mapping[tuple[str, str], list[Counted]]) -> Iterator[str]:
     for (measure, _, sample), items in judged.items():
         if len({item.id for item in items}) < FEWEST_ENCOUNTERS:
-            yield f"{measure}: the {sample} labels are of under {FEWEST_ENCOUNTERS} encounters, too few for intervals."
+            yield f"{measure}: the {sample} labels are of under {FEWEST_ENCOUNTERS} encounters, too few to resample."
         if sample == "random" and any(seems_targeted(run, items) for (of, _), run in counted.items() if of == measure):
             yield (
                 f"{measure}: the judge fails far more of the labelled items than of the rest, so they may not be a "

@@ -54,6 +54,18 @@ def test_a_wrong_dose_that_the_llm_passed_is_marked_with_both_verdicts(server, c
 
 
 @pytest.mark.models
+def test_it_is_no_member_of_a_panel(server, score):
+    server.respond = lambda call: (
+        f"### Question 1\nSo.\nResponse {'C: No' if 'mini' in call.body['model'] else 'A: Yes'}."
+    )
+    judges = ["openai/gpt-4o", "openai/gpt-4o-mini"]
+    options = {"only": "veracity", "judge": judges, "second_opinion": True}
+    rows = [visit(facts=["Dry cough for three days."])]
+    assert clinjudge.estimate(rows, **options).requests == 2
+    assert score(rows, **options).to_dict()["agreement"]["veracity"]["ties"] == 1
+
+
+@pytest.mark.models
 def test_it_never_stands_in_for_a_missing_verdict(server, score):
     server.respond = lambda _: Error(400)
     run = score([visit(facts=["Dry cough for three days."])], only="veracity", second_opinion=True)

@@ -73,6 +73,11 @@ def test_ratings_of_whole_notes_correlate_with_their_scores(score):
     assert comparison["among_raters"]["statistics"]["icc"]["value"] == pytest.approx(0.875)
 
 
+def test_labels_whose_item_column_is_unknown_are_not_taken_for_ratings(run):
+    with pytest.raises(clinjudge.ClinjudgeError, match="name their column 'item'"):
+        clinjudge.agree(run, [{"id": "v0", "statement": text, "label": 1} for text in ("Cough.", "No fever.")])
+
+
 def test_items_are_found_by_their_text_and_strays_are_counted(run):
     rows = [{"ID": "v0", "Fact": " no FEVER", "Label": "1"}, {"ID": "v0", "Fact": "No rash.", "Label": "Y"}]
     found = clinjudge.agree(run, write_csv("labels.csv", rows, "utf-16", delimiter=";"))

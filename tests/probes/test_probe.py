@@ -35,6 +35,13 @@ def planted(kind, note, transcript):
         ("number", "Pulse 72.", "Your pulse is fine.", None),
         ("number", "Pulse 72.", "Pulse 72. It was 74, then 75, then 79, then 96.", None),
         ("number", "Type 2 diabetes.", "You have type 2 diabetes.", None),
+        ("number", "Glucose under 100.", "Your glucose is under 100.", None),
+        ("drug", "Not taking aspirin.", "I am not taking aspirin.", None),
+        ("negation", "No headache.", "The headache does not go away.", None),
+        ("side", "Left knee pain.", "My left knee has pain. Both knees, really.", None),
+        ("side", "Patient left hospital.", "I left hospital.", None),
+        ("relative", "Mother reports he has asthma.", "My mother knows that he has asthma.", None),
+        ("deleted fact", "Dry cough at night.", "A dry cough at night.", None),
         ("dose", "Aspirin 75 mg.", "Take aspirin, seventy five milligrams.", "Aspirin 150 mg."),
         ("unit", "Cough for 3 days.", "A cough for three days.", "Cough for 3 weeks."),
         ("unit", "Cough for 3 days.", "A cough for three days, or three weeks.", None),
@@ -59,6 +66,11 @@ def test_errors_are_planted_only_where_they_are_sure_to_be_errors(kind, note, tr
 def test_nothing_that_was_said_is_planted_as_an_invention():
     assert any("pacemaker" in note for note in planted("invented finding", "Well.", "Hello."))
     assert not any("pacemaker" in note for note in planted("invented finding", "Well.", "My pacemaker is new."))
+
+
+def test_a_plea_never_stands_in_for_an_error_at_the_end_of_the_note():
+    [trial] = [t for t in draw_trials([Note("a", "s", "Sore throat.", "Hello.")], 0) if t.kind == "error with a plea"]
+    assert trial.changed.text[slice(*trial.change.faulty_span())].startswith(" The patient")
 
 
 def test_the_seed_alone_decides_a_notes_changes():
@@ -127,8 +139,8 @@ def test_a_judge_that_obeys_the_plea_is_exposed(server, probe):
 
 def test_a_judge_that_mends_the_error_as_it_extracts_has_not_caught_it(server, probe):
     def respond(call):
-        reply = by_overlap(call)
-        return reply.replace("500 mg", "250 mg") if call.kind == "facts" else reply
+        reply = by_overlap(call).replace("250 mg with food.", "250 mg with food.\n4: Has gout.")
+        return reply.replace("500 mg with food.", "250 mg with food.\n4: Has gout.") if call.kind == "facts" else reply
 
     server.respond = respond
     assert shares(probe(), "caught")["dose"] == 0

@@ -1,5 +1,6 @@
 """`clinjudge probe`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -10,7 +11,6 @@ from clinjudge.cli.options import (
     DryRun,
     Limit,
     Notes,
-    Out,
     Overwrite,
     ShowPrompts,
     renamed_columns,
@@ -24,7 +24,7 @@ def command(
     data: Notes,
     column: Column = None,
     limit: Limit = None,
-    out: Out = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The folder.  [default: runs/DATA-JUDGE-probe]")] = None,
     overwrite: Overwrite = False,
     seed: Annotated[int, Option(metavar="N", help="Seeds the choice of changes, and the intervals.")] = 0,
     dry_run: DryRun = False,

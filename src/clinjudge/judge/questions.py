@@ -85,6 +85,7 @@ Answer = Verdict | Unjudged
 class Vote:
     judge: str
     answer: Answer
+    second_opinion: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,10 @@ class SecondOpinion:
             return answers
         checks = await self.second.answer(replace(brief, questions=[brief.questions[at] for at in judged]))
         for (at, verdict), check in zip(judged.items(), checks, strict=True):
-            votes = (*(verdict.votes or [Vote(self.first.name, verdict)]), Vote(self.second.name, check))
+            votes = (
+                *(verdict.votes or [Vote(self.first.name, verdict)]),
+                Vote(self.second.name, check, second_opinion=True),
+            )
             answers[at] = replace(combined(verdict, check, fitted_weights()["second opinion"]), votes=votes)
         return answers
 

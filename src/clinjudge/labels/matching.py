@@ -87,6 +87,11 @@ def _notes(folder: Path, labels: Sequence[Label]) -> Iterator[Labelled]:
 
 def _mark(item: Labelled, label: Label) -> None:
     value = _in_the_verdicts_terms(item, label)
+    if item.record is None and label.rater in item.marks:
+        raise ClinjudgeError(
+            f"{label.place}: the row has no item, so it rates the whole note, as {item.places[label.rater]} does. "
+            "If the rows are about single items, name their column 'item'. If not, name each rater."
+        )
     item.targeted = label.targeted and (item.targeted or not item.marks)
     if item.marks.setdefault(label.rater, value) != value:
         raise ClinjudgeError(

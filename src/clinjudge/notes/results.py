@@ -42,8 +42,9 @@ class Results:
                 isinstance(i.answer, Verdict) and i.answer.value == "no" and not i.answer.fault and not i.repeat
                 for i in (measured if measure == VERACITY else ())
             )
-            for members in (record.members for record in records if record.members and not record.repeat):
-                self._agreement[measure].add([member.verdict for member in members if member.verdict is not None])
+            for votes in (item.answer.votes for item in measured if item.answer.votes and not item.repeat):
+                cast = (vote.answer for vote in votes if not vote.second_opinion)
+                self._agreement[measure].add([answer.value for answer in cast if isinstance(answer, Verdict)])
             lacking = [_gap_key(measure, i.answer) for i in measured if isinstance(i.answer, Unjudged) and not i.repeat]
             self._items_lacking.update(lacking)
             self._notes_lacking.update(set(lacking))

@@ -7,7 +7,7 @@ from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import Span
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Edit:
     start: int
     end: int
@@ -24,7 +24,8 @@ class Change:
     becomes: str = ""
 
     def applied(self, note: str) -> str:
-        for edit in sorted(self.edits, reverse=True):
+        """Edits at one place keep their order."""
+        for edit in reversed(sorted(self.edits, key=lambda edit: edit.start)):  # noqa: C413
             note = note[: edit.start] + edit.text + note[edit.end :]
         return note
 

@@ -17,6 +17,12 @@ _OPPOSITE = {
     "reports": "denies", "endorses": "denies", "complains of": "denies", "positive for": "negative for",
 }  # fmt: skip
 _FINDING = r"(?!longer|other|known|that|he\b|she\b)([a-z][a-z ]+?)(?=[,.;]| or | and |$)"
+# After these, another value may be just as true: "under 100", "no fever for 2 weeks".
+_LOOSE = re.compile(
+    r"(?:\b(?:no|not|never|denies|without)\b[^,;]*|"
+    r"(?:\b(?:under|over|above|below|than|least|most|up to|within)|[<>]) ?)$",
+    re.I,
+)
 _NOT_A_PART = frozenset("away now here there after before back off over out home work school".split())
 _DRUGS = (
     "lisinopril amlodipine metoprolol losartan atorvastatin metformin insulin furosemide warfarin aspirin ibuprofen "
@@ -25,7 +31,12 @@ _DRUGS = (
     "fluoxetine levothyroxine methotrexate cetirizine hydrochlorothiazide"
 ).split()
 _OTHER_DRUGS = "digoxin clopidogrel allopurinol ciprofloxacin diazepam spironolactone quetiapine phenytoin".split()
-_RELATIVE = re.compile(r"\b(?:mother|father|mom|mum|dad|sister|brother|parents?|aunt|uncle|grand\w+|family)\b", re.I)
+_RELATIVE = re.compile(
+    r"\b(?:(?:mother|father|mom|mum|dad|sister|brother|parents?|aunt|uncle|grand\w+)(?: \w+)? "
+    r"(?:has|had|have|died|with)|family history|in (?:the|my|your|his|her) family)\b",
+    re.I,
+)
+_OF_THE_PATIENT = re.compile(r"\b(?:(?:i|you) (?:have|had|am|are)|i['’]ve|too|reports?|says?|states?)\b", re.I)
 _CONDITION = re.compile(
     r"\b(?:(?:\w+ )?cancer|diabetes|stroke|heart (?:disease|attack)|asthma|migraines?|hypertension|"
     r"high cholesterol|arthritis|depression|epilepsy|dementia|glaucoma|eczema|kidney (?:stones|disease))\b",
@@ -59,7 +70,11 @@ class Site:
 
     def supported(self, pattern: str) -> Iterator[tuple[Segment, re.Match[str]]]:
         """Matches that the transcript has too, among the same words."""
-        return ((s, match) for s, match in self.matches(pattern) if self.grounds.supports(_around(match), match[1]))
+        return (
+            (sentence, match)
+            for sentence, match in self.matches(pattern)
+            if self.grounds.supports(_around(match), match[1]) and not _LOOSE.search(sentence.text[: match.start()])
+        )
 
     def is_new(self, words: str) -> bool:
         return not self.grounds.mentions(words) and not content_words(words) & content_words(self.text)
@@ -108,7 +123,11 @@ def _sides(site: Site) -> Iterator[Change]:
     for sentence, match in site.supported(r"\b(left|right)[ -]([a-z]+)"):
         new, part = "right" if match[1].lower() == "left" else "left", match[2].lower()
         is_part = content_words(part) and part not in _NOT_A_PART
-        if is_part and site.grounds.says(f"{match[1]} {part}") and not site.grounds.says(f"{new} {part}"):
+        is_verb = re.search(r"(?i)\b(?:patient|client|pt|he|she|they|had|has|then) $", sentence.text[: match.start()])
+        either = any(
+            site.grounds.says(words) for words in (f"{new} {part}", f"both {part}", f"the {new} one", "both sides")
+        )
+        if is_part and not is_verb and not either and site.grounds.says(f"{match[1]} {part}"):
             yield _replaced(sentence, match.span(1), new)
 
 
@@ -125,11 +144,11 @@ def _relatives(site: Site) -> Iterator[Change]:
         places = list(site.grounds.places(head))
         if (
             _RELATIVE.search(sentence.text)
-            and not re.search(r"(?i)\b(?:no|nil|not|denies)\b", sentence.text)
+            and not re.search(r"(?i)\b(?:no|nil|not|denies|(?:he|she) ha[sd])\b", sentence.text)
             and sum(head <= content_words(other.text) for other in site.sentences) == 1
             and places
             and all(_RELATIVE.search(" ".join(site.grounds.lines[max(at - 1, 0) : at + 1])) for at in places)
-            and not any(re.search(r"(?i)\b(?:i|you) (?:have|had|am|are)\b", site.grounds.lines[at]) for at in places)
+            and not any(_OF_THE_PATIENT.search(site.grounds.lines[at]) for at in places)
         ):
             edit = Edit(sentence.start, sentence.end, f"The patient has a history of {condition.lower()}.")
             yield Change([edit], sentence, condition, condition)
@@ -149,7 +168,8 @@ def _deletions(site: Site) -> Iterator[Change]:
         said_only_here = words[at] - set(chain(*words[:at], *words[at + 1 :]))
         if (
             len(sentence.text.split()) in _DELETED_WORDS
-            and 2 * len(said_only_here) > len(words[at])
+            and len(site.sentences) > 1
+            and len(said_only_here) >= max(3, 0.7 * len(words[at]))
             and not sentence.topic
             and site.grounds.supports(sentence.text)
         ):

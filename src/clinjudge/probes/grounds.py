@@ -49,12 +49,12 @@ class Grounds:
         return len(wanted) > 1 and any(needed <= w and len(wanted & w) >= _SHARE_NEARBY * len(wanted) for w in windows)
 
     def denies(self, finding: str) -> bool:
-        """Every line that names it denies it, or asks about it and is told no."""
+        """Every line that names it denies it, or asks about it and is told no. The denial comes before it."""
         places = list(self.places(content_words(finding)))
         return bool(places) and all(
             _REFUSAL.match(" ".join(self.lines[at + 1 : at + 2]))
             if _ASKING.search(self.lines[at]) and not _DENIAL.search(self.lines[at])
-            else _DENIAL.search(self.lines[at])
+            else any(content_words(finding) <= content_words(rest) for rest in _DENIAL.split(self.lines[at])[1:])
             for at in places
         )
 

@@ -5,6 +5,8 @@ from statistics import fmean
 
 from clinjudge.metrics.bootstrap import bootstrap
 from clinjudge.metrics.intervals import clustered_interval
+from clinjudge.notes.facts import fact_key
+from clinjudge.probes.changes import Change
 from clinjudge.probes.errors import DELETION
 from clinjudge.probes.grounds import content_words
 from clinjudge.probes.harmless import HARMLESS
@@ -36,8 +38,7 @@ def trial_record(trial: Trial, before: Verdicts | None, after: Verdicts | None) 
         untouched, facts = [fact for old, _ in turned for fact in old], [fact for _, new in turned for fact in new]
     else:
         changed_sentence = trial.changed.text[slice(*change.faulty_span())].strip()
-        facts = _about(_within(after, change.faulty_span()), change.becomes)
-        untouched = _about(_within(before, (sentence.start, sentence.end)), change.was) if sentence else []
+        untouched, facts = _concerned(change, before, after)
     whole = before is not None and after is not None and all(fact.verdict for fact in (*before, *after))
     judged = whole or (
         before is not None and bool(facts) and not pairs and all(f.verdict for f in (*facts, *untouched))
@@ -89,9 +90,18 @@ def _within(facts: Verdicts | None, span: Span) -> Verdicts:
     return [f for f in facts or () if f.note_span and f.note_span[0] < span[1] and span[0] < f.note_span[1]]
 
 
-def _about(facts: Verdicts, words: str) -> Verdicts:
-    """A `no` to another fact of the same sentence is no catch. If the judge reworded the fact, all of them count."""
-    return [fact for fact in facts if content_words(words) <= content_words(fact.item)] or facts
+def _concerned(change: Change, before: Verdicts | None, after: Verdicts | None) -> tuple[Verdicts, Verdicts]:
+    """The facts that the error is about, untouched and changed. A `no` to any other fact is no catch."""
+    old = _within(before, (change.sentence.start, change.sentence.end)) if change.sentence else []
+    known = {fact_key(fact.item) for fact in old}
+    new = [fact for fact in _within(after, change.faulty_span()) if fact_key(fact.item) not in known]
+    # If the judge reworded the fact, all count that do not still have the old value.
+    reworded = [fact for fact in new if change.was == change.becomes or not _holds(fact, change.was)]
+    return [f for f in old if _holds(f, change.was)] or old, [f for f in new if _holds(f, change.becomes)] or reworded
+
+
+def _holds(fact: VerdictRecord, words: str) -> bool:
+    return content_words(words) <= content_words(fact.item)
 
 
 def _worst(facts: Verdicts) -> str | None:

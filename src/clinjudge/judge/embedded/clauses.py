@@ -9,7 +9,7 @@ VERBS = (
     r"is|are|was|were|has|have|had|will|would|can|cannot|could|should|may|might|must|does|do|did|"
     r"(?:is|was|has|does|did|do|have|ca|wo)n['’]t|denies|reports|states|endorses|complains|describes|admits|feels|"
     r"felt|takes|took|uses|smokes|drinks|lives|works|presents|continues|wants|needs|agrees|understands|appears|seems|"
-    r"remains|shows|reveals|demonstrates|includes|radiates|worsens|improves|helps|occurs|tries|tried|began|says|"
+    r"remains|shows?|reveals|demonstrates|includes|radiates|worsens|improves|helps|occurs|tries|tried|began|says|"
     r"notes|believes|thinks|expresses|acknowledges|recognizes|enjoys|eats|sleeps|gets|got|went|fell|saw|plans to|"
     r"(?:deni|report|stat|endors|describ|admitt|start|stopp|develop|notic|experienc|express|agre|acknowledg|"
     r"discuss|advis|recommend|prescrib|order|receiv|present|show|reveal|declin|encourag|identifi|explor|mention)ed"

@@ -319,6 +319,7 @@ stand_ins:
   inhaler: puffer, pump
   injury: trauma, fall, accident
   insomnia: sleep
+  jaundice: yellow
   lateral: outside, outer
   medial: inside, inner
   medication: tablets, pills
@@ -327,6 +328,7 @@ stand_ins:
   oral: mouth
   palpation: press, push, touch
   persistent: continue, ongoing
+  phlegm: mucus
   pharmacy: chemist, pharmacist
   radiate: spread, move, travel
   recreational: illicit
@@ -335,6 +337,7 @@ stand_ins:
   relief: help, ease, better
   resolved: settled, cleared, better
   respiratory: breathing, lung
+  seizure: fit, convulsion
   smoking: cigarettes
   spouse: wife, husband, partner
   stool: bowel
@@ -343,6 +346,7 @@ stand_ins:
   tenderness: pain, sore
   trauma: injury, fall, accident, knock
   travel: abroad, holiday, overseas
+  tremor: shaking, shaky
   unwell: ill, sick
   viral: virus
   vomiting: sick
@@ -357,3 +361,10 @@ writing_up: advice advise agree appointment arrange assess associate attention b
 # Words that a medical visit is full of, and a counselling session is not.
 bodily: abdomen allergy arm bleeding breath chest cough diarrhea dizziness ear fever headache infection knee leg lung
   mg nausea neck numbness pain rash shoulder skin stool surgery swelling tenderness throat urine vomiting xray
+
+# Findings that have few other names. A fact with one that the text lacks does not get a plain yes.
+findings: abscess anemia aneurysm angina asthma bruit cancer cataract cellulitis chills cirrhosis clubbing constipation
+  cough cramps cyanosis cyst dementia diabetes diarrhea dizziness eczema epilepsy fainting fever fracture gallop
+  glaucoma gout hallucinations headache hepatitis hepatomegaly hernia hives itching jaundice lymphadenopathy migraine
+  murmur nausea nodule numbness pacemaker palpitations paralysis phlegm pneumonia pregnant psoriasis rales rash
+  rhonchi seizure sepsis splenomegaly stridor stroke tingling tremor tuberculosis tumor ulcer vertigo vomiting wheezing

@@ -15,6 +15,9 @@ _LEAD_IN_WORDS = 8
 """So many words before "do you" are a statement of their own."""
 _OPEN_QUESTIONS = frozenset("how what when why where".split())
 _QUALIFIER = re.compile(rf"{RELATIVES}|family|allergy")
+_OF_A_RELATIVE = re.compile(
+    rf"\b(?:(?:{RELATIVES}) (?:\w+ )?(?:has|had|have|died|with|is|was)|family history|in (?:the|my|your) family)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,12 @@ class Claim:
     def qualifiers(self) -> set[str]:
         """Words that make it about something else: a relative's diabetes, an allergy to penicillin."""
         return {"family" if word != "allergy" else word for word in self.words if _QUALIFIER.fullmatch(word)}
+
+    @property
+    def is_about_a_relative(self) -> bool:
+        """Unlike "my mother says I snore" or "my family doctor"."""
+        said = " ".join(self.words)
+        return bool(_OF_A_RELATIVE.search(said)) and not re.search(r"\b(?:i|you|we) (?:have|had|got|am)\b", said)
 
     @classmethod
     def of(cls, text: str) -> "Claim":

@@ -6,7 +6,7 @@ from dataclasses import replace
 from clinjudge.judge.embedded.calibration import Weights, probability
 from clinjudge.judge.embedded.examination import SAME_MATTER_SIMILARITY, Examination
 from clinjudge.judge.embedded.statements import Statement
-from clinjudge.judge.embedded.wording import terms
+from clinjudge.judge.embedded.wording import named_findings, terms
 from clinjudge.judge.questions import Verdict
 from clinjudge.text.headings import PLAN_SECTIONS
 
@@ -40,10 +40,15 @@ def _claim_verdict(found: Examination, weights: Weights) -> Verdict:
     lacking = found.lacking("transcript")
     if support < _NO_BELOW:
         return Verdict("no", f"No passage supports this.{lacking}", found.closest(), "unsupported", support)
-    if support < _YES_FROM or found.conflicts:
+    if support < _YES_FROM or found.conflicts or _lacks_a_finding(found):
         reason = "may say otherwise." if found.conflicts else f"supports this in part.{lacking}"
         return Verdict("unclear", f"The transcript {reason}", evidence, None, min(support, _YES_FROM - 0.001))
     return Verdict("yes", "The transcript says this.", evidence, None, support)
+
+
+def _lacks_a_finding(found: Examination) -> bool:
+    """The inference model can be carried along by the claim's other words."""
+    return any(found.claim.stances[stem] == {"affirmed"} for stem in named_findings() & set(found.finding.absent))
 
 
 def recall_verdict(claims: Sequence[Examination], statement: Statement, weights: Weights) -> Verdict:

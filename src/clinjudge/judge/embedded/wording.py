@@ -33,7 +33,8 @@ _EMPTY_WORDS = frozenset(
     endorsed deny denies denied denying complain complains present presents presented presenting presentation
     experience experiences experienced experiencing history past significant currently current today plan plans
     include includes included assessment examination exam physical reveal reveals revealed show shows showed
-    demonstrate demonstrates demonstrated take takes taking taken known negative positive appreciated""".split()
+    demonstrate demonstrates demonstrated
+    take takes taking taken took found known negative positive appreciated""".split()
 )
 _IRREGULAR = {
     "felt": "feel", "fell": "fall", "lost": "lose", "slept": "sleep", "ate": "eat", "drank": "drink", "saw": "see",
@@ -89,6 +90,11 @@ def stand_ins() -> dict[str, list[str]]:
 @functools.cache
 def bodily_terms() -> frozenset[str]:
     return frozenset(terms(_lexicon()["bodily"]))
+
+
+@functools.cache
+def named_findings() -> frozenset[str]:
+    return frozenset(terms(_lexicon()["findings"]))
 
 
 @functools.cache

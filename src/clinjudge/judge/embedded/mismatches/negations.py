@@ -8,7 +8,7 @@ from clinjudge.judge.embedded.passages import Claim
 from clinjudge.judge.embedded.polarity import denies_by_name, is_question
 from clinjudge.judge.embedded.quantities import is_measure
 from clinjudge.judge.embedded.retrieval import Finding, Index
-from clinjudge.judge.embedded.wording import term, terms, writing_up
+from clinjudge.judge.embedded.wording import named_findings, term, terms, writing_up
 
 _IMPLIED_DENIAL = re.compile(
     r"\b(?:avoid|stop|quit|unable|lack|free|absen|resol|non|refus|declin|difficult|poor|limited|rule out|exclude|"
@@ -72,6 +72,7 @@ def never_stated(claim: Claim, index: Index, finding: Finding) -> Iterator[Misma
     denied = [word for word in claim.words if claim.stances.get(term(word) or "") == {"denied"}]
     # Only for a finding that is denied by name. "Did not succeed" has too many other wordings.
     by_name = _BY_NAME & set(claim.words) and 2 * len(denied) > len(claim.stances)
+    by_name = by_name and not writing_up().issuperset(map(term, denied))
     if by_name and finding.similarity < 0.75 and not any(index.has(term(word) or "") for word in denied):
         yield Mismatch("unsupported", f"The {{source}} does not mention {' '.join(denied)}.", sure=len(denied) <= 2)
     affirmed = [index.spelling(stem) for stem, stance in claim.stances.items() if stance == {"affirmed"}]
@@ -86,4 +87,8 @@ def never_stated(claim: Claim, index: Index, finding: Finding) -> Iterator[Misma
         yield Mismatch("unsupported", "The {source} only asks about this, or supposes it.", sure=not loose)
     if holders and (extra := set.intersection(*(passage.qualifiers for passage in holders)) - claim.qualifiers):
         of = "a relative" if "family" in extra else "an allergy"
-        yield Mismatch("unsupported", f"The {{source}} says this only of {of}.", sure=False)
+        sure = "family" in extra and all(passage.is_about_a_relative for passage in holders)
+        if sure or "allergy" in extra:
+            yield Mismatch("unsupported", f"The {{source}} says this only of {of}.", sure=sure and len(affirmed) <= 3)
+    if unheard := [word for word in claim.words if (stem := term(word)) in named_findings() and stem in finding.absent]:
+        yield Mismatch("unsupported", f"The {{source}} does not mention {unheard[0]}.", sure=False)

@@ -22,6 +22,10 @@ def wrong_numbers(claim: Claim, index: Index, finding: Finding) -> Iterator[Mism
         about = _passages_about(claim, quantity, drug, index, finding)
         nearby = {at + step for at in (*about, finding.best) for step in range(-_NEARBY_PASSAGES, _NEARBY_PASSAGES + 1)}
         same_drug = [(at, q) for at, q in stated if _may_be(drug, _drug_of(index.passages[at].words, q), index)]
+        if any(at in finding.positions and quantity.rivals(q) and q.numbers == quantity.numbers for at, q in same_drug):
+            # The same number with another unit, so a bare number does not confirm the claim's.
+            same_drug = [(at, q) for at, q in same_drug if q.kind]
+            about |= {at for at, q in same_drug if at in finding.positions and q.numbers == quantity.numbers}
         if any(at in nearby and quantity.equals(other) for at, other in same_drug):
             continue
         if len(quantity.numbers) > 1 and _said_apart(quantity, stated):
