@@ -127,7 +127,7 @@ def main():
     print("TN-Eval, whole pipeline")
     report_llm("pipeline", notes, report_embedded(examined(notes, pipeline=True), lambda c: held_out[c.conversation]))
 
-    print("primock57, the clinician's clauses, which no fit has seen")
+    print("primock57, the clinician's clauses, which no weight is fitted on")
     for name, score in BASELINES.items():
         marks = [Mark(n.id, n.system, s.labels, "no", score(n, s)) for n in marked for s in n.sentences]
         print(f"  {name}: {agreement(marks).partition('  kappa')[0]}")

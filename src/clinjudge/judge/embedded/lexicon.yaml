@@ -83,7 +83,7 @@ words:
   daily routine: daily life
   once a day: daily, every day, once daily, qd, q.d., one time a day, each day, once per day
   twice a day: twice daily, b.i.d., 2 times a day, 2 times daily, twice per day, every 12 hours
-  3 times a day: tid, t.i.d., tds, 3 times daily, 3 times per day, every 8 hours
+  3 times a day: tid, t.i.d., tds, thrice daily, thrice a day, 3 times daily, 3 times per day, every 8 hours
   4 times a day: qid, q.i.d., qds, 4 times daily, 4 times per day, every 6 hours
   once a week: weekly, once weekly, every week, once per week
   at night: nocte, qhs, nightly, at bedtime, every night
