@@ -12,10 +12,12 @@ Polarity = Literal["affirmed", "denied", "open"]
 _DENIALS = frozenset("no not never without denies denied deny denying none neither nor cannot negative nothing".split())
 _SUPPOSITIONS = frozenset("if unless whether case watch".split())
 _SCOPE_ENDS = frozenset(
-    ". ; : ! ? but however although though except just only because so which since until listening".split()
+    ". ; : ! ? but however although though except just only because so which since until listening otherwise".split()
 )
 _SUBJECTS = frozenset("i he she it we you they there my his her your".split())
-_FRESH_STARTS = _SUBJECTS | set("normal brisk intact clear soft supple regular strong good full palpable".split())
+_FRESH_STARTS = _SUBJECTS | set(
+    "patient please normal brisk intact clear soft supple regular strong good full palpable".split()
+)
 _CLOSING_WORDS = frozenset("okay ok here there today".split())
 _TAKES_AN_OBJECT = re.compile(
     r"think|believe|feel|see|hear|look|seem|sound|mean|want|need|remember|recall|know|help|bother|wake|use|move|"
@@ -78,8 +80,10 @@ def polarities(words: Sequence[str]) -> list[Polarity]:
             state, clause_start = "affirmed", index + 1
         elif state == "denied" and word in _SUBJECTS and _could_end_a_clause(words[index - 1]):
             state, clause_start = "affirmed", index  # speech without stops: "no bruits your lungs are clear"
-        elif word in _SUPPOSITIONS:
+        elif word in _SUPPOSITIONS or (word == "long" and following == "as"):
             state = "open"
+        elif word == "no" and (following in _SUBJECTS or following == "normal"):
+            state = "affirmed"  # a reply without its comma: "no I fell"
         elif word in _DENIALS and state != "open":
             if word in ("negative", "none", "no", "denied") and following in (".", ";") and index > clause_start:
                 # "Strep test was negative."

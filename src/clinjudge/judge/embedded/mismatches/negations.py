@@ -16,6 +16,7 @@ _IMPLIED_DENIAL = re.compile(
     re.I,
 )
 _BY_NAME = frozenset({"no", "denies", "denied", "negative"})
+_DESCRIBING = frozenset(terms("normal stable new increased decreased palpable mild severe acute"))
 _TROUBLES = frozenset(terms("symptoms problems issues concerns"))
 
 
@@ -58,6 +59,8 @@ def denied_findings(claim: Claim, index: Index, finding: Finding) -> Iterator[Mi
         stem = term(word)
         if not stem or claim.stances[stem] != {"affirmed"} or stem in writing_up() or is_measure(stem):
             continue
+        if stem in _DESCRIBING or (word == "allergy" and claim.words[claim.words.index(word) - 1] == "for"):
+            continue  # denied of something else: "no new pain", "no drug allergies"
         stances = {at: passage.stances[stem] for at, passage in enumerate(index.passages) if stem in passage.stances}
         denying = [at for at in finding.positions if stances.get(at) == {"denied"}]
         if denying and not any("affirmed" in stances.get(at, ()) for at in finding.positions):

@@ -34,7 +34,7 @@ def wrong_numbers(claim: Claim, index: Index, finding: Finding) -> Iterator[Mism
         rivals = [
             (at, q)
             for at, q in same_drug
-            if quantity.rivals(q) and not _among(q, claimed)
+            if quantity.rivals(q) and not _among(q, claimed) and not _of_another_thing(quantity, q)
             if at in about or (at in finding.positions and quantity.kind and quantity.size == q.size)
         ]
         if rivals:
@@ -70,6 +70,12 @@ def _said_apart(ratio: Quantity, stated: Sequence[tuple[int, Quantity]]) -> bool
         (*first.numbers, *second.numbers) == ratio.numbers and later - at <= 1
         for (at, first), (later, second) in pairwise(stated)
     )
+
+
+def _of_another_thing(claimed: Quantity, stated: Quantity) -> bool:
+    """A child's age is not the patient's, and weight lost is not weight."""
+    low, high = sorted((claimed.numbers[0], stated.numbers[0]))
+    return claimed.kind in ("age", "pounds", "kg") and high > 3 * low
 
 
 def _among(quantity: Quantity, others: Sequence[Quantity]) -> bool:

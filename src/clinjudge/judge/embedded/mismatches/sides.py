@@ -23,7 +23,7 @@ def wrong_sides(claim: Claim, index: Index, finding: Finding) -> Iterator[Mismat
     for side, part in claimed:
         other = _OTHER_SIDE[side]
         opposite = [at for at, parts in enumerate(stated) if (other, part) in parts]
-        if opposite and not any((side, part) in parts for parts in stated):
+        if opposite and (other, part) not in claimed and not any((side, part) in parts for parts in stated):
             yield Mismatch("contradicted", f"The {{source}} says {other} {part}, not {side} {part}.", opposite[:2])
     if claimed and len(sides := {word for word in claim.words if word in _OTHER_SIDE}) == 1:
         # The part may go by another name, but every side that is named is the other one.
