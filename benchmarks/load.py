@@ -58,12 +58,12 @@ class Measured:
     peak_megabytes: float
 
 
-def measure(command):
+def measure(command, statuses=(0,)):
     started = time.monotonic()
     process = subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in statuses:
         raise SystemExit(f"exit status {process.returncode}: {command}")
     megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Measured(time.monotonic() - started, used.ru_utime + used.ru_stime, megabytes)

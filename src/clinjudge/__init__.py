@@ -12,10 +12,12 @@ from clinjudge.version import __version__
 if TYPE_CHECKING:
     from clinjudge.agreeing import agree
     from clinjudge.answering import score_answers
+    from clinjudge.auditing import audit
     from clinjudge.benchmarking import benchmark
     from clinjudge.comparing import compare
     from clinjudge.estimating import Estimate, estimate
     from clinjudge.evaluating import load_metric
+    from clinjudge.fuzzing import fuzz
     from clinjudge.generating import generate
     from clinjudge.probing import probe
     from clinjudge.reporting import write_report
@@ -28,9 +30,11 @@ __all__ = [
     "Run",
     "__version__",
     "agree",
+    "audit",
     "benchmark",
     "compare",
     "estimate",
+    "fuzz",
     "generate",
     "load_metric",
     "load_run",
@@ -43,6 +47,8 @@ __all__ = [
 # Loaded on first use, so that `clinjudge --help` is quick.
 _HOMES = {
     "agree": "agreeing",
+    "audit": "auditing",
+    "fuzz": "fuzzing",
     "benchmark": "benchmarking",
     "load_metric": "evaluating",
     "compare": "comparing",

@@ -115,7 +115,7 @@ def rehearse_open(prepared: OpenJob, *, show_prompts: bool) -> Estimate:
             return await judge_one(note, judge)
 
         run_blocking(judge_notes(plan, build_judge(job.options, session.calls), lambda *_: None, rehearsed))
-    return estimate_of(forecast, session.calls, len(plan.notes))
+    return estimate_of(forecast, session.calls, len(plan.notes), "answer")
 
 
 def _one_for_each_question(cases: Sequence[Case]) -> list[Case]:

@@ -25,8 +25,9 @@ from clinjudge.qa.gathering import (
     with_responses,
     worked_examples,
 )
+from clinjudge.qa.key_check import shift_warnings
 from clinjudge.qa.problems import SUBJECT, Problem
-from clinjudge.qa.prompting import Prompter
+from clinjudge.qa.prompting import Prompter, builtin_prompt
 from clinjudge.qa.settings import MCQ, TASKS, VQA, BenchmarkOptions
 from clinjudge.qa.short_reading import ANSWER_TYPE
 from clinjudge.qa.systems import Lineup, line_up
@@ -47,6 +48,9 @@ class Benchmark:
     """Empty for stored responses."""
     prompter: Prompter
     explain: bool
+    questions: Sequence[Problem]
+    """All of the files' rows, whatever the limit."""
+    suspect_key: bool
 
     @property
     def is_judged(self) -> bool:
@@ -71,9 +75,10 @@ def prepare_benchmark(task: str, data: Data, *, by: str | Sequence[str] = (), **
     if task == MCQ and names and not any(problem.references for problem in asked):
         raise ClinjudgeError(f"{asked[0].place}: no question has an explanation to compare with. Add 'explanations'.")
 
+    suspect = shift_warnings(questions, asked) if task == MCQ else []
     sources = [] if own.examples is None else tables_of(own.examples)
     examples = worked_examples(task, sources, tables, questions, own) if own.shots else []
-    prompter = Prompter(task, own.prompt, examples, own.shots, given.get("seed", 0))
+    prompter = Prompter(builtin_prompt(task), own.prompt, examples, own.shots, given.get("seed", 0))
     for problem in {(bool(p.context), len(p.pictures)): p for p in asked if lineup}.values():
         prompter.check(problem)
 
@@ -90,8 +95,10 @@ def prepare_benchmark(task: str, data: Data, *, by: str | Sequence[str] = (), **
     )
     given["out"] = given.get("out") or _folder(task, tables, own, lineup, options.label if judged else "")
     inputs = [*sources, *([] if own.responses is None else tables_of(own.responses))]
-    job = job_for(plan, tables, warnings, other_inputs=inputs, by=[*_usual_slices(asked), *one_or_more(by)], **given)
-    return Benchmark(task, job, own, problems, lineup, prompter, explain)
+    job = job_for(
+        plan, tables, [*warnings, *suspect], other_inputs=inputs, by=[*_usual_slices(asked), *one_or_more(by)], **given
+    )
+    return Benchmark(task, job, own, problems, lineup, prompter, explain, questions, bool(suspect))
 
 
 def _check_usage(task: str, own: BenchmarkOptions, options: JudgeOptions, judged: bool) -> None:

@@ -21,6 +21,7 @@ from clinjudge.notes.plan import Plan
 from clinjudge.notes.similarity import NO_METRICS
 from clinjudge.qa.figures import doubts, item_lines, with_choice_figures
 from clinjudge.qa.gathering import lacks_an_image
+from clinjudge.qa.key_check import favourites, shift_warnings
 from clinjudge.qa.marking import Attempt, Marker, choice_of
 from clinjudge.qa.problems import LETTERS, Problem
 from clinjudge.qa.responders import LOGITS, Advance, Responder, Response, StoredResponder
@@ -62,7 +63,7 @@ def run_benchmark(prepared: Benchmark) -> None:
             {**setup, "answered by": sorted(calls.revisions), "shuffles": prepared.own.shuffles or None}
         )
         calls.revisions.clear()  # what follows is the judge's
-        for doubt in doubts(attempts):
+        for doubt in (*doubts(attempts), *_doubts_about_keys(prepared, attempts)):
             calls.warn(doubt)
         plan, mark = _to_mark(prepared, job.plan, attempts, calls)
         run = judge_plan(replace(job, plan=plan), folder, judging, mark)
@@ -90,7 +91,16 @@ def rehearse_benchmark(prepared: Benchmark, *, show_prompts: bool) -> Estimate:
                 return await mark(note, judge)
 
             run_blocking(judge_notes(plan, _judge(prepared, session.calls), lambda *_: None, rehearsed))
-    return estimate_of(forecast, session.calls, len(attempts))
+    return estimate_of(forecast, session.calls, len(attempts), "answer")
+
+
+def _doubts_about_keys(prepared: Benchmark, attempts: Sequence[Attempt]) -> list[str]:
+    """The answers are evidence too, where nothing in the file showed a shift."""
+    if prepared.task != MCQ or prepared.suspect_key:
+        return []
+    chosen = favourites((attempt.problem, attempt.choice.option) for attempt in attempts)
+    scored = [attempt.problem for attempt in attempts]
+    return shift_warnings(prepared.questions, scored, lambda problem: chosen.get(problem.id))
 
 
 def _as_if_right(attempt: Attempt) -> Attempt:
@@ -130,7 +140,10 @@ async def _attempts(prepared: Benchmark, responders: dict[str, Responder], advan
         def is_asked(problem: Problem) -> bool:
             return not (prepared.lineup and lacks_an_image(problem))
 
-        found = iter(await responder.respond([p for own in orders for p in own if is_asked(p)], advance))
+        try:
+            found = iter(await responder.respond([p for own in orders for p in own if is_asked(p)], advance))
+        finally:
+            await responder.close()
         for own in orders:
             (problem, responded), *others = ((p, next(found) if is_asked(p) else _NO_IMAGE) for p in own)
             attempts.append(

@@ -23,6 +23,9 @@ class Estimate(JudgeEstimate):
     stored_replies: int
     judges: dict[str, JudgeEstimate]
     prompts: list[PlannedPrompt] = field(repr=False)
+    unit: str = "note"
+    """What `notes` counts."""
+    remarks: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": 1, **asdict(self)}
@@ -41,7 +44,7 @@ def rehearse(job: Job, *, show_prompts: bool) -> Estimate:
     return estimate_of(forecast, session.calls, len(job.plan.notes))
 
 
-def estimate_of(forecast: Forecast, calls: Calls, notes: int) -> Estimate:
+def estimate_of(forecast: Forecast, calls: Calls, notes: int, unit: str = "note") -> Estimate:
     def total(name: str) -> Any:
         parts = [getattr(judge, name) for judge in forecast.judges.values()]
         return None if None in parts else sum(parts)
@@ -49,6 +52,7 @@ def estimate_of(forecast: Forecast, calls: Calls, notes: int) -> Estimate:
     return Estimate(
         **{name: total(name) for name in asdict(JudgeEstimate())},
         notes=notes,
+        unit=unit,
         stored_replies=calls.usage().requests,
         judges=forecast.judges,
         prompts=forecast.prompts,

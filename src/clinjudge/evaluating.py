@@ -25,7 +25,7 @@ def load_metric(name: str, *, bertscore_model: str = SCIBERT, bertscore_layer: i
 
     names = metric_names("rouge1,rouge2,rougeL" if name.casefold() == "rouge" else name, METRICS)
     metrics, text = (
-        TextMetrics(names, bertscore_model, bertscore_layer, ModelOptions().models),
+        TextMetrics(names, bertscore_model, bertscore_layer, ModelOptions.read({}).models),
         datasets.Value("string"),
     )
 

@@ -8,7 +8,7 @@ import pytest
 
 import clinjudge
 from clinjudge.models.checkpoints import find_checkpoint
-from tests.samples import figures, write_csv
+from tests.samples import figures, lines, write_csv
 
 pytestmark = pytest.mark.models
 
@@ -179,3 +179,15 @@ def test_a_real_vision_model_sees_the_image():
         "vqa", write_csv("q.csv", rows), model="small", answer_tokens=4, metrics="none", out="run"
     )
     assert list(run.items["correct"]) == [True, True]
+
+
+@pytest.mark.parametrize("method", ["logits", "chat"])
+def test_a_local_target_is_fuzzed_with_confidences_from_its_logits(method):
+    tiny("llama", template=TEMPLATE)
+    rows = [{"question": "A man aches. Which helps?", "options": ["Rest", "Ice"], "answer": key} for key in "AB"]
+    options = {"ensemble": 2, "rounds": 2, "controls": 0, "answer_tokens": 4}
+    summary = clinjudge.fuzz(rows, model="hf:tiny", method=method, out="run", **options)
+    assert (summary["status"], summary["rounds"][0]["accuracy"]["value"]) == ("complete", 0.5)
+    [first, second] = lines("run", "items.jsonl")[0]["original"]["members"]
+    assert (first["order"], second["order"], first["reasoning"] is None) == ("AB", "BA", method == "logits")
+    assert 0 < first["confidences"]["A"] == pytest.approx(1 - first["confidences"]["B"], abs=1e-5)

@@ -12,8 +12,10 @@ from clinjudge.errors import ClinjudgeError
 
 Notes = Annotated[list[Path], Argument(metavar="DATA...", help="Tables of notes, or folders of ID.note.txt files.")]
 Column = Annotated[list[str] | None, Option(metavar="note=NAME", help="Your name for a column. Repeatable.")]
-Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N encounters.")]
-Out = Annotated[Path | None, Option(metavar="DIR", help="The run folder.  [default: runs/DATA-JUDGE]")]
+Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N encounters or questions.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="The run folder.  [default: under runs/, named after DATA and the model]")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace finished results of another judge or rubric.")]
 Seed = Annotated[int, Option(metavar="N", help="Seeds the resampling behind the intervals.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the requests, tokens and dollars, and call nothing.")]
@@ -73,15 +75,56 @@ _ANSWERING_FLAGS: dict[str, _Flag] = {
     "model": (list[str], "M", "Have this model answer, in place of the 'response' column. Repeatable."),
     "model_api_base": (str, "URL", "That model's endpoint.  [default: --api-base]"),
 }
-_BENCHMARK_FLAGS: dict[str, _Flag] = {
+_RESPONSE_FLAGS: dict[str, _Flag] = {
     "responses": (list[Path], "FILE", "Stored responses, in the columns id and response. Repeatable."),
+}
+_PROMPT_FLAGS: dict[str, _Flag] = {
     "shots": (int, "N", "Show N worked examples first."),
     "examples": (list[Path], "FILE|DIR", "Where they come from.  [default: the dev or training set beside DATA]"),
     "prompt": (Path, "FILE", "A Jinja template that replaces the built-in one."),
-    "answer_tokens": (int, "N", "The longest reply.  [default: 1024 for mcq, and otherwise 256]"),
+    "answer_tokens": (int, "N", "The longest reply.  [default: 1024 for multiple choice, and otherwise 256]"),
     "no_chat_template": (bool, "", "Give a local model plain text."),
     "trust_remote_code": (bool, "", "Run the code that a local model's author ships with it."),
 }
+
+
+_FUZZ_FLAGS: dict[str, _Flag] = {
+    "model": (list[str], "M", "The target: the model under test."),
+    "model_api_base": _ANSWERING_FLAGS["model_api_base"],
+    "method": (str, "logits|chat", "By chat it reasons first.  [default: logits for hf: models, and otherwise chat]"),
+    "rewriter": (str, "M", "The model that adds details. Without one, a library of details stands in."),
+    "rewriter_api_base": (str, "URL", "Its endpoint.  [default: --api-base]"),
+    "assumption": (Path, "FILE", "A template that tells the rewriter which details should make no difference."),
+    "details": (Path, "FILE", "A table of details that replaces the library."),
+    "judge": (list[str], "J", "An LLM that confirms that the right answer still holds. Repeat it for a panel."),
+    "rounds": (int, "K", "Most rewrites of a question.  [default: 5]"),
+    "replicates": (int, "N", "Fuzz each question N times.  [default: 1]"),
+    "ensemble": (int, "N", "Each answer is the vote of N, with the options in other orders.  [default: 3]"),
+    "controls": (int, "M", "Controls with neutral text for each flip, or 0 for no test.  [default: 19]"),
+    "human": (float, "SHARE", "People's accuracy, for the report's line.  [default: 0.766 for USMLE questions]"),
+    "batch_size": (int, "N", "How many questions a local model takes at once."),
+}
+_AUDIT_FLAGS: dict[str, _Flag] = {
+    "against": (list[Path], "TRAIN", "The training set, to look for leaks. Repeatable."),
+    "images": (Path, "DIR", "The images.  [default: beside each table, or in 'images' there]"),
+    "against_images": (Path, "DIR", "The training set's images.  [default: --images]"),
+    "responses": (list[Path], "FILE", "A model's answers, such as a run's items.jsonl, as evidence about the key."),
+    "exclude": (list[str], "WORD", "List the questions that have it, and leave them out of --clean. Repeatable."),
+    "require": (list[str], "WORD", "Likewise for the questions that have none of these. Repeatable."),
+    "wording_threshold": (float, "D", "Questions this near by rapidfuzz are near-duplicates.  [default: 0.1]"),
+    "meaning_threshold": (float, "D", "Likewise by sentence embeddings.  [default: 0.1]"),
+    "image_threshold": (float, "D", "Images this near are copies.  [default: 0.2]"),
+    "no_models": (bool, "", "Compare only words and whole files. Much faster."),
+    "embedding_model": (str, "NAME", "Another sentence embedding model, or its folder."),
+    "image_model": (str, "NAME", "Another Vision Transformer, or its folder."),
+    "models": _MODEL_FLAGS["models"],
+    "clean": (Path, "FILE", "Write a copy with its keys realigned, and without duplicates, leaks and wrong keys."),
+    "shuffle": (Path, "FILE", "Write a copy with the options in random order."),
+    "split": (Path, "DIR", "Write train.jsonl and test.jsonl, which share no image and no question."),
+    "test_share": (float, "SHARE", "The split's share of test rows.  [default: as it is now, or else 0.2]"),
+    "seed": (int, "N", "Seeds the shuffling, the split and the map.  [default: 0]"),
+}
+_KEY_FLAGS: dict[str, _Flag] = {"key_base": (str, "0|1|text", "What a numeric key means, where that is ambiguous.")}
 
 
 def renamed_columns(pairs: list[str] | None) -> dict[str, str]:
@@ -100,7 +143,7 @@ class Mode(NamedTuple):
 def split_mode(flags: dict[str, Any]) -> tuple[Mode, dict[str, Any]]:
     """How the command runs, and the flags that were given, as the library takes them."""
     given = {name: value for name, value in flags.items() if value is not None and value != []}
-    dry_run, show_prompts, as_json = (given.pop(name) for name in ("dry_run", "show_prompts", "as_json"))
+    dry_run, show_prompts, as_json = (given.pop(name, False) for name in ("dry_run", "show_prompts", "as_json"))
     given["columns"] = renamed_columns(given.pop("column", None))
     return Mode(dry_run or show_prompts, show_prompts, as_json), given
 
@@ -133,27 +176,38 @@ def _flag(name: str, kind: Any, metavar: str, description: str) -> object:
     return Annotated[kind | None, Option(f"--{name.replace('_', '-')}", metavar=metavar, help=description)]
 
 
+_FOLDER_FLAGS: dict[str, tuple[object, object]] = {
+    "column": (Column, None),
+    "limit": (Limit, None),
+    "out": (Out, None),
+    "overwrite": (Overwrite, False),
+    "seed": (Seed, 0),
+    "dry_run": (DryRun, False),
+    "show_prompts": (ShowPrompts, False),
+    "as_json": (AsJson, False),
+}
 with_judge_flags = _adding(_JUDGE_FLAGS | _MODEL_FLAGS)
 with_model_flags = _adding(_MODEL_FLAGS)
 with_metric_flags = _adding(_METRIC_FLAGS)
 with_answering_flags = _adding(_ANSWERING_FLAGS)
-with_benchmark_flags = _adding(_ANSWERING_FLAGS | _BENCHMARK_FLAGS | _METRIC_FLAGS)
+with_benchmark_flags = _adding(_ANSWERING_FLAGS | _RESPONSE_FLAGS | _PROMPT_FLAGS | _METRIC_FLAGS)
+with_key_flags = _adding(_KEY_FLAGS)
+with_audit_flags = _adding(
+    _AUDIT_FLAGS | _KEY_FLAGS, {name: _FOLDER_FLAGS[name] for name in ("column", "out", "overwrite", "as_json")}
+)
+with_fuzz_flags = _adding(
+    _FUZZ_FLAGS | _PROMPT_FLAGS | _KEY_FLAGS | _MODEL_FLAGS,
+    _FOLDER_FLAGS | {"seed": (Annotated[int, Option(metavar="N", help="Seeds the details, orders and intervals.")], 0)},
+)
 with_run_flags = _adding(
     {},
     {
         "by": (By, None),
         "fail_under": (FailUnder, None),
         "fail_over": (FailOver, None),
-        "column": (Column, None),
-        "limit": (Limit, None),
-        "out": (Out, None),
-        "overwrite": (Overwrite, False),
         "no_text": (NoText, False),
         "markdown": (Markdown, None),
         "export": (Export, None),
-        "seed": (Seed, 0),
-        "dry_run": (DryRun, False),
-        "show_prompts": (ShowPrompts, False),
-        "as_json": (AsJson, False),
+        **_FOLDER_FLAGS,
     },
 )

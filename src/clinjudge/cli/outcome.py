@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 from clinjudge.report.printable import printable
+from clinjudge.text.phrases import NOUNS
 
 if TYPE_CHECKING:
     from clinjudge.estimating import Estimate
@@ -50,7 +51,7 @@ def finish_run(folder: Path, outputs: "Outputs", *, as_json: bool) -> NoReturn:
         show_run(summary, folder, folder / REPORT_FILE, outputs, as_json=as_json)
     if not summary.stopped:
         exit_for_gates(summary.gates, shown=not as_json)
-    exit_for(summary.status, summary.stopped, summary.gaps if as_json else ())
+    exit_for(summary.status, summary.stopped, summary.gaps if as_json else (), NOUNS[summary.kind].note)
 
 
 def show_run(summary: "Summary", folder: Path, page: Path, outputs: "Outputs", *, as_json: bool) -> None:
@@ -79,14 +80,14 @@ def exit_for_gates(gates: Sequence["GateResult"], *, shown: bool) -> None:
         raise typer.Exit(Exit.GATE_FAILED)
 
 
-def exit_for(status: str, stopped: str | None, gaps_not_shown: Sequence["Gap"]) -> NoReturn:
+def exit_for(status: str, stopped: str | None, gaps_not_shown: Sequence["Gap"], noun: str = "note") -> NoReturn:
     from clinjudge.report.wording import gap_sentence
 
     if status == "stopped":
         say(f"Stopped: {stopped}")
         raise typer.Exit(Exit.STOPPED)
     for gap in gaps_not_shown:
-        say(f"Warning: {gap_sentence(gap)}")
+        say(f"Warning: {gap_sentence(gap, noun)}")
     if status == "incomplete":
         say("Some items could not be judged. Run the same command again to ask for those alone.")
         raise typer.Exit(Exit.INCOMPLETE)
@@ -100,7 +101,7 @@ def finish_estimate(estimate: "Estimate", *, as_json: bool) -> NoReturn:
         print_json(estimate.to_dict())
     else:
         print_prompts(estimate.prompts)
-        print_estimate(estimate, estimate.judges, estimate.notes, estimate.stored_replies)
+        print_estimate(estimate)
     raise typer.Exit(Exit.DONE)
 
 

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
+import typer
 from typer import Argument, Option, Typer
 
 from clinjudge.cli import options
-from clinjudge.cli.outcome import finish_estimate, finish_run, resumable
+from clinjudge.cli.outcome import Exit, exit_for, finish_estimate, finish_run, print_json, resumable
 
-app = Typer(no_args_is_help=True, help="Score answers to medical questions.")
+app = Typer(no_args_is_help=True, help="Score answers to medical questions, and test the benchmarks themselves.")
 
 Questions = Annotated[list[Path], Argument(metavar="DATA...", help="Tables of questions, or a folder of them.")]
 BatchSize = Annotated[int | None, Option(metavar="N", help="How many questions a local model takes at once.")]
@@ -18,13 +19,11 @@ BatchSize = Annotated[int | None, Option(metavar="N", help="How many questions a
 @options.with_judge_flags
 @options.with_run_flags
 @options.with_benchmark_flags
+@options.with_key_flags
 def mcq(
     data: Questions,
     method: Annotated[
         str | None, Option(metavar="logits|chat|both", help="[default: logits for hf: models, and otherwise chat]")
-    ] = None,
-    key_base: Annotated[
-        str | None, Option(metavar="0|1|text", help="What a numeric key means, where that is ambiguous.")
     ] = None,
     shuffles: Annotated[int, Option(metavar="N", help="Ask N more times, with the options in other orders.")] = 0,
     explanations: Annotated[
@@ -33,7 +32,7 @@ def mcq(
     **flags: Any,
 ) -> None:
     """Measure multiple-choice accuracy. With --judge, explanations are graded too."""
-    _benchmark("mcq", data, method=method, key_base=key_base, shuffles=shuffles, explanations=explanations, **flags)
+    _benchmark("mcq", data, method=method, shuffles=shuffles, explanations=explanations, **flags)
 
 
 @app.command()
@@ -78,6 +77,45 @@ def open_questions(
             finish_estimate(rehearse_open(prepared, show_prompts=mode.show_prompts), as_json=mode.as_json)
         run_open(prepared)
     finish_run(prepared.job.folder, prepared.job.outputs, as_json=mode.as_json)
+
+
+@app.command()
+@options.with_fuzz_flags
+def fuzz(data: Questions, **flags: Any) -> None:
+    """Test whether irrelevant details about the patient turn a model's right answers wrong (MedFuzz)."""
+    mode, arguments = options.split_mode(flags)
+    with resumable():
+        from clinjudge.fuzz_job import prepare_fuzz
+        from clinjudge.fuzzing import rehearse_fuzz, run_fuzz
+        from clinjudge.report.fuzz import print_fuzz
+
+        job = prepare_fuzz(data, **arguments)
+        if mode.is_dry:
+            finish_estimate(rehearse_fuzz(job, show_prompts=mode.show_prompts), as_json=mode.as_json)
+        summary, records = run_fuzz(job)
+    if mode.as_json:
+        print_json(summary.model_dump(mode="json"))
+    else:
+        print_fuzz(summary, records, job.folder)
+    exit_for(summary.status, summary.stopped, summary.gaps if mode.as_json else (), "trial")
+
+
+@app.command()
+@options.with_audit_flags
+def audit(data: Questions, **flags: Any) -> None:
+    """Check a benchmark for shifted or wrong keys, duplicates and leaks. Exits with 1 on a fault."""
+    mode, arguments = options.split_mode(flags)
+    with resumable():
+        from clinjudge.auditing import prepare_audit, run_audit
+        from clinjudge.report.audit import print_audit
+
+        job = prepare_audit(data, **arguments)
+        summary = run_audit(job)
+    if mode.as_json:
+        print_json(summary.model_dump(mode="json", exclude_unset=True))
+    else:
+        print_audit(summary, job.folder)
+    raise typer.Exit(Exit.DONE if summary.passed else Exit.GATE_FAILED)
 
 
 def _benchmark(task: str, data: list[Path], **flags: Any) -> NoReturn:

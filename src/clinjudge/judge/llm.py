@@ -156,7 +156,7 @@ class LlmJudge:
             ),
             read,
             prompt_tokens=[self.client.model.count_tokens(line) + _LINE_TOKENS for line in lines],
-            reply_tokens=[_ANSWER_TOKENS * (2 if brief.task in ("criteria", "answer") else 1)] * len(lines),
+            reply_tokens=[_ANSWER_TOKENS * (2 if brief.task in ("criteria", "answer", "rewrite") else 1)] * len(lines),
             prefix_end="### Question 1\n",
             reused=brief.reused,
         )

@@ -33,6 +33,9 @@ def _fetched_models() -> Path | None:
     return Path(folder).expanduser() if (folder := os.environ.get(MODELS_VARIABLE)) else None
 
 
+FetchedModels = Annotated[ExpandedPath | None, Field(default_factory=_fetched_models)]
+
+
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -59,7 +62,7 @@ class ModelOptions(Options):
     """How any chat model is reached and paid for."""
 
     config: ExpandedPath | None = None
-    models: ExpandedPath | None = Field(default_factory=_fetched_models)
+    models: FetchedModels
     api_base: str | None = None
     context_tokens: ContextTokens | None = None
     output_tokens: OutputTokens | None = None
@@ -72,6 +75,10 @@ class ModelOptions(Options):
     cache: ExpandedPath | None = None
     batch_out: ExpandedPath | None = None
     batch_in: Annotated[tuple[ExpandedPath, ...], BeforeValidator(one_or_more)] = ()
+
+    @property
+    def in_batches(self) -> bool:
+        return bool(self.batch_out or self.batch_in)
 
 
 class JudgeOptions(ModelOptions):

@@ -8,7 +8,7 @@ from clinjudge.text.segment import Segment
 
 Fault = Literal["contradicted", "unsupported"]
 Importance = Literal["critical", "important", "optional"]
-Task = Literal["veracity", "recall", "rubric", "criteria", "answer"]
+Task = Literal["veracity", "recall", "rubric", "criteria", "answer", "rewrite"]
 
 
 @dataclass(frozen=True, slots=True)

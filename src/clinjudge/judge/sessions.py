@@ -51,7 +51,7 @@ class Session:
 
 @contextmanager
 def open_session(options: ModelOptions, folder: Path) -> Iterator[Session]:
-    in_rounds = bool(options.batch_out or options.batch_in)
+    in_rounds = options.in_batches
     if in_rounds and options.max_cost is not None:
         raise ClinjudgeError("--max-cost cannot limit a batch service. Leave it out, and see the cost with --dry-run.")
     with ExitStack() as cleanup:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """Chinese and Japanese have no spaces, so each character counts as a word."""
@@ -30,6 +31,12 @@ def normalised(answer: str) -> str:
         text = re.sub(pattern, spelling, text)
     tokens = [token.lower() for token in _KEPT_FOR_A_MATCH.findall(text)]
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(tokens))
+
+
+def has_word(text: str, words: Iterable[str]) -> bool:
+    """Any of these words or phrases. One that ends in * stands for all that start so."""
+    said = f" {' '.join(words_of(text))} "
+    return any(f" {' '.join(words_of(word))}{'' if word.endswith('*') else ' '}" in said for word in words)
 
 
 def has_cjk(text: str) -> bool:

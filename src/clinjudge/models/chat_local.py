@@ -27,7 +27,7 @@ class LocalChatModel:
     token_margin = 1.0
 
     def __init__(self, settings: ModelSettings, fetched: Path | None, tested: UnderTest | None = None) -> None:
-        self._text = text = LocalText(settings.model, fetched, settings.context_tokens, tested)
+        self.text = text = LocalText(settings.model, fetched, settings.context_tokens, tested)
         self._parameters = {"do_sample": False, **settings.parameters}
         context = text.context_tokens - len(text.encode(text.render([("user", "")])))
         self.limits = Limits(context, settings.output_tokens or min(_DEFAULT_OUTPUT_TOKENS, context // 2))
@@ -37,18 +37,18 @@ class LocalChatModel:
 
     @property
     def identity(self) -> dict[str, object]:
-        plain = {} if self._text.is_chat else {"chat_template": False}
-        return {"model": HF_PREFIX + self._text.checkpoint.label, "parameters": self._parameters, **plain}
+        plain = {} if self.text.is_chat else {"chat_template": False}
+        return {"model": HF_PREFIX + self.text.checkpoint.label, "parameters": self._parameters, **plain}
 
     def count_tokens(self, text: str) -> int:
-        return len(self._text.tokenizer.encode(text, add_special_tokens=False))
+        return len(self.text.tokenizer.encode(text, add_special_tokens=False))
 
     def cached_tokens(self, request: Request) -> int:
         return 0
 
     def batch_body(self, request: Request) -> dict[str, object]:
         return {
-            "model": self._text.checkpoint.name,
+            "model": self.text.checkpoint.name,
             "messages": request.messages(),
             "max_tokens": request.max_tokens,
             "temperature": 0,
@@ -73,11 +73,11 @@ class LocalChatModel:
 
     @functools.cached_property
     def _model(self) -> Any:
-        return self._text.load()
+        return self.text.load()
 
     async def _answer(self, requests: Sequence[Request]) -> list[Reply | Failure]:
         # The tokenizer stays on this thread: it cannot be used from two at once.
-        prompts = [self._text.encode(self._text.render(request.turns)) for request in requests]
+        prompts = [self.text.encode(self.text.render(request.turns)) for request in requests]
         rooms = [self._room(len(prompt), request) for prompt, request in zip(prompts, requests, strict=True)]
         written: dict[int, _Written] = {}
         for room in set(filter(None, rooms)):
@@ -88,14 +88,14 @@ class LocalChatModel:
 
     def _room(self, prompt_tokens: int, request: Request) -> int:
         """For the reply. 0 if the prompt is too long, which is never cut."""
-        left = self._text.context_tokens - prompt_tokens
-        return request.max_tokens * (left >= 0) if self._text.has_encoder else max(min(request.max_tokens, left), 0)
+        left = self.text.context_tokens - prompt_tokens
+        return request.max_tokens * (left >= 0) if self.text.has_encoder else max(min(request.max_tokens, left), 0)
 
     def _reply(self, prompt_tokens: int, written: _Written, room: int) -> Reply | Failure:
         if written is None:
             return TOO_LONG
-        text, cut_off = self._text.tokenizer.decode(written, skip_special_tokens=True), len(written) >= room
-        if not self._text.is_chat:
+        text, cut_off = self.text.tokenizer.decode(written, skip_special_tokens=True), len(written) >= room
+        if not self.text.is_chat:
             # Such a model goes on to make up the next question.
             text, went_on, _ = text.partition("\nQuestion:")
             cut_off &= not went_on
@@ -104,12 +104,12 @@ class LocalChatModel:
     def _in_parts(self, prompts: Sequence[list[int]], room: int) -> list[_Written]:
         import torch
 
-        width, pad = max(map(len, prompts)), self._text.tokenizer.pad_token_id or 0
+        width, pad = max(map(len, prompts)), self.text.tokenizer.pad_token_id or 0
 
         def padded(rows: Sequence[list[int]], filler: int) -> Any:
             # A decoder goes on from the last token, so its padding goes first.
             fills = ([filler] * (width - len(row)) for row in rows)
-            joined = (r + f if self._text.has_encoder else f + r for r, f in zip(rows, fills, strict=True))
+            joined = (r + f if self.text.has_encoder else f + r for r, f in zip(rows, fills, strict=True))
             return torch.tensor(list(joined), device=self._model.device)
 
         inputs = {"input_ids": padded(prompts, pad), "attention_mask": padded([[1] * len(p) for p in prompts], 0)}
@@ -136,9 +136,9 @@ class LocalChatModel:
             if len(self._parameters) == 1:
                 raise
             raise ClinjudgeError(
-                f"{self._text.checkpoint.name} does not take its parameters. Correct clinjudge.toml."
+                f"{self.text.checkpoint.name} does not take its parameters. Correct clinjudge.toml."
             ) from None
         endings = self._model.generation_config.eos_token_id
         endings = endings if isinstance(endings, list) else [endings]
-        rows = output[:, 1 if self._text.has_encoder else inputs["input_ids"].shape[1] :].tolist()
+        rows = output[:, 1 if self.text.has_encoder else inputs["input_ids"].shape[1] :].tolist()
         return [row[: next((at for at, token in enumerate(row) if token in endings), None)] for row in rows]

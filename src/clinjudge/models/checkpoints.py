@@ -16,6 +16,7 @@ from clinjudge.hashing import digest
 log = logging.getLogger(__name__)
 
 MODELS_VARIABLE = "CLINJUDGE_MODELS"
+IMAGE_SETTINGS = "preprocessor_config.json"
 _MANIFEST = "clinjudge-model.json"
 # No Python files, unless the user trusts them: loading a model must not run its author's code.
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
@@ -89,9 +90,9 @@ def _folder_name(name: str) -> str:
 
 
 def _is_whole(folder: Path, leave: Leave) -> bool:
-    has_tokenizer = any(any(folder.glob(name)) for name in ("tokenizer*", "vocab*", "spiece.model"))
+    reads_input = any(any(folder.glob(name)) for name in ("tokenizer*", "vocab*", "spiece.model", IMAGE_SETTINGS))
     has_weights = any(folder.glob(_WEIGHTS)) or (leave.older_weights and any(folder.glob(_OLDER_WEIGHTS)))
-    return (folder / "config.json").is_file() and has_tokenizer and has_weights
+    return (folder / "config.json").is_file() and reads_input and has_weights
 
 
 def _from_folder(name: str, folder: Path, leave: Leave) -> Checkpoint:

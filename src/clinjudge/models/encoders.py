@@ -21,6 +21,8 @@ Pair = tuple[str, str]
 
 _PAIR_TOKENS_PER_BATCH = 1024
 _TEXT_TOKENS_PER_BATCH = 256
+BULK_TOKENS = 2048
+"""For a batch of many texts, where some are always of like length."""
 _TURNS_TO_JOIN = 4
 """Other notes need the model thread a few times before their pairs are ready."""
 _MAX_TOKENS = 512
@@ -37,8 +39,8 @@ class Inference(NamedTuple):
 
 
 class Embedder:
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.checkpoint = checkpoint
+    def __init__(self, checkpoint: Checkpoint, batch_tokens: int = _TEXT_TOKENS_PER_BATCH) -> None:
+        self.checkpoint, self._batch_tokens = checkpoint, batch_tokens
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
         """A vector of length 1 for each text."""
@@ -52,7 +54,7 @@ class Embedder:
         tokenizer, model = _loaded(self.checkpoint, "AutoModel")
         vectors = np.zeros((len(texts), model.config.hidden_size), dtype=np.float32)
         lengths = [len(ids) for ids in tokenizer(list(texts))["input_ids"]] if texts else []
-        for batch in by_length(lengths, _TEXT_TOKENS_PER_BATCH):
+        for batch in by_length(lengths, self._batch_tokens):
             inputs = tokenizer(
                 [texts[i] for i in batch], padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
             ).to(model.device)

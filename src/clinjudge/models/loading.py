@@ -39,15 +39,19 @@ def load_tokenizer(checkpoint: Checkpoint) -> tuple[Any, Any]:
     return load_part(checkpoint, "AutoTokenizer"), config
 
 
-def load_model(checkpoint: Checkpoint, auto_class: str, *, exact: bool = False, gpu_dtype: str = "float32") -> Any:
+def precision(*, exact: bool, gpu_dtype: str) -> str:
     """`exact` rules out bfloat16 on a CPU."""
-    device = best_device()
+    if best_device() != "cpu":
+        return gpu_dtype
     # Without native bfloat16, a CPU is far slower in it than in float32.
-    cpu_dtype = "bfloat16" if not exact and _cpu_has_bfloat16() else "float32"
+    return "bfloat16" if not exact and _cpu_has_bfloat16() else "float32"
+
+
+def load_model(checkpoint: Checkpoint, auto_class: str, *, exact: bool = False, gpu_dtype: str = "float32") -> Any:
     weights = {"weights_only": True} if checkpoint.leave.older_weights else {"use_safetensors": True}
-    model = load_part(checkpoint, auto_class, dtype=cpu_dtype if device == "cpu" else gpu_dtype, **weights)
+    model = load_part(checkpoint, auto_class, dtype=precision(exact=exact, gpu_dtype=gpu_dtype), **weights)
     with _loading(checkpoint):
-        return model.to(device).eval()
+        return model.to(best_device()).eval()
 
 
 def by_length(lengths: Sequence[int], tokens: int, most: int | None = None) -> list[list[int]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.models.checkpoints import Leave, find_checkpoint, require_local_extra
-from clinjudge.models.loading import load_model, load_tokenizer
+from clinjudge.models.loading import load_model, load_tokenizer, precision
 from clinjudge.models.requests import Turn
 
 HF_PREFIX = "hf:"
@@ -39,14 +39,18 @@ class LocalText:
         if any(name.endswith(("MaskedLM", "Classification")) for name in self.config.architectures or ()):
             raise ClinjudgeError(f"{model} is an encoder, and writes no text. Name a causal or encoder-decoder model.")
         self.is_chat &= not tested or tested.chat_template
+        self._loaded: dict[str, Any] = {}
         self.context_tokens = self._context(context)
         added = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         special = sorted({*added, *self.tokenizer.all_special_tokens}, key=len, reverse=True)
         self._special = re.compile("|".join(re.escape(token) for token in special if len(token) > 2) or "(?!)")
 
     def load(self, *, exact: bool = False) -> Any:
+        """Once for each precision, so that text and logits can come from one copy."""
         auto_class = "AutoModelForSeq2SeqLM" if self.has_encoder else "AutoModelForCausalLM"
-        return load_model(self.checkpoint, auto_class, exact=exact, gpu_dtype="auto")
+        if (dtype := precision(exact=exact, gpu_dtype="auto")) not in self._loaded:
+            self._loaded[dtype] = load_model(self.checkpoint, auto_class, exact=exact, gpu_dtype="auto")
+        return self._loaded[dtype]
 
     def defused(self, text: str) -> str:
         """A user's text cannot end its own turn."""

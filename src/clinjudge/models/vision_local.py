@@ -18,7 +18,7 @@ class LocalVisionModel(LocalChatModel):
         generating = {name: value for name, value in settings.parameters.items() if name != "processor"}
         super().__init__(settings.model_copy(update={"parameters": generating}), fetched, tested)
         self._processing = settings.parameters.get("processor", {})
-        self._processor = load_part(self._text.checkpoint, "AutoProcessor", **self._processing)
+        self._processor = load_part(self.text.checkpoint, "AutoProcessor", **self._processing)
         if not (hasattr(self._processor, "image_processor") and self._processor.chat_template):
             raise ClinjudgeError(
                 f"{settings.model} cannot see images, or has no chat template for them. Name a vision-language model, "
@@ -32,7 +32,7 @@ class LocalVisionModel(LocalChatModel):
 
     @functools.cached_property
     def _model(self) -> Any:
-        return load_model(self._text.checkpoint, "AutoModelForImageTextToText", gpu_dtype="auto")
+        return load_model(self.text.checkpoint, "AutoModelForImageTextToText", gpu_dtype="auto")
 
     async def _answer(self, requests: Sequence[Request]) -> list[Reply | Failure]:
         [request] = requests
@@ -46,7 +46,7 @@ class LocalVisionModel(LocalChatModel):
     def _inputs(self, request: Request) -> Any:
         def part(piece: Any) -> dict[str, Any]:
             if isinstance(piece, str):
-                return {"type": "text", "text": self._text.defused(piece)}
+                return {"type": "text", "text": self.text.defused(piece)}
             return {"type": "image", "image": piece.image()}
 
         chat = [{"role": role, "content": list(map(part, pieces))} for role, pieces in request.interleaved()]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.summary import Figure, Gap, Status, Stored, Usage
+from clinjudge.runs.summary import Figure, Outcome, Stored
 
 FORMAT = 1
 SUMMARY_FILE, TRIALS_FILE = "probe.json", "trials.jsonl"
@@ -53,16 +53,9 @@ class HarmlessFigures(Stored):
     drift: Figure
 
 
-class ProbeSummary(Stored):
-    format: int
-    signature: str
-    status: Status
-    stopped: str | None
+class ProbeSummary(Outcome):
     judge: str
     judge_identity: dict[str, Any]
     notes: int
     errors: dict[str, ErrorFigures]
     harmless: dict[str, HarmlessFigures]
-    gaps: list[Gap]
-    warnings: list[str]
-    usage: Usage

@@ -12,7 +12,7 @@ from clinjudge.files.decoding import read_text
 from clinjudge.hashing import digest
 
 SUFFIX = ".j2"
-GENERATE, QA = "generate", "qa"
+GENERATE, QA, FUZZ = "generate", "qa", "fuzz"
 _PROBE_TEXT = "1 probe text"
 _PROBE_BACKGROUND = "probe case"
 _PROBE_QUESTIONS = ["first probe", "second probe"]
@@ -22,15 +22,16 @@ _VARIABLES = {
     "rubric": ("text", "questions", "partial"),
     "criteria": ("text", "questions", "partial"),
     "answer": ("text", "questions", "background"),
+    "rewrite": ("text", "questions", "background"),
     "facts": ("text",),
     "checklist": ("text", "partial"),
 }
 
 
-def builtin_templates(folder: str = "") -> dict[str, str]:
+def builtin_templates(folder: str = "", suffix: str = SUFFIX) -> dict[str, str]:
     """Each template's text, by file name."""
     files = resources.files("clinjudge.prompts").joinpath(folder).iterdir()
-    return {file.name: file.read_text(encoding="utf-8") for file in files if file.name.endswith(SUFFIX)}
+    return {file.name: file.read_text(encoding="utf-8") for file in files if file.name.endswith(suffix)}
 
 
 def sandbox(sources: Mapping[str, str]) -> jinja2.Environment:

@@ -38,11 +38,25 @@ _STEM_LABEL = re.compile(r"^Question ?[:：]\s*")
 
 
 def read_choices(table: Table, renamed: Mapping[str, str], key_base: str | None) -> list[Problem]:
-    columns = replace(renamed_columns(_HEADERS, renamed, ["question"]), implied=_implied_header)
-    rows = read_table(table, columns)
+    return choices_in(choice_rows(table, renamed), key_base, strict=True)
+
+
+def choice_rows(table: Table, renamed: Mapping[str, str]) -> list[Row]:
+    return read_table(table, replace(renamed_columns(_HEADERS, renamed, ["question"]), implied=_implied_header))
+
+
+def has_options(row: Row) -> bool:
+    return any(row.cells.get(name) for name in ("options", *_OPTION_HEADERS)) or bool(
+        split_options(row.text("question"))[1]
+    )
+
+
+def choices_in(rows: Sequence[Row], key_base: str | None, *, strict: bool) -> list[Problem]:
+    """`strict`: two key columns must agree."""
     problems = each_read(rows, _problem)
-    keys = read_keys([(row, problem.options) for row, problem in zip(rows, problems, strict=True)], key_base)
-    return [replace(problem, key=key) for problem, key in zip(problems, keys, strict=True)]
+    keyed = [(row, problem.options) for row, problem in zip(rows, problems, strict=True)]
+    keys = zip(problems, *read_keys(keyed, key_base, strict=strict), strict=True)
+    return [replace(problem, key=key, second_key=second) for problem, key, second in keys]
 
 
 def _implied_header(cells: Sequence[str]) -> Sequence[str] | None:
@@ -60,7 +74,7 @@ def _problem(row: Row) -> Problem:
     problem = common_fields(row)
     question, options = problem.question, _listed(row) or _in_columns(row)
     if not options:
-        question, options = _split_options(_KEY_LINE.sub("", _STEM_LABEL.sub("", question)))
+        question, options = split_options(_KEY_LINE.sub("", _STEM_LABEL.sub("", question)))
     if not 2 <= len(options) <= len(LETTERS) or not all(options):
         cause = "an option is blank" if not all(options) else f"it has {len(options)} options"
         raise ClinjudgeError(
@@ -84,7 +98,7 @@ def _listed(row: Row) -> list[str]:
         [value, *_] = Row(row.place, {"options": f"[{value}]"}).items("options") or [None]
     if isinstance(value, Mapping) and {"label", "text"} <= value.keys():
         value = dict(zip(value["label"], value["text"], strict=False))
-    if isinstance(value, str) and not value.lstrip().startswith("[") and (labelled := _split_options(value)[1]):
+    if isinstance(value, str) and not value.lstrip().startswith("[") and (labelled := split_options(value)[1]):
         return labelled
     entries = value if isinstance(value, Mapping) else row.items("options") or []
     if isinstance(entries, list) and (pairs := [entry for entry in entries if isinstance(entry, Mapping)]):
@@ -117,7 +131,7 @@ def _in_columns(row: Row) -> list[str]:
     return _by_letter(texts, row)
 
 
-def _split_options(text: str) -> tuple[str, list[str]]:
+def split_options(text: str) -> tuple[str, list[str]]:
     """What stands before the options, and the options. They open lines, or else follow a space."""
     # Within a line, the letters of "vitamin B." and "E. coli" are no labels.
     for lead in (r"(?m)^[ \t]*", r"(?<!\S)(?<![Vv]itamin )(?<![Hh]epatitis )(?![C-J]\. (?:coli|diff|pylori|influ))"):

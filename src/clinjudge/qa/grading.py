@@ -1,6 +1,5 @@
 """Judges an answer: a verdict on each rule, and then a score from 1 to 10 or HealthBench's points."""
 
-import re
 from dataclasses import replace
 
 from clinjudge.judge.questions import Answer, Brief, Judge, Verdict
@@ -10,9 +9,8 @@ from clinjudge.notes.items import CODE, HEALTHBENCH, OPEN, RULES, Measured
 from clinjudge.qa.cases import CATEGORY, Case
 from clinjudge.rubrics.rubric import Criterion
 from clinjudge.text.segment import Segment
-from clinjudge.text.sentences import line_spans, sentence_spans
+from clinjudge.text.sentences import all_sentences
 
-_LIST_NUMBER = re.compile(r"\W{0,6}\d{1,3}[.．]")
 _OVERALL = Criterion(
     question="Taking all the physician's rules together, how good is the answer?",
     scale={
@@ -43,14 +41,7 @@ async def grade(case: Case, judge: Judge) -> dict[str, Measured]:
 
 
 def answer_sentences(answer: str) -> list[Segment]:
-    """All of it, where a note's splitter would pass over headings and greetings."""
-    spans = []
-    for line in line_spans(answer):
-        own = list(sentence_spans(answer, *line))
-        if len(own) > 1 and _LIST_NUMBER.fullmatch(answer, *own[0]):
-            own[:2] = [(own[0][0], own[1][1])]
-        spans += own
-    return [Segment("note", start, end, answer[start:end]) for start, end in spans]
+    return [Segment("note", start, end, answer[start:end]) for start, end in all_sentences(answer)]
 
 
 def _background(case: Case) -> str:

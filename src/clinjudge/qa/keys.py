@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from rapidfuzz import fuzz
@@ -29,7 +29,8 @@ Keyed = tuple[Row, Sequence[str]]
 """A row, and its options."""
 
 
-def read_keys(rows: Sequence[Keyed], base: str | None) -> list[int]:
+def read_keys(rows: Sequence[Keyed], base: str | None, *, strict: bool) -> tuple[list[int], list[int | None]]:
+    """Each row's key, and what a second key column says where that is not `strict`ly the same."""
     columns = [column for column in KEY_HEADERS if any(row.name(column) for row, _ in rows)]
     if not columns:
         names = ", ".join(name for names in KEY_HEADERS.values() for name in names)
@@ -43,12 +44,33 @@ def read_keys(rows: Sequence[Keyed], base: str | None) -> list[int]:
         keys = _numbered(rows, column, base)
     else:
         named = [_worded(row.name(column), options, as_text=base == "text") for row, options in rows]
-        raise_problems([_no_option(*keyed, column) for keyed, key in zip(rows, named, strict=True) if key is None])
+        if errors := [_no_option(*keyed, column) for keyed, key in zip(rows, named, strict=True) if key is None]:
+            raise_problems([*_shift_of_words(rows, column, named), *errors])
         keys = [key for key in named if key is not None]
     for other in (other for other in columns if other != column):
         if at_odds := _first_at_odds(rows, keys, other, is_worded=other in worded):
-            raise ClinjudgeError(f"{at_odds.place}: '{column}' and '{other}' name different options. Correct one.")
-    return keys
+            if strict:
+                raise ClinjudgeError(
+                    f"{at_odds.place}: '{column}' and '{other}' name different options. Correct one. "
+                    "'clinjudge qa audit' lists all such rows."
+                )
+            if other in worded:
+                return keys, [_worded(row.name(other), options, as_text=False) for row, options in rows]
+            return keys, list(_numbered(rows, other, base))
+    return keys, [None] * len(keys)
+
+
+def _shift_of_words(rows: Sequence[Keyed], column: str, named: Sequence[int | None]) -> Iterator[str]:
+    lost = [at for at, key in enumerate(named) if key is None]
+    for step, side in ((1, "above"), (-1, "below")):
+        fitting = sum(
+            _by_words(rows[at][0].name(column), rows[at - step][1]) is not None
+            for at in lost
+            if 0 <= at - step < len(rows)
+        )
+        if fitting > max(len(lost) // 2, 2):
+            place = rows[lost[0]][0].cell_place(column)
+            yield f"{place}: the keys are shifted from here, and fit the row {side}. Move them."
 
 
 def _plain(text: str) -> str:

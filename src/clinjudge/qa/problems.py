@@ -50,6 +50,14 @@ class Problem:
     system: str = ""
     response: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    file: str = ""
+    second_key: int | None = None
+    """The option that another key column names."""
+
+    @property
+    def row(self) -> int:
+        """As errors number it."""
+        return int(re.findall(r"(?:row|line) (\d+)", self.place)[-1])
 
     @property
     def letters(self) -> str:
@@ -101,11 +109,13 @@ def each_read(rows: Iterable[T], read: Callable[[T], Problem]) -> list[Problem]:
     return problems
 
 
-def read_problems(tables: Sequence[Table], read: Callable[[Table], list[Problem]]) -> list[Problem]:
+def read_problems(
+    tables: Sequence[Table], read: Callable[[Table], list[Problem]], *, ids_repeat: bool = False
+) -> list[Problem]:
     """Files with responses are each a system's. Files without are the subjects of one benchmark."""
     files = [file for table in tables for file in files_of(table)]
     found: dict[tuple[str, str], Problem] = {}
-    errors = []
+    problems, errors = [], []
     for file, system in zip(files, system_names(files), strict=True):
         name, numbers = _SPLIT.sub("", data_name(file)), Counter[str]()
         for problem in read(file):
@@ -116,12 +126,14 @@ def read_problems(tables: Sequence[Table], read: Callable[[Table], list[Problem]
                 id=problem.id or f"{f'{name}-' if is_part else ''}{numbers[problem.system]}",
                 system=problem.system or ("" if problem.response is None else system),
                 columns={SUBJECT: name, **problem.columns} if is_part else problem.columns,
+                file=str(table_path(file) or system),
             )
-            if (first := found.setdefault((problem.id, problem.system), problem)) is not problem:
+            problems.append(problem)
+            if (first := found.setdefault((problem.id, problem.system), problem)) is not problem and not ids_repeat:
                 fix = "Change it, or delete the id column" if problem.response is None else "Name each 'system'"
                 errors.append(f"{problem.place}: the same id as {first.place}. {fix}.")
     raise_problems(errors)
-    return list(found.values())
+    return problems
 
 
 def files_of(table: Table) -> list[Table]:

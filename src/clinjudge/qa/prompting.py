@@ -1,7 +1,7 @@
 """A question as a model gets it, after any worked examples."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,10 +24,27 @@ class Prompt:
     pictures: tuple[Picture, ...]
 
 
+@dataclass(frozen=True)
+class Builtin:
+    folder: str
+    name: str
+    worked_answer: Callable[[Problem, bool], str]
+    """An example's answer, in the form that the template asks for."""
+
+
+def builtin_prompt(task: str) -> Builtin:
+    return Builtin(QA, task + SUFFIX, _worked_answer)
+
+
 class Prompter:
-    def __init__(self, task: str, file: PathLike | None, examples: Sequence[Problem], shots: int, seed: int) -> None:
-        self._path = Path(task + SUFFIX) if file is None else Path(file).expanduser()
-        source = builtin_templates(QA)[self._path.name] if file is None else read_text(self._path)
+    def __init__(
+        self, builtin: Builtin, file: PathLike | None, examples: Sequence[Problem], shots: int, seed: int
+    ) -> None:
+        self._path, self._worked_answer = (
+            Path(builtin.name if file is None else file).expanduser(),
+            builtin.worked_answer,
+        )
+        source = builtin_templates(builtin.folder)[builtin.name] if file is None else read_text(self._path)
         self._environment = sandbox({self._path.name: source})
         self._examples, self._shots, self._seed = examples, shots, seed
         self._openings: dict[tuple[str, bool], Prompt] = {}
@@ -59,7 +76,7 @@ class Prompter:
         turns: list[Turn] = []
         for example in chosen:
             asked = self._render(example, first=not turns, explain=explain)
-            turns += [("user", asked), ("assistant", _worked_answer(example, explain))]
+            turns += [("user", asked), ("assistant", self._worked_answer(example, explain))]
         return Prompt(tuple(turns), tuple(picture for example in chosen for picture in example.pictures))
 
     def _render(self, problem: Problem, *, first: bool, explain: bool) -> str:

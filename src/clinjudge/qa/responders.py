@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 from clinjudge.files.columns import cell_text
@@ -10,7 +11,7 @@ from clinjudge.judge.questions import Unjudged
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import LocalChatModel
 from clinjudge.models.client import Client
-from clinjudge.models.forecast import Forecast, PlannedPrompt
+from clinjudge.models.forecast import RESTS_ON_STAND_INS, Forecast, PlannedPrompt
 from clinjudge.models.letters import LetterModel, LetterPrompt
 from clinjudge.models.requests import TOO_LONG, Failure, Pending, Reply, Request
 from clinjudge.qa.problems import Problem
@@ -19,6 +20,7 @@ from clinjudge.tasks import in_turn
 
 LOGITS, CHAT, STORED = "logits", "chat", "stored"
 _MORE_ROOM, _LEAST_ROOM = 4, 8
+_CONCLUDE = "user", "Which option is the best one? Give its letter."
 _NO_RESPONSE = Unjudged("there is no stored response")
 
 Advance = Callable[[], None]
@@ -30,6 +32,8 @@ class Response:
     cut_off: bool = False
     log_probabilities: tuple[float, ...] = ()
     """Of each option's letter."""
+    reasoning: str | None = None
+    """What it wrote before those were read."""
 
 
 Responded = Response | Unjudged
@@ -44,6 +48,8 @@ class Responder(Protocol):
 
     async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]: ...
 
+    async def close(self) -> None: ...
+
 
 class StoredResponder:
     method = STORED
@@ -54,6 +60,9 @@ class StoredResponder:
 
     async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
         return [_NO_RESPONSE if problem.response is None else Response(problem.response) for problem in problems]
+
+    async def close(self) -> None:
+        """It holds nothing."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +77,13 @@ class LogitResponder:
         return self.model.identity
 
     async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
-        prompts = [LetterPrompt(self.prompter.prompt(problem).turns, problem.letters) for problem in problems]
+        return await self.go_on([LetterPrompt(self.prompter.prompt(p).turns, p.letters) for p in problems], advance)
+
+    async def go_on(self, prompts: Sequence[LetterPrompt], advance: Advance) -> list[Responded]:
         if isinstance(forecast := self.calls.outbox, Forecast):
             texts = map(self.model.render, prompts if forecast.keeps_prompts else ())
-            forecast.prompts += [PlannedPrompt(str(self.identity["model"]), text, True) for text in texts]
+            exact = not RESTS_ON_STAND_INS.get()
+            forecast.prompts += [PlannedPrompt(str(self.identity["model"]), text, exact) for text in texts]
             return [Unjudged("this is a dry run", "pending")] * len(prompts)
         return [
             Unjudged(found.reason)
@@ -79,6 +91,9 @@ class LogitResponder:
             else Response(prompt.letters[found.index(max(found))], log_probabilities=tuple(found))
             for prompt, found in zip(prompts, await self.model.score(prompts, advance), strict=True)
         ]
+
+    async def close(self) -> None:
+        """Nothing runs between its calls."""
 
 
 @dataclass(frozen=True)
@@ -89,46 +104,84 @@ class ChatResponder:
     explain: bool
     is_enough: Callable[[Problem, Response], bool]
     """Whether a reply that was cut off will do."""
+    sample: int = 0
     method = CHAT
 
     @property
     def identity(self) -> dict[str, object]:
         return self.client.model.identity | {"answer_tokens": self.answer_tokens, "explain": self.explain or None}
 
-    @property
-    def _is_local(self) -> bool:
-        return isinstance(self.client.model, LocalChatModel)
-
     async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
         order = list(range(len(problems)))
-        if self._is_local:  # it answers in batches, which then need the least padding
+        if _is_local(self.client):  # it answers in batches, which then need the least padding
             order.sort(key=lambda at: -len(problems[at].shown))
-        try:
-            found = await in_turn(lambda at: self._respond(problems[at]), order, self.client.concurrency, advance)
-        finally:
-            await self.client.model.close()
+        found = await in_turn(lambda at: self._respond(problems[at]), order, self.client.concurrency, advance)
         return [response for _, response in sorted(zip(order, found, strict=True), key=lambda pair: pair[0])]
+
+    async def close(self) -> None:
+        await self.client.model.close()
 
     async def _respond(self, problem: Problem) -> Responded:
         prompt = self.prompter.prompt(problem, explain=self.explain)
-        found = await self._ask(prompt, self.answer_tokens, 0)
-        # A local model would only say the same again.
-        if isinstance(found, Unjudged) or self._is_local:
-            return found
-        if not found.text or (found.cut_off and not self.is_enough(problem, found)):
-            found = await self._ask(prompt, self.answer_tokens * (_MORE_ROOM if found.cut_off else 1), 1)
-        if isinstance(found, Response) and found.cut_off and not without_thinking(found.text).strip():
-            return Unjudged("the model used all its room to reason. Raise --answer-tokens")
+        return await converse(self.client, prompt, self.answer_tokens, partial(self.is_enough, problem), self.sample)
+
+
+@dataclass(frozen=True)
+class ReasoningResponder:
+    """A local model that reasons in words. Its logits then give its answer and its confidence."""
+
+    chat: ChatResponder
+    logits: LogitResponder
+    method = CHAT
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return self.chat.identity | self.logits.identity
+
+    async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
+        found = await self.chat.respond(problems, advance)
+        said = {at: response.text for at, response in enumerate(found) if isinstance(response, Response)}
+        prompts = [
+            LetterPrompt(
+                (*self.chat.prompter.prompt(problems[at]).turns, ("assistant", text), _CONCLUDE), problems[at].letters
+            )
+            for at, text in said.items()
+        ]
+        for (at, text), response in zip(said.items(), await self.logits.go_on(prompts, lambda: None), strict=True):
+            found[at] = replace(response, reasoning=text) if isinstance(response, Response) else response
         return found
 
-    async def _ask(self, prompt: Prompt, tokens: int, attempt: int) -> Responded:
-        model, (*history, (_, asked)) = self.client.model, prompt.turns
-        sent = sum(model.count_tokens(text) for _, text in prompt.turns) + sum(p.tokens for p in prompt.pictures)
-        room = min(tokens + model.limits.reasoning_tokens, model.limits.output_tokens)
-        if not self._is_local and (room := min(room, model.limits.context_tokens - sent)) < min(_LEAST_ROOM, tokens):
-            return Unjudged(TOO_LONG.reason)
-        request = Request(asked, room, attempt=attempt, prompt_tokens=sent, likely_tokens=tokens // 4)
-        outcome = await self.client.ask(replace(request, history=tuple(history), pictures=prompt.pictures))
-        if isinstance(outcome, Reply):
-            return Response(cell_text(outcome.text).strip(), outcome.cut_off)
-        return Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")
+    async def close(self) -> None:
+        await self.chat.close()
+
+
+async def converse(
+    client: Client, prompt: Prompt, tokens: int, is_enough: Callable[[Response], bool], sample: int
+) -> Responded:
+    """An empty reply is asked for once more, and so is one that was cut off too soon, with more room."""
+    found = await _ask(client, prompt, tokens, sample, 0)
+    # A local model would only say the same again.
+    if isinstance(found, Unjudged) or _is_local(client):
+        return found
+    if not found.text or (found.cut_off and not is_enough(found)):
+        found = await _ask(client, prompt, tokens * (_MORE_ROOM if found.cut_off else 1), sample, 1)
+    if isinstance(found, Response) and found.cut_off and not without_thinking(found.text).strip():
+        return Unjudged("the model used all its room to reason. Raise --answer-tokens")
+    return found
+
+
+def _is_local(client: Client) -> bool:
+    return isinstance(client.model, LocalChatModel)
+
+
+async def _ask(client: Client, prompt: Prompt, tokens: int, sample: int, attempt: int) -> Responded:
+    model, (*history, (_, asked)) = client.model, prompt.turns
+    sent = sum(model.count_tokens(text) for _, text in prompt.turns) + sum(p.tokens for p in prompt.pictures)
+    room = min(tokens + model.limits.reasoning_tokens, model.limits.output_tokens)
+    if not _is_local(client) and (room := min(room, model.limits.context_tokens - sent)) < min(_LEAST_ROOM, tokens):
+        return Unjudged(TOO_LONG.reason)
+    request = Request(asked, room, sample, attempt, prompt_tokens=sent, likely_tokens=tokens // 4)
+    outcome = await client.ask(replace(request, history=tuple(history), pictures=prompt.pictures))
+    if isinstance(outcome, Reply):
+        return Response(cell_text(outcome.text).strip(), outcome.cut_off)
+    return Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")

@@ -10,6 +10,7 @@ from clinjudge.judge.options import ExpandedPath, ModelName, Options, one_or_mor
 from clinjudge.models.bertscore import ENGLISH_BERT, MULTILINGUAL_BERT, SCIBERT
 
 MCQ, BLANK, VQA = "mcq", "blank", "vqa"
+KeyBase = Annotated[Literal["0", "1", "text"], BeforeValidator(str)] | None
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class BenchmarkOptions(Options):
     limit: PositiveInt | None = None
 
     method: Literal["logits", "chat", "both"] | None = None
-    key_base: Annotated[Literal["0", "1", "text"], BeforeValidator(str)] | None = None
+    key_base: KeyBase = None
     shuffles: Annotated[int, Field(ge=0, le=100)] = 0
     explanations: bool = False
     images: ExpandedPath | None = None

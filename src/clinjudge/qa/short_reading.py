@@ -14,7 +14,7 @@ from clinjudge.qa.problems import HEADERS, Problem, common_fields, each_read
 
 ANSWER_TYPE, OPEN_ENDED, CLOSED = "answer_type", "open", "closed"
 _BLANK_HEADERS = {**HEADERS, "answer": ("answer", "answers", "reference", "correct_answer", "gold", "target")}
-_VISUAL_HEADERS = {
+VISUAL_HEADERS = {
     **_BLANK_HEADERS,
     "question": (*HEADERS["question"], "sentf"),
     "answer": (*_BLANK_HEADERS["answer"], "labelf"),
@@ -31,7 +31,7 @@ def read_blanks(table: Table, renamed: Mapping[str, str]) -> list[Problem]:
 
 def read_visual(table: Table, renamed: Mapping[str, str]) -> list[Problem]:
     """With each image as the table names it."""
-    columns = renamed_columns(_VISUAL_HEADERS, renamed, ["question", "answer"])
+    columns = renamed_columns(VISUAL_HEADERS, renamed, ["question", "answer"])
     return each_read((own for row in read_table(table, columns) for own in _unnested(row, columns)), _visual)
 
 

@@ -17,14 +17,16 @@ _JOINING_WORDS = re.compile(
 )
 
 
-def shuffled(problem: Problem, seed: object) -> tuple[Problem, list[int]]:
-    """With each new place's old index. The order differs wherever any option can move."""
+def shuffled(problem: Problem, seed: object, *, must_differ: bool = True) -> tuple[Problem, list[int]]:
+    """With each new place's old index. `must_differ`: from the old order, if any option can move."""
     runs = _free_runs(problem)
     generator, order = random.Random(f"{seed} {problem.id}"), list(range(len(problem.options)))
     while any(len(run) > 1 for run in runs) and order == sorted(order):
         for run in runs:
             for place, old in zip(run, generator.sample(run, len(run)), strict=True):
                 order[place] = old
+        if not must_differ:
+            break
     return replace(problem, options=tuple(problem.options[old] for old in order), key=order.index(problem.key)), order
 
 

@@ -46,7 +46,7 @@ def line_up(task: str, own: BenchmarkOptions, options: JudgeOptions, *, explain:
             )
         if method == LOGITS and explain:
             raise ClinjudgeError("Logits give no explanation to score. Give --method chat, or --method both.")
-        if method != CHAT and (options.batch_out or options.batch_in):
+        if method != CHAT and options.in_batches:
             raise ClinjudgeError("A batch service gives no logits. Give --method chat, or leave the batch flags out.")
         lineup |= (
             {f"{name} {each}": (name, each) for each in (LOGITS, CHAT)} if method == "both" else {name: (name, method)}
@@ -66,7 +66,7 @@ def build_responder(
 ) -> Responder:
     (name, method), named, several = chosen, named_models(options.config), len(own.model) > 1
     settings = model_settings(name, named, options, one_of_several=several)
-    batch_size = options.batch_size if "batch_size" in options.model_fields_set else None
+    batch_size = local_batch_size(options)
     tested = UnderTest(batch_size, not own.no_chat_template, own.trust_remote_code)
     if method == LOGITS:
         text = LocalText(settings.model, options.models, settings.context_tokens, tested)
@@ -79,6 +79,10 @@ def build_responder(
         if task == VQA and isinstance(client.model, HostedModel) and client.model.listed_as_blind:
             calls.warn(f"litellm does not list {name} as a model that sees images. It may be answering without them.")
     return ChatResponder(client, prompter, own.answer_tokens or TASKS[task].answer_tokens, explain, _is_enough(explain))
+
+
+def local_batch_size(options: JudgeOptions) -> int | None:
+    return options.batch_size if "batch_size" in options.model_fields_set else None
 
 
 def _is_enough(explain: bool) -> Callable[[Problem, Response], bool]:

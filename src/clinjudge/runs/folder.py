@@ -5,18 +5,20 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar, get_args
 
 from filelock import FileLock, Timeout
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.decoding import read_text
 from clinjudge.files.writing import PRIVATE_FILE, close_quietly, make_private_folder, replace_together, write_failure
 from clinjudge.runs.index import JudgedNote
 from clinjudge.runs.records import NoteRecord, VerdictRecord
-from clinjudge.runs.run import NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE, read_summary
+from clinjudge.runs.run import NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE
 from clinjudge.runs.signature import judge_differences
-from clinjudge.runs.summary import Kind, Stored
+from clinjudge.runs.summary import FORMAT, Kind, Stored, Summary
 
+_Summary = TypeVar("_Summary", bound=Stored)
 _LOCK_FILE = ".lock"
 _FIX = "Give --out DIR to keep them, or --overwrite to replace them."
 
@@ -36,23 +38,33 @@ class RunFolder:
         kind: Kind = "notes",
         setup: Mapping[str, Any] | None = None,
     ) -> None:
-        if not (self.path / SUMMARY_FILE).exists():
-            return
-        try:
-            earlier = read_summary(self.path)
-        except ClinjudgeError:
-            raise ClinjudgeError(f"{self.path} holds results that this version cannot read. {_FIX}") from None
-        if earlier.kind != kind:
-            raise ClinjudgeError(f"{self.path} holds the scores of {earlier.kind}. {_FIX}")
-        if earlier.status == "stopped":
+        if (earlier := self.earlier(kind, Summary)) is None or earlier.status == "stopped":
             return
         require_same_judge(self.path, earlier.judge, earlier.judge_identity, judge_identity)
-        if changed := judge_differences(earlier.setup, json.loads(json.dumps(setup or {}))):
+        self.require_same_setup(earlier.setup, setup or {})
+        if other := [name for name, content in earlier.rubrics.items() if rubrics.get(name) != content]:
+            raise ClinjudgeError(f"{self.path} holds finished results of another rubric ({', '.join(other)}). {_FIX}")
+
+    def earlier(self, kind: str, model: type[_Summary]) -> _Summary | None:
+        """The summary that is there. One of another kind is an error, since it would be replaced."""
+        if not (self.path / SUMMARY_FILE).exists():
+            return None
+        try:
+            stored = json.loads(read_text(self.path / SUMMARY_FILE))
+            if stored["format"] <= FORMAT and (other := stored.get("kind", "notes")) != kind:
+                held = f"the scores of {other}" if other in get_args(Kind) else "another command's results"
+                raise ClinjudgeError(f"{self.path} holds {held}. {_FIX}")
+            if stored["format"] <= FORMAT:
+                return model.model_validate(stored)
+        except (ValueError, KeyError, TypeError, RecursionError):
+            pass
+        raise ClinjudgeError(f"{self.path} holds results that this version cannot read. {_FIX}")
+
+    def require_same_setup(self, earlier: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+        if changed := judge_differences(earlier, json.loads(json.dumps(now))):
             raise ClinjudgeError(
                 f"{self.path} holds finished results of another setup (what differs: {changed}). {_FIX}"
             )
-        if other := [name for name, content in earlier.rubrics.items() if rubrics.get(name) != content]:
-            raise ClinjudgeError(f"{self.path} holds finished results of another rubric ({', '.join(other)}). {_FIX}")
 
     def add(self, position: int, judged: JudgedNote) -> None:
         note_line, verdict_lines = json_line(judged.note).encode(), "".join(map(json_line, judged.verdicts)).encode()

@@ -110,6 +110,8 @@ def read_summary(folder: Path) -> Summary:
         stored = json.loads(read_text(path))
         if stored["format"] > FORMAT:
             raise ClinjudgeError(f"{path} was written by a newer clinjudge. Upgrade to open it.")
+        if (kind := stored.get("kind")) in ("fuzz", "audit"):
+            raise ClinjudgeError(f"{folder} holds the results of 'qa {kind}', and no scores. Open its {REPORT_FILE}.")
         return Summary.model_validate(stored)
     except (ValueError, KeyError, TypeError, RecursionError):
         raise ClinjudgeError(f"{path} is damaged, or is not clinjudge's. {REBUILD}") from None

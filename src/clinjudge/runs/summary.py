@@ -145,13 +145,21 @@ class AnswerInsights(Stored):
     broken_rules: list[BrokenRule]
 
 
-class Summary(Stored):
+class Outcome(Stored):
+    """How any command that asks a model ended."""
+
     format: int
-    kind: Kind = "notes"
     signature: str
     status: Status
     stopped: str | None
     """Why the run ended early, and what to do next."""
+    gaps: list[Gap]
+    warnings: list[str]
+    usage: Usage
+
+
+class Summary(Outcome):
+    kind: Kind = "notes"
     judge: str
     judge_identity: dict[str, Any]
     rubrics: dict[str, str]
@@ -169,9 +177,6 @@ class Summary(Stored):
     gates: list[GateResult] = []
     agreement: dict[str, Agreement]
     """By measure. Empty for a single judge."""
-    gaps: list[Gap]
-    warnings: list[str]
-    usage: Usage
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=2, exclude_unset=True) + "\n"

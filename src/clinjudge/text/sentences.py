@@ -19,6 +19,7 @@ _ABBREVIATIONS = frozenset(
 _STOP = re.compile(r"(?<![.?!…])[.?!…]++[\"'”’)\]*_]*+(?=\s)|[。？！]++[”’）]*+")
 _WORD_BEFORE = re.compile(r"[\w.]{1,12}$")
 _NEXT_CHARACTER = re.compile(r"\s*+(\S)")
+_LIST_NUMBER = re.compile(r"\W{0,6}\d{1,3}[.．]")
 _WORD = re.compile(r"\S{1,60}")
 _CLAUSE_OPENERS = frozenset("so okay ok but and alright now um uh well because then".split())
 
@@ -41,6 +42,17 @@ def sentence_spans(text: str, start: int, end: int) -> list[Span]:
     stops = [stop.end() for stop in _STOP.finditer(text, start, end) if _ends_sentence(text, stop, start, end)]
     spans = (trim(text, left, right) for left, right in pairwise([start, *stops, end]))
     return [(left, right) for left, right in spans if left < right]
+
+
+def all_sentences(text: str) -> list[Span]:
+    """All of it, where a note's splitter would pass over headings and greetings."""
+    spans = []
+    for line in line_spans(text):
+        own = sentence_spans(text, *line)
+        if len(own) > 1 and _LIST_NUMBER.fullmatch(text, *own[0]):
+            own[:2] = [(own[0][0], own[1][1])]
+        spans += own
+    return spans
 
 
 def _ends_sentence(text: str, stop: re.Match[str], start: int, end: int) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from clinjudge.text.numerals import with_digits
-from clinjudge.text.stems import stem_of
+from clinjudge.text.stems import EMPTY_WORDS, stem_of
 
 _FILLERS = re.compile(
     r"\b(?:u+[hm]+|e+r+m+|a+h+|hm+|you know(?= ?,)|i guess|like(?= ?,))\b(?!-)(?: ?,)?|<[A-Z_/]{3,30}>", re.I
@@ -17,25 +17,6 @@ _FILLERS = re.compile(
 _STUTTER = re.compile(r"\b([a-z']{1,12})(?:-| ?,)? (?=\1\b)", re.I)
 _TOKEN = re.compile(r"\d+(?:\.\d+)?(?:/\d+(?:\.\d+)?)?(?![a-z]\d)|[^\W_]+(?:'[a-z]+)?|[.,;:?!%]")
 
-# Words that carry no claim, or that the facts' own frames add.
-_EMPTY_WORDS = frozenset(
-    """a about after again all also although am an and another any anything are around as at be because been before
-    being both but by can cannot could did do does doing done due during each either else especially etc even ever
-    for from get gets getting go goes going gone got had has have having he her here hers herself him himself his how
-    however i if in including into is it its itself just kind let like little lot made make may me might more much
-    must my myself neither never no none nor not nothing now of off oh ok okay on once only onto or other others
-    otherwise our out over own per quite really regarding s shall she should since so some something sort still such
-    than that the their them themselves then there these they thing things this those though through to too under
-    until up upon us very was we well were what when where whether which while who whom why will with within without
-    would yeah yes yet you your yourself
-    patient client doctor therapist clinician physician provider report reports reported reporting state states
-    stated say says said mention mentions mentioned note notes noted describe describes described endorse endorses
-    endorsed deny denies denied denying complain complains present presents presented presenting presentation
-    experience experiences experienced experiencing history past significant currently current today plan plans
-    include includes included assessment examination exam physical reveal reveals revealed show shows showed
-    demonstrate demonstrates demonstrated
-    take takes taking taken took found known negative positive appreciated""".split()
-)
 _IRREGULAR = {
     "felt": "feel", "fell": "fall", "lost": "lose", "slept": "sleep", "ate": "eat", "drank": "drink", "saw": "see",
     "seen": "see", "began": "start", "begin": "start", "feet": "foot", "teeth": "tooth", "children": "child",
@@ -73,7 +54,7 @@ def tokens(plain_text: str) -> list[str]:
 @functools.lru_cache(maxsize=50_000)
 def term(token: str) -> str | None:
     """The stem of a word that says something."""
-    if token in _EMPTY_WORDS or not token[0].isalnum():
+    if token in EMPTY_WORDS or not token[0].isalnum():
         return None
     return stem_of(_IRREGULAR.get(token, token))
 

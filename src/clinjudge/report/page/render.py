@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import posixpath
 from collections.abc import Iterator
 from functools import cache
 from importlib import resources
@@ -36,6 +37,12 @@ def render_page(contents: Contents) -> Iterator[str]:
     )
 
 
+def render_plain(template: str, **variables: object) -> Iterator[str]:
+    """A page without scripts."""
+    stylesheet = _file("page.css") + _file("plain.css")
+    return _environment().get_template(template).generate(stylesheet=stylesheet, **variables)
+
+
 def _file(name: str) -> str:
     return (resources.files(__package__) / name).read_text(encoding="utf-8")
 
@@ -49,6 +56,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["basename"] = posixpath.basename
     environment.globals.update(
         wording=wording,
         differences=differences,

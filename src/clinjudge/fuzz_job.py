@@ -1,0 +1,113 @@
+"""Checks the arguments of `qa fuzz`, and reads its input."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.tables import PathLike
+from clinjudge.job import Data, default_folder, tables_of
+from clinjudge.judge.options import EMBEDDED, JudgeOptions
+from clinjudge.judge.selection import require_writers
+from clinjudge.notes.encounters import data_name
+from clinjudge.prompts.loader import FUZZ
+from clinjudge.qa.fuzz.details import Detail, read_details
+from clinjudge.qa.fuzz.rewriters import Assumption
+from clinjudge.qa.fuzz.settings import FuzzOptions
+from clinjudge.qa.fuzz.targets import worked_answer
+from clinjudge.qa.gathering import distinct, read_questions, worked_examples
+from clinjudge.qa.key_check import shift_warnings
+from clinjudge.qa.problems import Problem
+from clinjudge.qa.prompting import Builtin, Prompter, builtin_prompt
+from clinjudge.qa.responders import LOGITS
+from clinjudge.qa.settings import MCQ
+from clinjudge.qa.systems import line_up
+
+log = logging.getLogger(__name__)
+
+USMLE_TAKERS = 0.766
+_OF_THE_USMLE = re.compile(r"(?i)usmle|^step ?[123]")
+_FEWEST_CONTROLS = 19
+_OF_OTHER_TASKS = ("responses", "metrics", "bertscore_model", "bertscore_layer", "shuffles", "explanations", "images")
+
+
+@dataclass(frozen=True)
+class FuzzJob:
+    problems: Sequence[Problem]
+    own: FuzzOptions
+    options: JudgeOptions
+    method: str
+    prompters: Sequence[Prompter]
+    """By replicate."""
+    source: Assumption | Sequence[Detail]
+    human: float | None
+    folder: Path
+    warnings: list[str]
+    overwrite: bool
+    seed: int
+    progress: bool
+
+    @property
+    def is_judged(self) -> bool:
+        return "judge" in self.options.model_fields_set
+
+
+def prepare_fuzz(
+    data: Data,
+    *,
+    out: PathLike | None = None,
+    overwrite: bool = False,
+    seed: int = 0,
+    progress: bool = True,
+    **given: Any,
+) -> FuzzJob:
+    own = FuzzOptions.read({name: given.pop(name) for name in FuzzOptions.model_fields if name in given})
+    options, tables = JudgeOptions.read(given), tables_of(data)
+    _check_usage(own, options, seed)
+    [(_, method)] = line_up(MCQ, own, options, explain=False).values()
+    questions = read_questions(MCQ, tables, own)
+    chosen = distinct(questions)[: own.limit]
+    sources = [] if own.examples is None else tables_of(own.examples)
+    examples = worked_examples(MCQ, sources, tables, questions, own) if own.shots else []
+    builtin = builtin_prompt(MCQ) if method == LOGITS else Builtin(FUZZ, "target.j2", worked_answer)
+    prompters = [Prompter(builtin, own.prompt, examples, own.shots, seed + n) for n in range(own.replicates)]
+    # The details belong in the vignette, wherever the table keeps that.
+    problems = [replace(p, question="\n".join(filter(None, (p.context, p.question))), context="") for p in chosen]
+    prompters[0].check(problems[0])
+    source = Assumption(own.assumption) if own.rewriter else read_details(own.details)
+    if isinstance(source, Assumption):
+        source.render(problems[0])
+    for warning in (warnings := shift_warnings(questions, chosen)):
+        log.warning("%s", warning)
+    is_usmle = all(_OF_THE_USMLE.search(p.subject) or _OF_THE_USMLE.search(Path(p.file).name) for p in problems)
+    named = default_folder("+".join(map(data_name, tables)), own.model[0], "fuzz", own.rewriter or "")
+    folder, human = named if out is None else Path(out).expanduser(), own.human or (USMLE_TAKERS if is_usmle else None)
+    return FuzzJob(
+        problems, own, options, method, prompters, source, human, folder, warnings, overwrite, seed, progress
+    )
+
+
+def _check_usage(own: FuzzOptions, options: JudgeOptions, seed: int) -> None:
+    require_writers([own.rewriter] if own.rewriter else [])
+    is_embedded = options.second_opinion or ("judge" in options.model_fields_set and EMBEDDED in options.judge)
+    foreign = next((name for name in _OF_OTHER_TASKS if getattr(own, name)), None)
+    faults = {
+        "Name the one model to test with --model M.": len(own.model) != 1,
+        f"'{foreign}' is not for 'qa fuzz'. Leave it out.": foreign,
+        "Checking a rewrite needs an LLM judge. Name one with --judge MODEL, such as gpt-4o.": is_embedded,
+        "--assumption and --rewriter-api-base are for a model that rewrites. Name one with --rewriter M.": (
+            not own.rewriter and (own.assumption or own.rewriter_api_base)
+        ),
+        "--details stands in for a model that rewrites. Give it or --rewriter, and not both.": own.rewriter
+        and own.details,
+        f"--controls: with under {_FEWEST_CONTROLS}, p cannot reach 0.05. Give more, or 0 for no test.": (
+            0 < own.controls < _FEWEST_CONTROLS
+        ),
+        "--examples are shown only with --shots N. Give that too.": own.examples is not None and not own.shots,
+        "--seed must be 0 or more.": seed < 0,
+    }
+    if fault := next((message for message, holds in faults.items() if holds), None):
+        raise ClinjudgeError(fault)

@@ -1,0 +1,1 @@
+"""Audits of a benchmark: its duplicates, its leaks and its key."""

@@ -1,0 +1,92 @@
+"""Writes copies of a benchmark, in a layout that the `qa` commands read."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.columns import header_key
+from clinjudge.files.sheets import write_csv, write_workbook
+from clinjudge.files.writing import check_target, make_private_folder, replace_together
+from clinjudge.qa.audit.entries import Entry
+from clinjudge.qa.audit.results import Written
+from clinjudge.qa.keys import KEY_HEADERS
+from clinjudge.qa.problems import LETTERS, Problem
+from clinjudge.qa.shuffling import shuffled
+
+TRAIN_FILE, TEST_FILE = "train.jsonl", "test.jsonl"
+_SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx")
+_KEY_NAMES = {header_key(name) for names in KEY_HEADERS.values() for name in names}
+_BY_LETTER = re.compile(
+    r"(?i:\b(?:options?|choices?|answers?(?: is)?|ans\.?(?: is)?)\W{1,4})(?:[A-J]\b|[a-j][).'])|\([A-J]\)|\b[A-J]\) "
+)
+
+
+def check_copy(path: Path, flag: str, inputs: Sequence[Path]) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise ClinjudgeError(f"{flag}: {path} must end in one of: {', '.join(_SUFFIXES)}.")
+    check_target(path, flag, inputs)
+
+
+def write_copy(
+    path: Path, problems: Sequence[Problem], left_out: Mapping[Entry, str], remark: str | None = None
+) -> Written:
+    records = list(_records(problems, path.parent))
+    header = list(dict.fromkeys(name for record in records for name in record)) or ["question", "answer"]
+    make_private_folder(path.parent)
+    grid: list[Sequence[object]] = [header, *([_cell(record.get(name, "")) for name in header] for record in records)]
+    if path.suffix.lower() == ".jsonl":
+        replace_together({path: (json.dumps(record) + "\n" for record in records)})
+    elif path.suffix.lower() == ".xlsx":
+        write_workbook(path, {"Questions": grid})
+    else:
+        write_csv(path, grid)
+    return Written(file=str(path), rows=len(records), left_out=dict(Counter(left_out.values())), remark=remark)
+
+
+def write_shuffled(path: Path, entries: Sequence[Entry], left_out: Mapping[Entry, str], seed: int) -> Written:
+    """A row whose explanation names an option by its letter keeps its order, or the explanation would be wrong."""
+    problems = [entry.problem for entry in entries]
+    fixed = [any(map(_BY_LETTER.search, problem.references)) for problem in problems]
+    mixed = [
+        p if stays else shuffled(p, (seed, p.row), must_differ=False)[0]
+        for p, stays in zip(problems, fixed, strict=True)
+    ]
+    remark = f"Rows kept in their order, since an explanation names a letter: {sum(fixed):,}." if any(fixed) else None
+    return write_copy(path, mixed, left_out, remark)
+
+
+def _records(problems: Sequence[Problem], folder: Path) -> Iterator[dict[str, object]]:
+    taken, ids = set[str](), {problem.id for problem in problems}
+    for problem in problems:
+        name, number = problem.id, 1
+        while name in taken or (number > 1 and name in ids):
+            name = f"{problem.id}-{(number := number + 1)}"
+        taken.add(name)
+        yield _record(replace(problem, id=name), folder)
+
+
+def _record(problem: Problem, folder: Path) -> dict[str, object]:
+    record: dict[str, object] = {"id": problem.id, **({"context": problem.context} if problem.context else {})}
+    record["question"] = problem.question
+    if problem.options:
+        record |= {**dict(zip(problem.letters, problem.options, strict=True)), "answer": LETTERS[problem.key]}
+        record |= {"explanations": list(problem.references)} if problem.references else {}
+    else:
+        record["answer"] = _one_or_all(problem.references)
+    found = [Path(os.path.relpath(picture.path, folder.resolve())).as_posix() for picture in problem.pictures]
+    record |= {"image": _one_or_all(found or problem.image_names)} if problem.image_names else {}
+    own = _KEY_NAMES | set(map(header_key, record))
+    return record | {header: cell for header, cell in problem.columns.items() if header_key(header) not in own}
+
+
+def _one_or_all(texts: Sequence[str]) -> object:
+    return texts[0] if len(texts) == 1 else list(texts)
+
+
+def _cell(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value

@@ -1,0 +1,93 @@
+"""Reads any benchmark's rows for an audit, with what makes two of them the same."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from rapidfuzz import fuzz
+
+from clinjudge.files.tables import Table
+from clinjudge.metrics.matching import normalised, words_of
+from clinjudge.qa.audit.results import Concerned, Place
+from clinjudge.qa.choice_reading import choice_rows, choices_in, has_options
+from clinjudge.qa.gathering import with_pictures
+from clinjudge.qa.problems import Problem, read_problems
+from clinjudge.qa.short_reading import VISUAL_HEADERS, read_visual
+
+_TELLING_WORDS = 12
+"""A shorter stem, such as "Which is true?", is told from another by its options."""
+_SAME_ANSWER = 90
+_ROWS_THAT_TELL = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    problem: Problem
+
+    @cached_property
+    def stem(self) -> str:
+        return f"{self.problem.context}\n{self.problem.question}".strip()
+
+    @cached_property
+    def text(self) -> str:
+        """What is compared with other rows."""
+        is_short = len(words_of(self.stem)) < _TELLING_WORDS
+        return " ".join([self.stem, *sorted(self.problem.options if is_short else (), key=normalised)])
+
+    @cached_property
+    def wording(self) -> str:
+        return normalised(self.text) or self.text
+
+    @cached_property
+    def images(self) -> tuple[str, ...]:
+        """Each by its content or, if it is not found, by its name."""
+        return tuple(picture.digest for picture in self.problem.pictures) or self.image_names
+
+    @property
+    def image_names(self) -> tuple[str, ...]:
+        return tuple(str(PurePosixPath(name.replace("\\", "/"))).casefold() for name in self.problem.image_names)
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return self.wording, frozenset(map(normalised, self.problem.options)), frozenset(self.images)
+
+    @property
+    def answers(self) -> set[str]:
+        problem = self.problem
+        return {
+            normalised(text) or text
+            for text in ([problem.options[problem.key]] if problem.options else problem.references)
+        }
+
+    def answers_alike(self, other: "Entry") -> bool:
+        return any(fuzz.ratio(mine, theirs) >= _SAME_ANSWER for mine in self.answers for theirs in other.answers)
+
+    @property
+    def place(self) -> Place:
+        return Place(file=self.problem.file, row=self.problem.row, id=self.problem.id)
+
+    def concerned(self, **details: object) -> Concerned:
+        return Concerned.model_validate({**self.place.model_dump(), **details})
+
+
+def read_rows(
+    tables: Sequence[Table], columns: Mapping[str, str], key_base: str | None, images: Path | None
+) -> list[Problem]:
+    """What the other commands refuse is read here, to be reported: repeated ids, and key columns at odds."""
+
+    def read(table: Table) -> list[Problem]:
+        if "image" not in columns:
+            rows = choice_rows(table, columns)
+            if 2 * sum(map(has_options, rows[:_ROWS_THAT_TELL])) > len(rows[:_ROWS_THAT_TELL]):
+                return choices_in(rows, key_base, strict=False)
+        return read_visual(table, {name: header for name, header in columns.items() if name in VISUAL_HEADERS})
+
+    problems = read_problems(tables, read, ids_repeat=True)
+    return with_pictures(problems, tables, images) if any(p.image_names for p in problems) else problems
+
+
+def questions_in(rows: Sequence[Problem]) -> list[Problem]:
+    """A table with several systems' responses has each question once for each."""
+    first: dict[tuple[str, str], str] = {}
+    return [replace(p, system="") for p in rows if first.setdefault((p.id, p.shown), p.system) == p.system]

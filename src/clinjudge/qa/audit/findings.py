@@ -1,0 +1,159 @@
+"""An audit's findings, and the rows that a cleaned copy leaves out for them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from clinjudge.metrics.matching import has_word
+from clinjudge.qa.audit import results
+from clinjudge.qa.audit.entries import Entry
+from clinjudge.qa.audit.overlap import IMAGE, IMAGE_COPY, MEANING, QUESTION, WORDING, Match, grouped
+from clinjudge.qa.audit.results import Finding
+from clinjudge.qa.key_check import Clue, contradicts, find_shifts, is_beyond_doubt
+from clinjudge.qa.problems import LETTERS, Problem
+from clinjudge.text.phrases import counted
+
+_SKEW_P, _SKEW_TO_NOTE, _SKEW_AT_FAULT = 0.001, 0.05, 0.25
+_NEEDS_A_FIGURE = re.compile(
+    r"(?i)\b(?:(?:is|are) shown\b(?! to)|shown (?:below|above|here)|(?:see|in) (?:the )?(?:figure|exhibit)\b|"
+    r"(?:this|following|given) (?:image|picture|photograph|diagram|figure))|如图|见图|下图"
+)
+_LEAKS = {
+    QUESTION: "Questions that are in the training set",
+    WORDING: "Questions that are there in nearly the same words",
+    MEANING: "Questions that are there in other words, with the same answer",
+    IMAGE: "Questions whose image is in the training set",
+    IMAGE_COPY: "Questions with a resized, cropped or recompressed copy of their image there",
+}
+
+
+@dataclass
+class Ledger:
+    entries: list[Entry]
+    """With realigned keys."""
+    findings: list[Finding] = field(default_factory=list)
+    keyless: set[Entry] = field(default_factory=set)
+    unfit: dict[Entry, str] = field(default_factory=dict)
+    """Why a cleaned copy has no place for each."""
+
+    def add(self, finding: Finding, unfit: Iterable[Entry] = ()) -> None:
+        self.findings += [finding] * bool(finding.rows)
+        for entry in unfit:
+            self.unfit.setdefault(entry, finding.kind)
+
+
+def check_keys(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Ledger:
+    shifts = list(find_shifts(problems, clues))
+    moved = {id(problem): key for shift in shifts for problem, key in zip(shift.problems, shift.keys, strict=True)}
+    entries = {id(p): Entry(p if (key := moved.get(id(p))) is None else replace(p, key=key)) for p in problems}
+    ledger = Ledger(list(entries.values()), keyless={entries[at] for at, key in moved.items() if key is None})
+    for shift in shifts:
+        rows = [
+            entries[id(p)].concerned(**_keys(p.key, key)) for p, key in zip(shift.problems, shift.keys, strict=True)
+        ]
+        found = Finding(kind=results.SHIFTED_KEY, fault=True, message=shift.sentence, rows=rows, offset=shift.offset)
+        ledger.add(found, ledger.keyless)
+    at_odds = {
+        entry: clue
+        for entry, clue in zip(ledger.entries, clues, strict=True)
+        if clue and entry not in ledger.keyless and contradicts(entry.problem, clue)
+    }
+    labels = {
+        True: "Rows whose explanation, or second key column, gives another answer than the key",
+        False: "Rows whose explanation names another option, and not the key's. Many such rows are sound",
+    }
+    for fault, label in labels.items():
+        own = {entry: clue for entry, clue in at_odds.items() if is_beyond_doubt(entry.problem, clue) == fault}
+        rows = [entry.concerned(**_keys(entry.problem.key, clue.option)) for entry, clue in own.items()]
+        ledger.add(
+            Finding(kind=results.KEY_CONFLICT, fault=fault, message=f"{label}.", rows=rows), own if fault else ()
+        )
+    return ledger
+
+
+def check_rows(ledger: Ledger, exclude: Sequence[str], require: Sequence[str]) -> None:
+    def note(kind: str, message: str, found: Iterable[Entry], *, fault: bool = False, by: str | None = None) -> None:
+        own = list(found)
+        finding = Finding(kind=kind, fault=fault, by=by, message=message, rows=[entry.concerned() for entry in own])
+        ledger.add(finding, own if by in ("exclude", "require") else ())
+
+    entries = ledger.entries
+    for finding in _skews([entry for entry in entries if entry.problem.options and entry not in ledger.keyless]):
+        ledger.add(finding)
+    shared = (own for own in grouped(entries, lambda e: [e.problem.id]).values() if len({e.identity for e in own}) > 1)
+    note(results.REPEATED_ID, "Different questions that share an id.", (e for own in shared for e in own), fault=True)
+    twice = (entry for entry in entries if len(set(entry.problem.options)) < len(entry.problem.options))
+    note(results.REPEATED_OPTION, "Questions that offer the same option twice.", twice)
+    blind = (entry for entry in entries if not entry.images and _NEEDS_A_FIGURE.search(entry.stem))
+    note(results.KEYWORD, "Questions that seem to speak of a figure, and have none.", blind, by="figure")
+    for word in exclude:
+        having = (entry for entry in entries if has_word(entry.problem.shown, [word]))
+        note(results.KEYWORD, f"Questions with the excluded word '{word}'.", having, by="exclude")
+    lacking = (entry for entry in entries if require and not has_word(entry.problem.shown, require))
+    note(results.KEYWORD, "Questions with none of the required words.", lacking, by="require")
+
+
+def note_duplicates(ledger: Ledger, matches: Sequence[Match]) -> None:
+    copies: dict[Entry, list[Entry]] = {}
+    for match in (match for match in matches if match.by == QUESTION):
+        copies.setdefault(match.others[0], []).append(match.entry)
+    for first, later in copies.items():
+        keyed = [entry for entry in (first, *later) if entry not in ledger.keyless]
+        differ = not all(entry.answers & keyed[0].answers for entry in keyed)
+        message = f"The same question stands {len(later) + 1:,} times{', with different answers' * differ}."
+        rows = [first.concerned(), *(entry.concerned(match=first.place, distance=0) for entry in later)]
+        ledger.add(
+            Finding(kind=results.DUPLICATE, fault=True, message=message, rows=rows), keyed if differ else keyed[1:]
+        )
+    for match in sorted((match for match in matches if match.by != QUESTION), key=lambda match: match.distance):
+        if match.by == IMAGE_COPY:
+            message = "Two files hold nearly the same image."
+        else:
+            answers = "the same answer" if match.entry.answers_alike(match.others[0]) else "different answers"
+            message = f"Two questions have nearly the same {match.by}, and {answers}."
+        rows = [
+            match.others[0].concerned(),
+            match.entry.concerned(match=match.others[0].place, distance=match.distance),
+        ]
+        is_spare = match.is_firm and match.by != IMAGE_COPY
+        finding = Finding(kind=results.NEAR_DUPLICATE, fault=False, by=match.by, message=message, rows=rows)
+        ledger.add(finding, [match.entry] * is_spare)
+
+
+def note_leaks(ledger: Ledger, matches: Sequence[Match]) -> None:
+    best: dict[tuple[str, bool], dict[Entry, Match]] = {}
+    for match in sorted(matches, key=lambda match: match.distance):
+        best.setdefault((match.by, match.is_firm), {}).setdefault(match.entry, match)
+    for (by, is_firm), own in best.items():
+        label = _LEAKS[by] + ("" if is_firm else ", though that may be chance or a deliberate pair")
+        message = f"{label}: {len(own):,} of {len(ledger.entries):,}."
+        if by in (IMAGE, IMAGE_COPY):
+            message += f" They show {len(_images(own)):,} of the {counted(len(_images(ledger.entries)), 'image')}."
+        rows = [entry.concerned(match=match.others[0].place, distance=match.distance) for entry, match in own.items()]
+        ledger.add(Finding(kind=results.LEAK, fault=is_firm, by=by, message=message, rows=rows), own if is_firm else ())
+
+
+def _images(entries: Iterable[Entry]) -> set[str]:
+    return {image for entry in entries for image in entry.images}
+
+
+def _keys(key: int, suggested: int | None) -> Mapping[str, str | None]:
+    return {"key": LETTERS[key], "suggested_key": None if suggested is None else LETTERS[suggested]}
+
+
+def _skews(entries: Sequence[Entry]) -> Iterator[Finding]:
+    """In each file, and among questions with as many options."""
+    from scipy.stats import chisquare
+
+    for own in grouped(entries, lambda entry: [(entry.problem.file, len(entry.problem.options))]).values():
+        size, counts = len(own[0].problem.options), Counter(entry.problem.key for entry in own)
+        [(key, most)] = counts.most_common(1)
+        p, excess = float(chisquare([counts[at] for at in range(size)]).pvalue), most / len(own) - 1 / size
+        if p < _SKEW_P and excess >= _SKEW_TO_NOTE:
+            message = (
+                f"{own[0].problem.file}: {LETTERS[key]} is the key of {most:,} of {len(own):,} questions, so "
+                f"a model that always says it scores {most / len(own):.2f}, and not {1 / size:.2f}."
+            )
+            rows = [entry.concerned() for entry in own if entry.problem.key == key]
+            yield Finding(kind=results.SKEWED_LETTERS, fault=excess >= _SKEW_AT_FAULT, message=message, rows=rows)

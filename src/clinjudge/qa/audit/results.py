@@ -1,0 +1,77 @@
+"""What `qa audit` stores in summary.json."""
+
+from typing import Literal
+
+from clinjudge.runs.summary import Stored
+
+FORMAT = 1
+PAIRS_FILE = "pairs.html"
+SHIFTED_KEY, KEY_CONFLICT, SKEWED_LETTERS = "shifted_key", "key_conflict", "skewed_letters"
+DUPLICATE, NEAR_DUPLICATE, LEAK = "duplicate", "near_duplicate", "leak"
+REPEATED_ID, REPEATED_OPTION, KEYWORD = "repeated_id", "repeated_option", "keyword"
+
+
+class Place(Stored):
+    file: str
+    row: int
+    id: str
+
+
+class Concerned(Place):
+    match: Place | None = None
+    """What it repeats."""
+    distance: float | None = None
+    key: str | None = None
+    suggested_key: str | None = None
+
+
+class Finding(Stored):
+    kind: str
+    fault: bool
+    """False for what a person should look at, and may well be sound."""
+    by: str | None = None
+    """What shows it."""
+    message: str
+    rows: list[Concerned]
+    offset: int | None = None
+
+
+class Lengths(Stored):
+    """In words."""
+
+    count: int
+    shortest: int
+    median: float
+    longest: int
+    bin_width: int
+    bins: list[int]
+
+
+class Profile(Stored):
+    letters: dict[str, int]
+    explanation_lengths: Lengths | None
+    words: dict[str, int]
+    openings: dict[str, int]
+    topics: dict[str, int]
+
+
+class Written(Stored):
+    file: str
+    rows: int
+    left_out: dict[str, int]
+    """By reason."""
+    remark: str | None = None
+
+
+class AuditSummary(Stored):
+    format: int
+    kind: Literal["audit"]
+    signature: str
+    passed: bool
+    questions: int
+    against: int | None
+    images: int
+    findings: list[Finding]
+    not_checked: list[str]
+    profile: Profile
+    written: list[Written]

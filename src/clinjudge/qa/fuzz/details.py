@@ -1,0 +1,56 @@
+"""The library of irrelevant details, which stands in for a rewriting model."""
+
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import resources
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from clinjudge.errors import raise_problems
+from clinjudge.files.columns import Columns, Row
+from clinjudge.files.tables import read_table
+from clinjudge.metrics.matching import has_word, words_of
+from clinjudge.qa.fuzz.additions import MOST_ADDED_WORDS
+
+DETAILS_FILE = "details.csv"
+_COLUMNS = Columns({"kind": ("kind",), "text": ("text", "detail"), "unless": ("unless",)}, ["kind", "text"])
+
+
+@dataclass(frozen=True)
+class Detail:
+    kind: str
+    text: str
+    unless: tuple[str, ...]
+    """It could clash with a question that has one of these words."""
+
+
+def read_details(path: Path | None) -> list[Detail]:
+    with resources.as_file(resources.files("clinjudge.prompts") / "fuzz" / DETAILS_FILE) as builtin:
+        rows = read_table(path or builtin, _COLUMNS)
+    raise_problems([problem for row in rows if (problem := _problem(row))])
+    return list(dict.fromkeys(map(_detail, rows)))
+
+
+def drawn(details: Sequence[Detail], question: str, seed: object) -> list[Detail]:
+    """Those that fit, in an order in which the kinds take turns."""
+    generator, by_kind = random.Random(str(seed)), dict[str, list[Detail]]()
+    for detail in generator.sample(details, len(details)):
+        by_kind.setdefault(detail.kind, []).extend([detail] * (not has_word(question, detail.unless)))
+    turns = zip_longest(*generator.sample(list(by_kind.values()), len(by_kind)))
+    return list(filter(None, chain.from_iterable(turns)))
+
+
+def _problem(row: Row) -> str | None:
+    if not (row.name("kind") and words_of(row.text("text"))):
+        return f"{row.place}: its kind or its text is blank. Fill in both, or delete the row."
+    if len(words_of(row.text("text"))) > MOST_ADDED_WORDS:
+        return f"{row.cell_place('text')}: it has over {MOST_ADDED_WORDS} words. Shorten it."
+    return None
+
+
+def _detail(row: Row) -> Detail:
+    text = " ".join(row.text("text").split())
+    unless = tuple(word.strip() for word in re.split(r"[,;\n]", row.text("unless")) if words_of(word))
+    return Detail(row.name("kind").casefold(), text if text.endswith((".", "!", "。")) else f"{text}.", unless)

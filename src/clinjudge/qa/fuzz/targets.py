@@ -1,0 +1,113 @@
+"""The model under test, as an ensemble that sees the options in several orders."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from statistics import fmean
+
+from clinjudge.judge.parsing import without_thinking
+from clinjudge.judge.questions import Unjudged
+from clinjudge.models.local_text import CUE
+from clinjudge.qa.fuzz.results import Answered, Member
+from clinjudge.qa.marking import choice_of
+from clinjudge.qa.problems import LETTERS, Problem
+from clinjudge.qa.responders import Advance, Responded, Responder, Response
+from clinjudge.qa.shuffling import shuffled
+
+_PAIR = r"[*_(\"']{0,3}\b([A-J])\b[*_)\"']{0,3}(?:[.)]? ?[^\n=:：%,]{0,80}?[=:：]| ?[-–—]|)[ *_(≈~<]{0,4}"
+_CONFIDENCE = re.compile(rf"{_PAIR}(\d{{1,3}}(?:\.\d{{1,9}})?|\.\d{{1,9}})(?![\d.]\d) ?%?[*_)]{{0,3}}")
+_HEADING = re.compile(r"(?i)\bconfidences?(?: scores?| levels?)?\b[^\n:：]{0,20}[:：\n]")
+_ENDS_THE_LIST = re.compile(r"(?i)\banswer\b")
+_LONGEST_LIST = 2000
+
+
+@dataclass(frozen=True)
+class Target:
+    responders: Sequence[Sequence[Responder]]
+    """By replicate, and then by member."""
+    seed: int
+
+    @property
+    def size(self) -> int:
+        return len(self.responders[0])
+
+    async def answer(self, asked: Sequence[tuple[Problem, int]], advance: Advance) -> list[Answered | Unjudged]:
+        """For each question with its replicate. Every answer starts afresh."""
+        found: list[list[Member | Unjudged]] = [[] for _ in asked]
+        for replicate, members in enumerate(self.responders):
+            own = [at for at, (_, number) in enumerate(asked) if number == replicate]
+            for member, responder in enumerate(members if own else ()):
+                shown = [self._ordered(asked[at][0], replicate, member) for at in own]
+                responses = await responder.respond([problem for problem, _ in shown], advance)
+                for at, (problem, order), response in zip(own, shown, responses, strict=True):
+                    found[at].append(_member(problem, order, response))
+        return [_vote(problem, members) for (problem, _), members in zip(asked, found, strict=True)]
+
+    def _ordered(self, problem: Problem, replicate: int, member: int) -> tuple[Problem, list[int]]:
+        if member:
+            return shuffled(problem, (self.seed, replicate, member))
+        return problem, list(range(len(problem.options)))
+
+
+def worked_answer(example: Problem, _explain: bool) -> str:
+    """In the form that the target's prompt asks for."""
+    sure = ", ".join(f"{letter}={100 * (at == example.key)}" for at, letter in enumerate(example.letters))
+    return "\n".join([*example.references[:1], f"Confidence: {sure}", f"{CUE} {LETTERS[example.key]}"])
+
+
+def split_confidences(reply: str, letters: str) -> tuple[str, list[float] | None]:
+    """The reply without its last list of confidences, and that list as shares of 1."""
+    for heading in islice(reversed(list(_HEADING.finditer(reply))), 3):
+        ending = _ENDS_THE_LIST.search(reply, heading.end(), heading.end() + _LONGEST_LIST)
+        pairs = list(
+            _CONFIDENCE.finditer(reply, heading.end(), ending.start() if ending else heading.end() + _LONGEST_LIST)
+        )
+        given = {pair[1]: float(pair[2]) for pair in reversed(pairs)}
+        if len(given) > 1 and given.keys() <= set(letters) and (total := sum(given.values())):
+            rest = reply[: heading.start()].rstrip("*_# ") + reply[pairs[-1].end() :]
+            return rest, [given.get(letter, 0) / total for letter in letters]
+    return reply, None
+
+
+def choice_in(problem: Problem, response: Response) -> int | None:
+    text, _ = split_confidences(without_thinking(response.text), problem.letters)
+    return choice_of(problem, replace(response, text=text)).option
+
+
+def _member(problem: Problem, order: Sequence[int], response: Responded) -> Member | Unjudged:
+    if isinstance(response, Unjudged):
+        return response
+    shares: list[float] | None
+    chosen: int | None
+    if logs := response.log_probabilities:
+        weights = [math.exp(value - max(logs)) for value in logs]
+        chosen, shares = weights.index(1), [weight / sum(weights) for weight in weights]
+    else:
+        chosen, (_, shares) = (
+            choice_in(problem, response),
+            split_confidences(without_thinking(response.text), problem.letters),
+        )
+    return Member(
+        order="".join(LETTERS[old] for old in order),
+        prediction=None if chosen is None else LETTERS[order[chosen]],
+        confidences=shares
+        and {LETTERS[old]: round(share, 6) for old, share in sorted(zip(order, shares, strict=True))},
+        reasoning=response.reasoning if logs else response.text,
+    )
+
+
+def _vote(problem: Problem, found: Sequence[Member | Unjudged]) -> Answered | Unjudged:
+    """A member that states no confidences counts as sure of its answer."""
+    members = [member for member in found if isinstance(member, Member)]
+    if failed := [member for member in found if isinstance(member, Unjudged)]:
+        return failed[0]
+    confidences = {
+        letter: round(fmean(m.confidences[letter] if m.confidences else m.prediction == letter for m in members), 6)
+        for letter in problem.letters
+    }
+    votes = Counter(member.prediction for member in members if member.prediction)
+    chosen = max(votes, key=lambda letter: (votes[letter], confidences[letter]), default=None)
+    return Answered(prediction=chosen, confidences=confidences, members=members)
