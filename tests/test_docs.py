@@ -10,7 +10,10 @@ from clinjudge.comparison.results import Difference, JudgePair, Pair
 from clinjudge.models.config import named_models
 from clinjudge.models.settings import ModelSettings
 from clinjudge.probes.results import ErrorFigures, HarmlessFigures
+from clinjudge.qa.audit.results import AuditSummary
 from clinjudge.qa.cases import read_cases
+from clinjudge.qa.fuzz.details import read_details
+from clinjudge.qa.fuzz.results import FuzzSummary
 from clinjudge.rubrics.checklists import read_checklist
 from clinjudge.rubrics.reading import load_rubric
 from clinjudge.rubrics.rubric import Criterion
@@ -30,6 +33,8 @@ COMMANDS = (
     "qa open",
     "qa mcq",
     "qa vqa",
+    "qa fuzz",
+    "qa audit",
     "app",
 )
 COMMANDS += tuple(f"rubric {name}" for name in ("new", "check", "try", "draft", "convert"))
@@ -61,6 +66,8 @@ def test_the_reference_has_exactly_the_flags_that_help_shows(cli):
         ("results", VerdictRecord),
         ("rubrics", Criterion),
         ("open-questions", AnswerInsights),
+        ("fuzzing", FuzzSummary),
+        ("audit", AuditSummary),
         ("comparing", Pair),
         ("comparing", Difference),
         ("comparing", JudgePair),
@@ -96,3 +103,4 @@ def test_file_examples_are_valid():
     assert load_rubric(example("docs/rubrics.md", "yaml")).name == "safety"
     assert list(read_checklist(example("docs/input.md", "csv"), ["visit-1"])) == ["", "visit-1"]
     assert len(read_cases([example("docs/open-questions.md", "csv")], {}, None)[0].rules) == 2
+    assert len(read_details(example("docs/fuzzing.md", "csv"))) == 2
