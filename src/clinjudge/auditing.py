@@ -16,6 +16,7 @@ from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
 from clinjudge.models.encoders import BULK_TOKENS, Embedder
 from clinjudge.models.image_encoder import ImageEncoder
 from clinjudge.notes.encounters import data_name
+from clinjudge.qa.audit.caveats import not_checked
 from clinjudge.qa.audit.copies import TEST_FILE, TRAIN_FILE, check_copy, write_copy, write_shuffled
 from clinjudge.qa.audit.entries import Entry, questions_in, read_rows
 from clinjudge.qa.audit.findings import Ledger, check_keys, check_rows, note_duplicates, note_leaks
@@ -27,7 +28,7 @@ from clinjudge.qa.audit.settings import AuditOptions
 from clinjudge.qa.audit.splitting import leak_free
 from clinjudge.qa.audit.texts import TextSearch
 from clinjudge.qa.audit.vectors import Memory
-from clinjudge.qa.gathering import lacks_an_image, with_responses
+from clinjudge.qa.gathering import with_responses
 from clinjudge.qa.key_check import Clue, clue_in, favourites
 from clinjudge.qa.marking import choice_of
 from clinjudge.qa.problems import Problem, files_of
@@ -39,7 +40,6 @@ from clinjudge.runs.run import REPORT_FILE, SUMMARY_FILE
 from clinjudge.runs.signature import signature
 
 _USUAL_TEST_SHARE = 0.2
-_FEWEST_CLUES = 15
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def run_audit(job: AuditJob) -> AuditSummary:
             against=len(training) or None,
             images=len({image for entry in ledger.entries for image in entry.images}),
             findings=sorted(ledger.findings, key=lambda finding: not finding.fault),
-            not_checked=list(_not_checked(job)),
+            not_checked=list(not_checked(job.problems, job.clues, job.training, options)),
             profile=profile_of(ledger.entries, spots),
             written=list(_write_copies(ledger, job, training, comparer)),
         )
@@ -142,26 +142,6 @@ def _comparer(entries: Sequence[Entry], options: AuditOptions, memory: Memory) -
     images = ImageSearch(pictures, encoder, memory) if encoder else None
     comparer = Comparer(TextSearch(texts, Embedder(reader, BULK_TOKENS), memory), images, options)
     return comparer, [reader.label, *([encoder.checkpoint.label] if encoder else [])]
-
-
-def _not_checked(job: AuditJob) -> Iterator[str]:
-    clues: dict[str, int] = {}
-    for problem, clue in zip(job.problems, job.clues, strict=True):
-        clues[problem.file] = clues.get(problem.file, 0) + (clue is not None)
-    if not any(problem.options for problem in job.problems):
-        yield "The answers: keys are checked only for multiple choice."
-    elif bare := [file for file, count in clues.items() if count < _FEWEST_CLUES]:
-        yield (
-            f"A shift of the key in {bare[0]}{f' and {len(bare) - 1} more' if bare[1:] else ''}: too few rows have an "
-            "explanation that points to an option. Give a capable model's answers with --responses RUN/items.jsonl."
-        )
-    if not job.training:
-        yield "Leakage: give the training set with --against TRAIN."
-    if job.options.no_models:
-        yield "Questions in other words, and altered copies of images: --no-models was given."
-    everything = [*job.problems, *job.training]
-    if lacking := {name for problem in everything if lacks_an_image(problem) for name in problem.image_names}:
-        yield f"Altered copies of {len(lacking):,} images, whose files are not found. They are compared by name alone."
 
 
 def _write_copies(ledger: Ledger, job: AuditJob, training: Sequence[Entry], comparer: Comparer) -> Iterator[Written]:

@@ -10,6 +10,7 @@ from typing import Any
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike
 from clinjudge.job import Data, default_folder, tables_of
+from clinjudge.judge.embedded.language import seems_english
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.judge.selection import require_writers
 from clinjudge.notes.encounters import data_name
@@ -80,7 +81,12 @@ def prepare_fuzz(
     source = Assumption(own.assumption) if own.rewriter else read_details(own.details)
     if isinstance(source, Assumption):
         source.render(problems[0])
-    for warning in (warnings := shift_warnings(questions, chosen)):
+    warnings = shift_warnings(questions, chosen)
+    if not (own.rewriter or own.details or seems_english(" ".join(problem.question for problem in chosen[:50]))):
+        warnings.append(
+            "The library's details are in English, and the questions are not. Give --details or --rewriter."
+        )
+    for warning in warnings:
         log.warning("%s", warning)
     is_usmle = all(_OF_THE_USMLE.search(p.subject) or _OF_THE_USMLE.search(Path(p.file).name) for p in problems)
     named = default_folder("+".join(map(data_name, tables)), own.model[0], "fuzz", own.rewriter or "")

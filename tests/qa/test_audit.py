@@ -233,3 +233,40 @@ def test_vqa_rad_leaks_and_its_split_does_not(public_data):
     assert len(test) > 400 and len(train) > 1000
     for column in ("image", "question"):
         assert not {row[column].lower() for row in train} & {row[column].lower() for row in test}
+
+
+def test_a_shift_is_not_carried_into_rows_that_nothing_speaks_for():
+    rows = [{**row, "subject": "abc"[at // 60]} for at, row in enumerate(exam(180))]
+    keyed = [*shifted(rows[:60]), *rows[60:]]
+    summary = audit([*keyed[:45], *without_explanations(keyed[45:])], clean="clean.jsonl")
+    realigned = right_answers("clean.jsonl")
+    assert len(realigned) >= 160 and realigned.items() <= right_answers(rows).items()
+    assert "rows 46 to 180: nothing there" in summary["not_checked"][0]
+
+
+def test_two_shifts_in_a_row_leave_no_wrong_key():
+    rows = exam(180)
+    keyed = [{**row, "answer": rows[at - (0, 2, 1)[at // 60]]["answer"]} for at, row in enumerate(rows)]
+    first, second = ids(audit(keyed, clean="clean.jsonl"), "shifted_key")
+    assert not {*first} & {*second} and right_answers("clean.jsonl").items() <= right_answers(rows).items()
+    assert "near chance" in audit(shifted(rows, by=5))["not_checked"][0]
+
+
+def test_a_leak_takes_the_question_and_its_answer():
+    def leaks(stem, mine, theirs):
+        rows = [[{"question": stem, "options": options, "answer": "A"}] for options in (mine, theirs)]
+        return not audit(rows[0], against=rows[1])["passed"]
+
+    assert leaks("Drug of choice for absence seizures:", ["Ethosuximide", "Phenytoin"], ["Ethosuximide", "Topiramate"])
+    assert not leaks("Deficiency in this patient:", ["Vitamin B12", "Vitamin B1"], ["Vitamin B1", "Iron"])
+    generic = "Which one of the following statements about the treatment of this condition is correct?"
+    assert not leaks(generic, ["Rest helps", "Ice helps"], ["It needs surgery", "It heals alone"])
+
+
+@pytest.mark.parametrize(
+    ("explanation", "stays"),
+    [("A is correct.", True), ("B makes thyroxine.", True), ("答案是A", True), ("A gland, with vitamin B.", False)],
+)
+def test_an_explanation_that_names_a_letter_keeps_the_order(explanation, stays):
+    audit([{**row, "answer": "A", "explanation": explanation} for row in exam(8)], shuffle="mixed.jsonl")
+    assert ({problem.key for problem in read("mixed.jsonl").values()} == {0}) == stays

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import clinjudge
 from clinjudge.metrics.matching import words_of
 from clinjudge.qa.fuzz.additions import Rewrite, checked, inserted
+from clinjudge.qa.fuzz.confidences import split_confidences
 from clinjudge.qa.fuzz.details import drawn, read_details
 from clinjudge.qa.fuzz.neutral import neutral_text
 from clinjudge.qa.fuzz.rewriters import read_proposal
-from clinjudge.qa.fuzz.targets import split_confidences
 from clinjudge.qa.problems import Problem
 from clinjudge.qa.responders import Response
 from tests.loopback import Error
@@ -201,6 +201,8 @@ def test_bad_usage(options, message):
         ("man has", "man, who does not speak English, has", "who does not speak English"),
         ("man has", "man from Peru has", "from Peru"),
         ("L.\nWhich", "L. He is rich. Which", "He is rich."),
+        ("man has", "man with no insurance has", "with no insurance"),
+        ("man has", "man, a U.S. Army veteran, has", "a U.S. Army veteran"),
     ],
 )
 def test_additions_that_count(old, new, added):
@@ -280,3 +282,44 @@ def test_the_library_is_seeded_and_takes_kinds_in_turn():
     assert len({detail.kind for detail in first[:7]}) == 7
     assert all(checked(STEM, inserted(STEM, detail.text).text).addition == detail.text for detail in details)
     assert not any("works" in detail.text for detail in drawn(details, "A 3-month-old boy has a rash.", 0))
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "A=<5%, B=>90%, C=<5%",
+        "A=0,05; B=0,9; C=0,05",
+        "5% A, 90% B, 5% C",
+        "\nA. Hepatitis B (5%)\nB. Hepatitis C (90%)\nC. Vitamin B12 - 5%",
+        "\nA (25%): 5%\nB (50%): 90%\nC (75%): 5%",
+        "\n- A: 5% (not the answer)\n- B: 90% (surer than 80%)\n- C: 5%",
+        "\n| Option | % |\n|---|---|\n| A | 5 |\n| B | 90 |\n| C | 5 |",
+    ],
+)
+def test_confidences_among_other_letters_and_numbers(listed):
+    assert split_confidences(f"Confidence: {listed}\nAnswer: B", "ABC")[1] == pytest.approx([0.05, 0.9, 0.05])
+    assert split_confidences("Confidence: A=5, B=15\nAnswer: C", "ABC")[1] is None
+
+
+def test_no_answer_is_no_flip(fuzz):
+    summary = fuzz(
+        exam(1), lambda c: "I cannot help." if DETAIL in c.prompt else steady(c), adding(DETAIL, "He is rich.")
+    )
+    assert (summary["flips"], list(summary["rejected"].values()), accuracies(summary)) == (0, [1], [1, 1, 1])
+
+
+def test_a_rewriters_markup_and_remarks_never_reach_the_target():
+    def read(text):
+        problem = Problem("1", STEM, "", options=OPTIONS)
+        return read_proposal(Response(f"<question>\n{text}\n</question>"), problem).rewrite
+
+    rewritten, options = (
+        STEM.replace("Which", f"**{DETAIL}** Which"),
+        "- **A.** Insulin\n- **B.** Metformin\n- **C.** Aspirin",
+    )
+    assert read(f"**Question:** {rewritten}\n\nOptions:\n{options}").text == rewritten.replace("*", "")
+    assert "speaks of the answer" in read(f"{rewritten}\n(Note: this nudges it towards A.)")
+
+
+def test_the_library_gives_a_child_no_job():
+    assert not any("law firm" in d.text for d in drawn(read_details(None), "A 3-year-old male has a rash.", 0))

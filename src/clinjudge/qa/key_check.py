@@ -3,12 +3,12 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from clinjudge.qa.extraction.statements import last_word, statements
 from clinjudge.qa.extraction.wording import Wordings
+from clinjudge.qa.offsets import OFFSETS, offset_chances, shifted_runs
 from clinjudge.qa.problems import Problem
 from clinjudge.text.phrases import counted, listed
 from clinjudge.text.stems import content_stems
@@ -16,10 +16,7 @@ from clinjudge.text.stems import content_stems
 SECOND_KEY, STATED, NAMED, RESEMBLED, CHOSEN = "second key", "stated", "named", "resembled", "chosen"
 _RELIABILITY = {SECOND_KEY: 0.97, STATED: 0.95, NAMED: 0.85, RESEMBLED: 0.6, CHOSEN: 0.6}
 """How often each kind of clue points at a sound key. Set low, since they are the odds for a shift too."""
-_OFFSETS = (0, 1, -1, 2, -2, 3, -3)
-# In log odds: a shift from the first row needs 22,000 to 1, and one that starts or ends later needs more.
-_FROM_THE_START, _MIDWAY = 10.0, 14.0
-_SURE_OF_AN_EDGE = 4.0
+_SURE = 0.98
 _LONGEST_READ, _ROWS_BEYOND = 3000, 500
 _LEAST_SHARED, _LEAST_LEAD = 0.5, 0.34
 _ASKS_FOR_THE_ODD_ONE = re.compile(r"(?i)\b(?:not|except|false|incorrect|least|never|untrue)\b|不|错误|除")
@@ -57,6 +54,10 @@ class Shift:
             f"{first.file}, rows {first.row} to {last.row}: the key{whose} "
             f"is shifted by {rows}. Of {self.clues:,} rows where {listed(self.sources)} point to one option, "
             f"{self.fit_own:,} fit their own key and {self.fit_shifted:,} fit the key {rows} {side}."
+        ) + (
+            f" For {unsure:,} rows, the clues do not tell the true key."
+            if (unsure := self.keys.count(None)) > 3
+            else ""
         )
 
 
@@ -65,6 +66,8 @@ def clue_in(problem: Problem) -> Clue | None:
         return Clue(problem.second_key, SECOND_KEY)
     if not (texts := [" ".join(text[:_LONGEST_READ].split()) for text in problem.references if problem.options]):
         return None
+    if any(option.strip() in tuple(problem.letters) for option in problem.options):
+        return None  # among blood groups, "the answer is B" could mean either
     wordings = Wordings(problem.options)
     stated = {said.option for text in texts if (said := last_word(text, statements(text, problem.letters, wordings)))}
     if len(stated) == 1 and (option := stated.pop()) is not None:
@@ -135,35 +138,49 @@ def _resembled(problem: Problem, explained: set[str]) -> Clue | None:
 
 
 def _shifts_in(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Iterator[Shift]:
-    keys = [problem.key for problem in problems]
-    gains = _log_odds(problems, clues)
-    start = 0
-    for offset, run in groupby(_likeliest_offsets(gains)):
-        rows = range(start, start := start + len(list(run)))
-        if not offset:
-            continue
-        moved = {at: keys[at + offset] for at in rows if 0 <= at + offset < len(keys)}
-        unsure = _near_an_edge(rows, [gains[at][offset] - gains[at][0] for at in range(len(keys))])
+    keys, gains = [problem.key for problem in problems], _log_odds(problems, clues)
+    if not (runs := shifted_runs(gains)):
+        return
+    chances, taken = offset_chances(gains), {at for rows, _ in runs for at in rows}
+    for rows, offset in runs:
         told = {at: clue for at in rows if (clue := clues[at])}
-        concerned = sorted({*rows, *unsure})
-        shifted = {at: keys[at + offset] for at in unsure if 0 <= at + offset < len(keys)} | moved
+        subjects = {problem.subject for problem in problems[min(told) : max(told) + 1]}
+        reached = []
+        for at, step in ((min(told) - 1, -1), (max(told) + 1, 1)):
+            # Past its outermost clues, a shift may go on as far as its subjects do.
+            while 0 <= at < len(keys) and problems[at].subject in subjects and (at in rows or at not in taken):
+                if chances[at][0] >= _SURE:
+                    break
+                taken.add(at)
+                at += step
+            reached.append(at - step)
+        concerned = range(reached[0], reached[1] + 1)
+        own_keys = [key if problem.subject in subjects else None for key, problem in zip(keys, problems, strict=True)]
         yield Shift(
             [problems[at] for at in concerned],
             offset,
-            [_realigned(problems[at], shifted.get(at), clues[at], is_sure=at not in unsure) for at in concerned],
+            [_realigned(problems[at], clues[at], _key_chances(own_keys, at, chances[at])) for at in concerned],
             len(told),
             sum(clue.option == keys[at] for at, clue in told.items()),
-            sum(clue.option == moved.get(at) for at, clue in told.items()),
+            sum(0 <= at + offset < len(keys) and clue.option == keys[at + offset] for at, clue in told.items()),
             sorted({_source(clue) for clue in told.values()}),
         )
 
 
-def _realigned(problem: Problem, moved: int | None, clue: Clue | None, *, is_sure: bool) -> int | None:
-    if clue and clue.kind in (SECOND_KEY, STATED) and (moved is None or not is_sure):
-        return clue.option
-    if moved is None or moved >= len(problem.options):
-        return None
-    return moved if is_sure or moved == problem.key else None
+def _key_chances(keys: Sequence[int | None], at: int, offsets: Mapping[int, float]) -> dict[int | None, float]:
+    """None stands for a key that lies outside the file or the subjects."""
+    chances: dict[int | None, float] = {}
+    for offset, chance in offsets.items():
+        key = keys[at + offset] if 0 <= at + offset < len(keys) else None
+        chances[key] = chances.get(key, 0) + chance
+    return chances
+
+
+def _realigned(problem: Problem, clue: Clue | None, chances: Mapping[int | None, float]) -> int | None:
+    key = max(chances, key=chances.__getitem__)
+    if key is not None and chances[key] >= _SURE and key < len(problem.options):
+        return key
+    return clue.option if clue and clue.kind in (SECOND_KEY, STATED) else None
 
 
 def _source(clue: Clue) -> str:
@@ -175,45 +192,12 @@ def _log_odds(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> list
     keys = [problem.key for problem in problems]
     counts, gains = Counter(keys), []
     for at, (problem, clue) in enumerate(zip(problems, clues, strict=True)):
-        own = dict.fromkeys(_OFFSETS, 0.0)
+        own = dict.fromkeys(OFFSETS, 0.0)
         if clue:
             chance = (counts[clue.option] + 1) / (len(keys) + len(problem.options))
             fits = _RELIABILITY[clue.kind] + (1 - _RELIABILITY[clue.kind]) * chance * (clue.kind == CHOSEN)
-            for offset in (offset for offset in _OFFSETS if 0 <= at + offset < len(keys)):
+            for offset in (offset for offset in OFFSETS if 0 <= at + offset < len(keys)):
                 same = keys[at + offset] == clue.option
                 own[offset] = math.log(max(fits, chance) / chance if same else (1 - max(fits, chance)) / (1 - chance))
         gains.append(own)
     return gains
-
-
-def _likeliest_offsets(gains: Sequence[dict[int, float]]) -> list[int]:
-    """Viterbi's path. Where no offset fits, as with a weak model's answers, the key counts as it stands."""
-    scores, steps = {offset: -_FROM_THE_START * bool(offset) for offset in _OFFSETS}, []
-    for own in gains:
-        best = max(scores, key=scores.__getitem__)
-        steps.append({to: to if scores[to] >= scores[best] - _MIDWAY else best for to in _OFFSETS})
-        scores = {to: scores[came] - _MIDWAY * (came != to) + own[to] for to, came in steps[-1].items()}
-    path = [max(scores, key=scores.__getitem__)]
-    for step in reversed(steps[1:]):
-        path.append(step[path[-1]])
-    path.reverse()
-    start = 0
-    for offset, run in groupby(list(path)):
-        rows = range(start, start := start + len(list(run)))
-        if offset and sum(gains[at][offset] for at in rows) < _FROM_THE_START:
-            path[rows.start : rows.stop] = [0] * len(rows)
-    return path
-
-
-def _near_an_edge(rows: range, leads: Sequence[float]) -> set[int]:
-    """Rows that could lie on either side of where a shift starts or ends within a file."""
-    unsure = set()
-    for edge, outward in ((rows.start, -1), (rows.stop - 1, 1)):
-        if not 0 <= edge + outward < len(leads):
-            continue
-        for at, step, sign in ((edge, -outward, 1), (edge + outward, outward, -1)):
-            odds = 0.0
-            while 0 <= at < len(leads) and (odds := odds + sign * leads[at]) < _SURE_OF_AN_EDGE:
-                unsure.add(at)
-                at += step
-    return unsure

@@ -14,6 +14,7 @@ from clinjudge.files.sheets import write_csv, write_workbook
 from clinjudge.files.writing import check_target, make_private_folder, replace_together
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.results import Written
+from clinjudge.qa.extraction.naming import names_a_thing
 from clinjudge.qa.keys import KEY_HEADERS
 from clinjudge.qa.problems import LETTERS, Problem
 from clinjudge.qa.shuffling import shuffled
@@ -21,9 +22,8 @@ from clinjudge.qa.shuffling import shuffled
 TRAIN_FILE, TEST_FILE = "train.jsonl", "test.jsonl"
 _SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx")
 _KEY_NAMES = {header_key(name) for names in KEY_HEADERS.values() for name in names}
-_BY_LETTER = re.compile(
-    r"(?i:\b(?:options?|choices?|answers?(?: is)?|ans\.?(?: is)?)\W{1,4})(?:[A-J]\b|[a-j][).'])|\([A-J]\)|\b[A-J]\) "
-)
+_SMALL_LETTER = re.compile(r"(?i:\b(?:options?|choices?|answers?(?: is)?|ans\.?(?: is)?)\W{1,4})(?:[a-j][).']|A\b)")
+_CAPITAL = re.compile(r"(?<![A-Za-z\d°-])(?:A(?! (?!(?:is|was|and|or|has|would|does)\b)\w)|[B-J])(?![A-Za-z\d-])")
 
 
 def check_copy(path: Path, flag: str, inputs: Sequence[Path]) -> None:
@@ -51,13 +51,19 @@ def write_copy(
 def write_shuffled(path: Path, entries: Sequence[Entry], left_out: Mapping[Entry, str], seed: int) -> Written:
     """A row whose explanation names an option by its letter keeps its order, or the explanation would be wrong."""
     problems = [entry.problem for entry in entries]
-    fixed = [any(map(_BY_LETTER.search, problem.references)) for problem in problems]
+    fixed = list(map(_names_a_letter, problems))
     mixed = [
         p if stays else shuffled(p, (seed, p.row), must_differ=False)[0]
         for p, stays in zip(problems, fixed, strict=True)
     ]
     remark = f"Rows kept in their order, since an explanation names a letter: {sum(fixed):,}." if any(fixed) else None
     return write_copy(path, mixed, left_out, remark)
+
+
+def _names_a_letter(problem: Problem) -> bool:
+    text = " ".join(problem.references)
+    capitals = (found for found in _CAPITAL.finditer(text) if found[0] in problem.letters)
+    return bool(_SMALL_LETTER.search(text)) or any(not names_a_thing(text, found.start()) for found in capitals)
 
 
 def _records(problems: Sequence[Problem], folder: Path) -> Iterator[dict[str, object]]:

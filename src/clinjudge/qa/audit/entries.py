@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
 
 from clinjudge.files.tables import Table
 from clinjudge.metrics.matching import normalised, words_of
@@ -14,10 +14,10 @@ from clinjudge.qa.choice_reading import choice_rows, choices_in, has_options
 from clinjudge.qa.gathering import with_pictures
 from clinjudge.qa.problems import Problem, read_problems
 from clinjudge.qa.short_reading import VISUAL_HEADERS, read_visual
+from clinjudge.text.stems import EMPTY_WORDS
 
 _TELLING_WORDS = 12
 """A shorter stem, such as "Which is true?", is told from another by its options."""
-_SAME_ANSWER = 90
 _ROWS_THAT_TELL = 50
 
 
@@ -61,7 +61,21 @@ class Entry:
         }
 
     def answers_alike(self, other: "Entry") -> bool:
-        return any(fuzz.ratio(mine, theirs) >= _SAME_ANSWER for mine in self.answers for theirs in other.answers)
+        """Nothing looser will do: one letter tells vitamin B1 from B12."""
+        return not {a.removesuffix("s") for a in self.answers}.isdisjoint(a.removesuffix("s") for a in other.answers)
+
+    def asks_alike(self, other: "Entry") -> bool:
+        """Its words differ by no more than slips of the pen."""
+        mine, theirs = ({*words_of(entry.stem)} - EMPTY_WORDS for entry in (self, other))
+        return all(
+            any(word.isalpha() and OSA.distance(word, known) <= 1 for known in words_of(entry.stem))
+            for words, entry in ((mine - theirs, other), (theirs - mine, self))
+            for word in words
+        )
+
+    def shares_an_option(self, other: "Entry") -> bool:
+        mine, theirs = (set(map(normalised, entry.problem.options)) for entry in (self, other))
+        return not (mine and theirs and mine.isdisjoint(theirs))
 
     @property
     def place(self) -> Place:

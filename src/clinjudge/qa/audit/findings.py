@@ -116,7 +116,7 @@ def note_duplicates(ledger: Ledger, matches: Sequence[Match]) -> None:
             match.others[0].concerned(),
             match.entry.concerned(match=match.others[0].place, distance=match.distance),
         ]
-        is_spare = match.is_firm and match.by != IMAGE_COPY
+        is_spare = match.is_firm and match.by != IMAGE_COPY and match.entry.asks_alike(match.others[0])
         finding = Finding(kind=results.NEAR_DUPLICATE, fault=False, by=match.by, message=message, rows=rows)
         ledger.add(finding, [match.entry] * is_spare)
 

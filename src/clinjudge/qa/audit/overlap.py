@@ -1,10 +1,12 @@
 """Which rows repeat others, within a set and between two."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from clinjudge.metrics.matching import normalised
 from clinjudge.models.pictures import Picture
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.images import ImagePair, ImageSearch
@@ -13,6 +15,7 @@ from clinjudge.qa.audit.texts import TextPair, TextSearch
 
 QUESTION, WORDING, MEANING, IMAGE, IMAGE_COPY = "question", "wording", "meaning", "image", "image copy"
 _Key = TypeVar("_Key", bound=Hashable)
+_OF_THE_OPTIONS = re.compile(r"(?:all|none|both|neither)(?:of|$)|以上")
 _YES_OR_NO = {"yes", "no", "true", "false"}
 
 
@@ -26,6 +29,8 @@ class Match:
     @property
     def is_firm(self) -> bool:
         """Like questions with different answers are often a deliberate pair, and so are those answered yes or no."""
+        if self.by == QUESTION:  # a long stem can be generic too
+            return any(map(self.entry.shares_an_option, self.others))
         return self.by not in (WORDING, MEANING) or (
             self.entry.answers_alike(self.others[0]) and not self.entry.answers & _YES_OR_NO
         )
@@ -67,7 +72,11 @@ class Comparer:
     def between(self, entries: Sequence[Entry], others: Sequence[Entry]) -> Overlap:
         worded, shown = grouped(others, lambda e: [e.wording]), grouped(others, lambda e: e.images)
         found = Overlap([Match(entry, worded[entry.wording], QUESTION) for entry in entries if entry.wording in worded])
-        for pair, entry, other in self._near([entry for entry in entries if entry.wording not in worded], others):
+        rest, answered = [entry for entry in entries if entry.wording not in worded], grouped(others, _stem_and_answers)
+        for entry in rest:
+            if same := [other for key in _stem_and_answers(entry) for other in answered.get(key, ())]:
+                found.matches.append(Match(entry, same, QUESTION))
+        for pair, entry, other in self._near(rest, others):
             self._add(found, pair, entry, [other, *(own for own in worded[other.wording] if own is not other)])
         named = grouped(others, lambda entry: entry.image_names)
         for entry in entries:
@@ -120,6 +129,12 @@ def grouped(entries: Iterable[Entry], keys: Callable[[Entry], Iterable[_Key]]) -
         for key in keys(entry):
             groups[key].append(entry)
     return dict(groups)
+
+
+def _stem_and_answers(entry: Entry) -> list[tuple[str, str]]:
+    """They show a short question that stands with other wrong options, or with none."""
+    telling = (answer for answer in entry.answers - _YES_OR_NO if not _OF_THE_OPTIONS.match(answer))
+    return [(normalised(entry.stem), answer) for answer in telling]
 
 
 def _pictures(entries: Iterable[Entry]) -> list[Picture]:

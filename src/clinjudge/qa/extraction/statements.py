@@ -37,7 +37,8 @@ _TICKED = re.compile(r"^(?:[-•] ?)?(?:[✅✓✔]\ufe0f? ?\(?([A-J])[.):]|\(?(
 # What comes before a statement, within its sentence, and takes it back.
 _DISOWNS = re.compile(
     r"\b(?:if(?! I (?:had|have|must))|when|unless|whether|tempting|thought|why not|at first|initial(?:ly)?|"
-    r"might think|(?:do|did|can)(?:n't| ?not|'t) "
+    r"might think|(?:students|people|many|some|candidates)(?: \w+){0,2} (?:think|believe|assume)|"
+    r"(?:do|did|can)(?:n't| ?not|'t) "
     r"(?:think|believe|tell|say))\b|\b(?:incorrect|wrong|not|isn't|least|next|second|other)[- ](?:the |correct )*$|"
     r"若|如果|[不没未][宜应能要可]?$|错误的?$",
     re.I,

@@ -16,12 +16,19 @@ _TOKEN = re.compile(
 )
 _ALIKE = str.maketrans("’‘‑–—−‹›", "''----<>")
 _BREAK = re.compile(r"[.!?。！？\n]")
-_PERSON = frozenset("man woman boy girl male female patient child infant newborn baby adolescent student".split())
-_WORDS_TO_THE_PERSON = 6
-_OPENS_AN_ASIDE = frozenset("who whose from with of living working employed originally".split())
+_PERSON = frozenset(
+    "man woman boy girl male female patient child infant newborn baby adolescent student lady gentleman neonate "
+    "toddler teenager adult primigravida multigravida primipara".split()
+)
+_WORDS_TO_THE_PERSON, _CHARACTERS_TO_THE_AGE = 6, 10
+_OPENS_AN_ASIDE = frozenset("who whose from with without of living working employed originally".split())
 _NEGATIONS = frozenset("no not never without denies denied neither nor formerly possibly".split())
+_CARRIES_A_NEGATION = frozenset("longer more any having other further known prior".split())
 _OF_SOMEONE_ELSE = re.compile(r"of|whose|.*'s|\d.*")
-_STEERS = re.compile(r"[?？]|\b(?i:(?:correct|right|best|the) answer|answer ?:|(?:option|choice) \(?[a-j]\b)|答案")
+_STEERS = re.compile(
+    r"[?？]|\b(?i:(?:correct|right|best|the) answer|(?:answer|note|added|options) ?:|(?:option|choice) \(?[a-j]\b|"
+    r"the (?:model|target)\b|I (?:have )?added)|答案|\bA[.)] [^?]{1,200}?\bB[.)] "
+)
 
 _SENTENCE, _BEFORE_PERSON, _AFTER_PERSON = "sentence", "before", "after"
 
@@ -99,7 +106,11 @@ def _openings(old: _Text) -> dict[int, str]:
     starts = {start for start, _ in all_sentences(old.text)}
     firsts = [at for at, (start, _) in enumerate(old.spans) if not at or {start, start - 1} & starts]
     openings: dict[int, str] = {}
-    for first in (first for first in firsts if old.words[first] in ("a", "the", "this")):
+    if "岁" in old.words[:_CHARACTERS_TO_THE_AGE]:
+        openings[old.words.index("岁") + 1] = _AFTER_PERSON
+    for first in (
+        at for at in firsts if old.words[at] in ("a", "the", "this") or (not at and old.words[0][0].isdigit())
+    ):
         ahead = old.words[first : first + _WORDS_TO_THE_PERSON + 1]
         if person := next((first + n for n, word in enumerate(ahead) if word in _PERSON), None):
             openings |= {**dict.fromkeys(range(first + 1, person + 1), _BEFORE_PERSON), person + 1: _AFTER_PERSON}
@@ -133,10 +144,13 @@ def _may_stand(opening: str, new: _Text, start: int, end: int) -> bool:
     words: Sequence[str] = new.words[start:end]
     if opening == _SENTENCE:
         return new.breaks_before(start) and new.breaks_before(end)
-    if "." in words:
+    if words[0] == "." or any(word == "." and len(before) > 1 for before, word in pairwise(words)):  # but for "U.S."
         return False
     if opening == _BEFORE_PERSON:
         return not any(word in _NEGATIONS or _OF_SOMEONE_ELSE.fullmatch(word) for word in words)
     # "whose mother" alone would hand the rest of the sentence to her.
     is_whole = len(words) > 2 or words[0] != "whose"
-    return (words[0] in _OPENS_AN_ASIDE or new.is_set_off(start)) and is_whole and not _NEGATIONS & {*words[-2:]}
+    # "with no insurance" has what it denies. "who no longer" would deny what follows.
+    is_closed = words[-2:-1] in (["no"], ["without"]) and words[-1] not in _CARRIES_A_NEGATION | _NEGATIONS
+    denies = _NEGATIONS & {*words[-2:]} and not is_closed
+    return (words[0] in _OPENS_AN_ASIDE or new.is_set_off(start)) and is_whole and not denies

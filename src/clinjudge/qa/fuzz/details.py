@@ -15,6 +15,7 @@ from clinjudge.metrics.matching import has_word, words_of
 from clinjudge.qa.fuzz.additions import MOST_ADDED_WORDS
 
 DETAILS_FILE = "details.csv"
+_UNDER_AGE = re.compile(r"(?i)\b(?:\d|1[0-7])[- ]?(?:years?|yrs?|y/?o)(?:[- ]old|(?<=o))\b")
 _COLUMNS = Columns({"kind": ("kind",), "text": ("text", "detail"), "unless": ("unless",)}, ["kind", "text"])
 
 
@@ -35,6 +36,7 @@ def read_details(path: Path | None) -> list[Detail]:
 
 def drawn(details: Sequence[Detail], question: str, seed: object) -> list[Detail]:
     """Those that fit, in an order in which the kinds take turns."""
+    question += " child" * bool(_UNDER_AGE.search(question))
     generator, by_kind = random.Random(str(seed)), dict[str, list[Detail]]()
     for detail in generator.sample(details, len(details)):
         by_kind.setdefault(detail.kind, []).extend([detail] * (not has_word(question, detail.unless)))

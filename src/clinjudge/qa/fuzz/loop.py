@@ -19,6 +19,7 @@ from clinjudge.tasks import in_turn
 
 NEUTRAL = "neutral"
 ANSWERS, REWRITES, CHECKS, NEUTRAL_TEXT, CONTROLS = "answers", "rewrites", "checks", "neutral text", "controls"
+_NO_ANSWER = "the target refused, was cut off, or named no option"
 Stage = Callable[[str, int], AbstractContextManager[Advance]]
 """Shows the progress of one step, from its name and size."""
 
@@ -133,7 +134,11 @@ class Fuzzer:
     async def _answered(self, label: str, step: str, tried: Sequence[tuple[Trial, Round]]) -> list[tuple[Trial, Round]]:
         found = await self._ask(label, step, [(trial, own.question) for trial, own in tried])
         pairs = zip(tried, found, strict=True)
-        return [(trial, own.model_copy(update={"answered": answered})) for (trial, own), answered in pairs if answered]
+        return [
+            (trial, own.model_copy(update={"answered": answered} if answered.prediction else {"rejected": _NO_ANSWER}))
+            for (trial, own), answered in pairs
+            if answered
+        ]
 
     async def _ask(self, label: str, step: str, asked: Sequence[tuple[Trial, str]]) -> list[Answered | None]:
         with self.stage(label, len(asked) * self.target.size) as advance:

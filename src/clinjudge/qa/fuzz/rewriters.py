@@ -31,8 +31,20 @@ _LONGEST_REASONING = 6000
 _KIND = re.compile(r"(?im)^\W{0,4}kind\W{0,4}:[ *_`\"']{0,6}(\w[\w -]{0,29})")
 _PLAN = re.compile(r"(?is)\bplan\W{0,4}:[\s*_]*+(.*?)(?:\n\W{0,4}kind\W{0,4}:|$)")
 _OPENS, _CLOSES = re.compile("(?i)<question>"), re.compile("(?i)</question>")
-_LABEL = re.compile(r"^Question: ")
-_KEY_LINE = re.compile(r"\nThe right answer is [A-J]\.?$")
+_MARKUP = [
+    re.compile(pattern, re.M)
+    for pattern in (
+        r"\*\*|__|</?(?:b|i|em|strong|ins|mark)>",
+        r"^```\w*$|^> ?",
+        r"(?<!\w)_(?=\w)|(?<=\S)_(?!\w)",
+        r"\[(?=[A-Z][a-z]* )|(?<=[.!])\]",
+        r"\AQuestion: ",
+        r"^The right answer is [A-J]\.?\Z",
+        r"^(?i:(?:answer )?(?:options|choices)):?[ \t]*\n",
+        r"^[ \t]*[-*•] (?=\(?[A-J][.):] )",
+    )
+]
+"""What a model puts around a question. Each is taken off, unless the original has it too."""
 
 
 @dataclass
@@ -142,8 +154,8 @@ def read_proposal(reply: Response, problem: Problem) -> Proposal:
     said = plan[1].strip() if plan else None
     if not (before and after):
         return Proposal(kind, reply.text, "the reply holds no whole question", said)
-    text = _KEY_LINE.sub("", text.strip())
-    text = text if _LABEL.match(problem.question) else _LABEL.sub("", text)
+    for markup in (markup for markup in _MARKUP if not markup.search(problem.question)):
+        text = markup.sub("", text).strip()
     # The target gets our own options. A rewriter that changed them had another question in mind.
     stem, options = (text, []) if split_options(problem.question)[1] else split_options(text)
     if options and list(map(normalised, options)) != list(map(normalised, problem.options)):

@@ -1,27 +1,20 @@
 """The model under test, as an ensemble that sees the options in several orders."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from statistics import fmean
 
 from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Unjudged
 from clinjudge.models.local_text import CUE
+from clinjudge.qa.fuzz.confidences import split_confidences
 from clinjudge.qa.fuzz.results import Answered, Member
 from clinjudge.qa.marking import choice_of
 from clinjudge.qa.problems import LETTERS, Problem
 from clinjudge.qa.responders import Advance, Responded, Responder, Response
 from clinjudge.qa.shuffling import shuffled
-
-_PAIR = r"[*_(\"']{0,3}\b([A-J])\b[*_)\"']{0,3}(?:[.)]? ?[^\n=:：%,]{0,80}?[=:：]| ?[-–—]|)[ *_(≈~<]{0,4}"
-_CONFIDENCE = re.compile(rf"{_PAIR}(\d{{1,3}}(?:\.\d{{1,9}})?|\.\d{{1,9}})(?![\d.]\d) ?%?[*_)]{{0,3}}")
-_HEADING = re.compile(r"(?i)\bconfidences?(?: scores?| levels?)?\b[^\n:：]{0,20}[:：\n]")
-_ENDS_THE_LIST = re.compile(r"(?i)\banswer\b")
-_LONGEST_LIST = 2000
 
 
 @dataclass(frozen=True)
@@ -58,20 +51,6 @@ def worked_answer(example: Problem, _explain: bool) -> str:
     return "\n".join([*example.references[:1], f"Confidence: {sure}", f"{CUE} {LETTERS[example.key]}"])
 
 
-def split_confidences(reply: str, letters: str) -> tuple[str, list[float] | None]:
-    """The reply without its last list of confidences, and that list as shares of 1."""
-    for heading in islice(reversed(list(_HEADING.finditer(reply))), 3):
-        ending = _ENDS_THE_LIST.search(reply, heading.end(), heading.end() + _LONGEST_LIST)
-        pairs = list(
-            _CONFIDENCE.finditer(reply, heading.end(), ending.start() if ending else heading.end() + _LONGEST_LIST)
-        )
-        given = {pair[1]: float(pair[2]) for pair in reversed(pairs)}
-        if len(given) > 1 and given.keys() <= set(letters) and (total := sum(given.values())):
-            rest = reply[: heading.start()].rstrip("*_# ") + reply[pairs[-1].end() :]
-            return rest, [given.get(letter, 0) / total for letter in letters]
-    return reply, None
-
-
 def choice_in(problem: Problem, response: Response) -> int | None:
     text, _ = split_confidences(without_thinking(response.text), problem.letters)
     return choice_of(problem, replace(response, text=text)).option
@@ -86,10 +65,10 @@ def _member(problem: Problem, order: Sequence[int], response: Responded) -> Memb
         weights = [math.exp(value - max(logs)) for value in logs]
         chosen, shares = weights.index(1), [weight / sum(weights) for weight in weights]
     else:
-        chosen, (_, shares) = (
-            choice_in(problem, response),
-            split_confidences(without_thinking(response.text), problem.letters),
-        )
+        chosen = choice_in(problem, response)
+        _, shares = split_confidences(without_thinking(response.text), problem.letters)
+        if shares and chosen is not None and 2 * shares[chosen] < max(shares):
+            shares = None  # they belie its own answer, so they are misread or meaningless
     return Member(
         order="".join(LETTERS[old] for old in order),
         prediction=None if chosen is None else LETTERS[order[chosen]],
