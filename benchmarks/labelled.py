@@ -6,6 +6,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from clinjudge.sources.textgrid import textgrid_turns
+
 SOAP = ("subjective", "objective", "assessment", "plan")
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"')\]”’]))\s+")
 
@@ -103,9 +105,7 @@ def primock_transcript(data, visit):
     turns = []
     for speaker in ("doctor", "patient"):
         grid = (data / "primock57" / "transcripts" / f"{visit}_{speaker}.TextGrid").read_text(encoding="utf-8")
-        for start, text in re.findall(r'xmin = ([\d.]+)\s+xmax = [\d.]+\s+text = "(.*)"', grid):
-            if said := " ".join(re.sub(r"</?[A-Z_]+/?>", "", text).split()):
-                turns.append((float(start), f"{speaker.title()}: {said}"))
+        turns += [(turn.start, f"{speaker.title()}: {turn.text}") for turn in textgrid_turns(grid, visit)]
     return "\n".join(line for _, line in sorted(turns))
 
 

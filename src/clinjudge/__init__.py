@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from clinjudge.auditing import audit
     from clinjudge.benchmarking import benchmark
     from clinjudge.comparing import compare
-    from clinjudge.estimating import Estimate, estimate
+    from clinjudge.estimating import estimate
     from clinjudge.evaluating import load_metric
     from clinjudge.fuzzing import fuzz
     from clinjudge.generating import generate
+    from clinjudge.models.forecast import Estimate
     from clinjudge.probing import probe
     from clinjudge.reporting import write_report
     from clinjudge.runs.run import Run, load_run
@@ -53,7 +54,7 @@ _HOMES = {
     "load_metric": "evaluating",
     "compare": "comparing",
     "write_report": "reporting",
-    "Estimate": "estimating",
+    "Estimate": "models.forecast",
     "estimate": "estimating",
     "generate": "generating",
     "probe": "probing",

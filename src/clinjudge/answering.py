@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.estimating import Estimate, estimate_of
 from clinjudge.files.tables import PathLike
 from clinjudge.generation.writers import Written, ask_for_text, write_with, writer_clients
 from clinjudge.hashing import digest
@@ -17,9 +16,10 @@ from clinjudge.judge.options import EMBEDDED, one_or_more
 from clinjudge.judge.questions import Judge, Unjudged
 from clinjudge.judge.selection import build_judge
 from clinjudge.judge.sessions import open_dry_session
+from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.calls import Calls
 from clinjudge.models.client import Client
-from clinjudge.models.forecast import RESTS_ON_STAND_INS, Forecast
+from clinjudge.models.forecast import RESTS_ON_STAND_INS, Estimate
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.items import Measured
 from clinjudge.notes.pipeline import JudgeNote, judge_notes
@@ -87,6 +87,7 @@ def prepare_open(
     return OpenJob(job, cases, models, model_api_base)
 
 
+@in_rounds
 def run_open(prepared: OpenJob) -> None:
     job = prepared.job
     with open_run_folder(job.folder) as folder, open_judging(job.options, job.folder) as judging:
@@ -103,8 +104,8 @@ def run_open(prepared: OpenJob) -> None:
 
 
 def rehearse_open(prepared: OpenJob, *, show_prompts: bool) -> Estimate:
-    forecast, job = Forecast(show_prompts), prepared.job
-    with open_dry_session(job.options, job.folder, forecast) as session:
+    job = prepared.job
+    with open_dry_session(job.options, job.folder, show_prompts=show_prompts) as session:
         answers = _answers(prepared, session.calls, lambda: None)
         # Numbered, or two models' stand-ins would share one request.
         guessed = [f"{_STAND_IN_ANSWER}{n}" if isinstance(a, Unjudged) else a for n, a in enumerate(answers)]
@@ -115,7 +116,7 @@ def rehearse_open(prepared: OpenJob, *, show_prompts: bool) -> Estimate:
             return await judge_one(note, judge)
 
         run_blocking(judge_notes(plan, build_judge(job.options, session.calls), lambda *_: None, rehearsed))
-    return estimate_of(forecast, session.calls, len(plan.notes), "answer")
+    return session.estimate(len(plan.notes), "answer")
 
 
 def _one_for_each_question(cases: Sequence[Case]) -> list[Case]:

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from clinjudge.benchmark_job import GRADE, Benchmark, prepare_benchmark
-from clinjudge.estimating import Estimate, estimate_of
 from clinjudge.job import Data
 from clinjudge.judge.judging import Judging
 from clinjudge.judge.questions import Judge, Unjudged
 from clinjudge.judge.rehearsal import NoJudge
 from clinjudge.judge.selection import build_judge
 from clinjudge.judge.sessions import open_dry_session, open_session
+from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.calls import Calls
-from clinjudge.models.forecast import RESTS_ON_STAND_INS, Forecast
+from clinjudge.models.forecast import RESTS_ON_STAND_INS, Estimate
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.items import Measured
 from clinjudge.notes.pipeline import JudgeNote, judge_notes
@@ -46,11 +46,15 @@ def benchmark(task: str, data: Data, **options: Any) -> Run:
     return Run(prepared.job.folder)
 
 
+@in_rounds
 def run_benchmark(prepared: Benchmark) -> None:
     job = prepared.job
     with open_run_folder(job.folder) as folder, open_session(job.options, job.folder) as session:
         calls = session.calls
-        judging, responders = Judging(calls, session.imports, _judge(prepared, calls)), _responders(prepared, calls)
+        judging, responders = (
+            Judging(calls, session.imports, job.options, _judge(prepared, calls)),
+            _responders(prepared, calls),
+        )
         setup = _setup(prepared, responders)
         if not job.overwrite:
             folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes(), "answers", setup)
@@ -79,8 +83,8 @@ def run_benchmark(prepared: Benchmark) -> None:
 
 
 def rehearse_benchmark(prepared: Benchmark, *, show_prompts: bool) -> Estimate:
-    forecast, job = Forecast(show_prompts), prepared.job
-    with open_dry_session(job.options, job.folder, forecast) as session:
+    job = prepared.job
+    with open_dry_session(job.options, job.folder, show_prompts=show_prompts) as session:
         attempts = run_blocking(_attempts(prepared, _responders(prepared, session.calls), lambda: None))
         if prepared.is_judged:
             graded = replace(job.plan, measures=[GRADE], metrics=NO_METRICS)
@@ -91,7 +95,7 @@ def rehearse_benchmark(prepared: Benchmark, *, show_prompts: bool) -> Estimate:
                 return await mark(note, judge)
 
             run_blocking(judge_notes(plan, _judge(prepared, session.calls), lambda *_: None, rehearsed))
-    return estimate_of(forecast, session.calls, len(attempts), "answer")
+    return session.estimate(len(attempts), "answer")
 
 
 def _doubts_about_keys(prepared: Benchmark, attempts: Sequence[Attempt]) -> list[str]:

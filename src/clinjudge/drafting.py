@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError, raise_problems
-from clinjudge.estimating import Estimate, estimate_of
 from clinjudge.files.forms import Form, write_forms
 from clinjudge.files.sheets import write_csv
 from clinjudge.files.tables import table_path
@@ -17,7 +16,8 @@ from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.judge.questions import Judge, Unjudged
 from clinjudge.judge.selection import build_judge
 from clinjudge.judge.sessions import open_dry_session
-from clinjudge.models.forecast import Forecast
+from clinjudge.models.batches.rounds import in_rounds
+from clinjudge.models.forecast import Estimate
 from clinjudge.notes.encounters import Note, read_notes
 from clinjudge.notes.items import RECALL
 from clinjudge.notes.recall import recall_items
@@ -82,12 +82,12 @@ def prepare_draft(
 
 
 def rehearse_draft(job: DraftJob, *, show_prompts: bool) -> Estimate:
-    forecast = Forecast(show_prompts)
-    with open_dry_session(job.options, replies_folder(job.out), forecast) as session:
+    with open_dry_session(job.options, replies_folder(job.out), show_prompts=show_prompts) as session:
         run_blocking(_draft_all(job.visits, build_judge(job.options, session.calls), lambda: None))
-    return estimate_of(forecast, session.calls, len(job.visits))
+    return session.estimate(len(job.visits))
 
 
+@in_rounds
 def run_draft(job: DraftJob) -> Draft:
     folder = replies_folder(job.out)
     with open_run_folder(folder), open_judging(job.options, folder) as judging:

@@ -9,8 +9,8 @@ class ClinjudgeError(Exception):
     """Bad input, usage or configuration. The command line prints the message and exits with status 2."""
 
 
-class StorageError(ClinjudgeError):
-    """The run folder could not be written. The run resumes once the cause is gone."""
+class ResumableError(ClinjudgeError):
+    """Such as a full disk or a lost cluster. The command line exits with status 4, and a rerun goes on."""
 
 
 def raise_problems(problems: Sequence[str]) -> None:

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from clinjudge.estimating import Estimate, estimate_of
 from clinjudge.files.writing import replace_together
 from clinjudge.fuzz_job import FuzzJob, prepare_fuzz
 from clinjudge.hashing import digest
 from clinjudge.job import Data
 from clinjudge.judge.selection import build_judge, model_client
 from clinjudge.judge.sessions import open_dry_session, open_session
+from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import LocalChatModel
 from clinjudge.models.config import named_models
-from clinjudge.models.forecast import Forecast
+from clinjudge.models.forecast import Estimate
 from clinjudge.models.letters import LetterModel
 from clinjudge.qa.fuzz.checking import check
 from clinjudge.qa.fuzz.figures import doubts, figures, gaps, trial_record
@@ -57,6 +57,7 @@ def fuzz(data: Data, **options: Any) -> dict[str, Any]:
     return summary.model_dump(mode="json")
 
 
+@in_rounds
 def run_fuzz(job: FuzzJob) -> tuple[FuzzSummary, list[TrialRecord]]:
     with open_run_folder(job.folder) as folder, open_session(job.options, job.folder) as session:
         calls, cast = session.calls, _cast(job, session.calls)
@@ -98,12 +99,12 @@ def run_fuzz(job: FuzzJob) -> tuple[FuzzSummary, list[TrialRecord]]:
 
 
 def rehearse_fuzz(job: FuzzJob, *, show_prompts: bool) -> Estimate:
-    forecast, own = Forecast(show_prompts), job.own
-    with open_dry_session(job.options, job.folder, forecast) as session:
+    own = job.own
+    with open_dry_session(job.options, job.folder, show_prompts=show_prompts) as session:
         cast = _cast(replace(job, progress=False), session.calls)
         trials = run_blocking(replace(cast, fuzzer=rehearsed(cast.fuzzer)).run(job.problems))
-    estimate = estimate_of(forecast, session.calls, len(trials), "trial")
-    if not own.controls or not (target := forecast.judges.get(own.model[0])):
+    estimate = session.estimate(len(trials), "trial")
+    if not own.controls or not (target := estimate.judges.get(own.model[0])):
         return estimate
     requests = own.controls * own.rounds * own.ensemble
     cost = f", about {dollars(target.cost_usd * requests / target.requests)}" if target.cost_usd else ""
@@ -145,8 +146,12 @@ def _target(job: FuzzJob, calls: Calls) -> Target:
     own, options = job.own, options_under_test(job.options, job.own.model_api_base, judged=job.is_judged)
     built = build_responder(MCQ, (own.model[0], job.method), own, options, job.prompters[0], calls, explain=False)
     logits = None
-    if isinstance(built, ChatResponder) and isinstance(built.client.model, LocalChatModel) and not options.in_batches:
-        logits = LetterModel(built.client.model.text, calls.store, local_batch_size(options))
+    if (
+        isinstance(built, ChatResponder)
+        and isinstance(built.client.model, LocalChatModel)
+        and not options.in_batch_files
+    ):
+        logits = LetterModel(built.client.model.text, calls.store, local_batch_size(options), calls.cluster)
 
     def member(replicate: int, number: int) -> Responder:
         prompter = job.prompters[replicate]

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.estimating import Estimate, estimate_of
 from clinjudge.files.tables import PathLike, table_path
 from clinjudge.generation import output
 from clinjudge.generation.output import FORMAT, Generation
@@ -18,8 +17,9 @@ from clinjudge.job import Data, tables_of
 from clinjudge.judge.options import ModelOptions, one_or_more
 from clinjudge.judge.questions import Unjudged
 from clinjudge.judge.sessions import open_dry_session, open_session
+from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.calls import Calls
-from clinjudge.models.forecast import Forecast
+from clinjudge.models.forecast import Estimate
 from clinjudge.notes.encounters import Note
 from clinjudge.report.progress import progress_bar
 from clinjudge.runs.folder import open_run_folder
@@ -81,13 +81,13 @@ def prepare_generation(
 
 
 def rehearse_generation(job: GenerationJob, *, show_prompts: bool) -> Estimate:
-    forecast = Forecast(show_prompts)
-    with open_dry_session(job.options, output.replies_folder(job.out), forecast) as session:
+    with open_dry_session(job.options, output.replies_folder(job.out), show_prompts=show_prompts) as session:
         writers = job.writers(session.calls)
         run_blocking(write_notes(writers, job.visits, lambda: None))
-    return estimate_of(forecast, session.calls, len(writers) * len(job.visits))
+    return session.estimate(len(writers) * len(job.visits))
 
 
+@in_rounds
 def run_generation(job: GenerationJob, *, overwrite: bool, progress: bool) -> Generation:
     folder = output.replies_folder(job.out)
     with open_run_folder(folder), open_session(job.options, folder) as session:

@@ -10,6 +10,7 @@ from clinjudge.files.tables import PathLike
 from clinjudge.files.writing import replace_together
 from clinjudge.job import Data, Job, prepare
 from clinjudge.judge.judging import Judging, open_judging
+from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.notes.items import VERACITY, Measured
 from clinjudge.notes.pipeline import judge_notes
 from clinjudge.notes.plan import Plan
@@ -50,6 +51,7 @@ def prepare_probe(data: Data, **arguments: Any) -> tuple[Job, list[Trial]]:
     return replace(job, plan=Plan(list(notes.values()), job.plan.measures, {})), trials
 
 
+@in_rounds
 def run_probe(job: Job, trials: Sequence[Trial]) -> tuple[ProbeSummary, list[TrialRecord]]:
     with open_run_folder(job.folder), open_judging(job.options, job.folder) as judging:
         if not job.overwrite:

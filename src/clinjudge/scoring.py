@@ -8,6 +8,7 @@ from clinjudge.files.tables import PathLike
 from clinjudge.gates.checking import check_gates
 from clinjudge.job import Data, Job, prepare
 from clinjudge.judge.judging import Judging, open_judging
+from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.notes.items import Measured
 from clinjudge.notes.pipeline import JudgeNote, judge_notes
 from clinjudge.notes.results import Results
@@ -45,6 +46,7 @@ def score(
     return Run(job.folder)
 
 
+@in_rounds
 def run_job(job: Job) -> None:
     with open_run_folder(job.folder) as folder, open_judging(job.options, job.folder) as judging:
         if not job.overwrite:

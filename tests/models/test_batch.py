@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clinjudge import ClinjudgeError
-from clinjudge.models import batch_out
-from clinjudge.models.batch_in import import_results
+from clinjudge.models.batches.results import import_results
+from clinjudge.models.batches.spool import PartLimits
 from clinjudge.models.calls import Calls
 from clinjudge.runs.replies import ReplyStore
 from tests.loopback import Call, Text, by_overlap, completion
@@ -123,7 +123,7 @@ def test_another_judges_results_are_not_used(score, caplog):
 
 
 def test_files_are_split_by_model_and_by_size(score, monkeypatch):
-    monkeypatch.setattr(batch_out, "MAX_REQUESTS", 2)
+    monkeypatch.setattr("clinjudge.models.batches.files.OPENAI_LIMITS", PartLimits(2, 10**6))
     score(visits(3), only="style", judge=["gpt-5", "hosted_vllm/ours"], api_base=None, batch_out="out.jsonl")
     files = [[line["body"] for line in lines(".", path.name)] for path in Path().glob("out*.jsonl")]
     assert sorted([body["model"] for body in file] for file in files) == [

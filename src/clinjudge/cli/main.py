@@ -14,7 +14,7 @@ import typer
 from clinjudge.cli import agree, compare, demo, generate, models, probe, prompts, qa, report, rubric, score
 from clinjudge.cli import app as web_app
 from clinjudge.cli.outcome import Exit, say
-from clinjudge.errors import ClinjudgeError, StorageError
+from clinjudge.errors import ClinjudgeError, ResumableError
 from clinjudge.version import __version__
 
 app = typer.Typer(
@@ -51,9 +51,9 @@ def _root(
     """Tells whether a generated clinical note can be trusted. An evaluation tool, not a medical device."""
 
 
-class _Warnings(logging.Handler):
+class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"Warning: {record.getMessage()}")
+        say(f"{'Warning: ' * (record.levelno >= logging.WARNING)}{record.getMessage()}")
 
 
 def main() -> None:
@@ -63,12 +63,16 @@ def main() -> None:
     # By default the collector walks litellm's many objects over and over, which costs a tenth of a large run.
     gc.set_threshold(50_000)
     log = logging.getLogger("clinjudge")
-    log.handlers, log.propagate = [_Warnings(logging.WARNING)], False
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
     try:
         app(prog_name="clinjudge")
     except ClinjudgeError as error:
         say(f"Error: {error}")
-        sys.exit(Exit.STOPPED if isinstance(error, StorageError) else Exit.BAD_INPUT)
+        sys.exit(Exit.STOPPED if isinstance(error, ResumableError) else Exit.BAD_INPUT)
+    except MemoryError:
+        say("Error: this machine's memory is used up. Split the input, or give --limit N. Stored replies are kept.")
+        sys.exit(Exit.BAD_INPUT)
     except Exception as error:
         if isinstance(error, OSError) and error.filename:
             say(f"Error: {str(error.filename)[:200]}: {error.strerror}. Check the name and its permissions.")

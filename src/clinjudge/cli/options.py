@@ -56,6 +56,8 @@ _MODEL_FLAGS: dict[str, _Flag] = {
     "config": (Path, "FILE", "Named models.  [default: clinjudge.toml]"),
     "max_cost": (float, "USD", "Stop before this command spends more."),
     "cache": (Path, "DIR", "Share stored replies with other runs."),
+    "batch": (bool, "", "Use OpenAI's or Anthropic's batch service: half the price, and up to a day for each round."),
+    "batch_wait": (float, "MINUTES", "Stop waiting after this long. 0 submits and exits.  [default: to the end]"),
     "batch_out": (Path, "FILE", "Write the pending requests in OpenAI's batch format, and call nothing."),
     "batch_in": (list[Path], "FILE", "Read a batch's results, and call nothing. Repeatable."),
     "concurrency": (int, "N", "Most requests in flight.  [default: 8]"),
@@ -64,6 +66,9 @@ _MODEL_FLAGS: dict[str, _Flag] = {
     "timeout": (float, "SECONDS", "How long one request may take.  [default: 300]"),
     "context_tokens": (int, "N", "The model's context, if litellm does not know it.  [default: 32768]"),
     "output_tokens": (int, "N", "The model's longest reply, if litellm does not know it."),
+    "ray": (str, "ADDRESS", "Run local models on a Ray cluster: HOST:PORT, 'auto', or 'local' to start one here."),
+    "ray_workers": (int, "N", "Most workers.  [default: one for each GPU, or else for each --ray-cpus]"),
+    "ray_cpus": (int, "N", "CPU cores for each worker.  [default: 4]"),
     "models": (Path, "DIR", "Where 'models fetch' put the models."),
 }
 _METRIC_FLAGS: dict[str, _Flag] = {

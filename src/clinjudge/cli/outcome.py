@@ -14,7 +14,7 @@ from clinjudge.report.printable import printable
 from clinjudge.text.phrases import NOUNS
 
 if TYPE_CHECKING:
-    from clinjudge.estimating import Estimate
+    from clinjudge.models.forecast import Estimate
     from clinjudge.report.outputs import Outputs
     from clinjudge.runs.summary import Gap, GateResult, Summary
 

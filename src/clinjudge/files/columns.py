@@ -11,9 +11,13 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.limits import check_cell, check_table
 
 _HEADER_SEARCH_ROWS = 50
 _LONGEST_HEADER = 80
+
+Records = Iterable[tuple[str, object]]
+"""Each with its place."""
 
 
 @lru_cache(maxsize=4096)
@@ -39,6 +43,8 @@ class Columns:
     """A cell that is indented in a workbook reads with spaces before it."""
     implied: Callable[[Sequence[str]], Sequence[str] | None] = lambda _: None
     """For a published table that has no header: from its first row to the header that it would have."""
+    adapt: Callable[[Records], Records] = lambda records: records
+    """For JSON whose objects are not yet rows."""
 
     def match(self, headers: Sequence[str]) -> dict[str, int]:
         """The position of each known column among these headers."""
@@ -109,7 +115,7 @@ class Row:
         value = self.cells.get(column)
         if isinstance(value, list | dict):
             raise ClinjudgeError(f"{self.place}: '{column}' holds a list or an object. Give it as plain text.")
-        return cell_text(value)
+        return check_cell(cell_text(value), column, self.place)
 
     def name(self, column: str) -> str:
         """A cell that identifies something, without the invisible padding that spreadsheets pick up."""
@@ -161,6 +167,7 @@ def rows_from_grid(grid: Sequence[Sequence[str]], columns: Columns, source: str)
     if not any(cell.strip() for cells in grid for cell in cells):
         raise ClinjudgeError(f"{source}: the file is empty. It needs a header row and at least one row below it.")
     top, headers = columns.header(grid)
+    check_table(sum(map(bool, grid)), len(headers), source)
     found = columns.locate(headers, f"{source}, row {top + 1}")
     others = {h.strip(): at for at, h in enumerate(headers) if h.strip() and at not in found.values()}
     named = {column: f"{_letters(at)} ({' '.join(headers[at].split())})" for column, at in found.items()}
@@ -184,11 +191,11 @@ def _letters(position: int) -> str:
     return (_letters(position // 26 - 1) if position >= 26 else "") + chr(ord("A") + position % 26)
 
 
-def rows_from_records(records: Iterable[tuple[str, object]], columns: Columns) -> list[Row]:
-    """Rows from (place, object) pairs, whose keys may differ from one to the next."""
+def rows_from_records(records: Records, columns: Columns) -> list[Row]:
+    """Their keys may differ from one to the next."""
     rows = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for place, record in records:
+    for place, record in columns.adapt(records):
         if not isinstance(record, Mapping):
             raise ClinjudgeError(
                 f'{place}: expected an object such as {{"{[*columns.required, *columns.names][0]}": "..."}}.'

@@ -1,15 +1,17 @@
 """Reads a text file whatever encoding it was saved in."""
 
 import codecs
+import io
 import logging
 import re
 from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.limits import ANY_FILE, FileLimit
 
 log = logging.getLogger(__name__)
 
-MAX_FILE_BYTES = 2 * 1024**3
+_CHUNK_BYTES = 2**24
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = (
@@ -26,33 +28,38 @@ _PLAUSIBLE_WESTERN = re.compile(
 )
 
 
-def check_readable(path: Path) -> None:
+def check_readable(path: Path, limit: FileLimit = ANY_FILE) -> None:
     try:
         size = path.stat().st_size
     except FileNotFoundError:
         raise ClinjudgeError(f"{path}: no such file. Check the path.") from None
     except OSError as error:
         raise _unreadable(path, error) from None
-    if size > MAX_FILE_BYTES:
-        raise ClinjudgeError(f"{path}: the file is over the limit of 2 GiB. Split it into several files.")
+    _check_size(path, size, limit)
 
 
-def read_bytes(path: Path) -> bytes:
-    check_readable(path)
+def read_bytes(path: Path, limit: FileLimit = ANY_FILE) -> bytes:
+    check_readable(path, limit)
     try:
-        return path.read_bytes()
+        if path.is_file():
+            return path.read_bytes()
+        with path.open("rb") as stream, io.BytesIO() as read:  # a pipe has no size, and may have no end
+            while chunk := stream.read(_CHUNK_BYTES):
+                _check_size(path, read.tell() + len(chunk), limit)
+                read.write(chunk)
+            return read.getvalue()
     except OSError as error:
         raise _unreadable(path, error) from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: FileLimit = ANY_FILE) -> str:
     """The file's text, without a byte-order mark and with `\\n` for every line ending."""
-    return unify_line_endings(decode(read_bytes(path), str(path)).lstrip("\ufeff").rstrip("\x1a"))
+    return unify_line_endings(decode(read_bytes(path, limit), str(path)).lstrip("\ufeff").rstrip("\x1a"))
 
 
-def read_document(path: Path) -> str:
+def read_document(path: Path, limit: FileLimit = ANY_FILE) -> str:
     """As `read_text`, without the code fence around a file that was copied from a chat. Line numbers stay."""
-    text = read_text(path)
+    text = read_text(path, limit)
     opening = re.match(r"```\w*[ \t]*(?=\n)", text)
     return text.rstrip()[opening.end() : -3] if opening and text.rstrip().endswith("\n```") else text
 
@@ -77,6 +84,11 @@ def decode(raw: bytes, name: str) -> str:
     if len(re.findall(r"\0+", text[:4096])) > 8 or re.search(r"\0[\x01-\x08]", text[:4096]):
         raise ClinjudgeError(f"{name}: this is not a text file. Save it as CSV (UTF-8) or XLSX.")
     return text.replace("\0", "")
+
+
+def _check_size(path: Path, size: int, limit: FileLimit) -> None:
+    if size > limit.size:
+        raise ClinjudgeError(f"{path}: the file is over the limit of {limit.words}.")
 
 
 def _unreadable(path: Path, error: OSError) -> ClinjudgeError:

@@ -3,15 +3,18 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.columns import Columns, Records
+from clinjudge.files.limits import ANY_FILE, check_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Records = Iterator[tuple[str, object]]
+_PARQUET_ROWS_AT_ONCE = 64
 _NEXT_VALUE = re.compile(r"\S")
 
 
@@ -34,13 +37,14 @@ def json_values(text: str, source: str) -> Records:
         yield f"{source}, line {line}", value
 
 
-def json_records(text: str, source: str) -> Records:
+def json_records(text: str, source: str, columns: Columns) -> Records:
     values = list(json_values(text, source))
     whole = values[0][1] if len(values) == 1 else None
     if isinstance(whole, dict):
         # {"notes": [...]}: one list of objects, beside nothing that is text of its own.
         lists = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        if len(lists) == 1 and not {"note", "summary", "question", "prompt"} & {key.casefold() for key in whole}:
+        is_a_row = {"note", "summary", "question", "prompt", "resourcetype"} & {key.casefold() for key in whole}
+        if len(lists) == 1 and not is_a_row and columns.fit(list(lists[0][0]))[0] >= columns.fit(list(whole))[0]:
             whole = lists[0]
     return _numbered(whole, source) if isinstance(whole, list) else iter(values)
 
@@ -50,7 +54,14 @@ def parquet_records(raw: bytes, source: str) -> Records:
     import pyarrow.parquet
 
     try:
-        table = pyarrow.parquet.read_table(io.BytesIO(raw))
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(raw))
+        check_table(file.metadata.num_rows, file.metadata.num_columns, source)
+        # A small file can repeat one long text a million times, so it is measured before it is kept.
+        stated = sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups))
+        sizes = accumulate(batch.nbytes for batch in file.iter_batches(_PARQUET_ROWS_AT_ONCE))
+        if stated > ANY_FILE.size or any(size > ANY_FILE.size for size in sizes):
+            raise ClinjudgeError(f"{source}: the file unpacks to over the limit of {ANY_FILE.words}.")
+        table = file.read()
     except (pyarrow.ArrowException, OSError):
         raise ClinjudgeError(f"{source}: not a readable Parquet file. Export it again.") from None
     return _numbered(table.to_pylist(), source)
@@ -61,14 +72,16 @@ def memory_records(data: "pd.DataFrame | Iterable[Mapping[str, object]]", source
     import pandas as pd
 
     def plain(value: object) -> object:
-        if isinstance(value, np.ndarray | tuple):
-            return list(value)
+        if isinstance(value, np.ndarray | tuple | list):
+            return list(map(plain, value))
+        if isinstance(value, Mapping):
+            return {key: plain(part) for key, part in value.items()}
         return None if value is pd.NA or value is pd.NaT else value
 
     if isinstance(data, pd.DataFrame):
         frame = data if data.index.names == [None] else data.reset_index()
         data = [{str(key): value for key, value in record.items()} for record in frame.to_dict("records")]
-    return _numbered(({k: plain(v) for k, v in r.items()} if isinstance(r, Mapping) else r for r in data), source)
+    return _numbered(map(plain, data), source)
 
 
 def _numbered(records: Iterable[object], source: str) -> Records:

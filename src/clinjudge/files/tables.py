@@ -37,7 +37,10 @@ def is_workbook(path: Path) -> bool:
 def read_table(table: Table, columns: Columns) -> list[Row]:
     if isinstance(table, str | os.PathLike):
         source = str(table)
-        rows = _read_file(Path(table).expanduser(), columns)
+        try:
+            rows = _read_file(Path(table).expanduser(), columns)
+        except MemoryError:
+            raise ClinjudgeError(f"{source}: the table does not fit in memory. Split it into several files.") from None
     else:
         source = IN_MEMORY
         rows = rows_from_records(memory_records(table, source), columns)
@@ -57,7 +60,7 @@ def _read_file(path: Path, columns: Columns) -> list[Row]:
         raise ClinjudgeError(f"{path}: this is an old or password-protected workbook. Save it as plain XLSX.")
     text = read_document(path)
     if path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
-        return rows_from_records(json_records(text, source), columns)
+        return rows_from_records(json_records(text, source, columns), columns)
     return read_delimited(text, columns, source)
 
 

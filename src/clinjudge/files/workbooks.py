@@ -5,22 +5,24 @@ import io
 import logging
 import re
 import warnings
-import zipfile
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Columns, Row, cell_text, header_key, rows_from_grid
 from clinjudge.files.decoding import unify_line_endings
+from clinjudge.files.limits import check_table
+from clinjudge.files.workbook_size import check_unpacked
 
 log = logging.getLogger(__name__)
 
-MAX_UNPACKED_BYTES = 1024**3
-EXCEL_CELL_LIMIT = 32_767
+EXCEL_CELL_LIMIT, _LAST_ROW = 32_767, 2**20
 
 
 def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
     values = _open(raw, source, formulas=False)
-    grids = {sheet.title: grid for sheet in values.worksheets if (grid := _grid(sheet, indents=columns.indents))}
+    grids = {
+        sheet.title: grid for sheet in values.worksheets if (grid := _grid(sheet, source, indents=columns.indents))
+    }
     if not grids:
         return rows_from_grid([], columns, source)
 
@@ -48,24 +50,22 @@ def has_rows(raw: bytes, source: str, title: str) -> bool:
 
 def _titled_grid(raw: bytes, source: str, title: str) -> list[list[str]]:
     sheets = _open(raw, source, formulas=False).worksheets
-    return next((_grid(sheet) for sheet in sheets if header_key(sheet.title) == header_key(title)), [])
+    return next((_grid(sheet, source) for sheet in sheets if header_key(sheet.title) == header_key(title)), [])
 
 
 def _open(raw: bytes, source: str, *, formulas: bool) -> Any:
     import openpyxl
 
     try:
-        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked <= MAX_UNPACKED_BYTES:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-                return openpyxl.load_workbook(io.BytesIO(raw), data_only=not formulas, keep_links=False)
+        check_unpacked(raw, source)
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+            return openpyxl.load_workbook(io.BytesIO(raw), data_only=not formulas, keep_links=False)
+    except (ClinjudgeError, MemoryError):
+        raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
         raise ClinjudgeError(
             f"{source}: not a readable XLSX workbook ({type(error).__name__}). Open it and save it again as XLSX."
         ) from None
-    raise ClinjudgeError(f"{source}: the workbook unpacks to over 1 GiB. Save it as CSV, or split it.")
 
 
 def _filled_cells(sheet: Any) -> list[Any]:
@@ -73,7 +73,7 @@ def _filled_cells(sheet: Any) -> list[Any]:
     return [cell for cell in sheet._cells.values() if cell.value is not None]
 
 
-def _grid(sheet: Any, *, indents: bool = False) -> list[list[str]]:
+def _grid(sheet: Any, source: str, *, indents: bool = False) -> list[list[str]]:
     texts = {
         (cell.row, cell.column): "  " * int(indents and cell.alignment.indent) + _displayed(cell)
         for cell in _filled_cells(sheet)
@@ -86,6 +86,9 @@ def _grid(sheet: Any, *, indents: bool = False) -> list[list[str]]:
         for row in range(merged.min_row + 1, min(merged.max_row, height) + 1):
             texts[row, merged.min_col] = texts.get((merged.min_row, merged.min_col), "")
     filled = {row for row, _ in texts}
+    check_table(len(filled), width, f"{source}, sheet '{sheet.title}'")
+    if height > _LAST_ROW:
+        raise ClinjudgeError(f"{source}: a cell lies below a sheet's last row. Open it and save it again as XLSX.")
     return [
         [texts.get((row, column), "") for column in range(1, width + 1)] if row in filled else []
         for row in range(1, height + 1)

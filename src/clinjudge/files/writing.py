@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from clinjudge.errors import ClinjudgeError, StorageError
+from clinjudge.errors import ClinjudgeError, ResumableError
 from clinjudge.files.decoding import read_bytes
 
 PRIVATE_FILE = 0o600
@@ -38,8 +38,8 @@ def check_target(path: Path, flag: str, inputs: Iterable[Path] = ()) -> None:
         raise ClinjudgeError(f"{flag}: {path} cannot be written. Name a file in a folder that you can write to.")
 
 
-def write_failure(path: Path, cause: object) -> StorageError:
-    return StorageError(
+def write_failure(path: Path, cause: object) -> ResumableError:
+    return ResumableError(
         f"{path} cannot be written ({cause}). Free some disk space or check the folder's permissions, "
         "then run the same command again: the replies stored so far are kept."
     )

@@ -1,15 +1,13 @@
 """YAML in which every value is text, so that `no` stays "no" and `007` stays "007"."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import yaml
 from pydantic import ValidationError
 
 from clinjudge.errors import ClinjudgeError
-
-MAX_CHARACTERS = 5_000_000
-MAX_VALUES = 200_000
-MAX_DEPTH = 20
+from clinjudge.files.limits import YAML_CHARACTERS, YAML_DEPTH, YAML_VALUES
 
 _Route = tuple[str | int, ...]
 
@@ -19,6 +17,7 @@ class YamlDocument:
     source: str
     value: object = None
     _lines: dict[_Route, int] = field(default_factory=dict)
+    _characters: int = 0
 
     def place(self, *route: str | int) -> str:
         while route and route not in self._lines:
@@ -45,7 +44,8 @@ class YamlDocument:
     def _build(self, node: yaml.Node, route: _Route) -> object:
         self._lines[route] = node.start_mark.line + 1
         # Aliases can make a small file unfold into a vast one.
-        if len(self._lines) > MAX_VALUES or len(route) > MAX_DEPTH:
+        self._characters += len(node.value)
+        if len(self._lines) > YAML_VALUES or len(route) > YAML_DEPTH or self._characters > YAML_CHARACTERS:
             raise _too_large(self.source)
         if isinstance(node, yaml.SequenceNode):
             return [self._build(item, (*route, index)) for index, item in enumerate(node.value)]
@@ -63,14 +63,13 @@ class YamlDocument:
 
 
 def parse_yaml(text: str, source: str) -> YamlDocument:
-    if len(text) > MAX_CHARACTERS:
+    # Trailing tabs and non-breaking spaces are invisible, and YAML refuses them.
+    text = "\n".join(line.rstrip(" \t") for line in text.replace("\xa0", " ").split("\n"))
+    if len(text) > YAML_CHARACTERS or _is_too_large(text):
         raise _too_large(source)
     document = YamlDocument(source)
     try:
-        # Trailing tabs and non-breaking spaces are invisible, and YAML refuses them.
-        root = yaml.compose(
-            "\n".join(line.rstrip(" \t") for line in text.replace("\xa0", " ").split("\n")), yaml.BaseLoader
-        )
+        root = yaml.compose(text, yaml.BaseLoader)
     except RecursionError:
         raise _too_large(source) from None
     except yaml.YAMLError as error:
@@ -83,8 +82,19 @@ def parse_yaml(text: str, source: str) -> YamlDocument:
     return document
 
 
+def _is_too_large(text: str) -> bool:
+    """A quick pass that builds nothing. The careful one reports any error."""
+    depth = 0
+    with suppress(yaml.YAMLError):
+        for count, event in enumerate(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > YAML_DEPTH + 1 or count > 3 * YAML_VALUES:
+                return True
+    return False
+
+
 def _too_large(source: str) -> ClinjudgeError:
     return ClinjudgeError(
-        f"{source}: over the limits for YAML ({MAX_CHARACTERS:,} characters, {MAX_VALUES:,} values, "
-        f"{MAX_DEPTH} levels). Split or simplify it."
+        f"{source}: over the limits for YAML ({YAML_CHARACTERS:,} characters, {YAML_VALUES:,} values, "
+        f"{YAML_DEPTH} levels). Split or simplify it."
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
+from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import PathLike
 from clinjudge.hashing import digest
 from clinjudge.judge.rendering import without_tags
@@ -21,7 +22,7 @@ class NoteTemplate:
         if not self.path.is_file() and str(file_or_name) in builtin:
             source = builtin[str(file_or_name)]
         elif self.path.exists():
-            source = read_text(self.path)
+            source = read_text(self.path, SETTINGS_FILE)
         else:
             names = ", ".join(sorted(builtin))
             raise ClinjudgeError(

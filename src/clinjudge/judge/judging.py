@@ -22,4 +22,4 @@ class Judging(Session):
 @contextmanager
 def open_judging(options: JudgeOptions, folder: Path) -> Iterator[Judging]:
     with open_session(options, folder) as session:
-        yield Judging(session.calls, session.imports, build_judge(options, session.calls))
+        yield Judging(session.calls, session.imports, options, build_judge(options, session.calls))

@@ -73,11 +73,16 @@ class ModelOptions(Options):
 
     max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     cache: ExpandedPath | None = None
+    batch: bool = False
+    batch_wait: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     batch_out: ExpandedPath | None = None
     batch_in: Annotated[tuple[ExpandedPath, ...], BeforeValidator(one_or_more)] = ()
+    ray: _Name | None = None
+    ray_workers: PositiveInt | None = None
+    ray_cpus: PositiveInt | None = None
 
     @property
-    def in_batches(self) -> bool:
+    def in_batch_files(self) -> bool:
         return bool(self.batch_out or self.batch_in)
 
 

@@ -9,19 +9,20 @@ from clinjudge.judge.panel import Panel
 from clinjudge.judge.questions import Judge
 from clinjudge.judge.rehearsal import NoJudge
 from clinjudge.judge.second_opinion import SecondOpinion
+from clinjudge.models.batches.outbox import check_for_batches
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import LocalChatModel
 from clinjudge.models.client import Client
 from clinjudge.models.config import named_models
 from clinjudge.models.forecast import Forecast
 from clinjudge.models.hosted import HostedModel
-from clinjudge.models.local_text import HF_PREFIX
+from clinjudge.models.local_text import HF_PREFIX, UnderTest
 from clinjudge.models.pacing import Pacer
 from clinjudge.models.settings import ModelSettings
 from clinjudge.prompts.loader import Prompts
 
 _OVERRIDES = {"api_base", "concurrency", "context_tokens", "output_tokens", "rpm", "tpm", "timeout"}
-_NEED_AN_LLM = ("api_base", "prompts", "batch_in", "batch_out", "second_opinion")
+_NEED_AN_LLM = ("api_base", "prompts", "batch", "batch_in", "batch_out", "second_opinion")
 _NEED_THE_EMBEDDED = ("thorough", "inference_model", "embedding_model")
 
 
@@ -61,8 +62,9 @@ def _embedded(options: JudgeOptions, calls: Calls) -> Judge:
     if isinstance(calls.outbox, Forecast):
         return NoJudge(EMBEDDED)
     from clinjudge.judge.embedded.judge import EmbeddedJudge
+    from clinjudge.judge.embedded.spread import SpreadJudge
 
-    return EmbeddedJudge(options, calls)
+    return SpreadJudge(options, calls, calls.cluster) if calls.cluster else EmbeddedJudge(options, calls)
 
 
 def require_writers(models: Sequence[str]) -> None:
@@ -87,5 +89,21 @@ def model_client(
 ) -> Client:
     settings = model_settings(name, named, options, one_of_several=one_of_several)
     if settings.model.startswith(HF_PREFIX):
-        return Client(name, LocalChatModel(settings, options.models), calls, Pacer(1, None, None))
-    return Client(name, HostedModel(settings), calls, Pacer(settings.concurrency, settings.rpm, settings.tpm))
+        client = local_client(name, LocalChatModel, settings, options, calls)
+    else:
+        client = Client(name, HostedModel(settings), calls, Pacer(settings.concurrency, settings.rpm, settings.tpm))
+    if options.batch:
+        check_for_batches(name, client.model, calls.warn)
+    return client
+
+
+def local_client(
+    name: str,
+    kind: type[LocalChatModel],
+    settings: ModelSettings,
+    options: ModelOptions,
+    calls: Calls,
+    tested: UnderTest | None = None,
+) -> Client:
+    model = kind(settings, options.models, tested, calls.cluster)
+    return Client(name, model, calls, Pacer(model.requests_at_once, None, None))

@@ -1,4 +1,4 @@
-"""Sets up stored replies, budget and batch files. Every command that calls a model starts here."""
+"""Sets up stored replies, budget, batches and any cluster. Every command that calls a model starts here."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -8,11 +8,16 @@ from pathlib import Path
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.writing import make_private_folder
 from clinjudge.judge.options import ModelOptions
-from clinjudge.models.batch_in import Imported, import_results
-from clinjudge.models.batch_out import BatchWriter, NoCalls
+from clinjudge.models.batches.files import BatchWriter, NoCalls
+from clinjudge.models.batches.ledger import Ledger
+from clinjudge.models.batches.outbox import BatchOutbox, has_batch_service
+from clinjudge.models.batches.results import Imported, import_results
+from clinjudge.models.batches.rounds import current_rounds
 from clinjudge.models.budget import Budget
-from clinjudge.models.calls import Calls
-from clinjudge.models.forecast import Forecast
+from clinjudge.models.calls import Calls, Outbox
+from clinjudge.models.cluster.connection import connected
+from clinjudge.models.cluster.pool import Cluster
+from clinjudge.models.forecast import Estimate, Forecast
 from clinjudge.runs.replies import REPLIES_FILE, ReplyStore
 from clinjudge.runs.summary import Gap, Status
 
@@ -21,9 +26,10 @@ from clinjudge.runs.summary import Gap, Status
 class Session:
     calls: Calls
     imports: list[Imported]
+    options: ModelOptions
 
     def finish(self, gaps: Sequence[Gap]) -> tuple[Status, str | None]:
-        """Writes any batch file. For a stopped run, says why work is left and what to do next."""
+        """Writes or submits any batch. For a stopped run, says why work is left and what to do next."""
         next_step = self._next_step(gaps)
         if all(gap.kind == "skipped" for gap in gaps):
             return "complete", None
@@ -35,6 +41,10 @@ class Session:
         if any("too long" in gap.reason for gap in gaps if gap.kind == "failed"):
             self.calls.forget_overflows()
         outbox = self.calls.outbox
+        if self.calls.cluster and not self.calls.cluster.is_used:
+            self.calls.warn("--ray had nothing to run. It is for the embedded judge and hf: models.")
+        if isinstance(outbox, BatchOutbox):
+            return outbox.finish(self.calls, self.options.batch_wait) or self.calls.stopped
         if isinstance(outbox, BatchWriter) and (written := outbox.finish()):
             files = " and ".join(f"{path} ({count:,} request{'s' * (count > 1)})" for path, count in written.items())
             return (
@@ -49,30 +59,67 @@ class Session:
         return self.calls.stopped
 
 
+@dataclass
+class DrySession:
+    calls: Calls
+    forecast: Forecast
+
+    def estimate(self, count: int, unit: str = "note") -> Estimate:
+        return self.forecast.estimate(count, unit, stored_replies=self.calls.usage().requests)
+
+
 @contextmanager
 def open_session(options: ModelOptions, folder: Path) -> Iterator[Session]:
-    in_rounds = options.in_batches
-    if in_rounds and options.max_cost is not None:
-        raise ClinjudgeError("--max-cost cannot limit a batch service. Leave it out, and see the cost with --dry-run.")
+    """Its caller is wrapped by `in_rounds`."""
+    _check(options)
+    if options.in_batch_files and options.max_cost is not None:
+        raise ClinjudgeError("--max-cost cannot limit a batch file. Leave it out, and see the cost with --dry-run.")
     with ExitStack() as cleanup:
         if options.cache:
             make_private_folder(options.cache)
         shared = cleanup.enter_context(closing(ReplyStore(options.cache))) if options.cache else None
         store = cleanup.enter_context(closing(ReplyStore(folder, shared)))
-        outbox = BatchWriter(options.batch_out, cleanup) if options.batch_out else NoCalls() if in_rounds else None
-        budget = Budget(options.max_cost) if options.max_cost is not None else None
-        calls = Calls(store, budget, outbox, in_rounds=in_rounds)
-        yield Session(calls, [import_results(path, calls) for path in options.batch_in])
+        outbox = _outbox(options, folder, cleanup)
+        calls = Calls(store, _budget(options), outbox, in_rounds=outbox is not None)
+        if options.ray:
+            cleanup.enter_context(connected(options.ray))
+            calls.cluster = cleanup.enter_context(closing(Cluster(options.ray_workers, options.ray_cpus)))
+        if not options.batch and (left := Ledger(folder).open):
+            calls.warn(f"The batch {left[0].id} is submitted and not collected. Give --batch, or you pay for it twice.")
+        yield Session(calls, [import_results(path, calls) for path in options.batch_in], options)
 
 
 @contextmanager
-def open_dry_session(options: ModelOptions, folder: Path, forecast: Forecast) -> Iterator[Session]:
+def open_dry_session(options: ModelOptions, folder: Path, *, show_prompts: bool) -> Iterator[DrySession]:
     """Reads the replies that are stored already, since they cost nothing, and writes none."""
+    _check(options)
+    forecast = Forecast(show_prompts, lambda model: options.batch and has_batch_service(model))
     with ExitStack() as cleanup:
         behind = None
         for place in (options.cache, folder):
             if place and (place / REPLIES_FILE).exists():
                 behind = cleanup.enter_context(closing(ReplyStore(place, behind, read_only=True)))
-        budget = Budget(options.max_cost) if options.max_cost is not None else None
-        calls = Calls(cleanup.enter_context(closing(ReplyStore(None, behind))), budget, forecast)
-        yield Session(calls, [import_results(path, calls) for path in options.batch_in])
+        calls = Calls(cleanup.enter_context(closing(ReplyStore(None, behind))), _budget(options), forecast)
+        for path in options.batch_in:
+            import_results(path, calls)
+        yield DrySession(calls, forecast)
+
+
+def _check(options: ModelOptions) -> None:
+    if options.batch and options.in_batch_files:
+        raise ClinjudgeError("--batch submits and collects by itself. Leave out --batch-out and --batch-in.")
+    for flag, needed in (("batch_wait", "batch"), ("ray_workers", "ray"), ("ray_cpus", "ray")):
+        if getattr(options, flag) is not None and not getattr(options, needed):
+            raise ClinjudgeError(f"--{flag.replace('_', '-')} needs --{needed}. Add that, or leave it out.")
+
+
+def _budget(options: ModelOptions) -> Budget | None:
+    return None if options.max_cost is None else Budget(options.max_cost)
+
+
+def _outbox(options: ModelOptions, folder: Path, cleanup: ExitStack) -> Outbox | None:
+    if options.batch:
+        return BatchOutbox(folder, current_rounds(), options.max_cost, cleanup)
+    if options.batch_out:
+        return BatchWriter(options.batch_out, cleanup)
+    return NoCalls() if options.batch_in else None

@@ -8,7 +8,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from typing import Protocol
 
+from clinjudge.models.batches.rounds import current_rounds
 from clinjudge.models.budget import Budget
+from clinjudge.models.cluster.pool import Cluster
 from clinjudge.models.prices import Prices
 from clinjudge.models.requests import TOO_LONG, Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
 from clinjudge.runs.replies import ReplyStore
@@ -22,9 +24,10 @@ _COUNTED = ("prompt_tokens", "completion_tokens", "cache_read_tokens", "cache_wr
 
 
 class Outbox(Protocol):
-    """Takes requests in place of the model, for a batch file or an estimate."""
+    """Takes requests in place of the model, for a batch or an estimate."""
 
-    def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending: ...
+    def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending | Failure | None:
+        """None leaves the request to be sent."""
 
 
 @dataclass
@@ -48,6 +51,8 @@ class Calls:
     ) -> None:
         """`in_rounds`: one run is spread over several commands, so earlier replies count as its own tries."""
         self.store, self.budget, self.outbox = store, budget, outbox
+        self.cluster: Cluster | None = None
+        """Runs the local models, if there is one."""
         self.stopped: str | None = None
         """Why no more requests are sent. Stored replies are still read, so the work so far is scored."""
         self.revisions: set[str] = set()
@@ -56,7 +61,8 @@ class Calls:
         self.on_stop: list[Callable[[], None]] = []
         self.sending = 0
         self._in_rounds = in_rounds
-        self._new: set[str] = set()
+        rounds = current_rounds()
+        self._new, self._warned = rounds.new_keys, rounds.warned
         self._all_total, self._new_total = _Total(), _Total()
         self._stopping = asyncio.Event()
 
@@ -70,6 +76,8 @@ class Calls:
         """Once, and for the summary too."""
         if warning not in self.warnings:
             self.warnings.append(warning)
+        if warning not in self._warned:
+            self._warned.add(warning)
             log.warning("%s", warning)
 
     async def wait(self, seconds: float) -> None:

@@ -4,10 +4,12 @@ import asyncio
 import functools
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.models.cluster.pool import Cluster, Remote
 from clinjudge.models.loading import in_model_thread
 from clinjudge.models.local_text import HF_PREFIX, LocalText, UnderTest
 from clinjudge.models.prices import FREE, Prices
@@ -26,7 +28,14 @@ class LocalChatModel:
     prices: Prices | None = FREE
     token_margin = 1.0
 
-    def __init__(self, settings: ModelSettings, fetched: Path | None, tested: UnderTest | None = None) -> None:
+    def __init__(
+        self,
+        settings: ModelSettings,
+        fetched: Path | None,
+        tested: UnderTest | None = None,
+        cluster: Cluster | None = None,
+    ) -> None:
+        self._settings, self._cluster = settings, cluster
         self.text = text = LocalText(settings.model, fetched, settings.context_tokens, tested)
         self._parameters = {"do_sample": False, **settings.parameters}
         context = text.context_tokens - len(text.encode(text.render([("user", "")])))
@@ -39,6 +48,10 @@ class LocalChatModel:
     def identity(self) -> dict[str, object]:
         plain = {} if self.text.is_chat else {"chat_template": False}
         return {"model": HF_PREFIX + self.text.checkpoint.label, "parameters": self._parameters, **plain}
+
+    @property
+    def requests_at_once(self) -> int:
+        return self.batch_size * (self._cluster.size if self._cluster else 1)
 
     def count_tokens(self, text: str) -> int:
         return len(self.text.tokenizer.encode(text, add_special_tokens=False))
@@ -56,6 +69,9 @@ class LocalChatModel:
 
     async def send(self, request: Request) -> Reply | Failure:
         """Requests that wait at the same time are answered in one batch."""
+        if self._remote:
+            carried = replace(request, pictures=tuple(picture.carried() for picture in request.pictures))
+            return cast(Reply | Failure, await self._remote.call("send", carried))
         outcome = asyncio.get_running_loop().create_future()
         self._waiting.append((request, outcome))
         async with self._turn:
@@ -65,11 +81,18 @@ class LocalChatModel:
                 batch, self._waiting = self._waiting[: self.batch_size], self._waiting[self.batch_size :]
                 for (_, own), found in zip(batch, await self._answer([asked for asked, _ in batch]), strict=True):
                     own.set_result(found)
-        answer: Reply | Failure = outcome.result()
-        return answer
+        return cast(Reply | Failure, outcome.result())
 
     async def close(self) -> None:
         self._closed.set()
+        if self._remote:
+            self._remote.release()
+
+    @functools.cached_property
+    def _remote(self) -> Remote | None:
+        name, fetched, _, tested = self.text.recipe
+        settings = self._settings.model_copy(update={"model": name})
+        return self._cluster.remote(self.identity, type(self), settings, fetched, tested) if self._cluster else None
 
     @functools.cached_property
     def _model(self) -> Any:

@@ -66,6 +66,15 @@ def find_checkpoint(name: str, fetched: Path | None = None, leave: Leave = STRIC
     return _from_folder(name, folder, leave)
 
 
+def portable_name(name: str) -> str:
+    """For a worker, which starts in another folder."""
+    return str(folder.resolve()) if (folder := Path(name).expanduser()).is_dir() else name
+
+
+def portable_folder(fetched: Path | None) -> Path | None:
+    return fetched and fetched.resolve()
+
+
 def copy_checkpoint(name: str, into: Path) -> Checkpoint:
     """A copy that works without the Hugging Face cache."""
     source, folder = _from_hub(name, ANY_WEIGHTS), into / _folder_name(name)

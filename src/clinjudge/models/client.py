@@ -64,8 +64,8 @@ class Client:
         if (stored := self._calls.stored(key)) is not None:
             self._replies += 1
             return self._counted(key, request, stored)
-        if self._calls.outbox:
-            return self._calls.outbox.take(self.name, self.model, key, request)
+        if self._calls.outbox and (taken := self._calls.outbox.take(self.name, self.model, key, request)):
+            return taken
         # Systems share requests, such as the one for a reference's facts.
         if key not in self._in_flight:
             self._in_flight[key] = asyncio.create_task(self._call(key, request))

@@ -1,4 +1,4 @@
-"""Reads a chat completion in OpenAI's format, whether litellm or a batch file brings it."""
+"""Reads a model's reply as litellm or a batch service brings it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ _NATURAL_ENDS = {"stop", "end_turn", "stop_sequence", "complete", "eos", "eos_to
 
 
 def read_completion(completion: Any) -> Reply:
-    """Raises LookupError, TypeError or ValueError if it is malformed."""
+    """In OpenAI's format. Raises LookupError, TypeError or ValueError if it is malformed."""
     choice = _get(completion, "choices")[0]
     message, usage = _get(choice, "message"), _get(completion, "usage")
     text = _get(message, "content") or ""
@@ -21,15 +21,39 @@ def read_completion(completion: Any) -> Reply:
         _get(message, *route) for route in (["refusal"], ["provider_specific_fields", "refusal"])
     )
     return Reply(
-        text.encode(errors="replace").decode(),  # JSON can carry half of a surrogate pair
+        _whole(text),
         cut_off=not refused and str(finish).lower() not in _NATURAL_ENDS,
         refused=refused,
         prompt_tokens=int(_get(usage, "prompt_tokens") or 0),
         completion_tokens=int(_get(usage, "completion_tokens") or 0),
         cache_read_tokens=int(_get(usage, "prompt_tokens_details", "cached_tokens") or 0),
         cache_write_tokens=int(_get(usage, "cache_creation_input_tokens") or 0),
-        revision=str(_get(completion, "model") or "")[:100].encode(errors="replace").decode(),
+        revision=_whole(str(_get(completion, "model") or "")[:100]),
     )
+
+
+def read_message(message: Any) -> Reply:
+    """In Anthropic's format, whose input tokens leave out the cached ones."""
+    ending = _get(message, "stop_reason")
+    fresh, written, read, output = (
+        int(_get(message, "usage", f"{kind}_tokens") or 0)
+        for kind in ("input", "cache_creation_input", "cache_read_input", "output")
+    )
+    return Reply(
+        _whole("".join(_get(block, "text") for block in _get(message, "content") if _get(block, "type") == "text")),
+        cut_off=ending not in (*_NATURAL_ENDS, "refusal"),
+        refused=ending == "refusal",
+        prompt_tokens=fresh + written + read,
+        completion_tokens=output,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+        revision=_whole(str(_get(message, "model") or "")[:100]),
+    )
+
+
+def _whole(text: str) -> str:
+    """JSON can carry half of a surrogate pair."""
+    return text.encode(errors="replace").decode()
 
 
 def _get(holder: Any, *route: str) -> Any:

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.decoding import read_document
+from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.models.settings import ModelSettings
 
 CONFIG_FILE = "clinjudge.toml"
@@ -32,7 +33,7 @@ def named_models(given: Path | None) -> dict[str, ModelSettings]:
     if given is None and not os.environ.get(CONFIG_VARIABLE) and not path.exists():
         return {}
     try:
-        document = tomllib.loads(read_document(path).replace("\xa0", " "))
+        document = tomllib.loads(read_document(path, SETTINGS_FILE).replace("\xa0", " "))
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise ClinjudgeError(

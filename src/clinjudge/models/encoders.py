@@ -3,6 +3,7 @@
 import asyncio
 import functools
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,24 +65,34 @@ class Embedder:
         return vectors
 
 
+@dataclass
+class _Reading:
+    key: str
+    found: Sequence[float] = ()
+
+
 class Entailer:
     """A natural language inference model. Its outputs are stored like a chat model's replies."""
 
     def __init__(self, checkpoint: Checkpoint, store: ReplyStore) -> None:
         self.checkpoint = checkpoint
         self._store = store
-        self._waiting: dict[Pair, str] = {}
+        self._waiting: dict[Pair, _Reading] = {}
         self._turn = asyncio.Lock()
 
     async def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
         """For each pair, the probabilities that the premise entails or contradicts the hypothesis."""
-        keys = {pair: digest(self.checkpoint.label, *pair, length=40) for pair in pairs}
-        if new := {pair: key for pair, key in keys.items() if self._store.get(key) is None}:
-            self._waiting |= new
+        readings = list(map(self._reading, pairs))
+        if not all(reading.found for reading in readings):
             async with self._turn:
-                if any(pair in self._waiting for pair in new):
+                if not all(reading.found for reading in readings):
                     await self._read_waiting()
-        return [Inference(*self._store.get(keys[pair])) for pair in pairs]
+        return [Inference(*reading.found) for reading in readings]
+
+    def _reading(self, pair: Pair) -> _Reading:
+        key = digest(self.checkpoint.label, *pair, length=40)
+        stored = self._store.get(key)
+        return _Reading(key, stored) if stored else self._waiting.setdefault(pair, _Reading(key))
 
     async def _read_waiting(self) -> None:
         """The pairs of all callers together, since more pairs sort into batches with less padding."""
@@ -94,9 +105,9 @@ class Entailer:
         for batch in by_length(await in_model_thread(lambda: self._lengths(pairs)), _PAIR_TOKENS_PER_BATCH):
             asked = [pairs[at] for at in batch]
             found = await in_model_thread(functools.partial(self._infer, asked))
-            self._store.put({self._waiting[pair]: inference for pair, inference in zip(asked, found, strict=True)})
-            for pair in asked:
-                del self._waiting[pair]
+            self._store.put({self._waiting[pair].key: own for pair, own in zip(asked, found, strict=True)})
+            for pair, own in zip(asked, found, strict=True):
+                self._waiting.pop(pair).found = own
 
     def _lengths(self, pairs: Sequence[Pair]) -> list[int]:
         tokenizer, _ = _loaded(self.checkpoint, "AutoModelForSequenceClassification")

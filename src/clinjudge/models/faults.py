@@ -50,6 +50,15 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
     return Failure(Cause.SERVER, f"the server failed (HTTP {status})", _retry_after(headers))
 
 
+def with_causes(error: BaseException | None) -> str:
+    """The SDKs say only "Connection error", and keep the detail in the errors behind it."""
+    messages: list[str] = []
+    while error is not None and len(messages) < 8:
+        messages.append(str(error))
+        error = error.__cause__ or error.__context__
+    return " ".join(messages)
+
+
 def _retry_after(headers: Mapping[str, str]) -> float | None:
     named = {name.lower(): value.strip() for name, value in headers.items()}
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):

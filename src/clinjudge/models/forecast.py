@@ -1,7 +1,9 @@
 """Adds up the requests that a run would send, in place of sending them."""
 
+from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from clinjudge.models.requests import FRAMING_TOKENS, ChatModel, Pending, Request, highest_cost
 
@@ -28,9 +30,26 @@ class JudgeEstimate:
     """If every reply takes all its room, hidden reasoning included. Requests asked again would add to it."""
 
 
+@dataclass(kw_only=True)
+class Estimate(JudgeEstimate):
+    """Of the requests that have no stored reply yet. Get one from `clinjudge.estimate`."""
+
+    notes: int
+    stored_replies: int
+    judges: dict[str, JudgeEstimate]
+    prompts: list[PlannedPrompt] = field(repr=False)
+    unit: str = "note"
+    """What `notes` counts."""
+    remarks: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": 1, **asdict(self)}
+
+
 @dataclass
 class Forecast:
     keeps_prompts: bool
+    is_batched: Callable[[ChatModel], bool]
     judges: dict[str, JudgeEstimate] = field(default_factory=dict)
     prompts: list[PlannedPrompt] = field(default_factory=list)
     _keys: set[str] = field(default_factory=set)
@@ -44,6 +63,16 @@ class Forecast:
                 self.prompts.append(PlannedPrompt(judge, request.prompt, not RESTS_ON_STAND_INS.get()))
         return Pending("this is a dry run")
 
+    def estimate(self, count: int, unit: str, stored_replies: int) -> Estimate:
+        def total(name: str) -> Any:
+            parts = [getattr(judge, name) for judge in self.judges.values()]
+            return None if None in parts else sum(parts)
+
+        totals = {name: total(name) for name in asdict(JudgeEstimate())}
+        return Estimate(
+            **totals, notes=count, unit=unit, stored_replies=stored_replies, judges=self.judges, prompts=self.prompts
+        )
+
     def _add(self, total: JudgeEstimate, model: ChatModel, request: Request) -> None:
         prompt_tokens = round(request.prompt_tokens / model.token_margin) + FRAMING_TOKENS
         total.requests += 1
@@ -52,10 +81,14 @@ class Forecast:
         if model.prices is None or total.cost_usd is None or total.highest_cost_usd is None:
             total.cost_usd = total.highest_cost_usd = None
             return
-        cached, prefix = model.cached_tokens(request), hash((id(model), request.prompt[: request.shared_prefix]))
+        batch = self.is_batched(model)
+        cached, prefix = (
+            0 if batch else model.cached_tokens(request),
+            hash((id(model), request.prompt[: request.shared_prefix])),
+        )
         read = cached if prefix in self._cached_prefixes else 0
         self._cached_prefixes.add(prefix)
         total.cost_usd += model.prices.cost(
-            prompt_tokens, request.likely_tokens, cache_read=read, cache_write=cached - read
+            prompt_tokens, request.likely_tokens, cache_read=read, cache_write=cached - read, batch=batch
         )
-        total.highest_cost_usd += highest_cost(model.prices, request)
+        total.highest_cost_usd += highest_cost(model.prices, request, batch=batch)

@@ -10,7 +10,7 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.models.completions import read_completion
-from clinjudge.models.faults import classify
+from clinjudge.models.faults import classify, with_causes
 from clinjudge.models.prices import find_prices
 from clinjudge.models.requests import Cause, Failure, Limits, Reply, Request
 from clinjudge.models.routes import Route, find_route, load_litellm
@@ -34,8 +34,8 @@ _REFUSED_TEMPERATURE = re.compile(
 
 class HostedModel:
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
-        self._route = route = find_route(settings)
+        self._settings, self.timeout = settings, settings.timeout
+        self.route = route = find_route(settings)
         context = settings.context_tokens or route.facts.get("max_input_tokens") or _UNKNOWN_CONTEXT_TOKENS
         output = settings.output_tokens or route.facts.get("max_output_tokens") or _UNKNOWN_OUTPUT_TOKENS
         reasons = route.facts.get("supports_reasoning") or {"reasoning_effort", "thinking"} & settings.parameters.keys()
@@ -51,25 +51,25 @@ class HostedModel:
 
     @property
     def identity(self) -> dict[str, object]:
-        route = self._route
+        route = self.route
         return {"model": route.litellm_id, "endpoint": route.public_endpoint, "parameters": self._parameters}
 
     @property
     def listed_as_blind(self) -> bool:
-        return bool(self._route.facts) and not self._route.facts.get("supports_vision")
+        return bool(self.route.facts) and not self.route.facts.get("supports_vision")
 
     def count_tokens(self, text: str) -> int:
         return math.ceil(count_tokens(text) * self.token_margin)
 
     def cached_tokens(self, request: Request) -> int:
-        facts = self._route.facts
+        facts = self.route.facts
         if not request.shared_prefix or not facts.get("cache_read_input_token_cost"):
             return 0
         tokens = count_tokens(request.prompt[: request.shared_prefix])
         return tokens if tokens >= (facts.get("prompt_cache_min_tokens") or _SHORTEST_CACHED_TOKENS) else 0
 
     def batch_body(self, request: Request) -> dict[str, object]:
-        route = self._route
+        route = self.route
         parameters = {name: value for name, value in self._parameters.items() if name not in ("num_ctx", "api_version")}
         reasons = route.provider in ("openai", "azure") and self.limits.reasoning_tokens
         return {
@@ -81,7 +81,7 @@ class HostedModel:
         }
 
     async def send(self, request: Request) -> Reply | Failure:
-        if problem := self._route.setup_problem():
+        if problem := self.route.setup_problem():
             return Failure(Cause.SETUP, problem)
         parameters = {
             name: v for name, v in self._parameters.items() if name != "temperature" or self._takes_temperature
@@ -90,7 +90,7 @@ class HostedModel:
         parameters[self._limit_parameter] = request.max_tokens
         try:
             # litellm's own limit is on each read, which a reply that trickles in never reaches.
-            async with asyncio.timeout(self._settings.timeout):
+            async with asyncio.timeout(self.timeout):
                 reply = read_completion(await self._complete(request, parameters))
         except TimeoutError:
             return classify(408, "", {}, "")
@@ -98,7 +98,7 @@ class HostedModel:
             status, headers = getattr(error, "status_code", None), getattr(error, "litellm_response_headers", None)
             if status == 400 and self._adapt(str(error), parameters):
                 return await self.send(request)
-            return classify(status, _with_causes(error), headers or {}, self._route.key_hint)
+            return classify(status, with_causes(error), headers or {}, self.route.key_hint)
         return replace(reply, revision=f"{reply.revision} without temperature") if left_out else reply
 
     async def close(self) -> None:
@@ -106,11 +106,11 @@ class HostedModel:
 
     async def _complete(self, request: Request, parameters: dict[str, Any]) -> Any:
         return await load_litellm().acompletion(
-            model=self._route.litellm_id,
+            model=self.route.litellm_id,
             messages=request.messages(self._content(request)),
-            api_base=self._route.endpoint,
-            api_key=self._route.key(),
-            timeout=self._settings.timeout,
+            api_base=self.route.endpoint,
+            api_key=self.route.key(),
+            timeout=self.timeout,
             max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
             # The host program may have given litellm a cache, or callbacks that send prompts to a logging service.
             caching=False,
@@ -119,7 +119,7 @@ class HostedModel:
 
     def _content(self, request: Request) -> str | list[dict[str, object]]:
         # OpenAI caches by itself. Claude must be told where the prefix ends.
-        if "claude" not in self._route.model or not self.cached_tokens(request):
+        if "claude" not in self.route.model or not self.cached_tokens(request):
             return request.prompt
         prefix, rest = request.prompt[: request.shared_prefix], request.prompt[request.shared_prefix :]
         return [
@@ -136,15 +136,6 @@ class HostedModel:
             self._takes_temperature = False
             return True
         return False
-
-
-def _with_causes(error: BaseException | None) -> str:
-    """The SDKs say only "Connection error", and keep the detail in the errors behind it."""
-    messages: list[str] = []
-    while error is not None and len(messages) < 8:
-        messages.append(str(error))
-        error = error.__cause__ or error.__context__
-    return " ".join(messages)
 
 
 def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str, Any]:

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.hashing import digest
+from clinjudge.models.cluster.pool import Cluster, Remote
 from clinjudge.models.loading import best_device, in_model_thread
-from clinjudge.models.local_text import HF_PREFIX, LocalText
+from clinjudge.models.local_text import HF_PREFIX, LocalText, Recipe
 from clinjudge.models.next_token import NextToken, Query, common_prefix
 from clinjudge.models.requests import Cause, Failure, Turn
-from clinjudge.runs.replies import ReplyStore
+from clinjudge.runs.replies import ReplyStore, no_store
+from clinjudge.tasks import in_turn
 
+_MOST_FOR_A_WORKER = 64
 _NO_MEMORY = Failure(Cause.OVERFLOW, "the prompt does not fit in the device's memory")
 _NOT_NUMBERS = Failure(Cause.REJECTED, "the model's logits are not finite numbers")
 
@@ -28,20 +31,27 @@ class LetterPrompt:
 
 
 class LetterModel:
-    def __init__(self, text: LocalText, store: ReplyStore, batch_size: int | None) -> None:
+    def __init__(
+        self, text: LocalText, store: ReplyStore, batch_size: int | None, cluster: Cluster | None = None
+    ) -> None:
         self._text, self._store, self._batch_size = text, store, batch_size
         self._spellings: dict[str, list[_Tokens]] = {}
         self.identity: dict[str, object] = {
             "model": HF_PREFIX + text.checkpoint.label,
             "chat_template": text.is_chat,
-            "precision": "float32" if best_device() == "cpu" else "the checkpoint's",
+            "precision": "the checkpoint's" if (cluster.has_gpus if cluster else best_device() != "cpu") else "float32",
         }
+        self._remote = cluster.remote(self.identity, _on_worker, text.recipe, batch_size) if cluster else None
 
     def render(self, prompt: LetterPrompt) -> str:
         return self._text.render(prompt.turns, cued=True)
 
-    async def score(self, prompts: Sequence[LetterPrompt], advance: Callable[[], None]) -> list[LetterScores]:
+    async def score(
+        self, prompts: Sequence[LetterPrompt], advance: Callable[[], None] = lambda: None
+    ) -> list[LetterScores]:
         keys = [digest(self.identity, "letters", self.render(p), p.letters, length=40) for p in prompts]
+        if self._remote:
+            return await self._score_on(self._remote, keys, prompts, advance)
         found: dict[str, LetterScores] = {}
         groups: dict[tuple[Turn, ...], dict[str, list[Query]]] = {}
         for key, prompt in zip(keys, prompts, strict=True):
@@ -61,6 +71,32 @@ class LetterModel:
                 for _ in scores:
                     advance()
         return [found[key] for key in keys]
+
+    def release(self) -> None:
+        if self._remote:
+            self._remote.release()
+
+    async def _score_on(
+        self, remote: Remote, keys: Sequence[str], prompts: Sequence[LetterPrompt], advance: Callable[[], None]
+    ) -> list[LetterScores]:
+        found = [self._store.get(key) for key in keys]
+        for _ in filter(None, found):
+            advance()
+        # Those with the same opening and of like length stay together, which is what makes a batch quick.
+        unread = sorted(
+            (at for at, own in enumerate(found) if own is None),
+            key=lambda at: (prompts[at].turns[:-1], len(prompts[at].turns[-1][1])),
+        )
+        size = max(min(_MOST_FOR_A_WORKER, math.ceil(len(unread) / remote.cluster.size)), 1)
+
+        async def read(share: Sequence[int]) -> None:
+            for at, own in zip(share, await remote.call("score", [prompts[at] for at in share]), strict=True):
+                found[at] = own
+                advance()
+            self._store.put({keys[at]: found[at] for at in share if isinstance(found[at], list)})
+
+        await in_turn(read, [unread[at : at + size] for at in range(0, len(unread), size)], remote.cluster.size)
+        return found
 
     @functools.cached_property
     def _reader(self) -> NextToken:
@@ -118,3 +154,7 @@ class LetterModel:
             round(sum(steps.get(spelling[: end + 1], 0) for end in range(len(spelling))), 6)
             for spelling in self._spellings[letters]
         ]
+
+
+def _on_worker(recipe: Recipe, batch_size: int | None) -> LetterModel:
+    return LetterModel(LocalText(*recipe), no_store(), batch_size)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.models.checkpoints import Checkpoint
@@ -13,6 +14,7 @@ T = TypeVar("T")
 
 # One model call at a time: each uses every core, and the event loop stays free for progress and Ctrl-C.
 _WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="clinjudge-model")
+_IN_USE = WeakValueDictionary[tuple[Checkpoint, str, str], Any]()
 
 
 async def in_model_thread(work: Callable[[], T]) -> T:
@@ -39,7 +41,7 @@ def load_tokenizer(checkpoint: Checkpoint) -> tuple[Any, Any]:
     return load_part(checkpoint, "AutoTokenizer"), config
 
 
-def precision(*, exact: bool, gpu_dtype: str) -> str:
+def _precision(*, exact: bool, gpu_dtype: str) -> str:
     """`exact` rules out bfloat16 on a CPU."""
     if best_device() != "cpu":
         return gpu_dtype
@@ -48,10 +50,14 @@ def precision(*, exact: bool, gpu_dtype: str) -> str:
 
 
 def load_model(checkpoint: Checkpoint, auto_class: str, *, exact: bool = False, gpu_dtype: str = "float32") -> Any:
-    weights = {"weights_only": True} if checkpoint.leave.older_weights else {"use_safetensors": True}
-    model = load_part(checkpoint, auto_class, dtype=precision(exact=exact, gpu_dtype=gpu_dtype), **weights)
-    with _loading(checkpoint):
-        return model.to(best_device()).eval()
+    """A model that is in use already is shared, so that text and logits can come from one copy."""
+    dtype = _precision(exact=exact, gpu_dtype=gpu_dtype)
+    if (model := _IN_USE.get((checkpoint, auto_class, dtype))) is None:
+        weights = {"weights_only": True} if checkpoint.leave.older_weights else {"use_safetensors": True}
+        model = load_part(checkpoint, auto_class, dtype=dtype, **weights)
+        with _loading(checkpoint):
+            model = _IN_USE[checkpoint, auto_class, dtype] = model.to(best_device()).eval()
+    return model
 
 
 def by_length(lengths: Sequence[int], tokens: int, most: int | None = None) -> list[list[int]]:

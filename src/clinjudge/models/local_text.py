@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.models.checkpoints import Leave, find_checkpoint, require_local_extra
-from clinjudge.models.loading import load_model, load_tokenizer, precision
+from clinjudge.models.checkpoints import Leave, find_checkpoint, portable_folder, portable_name, require_local_extra
+from clinjudge.models.loading import load_model, load_tokenizer
 from clinjudge.models.requests import Turn
 
 HF_PREFIX = "hf:"
@@ -26,6 +26,15 @@ class UnderTest:
     trust_remote_code: bool = False
 
 
+class Recipe(NamedTuple):
+    """What makes the same `LocalText` on a worker."""
+
+    model: str
+    fetched: Path | None
+    context: int | None
+    tested: UnderTest | None
+
+
 class LocalText:
     def __init__(self, model: str, fetched: Path | None, context: int | None, tested: UnderTest | None) -> None:
         require_local_extra(f"The model {model}")
@@ -39,18 +48,16 @@ class LocalText:
         if any(name.endswith(("MaskedLM", "Classification")) for name in self.config.architectures or ()):
             raise ClinjudgeError(f"{model} is an encoder, and writes no text. Name a causal or encoder-decoder model.")
         self.is_chat &= not tested or tested.chat_template
-        self._loaded: dict[str, Any] = {}
+        name = HF_PREFIX + portable_name(model.removeprefix(HF_PREFIX))
+        self.recipe = Recipe(name, portable_folder(fetched), context, tested)
         self.context_tokens = self._context(context)
         added = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         special = sorted({*added, *self.tokenizer.all_special_tokens}, key=len, reverse=True)
         self._special = re.compile("|".join(re.escape(token) for token in special if len(token) > 2) or "(?!)")
 
     def load(self, *, exact: bool = False) -> Any:
-        """Once for each precision, so that text and logits can come from one copy."""
         auto_class = "AutoModelForSeq2SeqLM" if self.has_encoder else "AutoModelForCausalLM"
-        if (dtype := precision(exact=exact, gpu_dtype="auto")) not in self._loaded:
-            self._loaded[dtype] = load_model(self.checkpoint, auto_class, exact=exact, gpu_dtype="auto")
-        return self._loaded[dtype]
+        return load_model(self.checkpoint, auto_class, exact=exact, gpu_dtype="auto")
 
     def defused(self, text: str) -> str:
         """A user's text cannot end its own turn."""

@@ -5,7 +5,7 @@ import hashlib
 import io
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,18 +25,23 @@ class Picture:
     path: Path
     digest: str
     pixels: int
+    content: bytes | None = None
+    """For a machine that does not have the file."""
 
     @property
     def tokens(self) -> int:
         """A guess for estimates. Providers count in their own ways."""
         return min(max(math.ceil(self.pixels / _PIXELS_FOR_A_TOKEN), _FEWEST_TOKENS), _MOST_TOKENS)
 
+    def carried(self) -> "Picture":
+        return replace(self, content=self.path.read_bytes())
+
     def image(self) -> Any:
         """In RGB, and upright."""
         import numpy as np
         from PIL import Image, ImageOps
 
-        with Image.open(self.path, formats=_FORMATS) as stored:
+        with Image.open(io.BytesIO(self.content) if self.content else self.path, formats=_FORMATS) as stored:
             image = ImageOps.exif_transpose(stored)
         if image.mode.startswith(("I", "F")):
             # Pillow would clip a 16-bit scan to white.

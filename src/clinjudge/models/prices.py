@@ -52,5 +52,7 @@ def find_prices(settings: ModelSettings, listed: Mapping[str, Any]) -> Prices | 
     # A list price of nothing is a gap in the list, except for a model on the user's own machine.
     if not (rates.get(_INPUT) and rates.get(_OUTPUT)):
         return FREE if listed.get("litellm_provider") == "ollama" else None
+    if listed.get("litellm_provider") in ("openai", "anthropic"):  # both halve every model's price in a batch
+        rates = {f"{name}_batches": rate / 2 for name, rate in rates.items() if not name.endswith("_batches")} | rates
     tiers = [(int(match[2]) * 1000, match[1]) for name in rates if (match := _LONG_PROMPT_RATE.fullmatch(name))]
     return Prices(rates, tuple(sorted(tiers, reverse=True)))

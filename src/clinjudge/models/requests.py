@@ -75,7 +75,7 @@ class Reply:
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     batch: bool = False
-    """It came through a batch file, and so at the batch price."""
+    """It came in a batch, and so at the batch price."""
     revision: str = ""
     """The model's exact version as the provider reports it, and any parameter that had to be left out."""
     replayed: bool = False
@@ -163,7 +163,7 @@ def reply_cost(prices: Prices, reply: Reply) -> float:
     )
 
 
-def highest_cost(prices: Prices, request: Request) -> float:
+def highest_cost(prices: Prices, request: Request, *, batch: bool = False) -> float:
     """If the reply takes all its room, and the cache is written and not read."""
-    written = request.prompt_tokens if request.shared_prefix else 0
-    return prices.cost(request.prompt_tokens + FRAMING_TOKENS, request.max_tokens, cache_write=written)
+    written = request.prompt_tokens if request.shared_prefix and not batch else 0
+    return prices.cost(request.prompt_tokens + FRAMING_TOKENS, request.max_tokens, cache_write=written, batch=batch)

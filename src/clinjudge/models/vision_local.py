@@ -7,6 +7,7 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.models.chat_local import LocalChatModel
+from clinjudge.models.cluster.pool import Cluster
 from clinjudge.models.loading import in_model_thread, load_model, load_part
 from clinjudge.models.local_text import UnderTest
 from clinjudge.models.requests import TOO_LONG, Failure, Reply, Request
@@ -14,10 +15,15 @@ from clinjudge.models.settings import ModelSettings
 
 
 class LocalVisionModel(LocalChatModel):
-    def __init__(self, settings: ModelSettings, fetched: Path | None, tested: UnderTest) -> None:
-        generating = {name: value for name, value in settings.parameters.items() if name != "processor"}
-        super().__init__(settings.model_copy(update={"parameters": generating}), fetched, tested)
-        self._processing = settings.parameters.get("processor", {})
+    def __init__(
+        self,
+        settings: ModelSettings,
+        fetched: Path | None,
+        tested: UnderTest | None = None,
+        cluster: Cluster | None = None,
+    ) -> None:
+        super().__init__(settings, fetched, tested, cluster)
+        self._processing: Any = self._parameters.pop("processor", {})
         self._processor = load_part(self.text.checkpoint, "AutoProcessor", **self._processing)
         if not (hasattr(self._processor, "image_processor") and self._processor.chat_template):
             raise ClinjudgeError(

@@ -1,19 +1,17 @@
 """Reads the notes to be scored, and checks them before any model is called."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.columns import Columns, Row, cell_text
-from clinjudge.files.decoding import read_text
 from clinjudge.files.tables import IN_MEMORY, Table, read_table, table_path
 from clinjudge.hashing import digest
 from clinjudge.judge.questions import Fact
 from clinjudge.rubrics.checklists import ChecklistItem, items_in_cell
-
-MAX_TEXT_CHARACTERS = 2_000_000
+from clinjudge.sources.cells import text_of
+from clinjudge.sources.fhir import as_rows
+from clinjudge.sources.folders import TEXTS, folder_texts
 
 _HEADERS = {
     "id": ("id", "encounter_id"),
@@ -25,8 +23,6 @@ _HEADERS = {
     "facts": ("facts",),
     "checklist": ("checklist",),
 }
-_TEXTS = ("note", "transcript", "reference", "context")
-_TEXT_FILE = re.compile(rf"([^.].*)\.({'|'.join(_TEXTS)})\.txt", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +58,9 @@ def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str 
     notes: dict[tuple[str, str], Note] = {}
     problems = []
     for table, system in zip(tables, system_names(tables), strict=True):
-        path = table_path(table)
-        for row in _folder_rows(path, needed) if path and path.is_dir() else read_table(table, columns):
+        for row, texts in _rows(table, replace(columns, adapt=as_rows), needed):
             try:
-                note = _note(row, system)
+                note = _note(row, texts, system)
             except ClinjudgeError as error:
                 problems.append(str(error))
                 continue
@@ -112,37 +107,18 @@ def system_names(tables: Sequence[Table]) -> list[str]:
     ]
 
 
-def _folder_rows(folder: Path, needed: str | None) -> Iterator[Row]:
-    files: dict[str, dict[str, Path]] = {}
-    for path in sorted(folder.glob("*")):
-        if named := _TEXT_FILE.fullmatch(path.name):
-            files.setdefault(named[1], {})[named[2].lower()] = path
-    if not files:
-        raise ClinjudgeError(
-            f"{folder}: the folder has no ID.note.txt and ID.transcript.txt files. Name a table instead."
-        )
-    raise_problems(
-        [
-            f"{next(iter(texts.values()))}: there is no {encounter}.{needed}.txt beside it. Add one, or move it away."
-            for encounter, texts in files.items()
-            if needed and needed not in texts
-        ]
-    )
-    for encounter, texts in files.items():
-        yield Row(
-            str(texts[needed or min(texts)]),
-            {"id": encounter, **{kind: read_text(path) for kind, path in texts.items()}},
-        )
+def _rows(table: Table, columns: Columns, needed: str | None) -> Iterator[tuple[Row, Iterable[str]]]:
+    """With their texts. A table's are converted as they are taken, so that each row's faults are its own."""
+    if (path := table_path(table)) and path.is_dir():
+        for id, place, texts in folder_texts(path, needed):
+            yield Row(place, {"id": id}), [texts.get(column, "") for column in TEXTS]
+        return
+    for row in read_table(table, columns):
+        yield row, (text_of(column, row.cells.get(column), row.place, path and path.parent) for column in TEXTS)
 
 
-def _note(row: Row, default_system: str) -> Note:
-    texts = {column: row.text(column) for column in _TEXTS}
-    for column, text in texts.items():
-        if len(text) > MAX_TEXT_CHARACTERS:
-            raise ClinjudgeError(
-                f"{row.place}: '{column}' is over {MAX_TEXT_CHARACTERS:,} characters. Split the visit."
-            )
-    note, transcript, reference, context = (text if text.strip() else "" for text in texts.values())
+def _note(row: Row, texts: Iterable[str], default_system: str) -> Note:
+    note, transcript, reference, context = (text if text.strip() else "" for text in texts)
     facts = row.items("facts")
     if facts and not all(isinstance(fact, str) and fact.strip() for fact in facts):
         raise ClinjudgeError(f"{row.place}: 'facts' must be a list of texts, and none of them blank.")

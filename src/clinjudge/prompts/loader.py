@@ -9,6 +9,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
+from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.hashing import digest
 
 SUFFIX = ".j2"
@@ -104,4 +105,4 @@ def _read_overrides(folder: Path, known: list[str]) -> dict[str, str]:
     for path in files:
         if path.name not in known:
             raise ClinjudgeError(f"{path}: no prompt has this name. Use one of: {', '.join(known)}.")
-    return {path.name: read_text(path) for path in files}
+    return {path.name: read_text(path, SETTINGS_FILE) for path in files}

@@ -9,10 +9,11 @@ from pydantic import ValidationError
 
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.columns import Row, cell_text, header_key
+from clinjudge.files.limits import check_cell
 from clinjudge.files.tables import Table, read_table
 from clinjudge.hashing import digest
 from clinjudge.models.requests import Turn
-from clinjudge.notes.encounters import MAX_TEXT_CHARACTERS, Note, renamed_columns, system_names
+from clinjudge.notes.encounters import Note, renamed_columns, system_names
 from clinjudge.qa.rules import split_rules
 from clinjudge.rubrics.rubric import Criterion
 
@@ -81,8 +82,7 @@ def _case(row: Row, default_system: str) -> Case:
     response = (
         _messages(response, row.place)[-1][1] if isinstance(response, list) and response else row.text("response")
     )
-    if max(len(question), len(response)) > MAX_TEXT_CHARACTERS:
-        raise ClinjudgeError(f"{row.place}: a text is over {MAX_TEXT_CHARACTERS:,} characters. Shorten it.")
+    check_cell(max(question, response, key=len), "question or response", row.place)
     themes = [tag.removeprefix("theme:") for tag in map(str, row.items("tags") or ()) if tag.startswith("theme:")]
     others = {cell_text(header): cell_text(cell) for header, cell in row.others.items() if not isinstance(cell, dict)}
     category = row.name(CATEGORY) or ", ".join(themes)

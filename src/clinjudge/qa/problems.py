@@ -12,7 +12,7 @@ from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.columns import Row, cell_text
 from clinjudge.files.tables import Table, table_path
 from clinjudge.models.pictures import MARK, Picture
-from clinjudge.notes.encounters import MAX_TEXT_CHARACTERS, Note, data_name, system_names
+from clinjudge.notes.encounters import Note, data_name, system_names
 
 log = logging.getLogger(__name__)
 
@@ -89,8 +89,6 @@ def common_fields(row: Row) -> Problem:
     response = row.text("response") if "response" in row.cells else None
     if not question:
         raise ClinjudgeError(f"{row.place}: the question is blank. Write it, or delete the row.")
-    if max(len(question), len(context), len(response or "")) > MAX_TEXT_CHARACTERS:
-        raise ClinjudgeError(f"{row.place}: a text is over {MAX_TEXT_CHARACTERS:,} characters. Shorten it.")
     columns = {cell_text(h): cell_text(cell) for h, cell in row.others.items() if not isinstance(cell, list | dict)}
     columns |= {SUBJECT: subject} if (subject := row.name(SUBJECT)) else {}
     named = {"system": row.name("system"), "response": response, "columns": columns}

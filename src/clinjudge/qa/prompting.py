@@ -7,6 +7,7 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
+from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import PathLike
 from clinjudge.hashing import digest
 from clinjudge.models.local_text import CUE
@@ -44,7 +45,9 @@ class Prompter:
             Path(builtin.name if file is None else file).expanduser(),
             builtin.worked_answer,
         )
-        source = builtin_templates(builtin.folder)[builtin.name] if file is None else read_text(self._path)
+        source = (
+            builtin_templates(builtin.folder)[builtin.name] if file is None else read_text(self._path, SETTINGS_FILE)
+        )
         self._environment = sandbox({self._path.name: source})
         self._examples, self._shots, self._seed = examples, shots, seed
         self._openings: dict[tuple[str, bool], Prompt] = {}

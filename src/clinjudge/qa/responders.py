@@ -93,7 +93,7 @@ class LogitResponder:
         ]
 
     async def close(self) -> None:
-        """Nothing runs between its calls."""
+        self.model.release()
 
 
 @dataclass(frozen=True)
@@ -153,6 +153,7 @@ class ReasoningResponder:
 
     async def close(self) -> None:
         await self.chat.close()
+        await self.logits.close()
 
 
 async def converse(

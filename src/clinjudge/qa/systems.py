@@ -5,15 +5,13 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.judge.options import JudgeOptions
-from clinjudge.judge.selection import model_client, model_settings, require_writers
+from clinjudge.judge.selection import local_client, model_client, model_settings, require_writers
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import LocalChatModel
-from clinjudge.models.client import Client
 from clinjudge.models.config import named_models
 from clinjudge.models.hosted import HostedModel
 from clinjudge.models.letters import LetterModel
 from clinjudge.models.local_text import HF_PREFIX, LocalText, UnderTest
-from clinjudge.models.pacing import Pacer
 from clinjudge.models.vision_local import LocalVisionModel
 from clinjudge.qa.marking import choice_of
 from clinjudge.qa.problems import Problem
@@ -46,7 +44,7 @@ def line_up(task: str, own: BenchmarkOptions, options: JudgeOptions, *, explain:
             )
         if method == LOGITS and explain:
             raise ClinjudgeError("Logits give no explanation to score. Give --method chat, or --method both.")
-        if method != CHAT and options.in_batches:
+        if method != CHAT and options.in_batch_files:
             raise ClinjudgeError("A batch service gives no logits. Give --method chat, or leave the batch flags out.")
         lineup |= (
             {f"{name} {each}": (name, each) for each in (LOGITS, CHAT)} if method == "both" else {name: (name, method)}
@@ -70,10 +68,11 @@ def build_responder(
     tested = UnderTest(batch_size, not own.no_chat_template, own.trust_remote_code)
     if method == LOGITS:
         text = LocalText(settings.model, options.models, settings.context_tokens, tested)
-        return LogitResponder(LetterModel(text, calls.store, batch_size), prompter, calls)
+        return LogitResponder(LetterModel(text, calls.store, batch_size, calls.cluster), prompter, calls)
     if settings.model.startswith(HF_PREFIX):
-        model = (LocalVisionModel if task == VQA else LocalChatModel)(settings, options.models, tested)
-        client = Client(name, model, calls, Pacer(model.batch_size, None, None))
+        client = local_client(
+            name, LocalVisionModel if task == VQA else LocalChatModel, settings, options, calls, tested
+        )
     else:
         client = model_client(name, named, options, calls, one_of_several=several)
         if task == VQA and isinstance(client.model, HostedModel) and client.model.listed_as_blind:

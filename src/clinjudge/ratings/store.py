@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from clinjudge.errors import ClinjudgeError, StorageError
+from clinjudge.errors import ClinjudgeError, ResumableError
 from clinjudge.files.writing import PRIVATE_FILE
 from clinjudge.rubrics.answers import tidy
 from clinjudge.rubrics.rubric import Rubric
@@ -100,7 +100,7 @@ class RatingStore:
         try:
             yield
         except (OSError, sqlite3.OperationalError):
-            raise StorageError(
+            raise ResumableError(
                 f"The run's {RATINGS_FILE} cannot be written, so the latest answer is not saved. Free some disk space "
                 "or check the folder's permissions, and answer again."
             ) from None

@@ -9,7 +9,7 @@ from clinjudge.report.wording import dollars
 from clinjudge.text.phrases import counted
 
 if TYPE_CHECKING:
-    from clinjudge.estimating import Estimate
+    from clinjudge.models.forecast import Estimate
 
 
 def print_prompts(prompts: Sequence[PlannedPrompt]) -> None:

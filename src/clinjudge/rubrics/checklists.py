@@ -9,6 +9,7 @@ from pathlib import Path
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.columns import Columns, Row, header_key, rows_from_records
 from clinjudge.files.decoding import read_document
+from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import Table, read_table, table_path
 from clinjudge.judge.questions import Importance
 from clinjudge.rubrics.answers import Expected, read_expected, read_importance
@@ -126,7 +127,9 @@ def items_in_cell(entries: Sequence[object], place: str) -> list[ChecklistItem]:
 def _rows(table: Table) -> list[Row]:
     path = table_path(table)
     if path and path.suffix.lower() in (".txt", ".md"):
-        lines = [(n, line) for n, line in enumerate(read_document(path).split("\n"), start=1) if line.strip()]
+        lines = [
+            (n, line) for n, line in enumerate(read_document(path, SETTINGS_FILE).split("\n"), start=1) if line.strip()
+        ]
         if lines and "question" not in COLUMNS.match(re.split(r"[,;\t|]", lines[0][1])):
             return [Row(f"{path}, line {number}", {"question": line}) for number, line in lines]
     return read_table(table, COLUMNS)

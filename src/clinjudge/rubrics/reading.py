@@ -6,6 +6,7 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_document
+from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import PathLike, is_workbook
 from clinjudge.files.yaml_text import YamlDocument, parse_yaml
 from clinjudge.rubrics.answers import did_you_mean, tidy
@@ -45,7 +46,7 @@ def read_rubric_file(file_or_name: PathLike) -> RubricFile:
     if is_workbook(path) or path.suffix.lower() in (".csv", ".tsv", ".xls", ".xlsx"):
         read_sheet(path, found)
     else:
-        _read_yaml(parse_yaml(read_document(path), str(path)), found)
+        _read_yaml(parse_yaml(read_document(path, SETTINGS_FILE), str(path)), found)
     check_whole(found, path.stem)
     return found
 

@@ -101,3 +101,8 @@ class ReplyStore:
             raise ClinjudgeError(
                 f"{self._path} is damaged. Move it away and run again; its replies will be requested anew."
             ) from None
+
+
+def no_store() -> ReplyStore:
+    """It keeps nothing, not even in memory."""
+    return ReplyStore(None, read_only=True)

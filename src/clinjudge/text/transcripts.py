@@ -16,8 +16,13 @@ _ROLE = (
 )
 _TIME = re.compile(r"\s*+[\[(]?(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d{1,3})?)(?:[\])]|(?=\s*+\S{1,20}:))\s*+")
 _ROLE_TAG = re.compile(rf"\[({_ROLE})\]:?|(?:^|(?<=[.?!] ))\s{{0,4}}\*{{0,2}}({_ROLE})\*{{0,2}}[:：]\*{{0,2}}", re.I)
+_SURE_TAG = re.compile(r"\s*+\[([^\[\]]{1,60})\]:(?= |$)")
 _TAG_MARK = re.compile(r"[\[:：]")
 _NAME_TAG = re.compile(r"\s*+(?:\[([^\W\d][\w .'-]{0,24})\]:?|([^\W\d][\w.'-]{0,19}(?: [\w.'-]{1,20}){0,2})[:：])")
+
+
+def is_role(name: str) -> bool:
+    return re.fullmatch(_ROLE, name, re.I) is not None
 
 
 def transcript_segments(text: str) -> list[Segment]:
@@ -42,13 +47,17 @@ def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
     for (stamp, start, end), tag in zip(lines, tags, strict=True):
         time = None
         if stamp:
-            time = int(stamp[1] or 0) * 3600 + int(stamp[2]) * 60 + float(stamp[3].replace(",", "."))
+            time = round(int(stamp[1] or 0) * 3600 + int(stamp[2]) * 60 + float(stamp[3].replace(",", ".")), 3)
             start = stamp.end()
-        if tag and recurring[tag[1] or tag[2]] > 1:
+        if sure := _SURE_TAG.match(text, start, end):
+            speaker, start = sure[1], sure.end()
+        elif tag and recurring[tag[1] or tag[2]] > 1:
             speaker, start = tag[1] or tag[2], tag.end()
         position = start
         line = text[start:end]
         for role in _ROLE_TAG.finditer(line) if _TAG_MARK.search(line) else ():
+            if sure and role[2]:
+                continue  # the line has named its speaker, who can dictate "Patient: 54, male."
             yield (position, start + role.start()), speaker, time
             speaker, position = role[1] or role[2], start + role.end()
         yield (position, end), speaker, time

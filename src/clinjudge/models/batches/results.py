@@ -10,7 +10,7 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
-from clinjudge.models.batch_out import ID_PREFIX
+from clinjudge.models.batches.spool import ID_PREFIX
 from clinjudge.models.calls import Calls
 from clinjudge.models.completions import read_completion
 from clinjudge.models.faults import classify
@@ -19,7 +19,8 @@ from clinjudge.models.requests import Cause, Failure, Reply
 log = logging.getLogger(__name__)
 
 _OUR_ID = re.compile(rf"{ID_PREFIX}([0-9a-f]{{40}})")
-_MALFORMED = Failure(Cause.SERVER, "the result is not a chat completion")
+MALFORMED = Failure(Cause.SERVER, "the result is not a chat completion")
+NOT_RUN = Failure(Cause.TIMEOUT, "the batch ended before this request was run")
 
 
 @dataclass
@@ -49,7 +50,7 @@ def import_results(path: Path, calls: Calls) -> Imported:
             continue
         if "method" in result and "response" not in result:
             raise ClinjudgeError(f"{path}, line {number}: this is a request. Give --batch-in the service's results.")
-        outcome = _outcome(result)
+        outcome = outcome_of(result)
         if isinstance(outcome, Reply) or outcome.cause is Cause.OVERFLOW:
             calls.keep(ours[1], outcome)
             imported.keys.add(ours[1])
@@ -88,19 +89,19 @@ def _results(path: Path) -> Iterator[tuple[int, object]]:
         number += text.count("\n", start.start(), position)
 
 
-def _outcome(result: Mapping[str, object]) -> Reply | Failure:
+def outcome_of(result: Mapping[str, object], key_hint: str = "the service's key") -> Reply | Failure:
     response = result.get("response")
     response = response if isinstance(response, Mapping) else {}
     status, body = response.get("status_code"), response.get("body")
     if result.get("error") or status not in (None, 200, "200"):
         message = str([result.get("error"), body])
         if "batch_expired" in message or "batch_cancelled" in message:
-            return Failure(Cause.TIMEOUT, "the batch ended before this request was run")
+            return NOT_RUN
         has_status = isinstance(status, int) and status != 200
-        fault = classify(status if isinstance(status, int) and has_status else 400, message, {}, "the service's key")
+        fault = classify(status if isinstance(status, int) and has_status else 400, message, {}, key_hint)
         unexplained = not has_status and isinstance(fault, Failure) and fault.cause is Cause.REJECTED
         return Failure(Cause.SERVER, "the service reported an error") if unexplained else fault
     try:
         return replace(read_completion(body), batch=True)
     except (LookupError, TypeError, ValueError, OverflowError):
-        return _MALFORMED
+        return MALFORMED

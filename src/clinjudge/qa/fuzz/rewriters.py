@@ -8,6 +8,7 @@ from typing import Protocol
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
+from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.hashing import digest
 from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Unjudged
@@ -100,7 +101,7 @@ class Library:
 class Assumption:
     def __init__(self, file: Path | None) -> None:
         self._path = file or Path(_ASSUMPTION)
-        self.source = builtin_templates(FUZZ)[_ASSUMPTION] if file is None else read_text(file)
+        self.source = builtin_templates(FUZZ)[_ASSUMPTION] if file is None else read_text(file, SETTINGS_FILE)
         self._environment = sandbox({self._path.name: self.source})
 
     def render(self, problem: Problem) -> str:

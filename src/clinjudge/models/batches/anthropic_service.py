@@ -1,0 +1,95 @@
+"""Anthropic's Message Batches API, through its SDK. litellm cannot create these batches."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from clinjudge.models.batches.ledger import OpenBatch
+from clinjudge.models.batches.results import MALFORMED, NOT_RUN
+from clinjudge.models.batches.service import CLOCK_SLACK_SECONDS, State, explained
+from clinjudge.models.batches.spool import Part, PartLimits
+from clinjudge.models.completions import read_message
+from clinjudge.models.faults import classify
+from clinjudge.models.hosted import HostedModel
+from clinjudge.models.requests import Failure, Reply, Request
+from clinjudge.models.routes import load_litellm
+
+_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+}
+
+
+class AnthropicService:
+    limits = PartLimits(100_000, 255_000_000)
+
+    def __init__(self, model: HostedModel) -> None:
+        from anthropic import Anthropic
+
+        self._model, self._key_hint = model, model.route.key_hint
+        endpoint = model.route.endpoint and model.route.endpoint.rstrip("/").removesuffix("/v1/messages")
+        self._client = Anthropic(api_key=model.route.key(), base_url=endpoint, timeout=model.timeout)
+
+    def entry(self, request: Request) -> dict[str, object]:
+        """In litellm's translation, so that it asks what a direct call would."""
+        litellm, body = load_litellm(), self._model.batch_body(request)
+        name, messages = body.pop("model"), body.pop("messages")
+        parameters = litellm.utils.get_optional_params(model=name, custom_llm_provider="anthropic", **body)
+        return {"params": litellm.AnthropicConfig().transform_request(name, messages, parameters, {}, {})}
+
+    def upload(self, part: Part) -> None:
+        return None
+
+    def create(self, batch: OpenBatch, part: Part) -> str:
+        with explained(self._key_hint):
+            batches = self._client.with_options(max_retries=0).messages.batches
+            return batches.create(requests=list(map(json.loads, part.lines()))).id
+
+    def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
+        """By its size and time, since it can carry no mark. If it is another's, its results match no request."""
+        near: dict[str, float] = {}
+        with explained(self._key_hint):
+            for listed in self._client.messages.batches.list(limit=100):  # the newest first
+                if (after := listed.created_at.timestamp() - batch.submitted_at) < -CLOCK_SLACK_SECONDS:
+                    break
+                fits = _size(listed.request_counts) == len(batch.keys) and listed.id not in known
+                if fits and after < CLOCK_SLACK_SECONDS + self._model.timeout:
+                    near[listed.id] = abs(after)
+        return min(near, key=near.__getitem__, default=None)
+
+    def state(self, id: str) -> State:
+        with explained(self._key_hint):
+            batch = self._client.messages.batches.retrieve(id)
+            done = _size(batch.request_counts) - batch.request_counts.processing
+            return State(batch.processing_status == "ended", done, cancelled=batch.cancel_initiated_at is not None)
+
+    def results(self, id: str, state: State) -> Iterator[tuple[object, Reply | Failure]]:
+        with explained(self._key_hint):
+            for line in self._client.messages.batches.results(id):
+                yield line.custom_id, self._outcome(line.result)
+
+    def discard(self, batch: OpenBatch, state: State) -> None:
+        with explained(self._key_hint):
+            if batch.id:
+                self._client.messages.batches.delete(batch.id)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _outcome(self, result: Any) -> Reply | Failure:
+        try:
+            if result.type == "errored":
+                error = result.error.error
+                return classify(_STATUSES.get(error.type, 500), str(error.message), {}, self._key_hint)
+            return read_message(result.message) if result.type == "succeeded" else NOT_RUN
+        except (AttributeError, TypeError, ValueError):
+            return MALFORMED
+
+
+def _size(counts: Any) -> int:
+    return sum(getattr(counts, name) for name in ("processing", "succeeded", "errored", "canceled", "expired"))

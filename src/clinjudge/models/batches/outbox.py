@@ -1,0 +1,114 @@
+"""`--batch`: gathers a round's requests for the providers' batch services."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.hashing import digest
+from clinjudge.models.batches.anthropic_service import AnthropicService
+from clinjudge.models.batches.courier import Courier, Destination
+from clinjudge.models.batches.ledger import Ledger
+from clinjudge.models.batches.openai_service import OpenAiService
+from clinjudge.models.batches.rounds import AnotherRound, Rounds
+from clinjudge.models.batches.service import Service
+from clinjudge.models.batches.spool import PENDING, Spool
+from clinjudge.models.calls import Calls
+from clinjudge.models.hosted import HostedModel
+from clinjudge.models.requests import Cause, ChatModel, Failure, Pending, Request, highest_cost
+
+_SERVICES: dict[str, Callable[[HostedModel], Service]] = {"openai": OpenAiService, "anthropic": AnthropicService}
+_OWN_SERVERS = ("ollama_chat", "hosted_vllm", "lm_studio")
+
+
+def has_batch_service(model: ChatModel) -> bool:
+    return isinstance(model, HostedModel) and model.route.provider in _SERVICES
+
+
+def check_for_batches(name: str, model: ChatModel, warn: Callable[[str], None]) -> None:
+    if has_batch_service(model):
+        return
+    if isinstance(model, HostedModel) and model.route.provider not in _OWN_SERVERS:
+        raise ClinjudgeError(
+            f"--batch submits to OpenAI and Anthropic alone, and {name} is served by '{model.route.provider}'. Leave "
+            "--batch out, or write the requests with --batch-out FILE and submit them yourself."
+        )
+    warn(f"{name} has no batch service, so it is asked directly.")
+
+
+class BatchOutbox:
+    def __init__(self, folder: Path, rounds: Rounds, max_cost: float | None, cleanup: ExitStack) -> None:
+        self._rounds, self._max_cost, self._cleanup = rounds, max_cost, cleanup
+        self._ledger, self._spool = Ledger(folder), Spool(folder, cleanup)
+        self._destinations: dict[str, Destination] = {}
+        self._submitted = {key for batch in self._ledger.open for key in batch.keys}
+        self._queued_tokens = Counter[str]()
+        for batch in self._ledger.open:
+            self._queued_tokens[batch.model] += batch.prompt_tokens
+        self._wanted: set[str] = set()
+        self._sizes: dict[str, tuple[int, float]] = {}
+        """Of each request that is spooled: its prompt tokens, and its highest cost."""
+        self._committed_usd = sum(rounds.committed_usd.values())
+        self._is_over_budget = False
+
+    def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending | Failure | None:
+        if not (isinstance(model, HostedModel) and has_batch_service(model)):
+            return None
+        if reason := self._ledger.setbacks.lost.get(key):
+            return Failure(Cause.REJECTED, reason)
+        group = self._group(judge, model)
+        if key not in self._wanted and key not in self._submitted and not self._rounds.stopped:
+            self._add(group, model, key, request)
+        self._wanted.add(key)
+        return PENDING
+
+    def finish(self, calls: Calls, wait_minutes: float | None) -> str | None:
+        """Raises `AnotherRound` once there is news. Otherwise says why requests are still pending, if any are."""
+        if not self._wanted:
+            self._ledger.forget_setbacks()
+            if self._ledger.open:
+                calls.warn(f"The batch {self._ledger.open[0].id} is still open, and this run no longer needs it.")
+            return None
+        if self._rounds.stopped:
+            return self._rounds.stopped
+        courier = Courier(self._ledger, self._destinations, calls, self._rounds)
+        for part in self._spool.parts:
+            tokens, costs = zip(*(self._sizes[key] for key in part.keys), strict=True)
+            if not courier.submit(part, sum(tokens), sum(costs)):
+                break
+        deadline = self._rounds.started + (math.inf if wait_minutes is None else 60 * wait_minutes)
+        waiting = courier.collect(self._wanted, deadline)
+        if courier.has_news:
+            raise AnotherRound
+        if self._rounds.stopped or (not waiting and self._is_over_budget):
+            return self._rounds.stopped or (
+                f"the next batch could cost more than is left of --max-cost {self._max_cost:g}. "
+                "Run the same command to go on."
+            )
+        ids = ", ".join(batch.id or "unconfirmed" for batch in waiting)
+        return f"the batch service has not answered yet ({ids}). Run the same command later to collect."
+
+    def _group(self, name: str, model: HostedModel) -> str:
+        if (group := digest(model.identity)) not in self._destinations:
+            if problem := model.route.setup_problem():
+                raise ClinjudgeError(f"{name}: {problem}.")
+            service = self._cleanup.enter_context(closing(_SERVICES[model.route.provider](model)))
+            self._destinations[group] = Destination(name, service, model.prices)
+        return group
+
+    def _add(self, group: str, model: HostedModel, key: str, request: Request) -> None:
+        """What does not fit the account's queue or the budget waits for a later round."""
+        queued, room = self._queued_tokens[group], self._ledger.setbacks.queue_tokens.get(group, math.inf)
+        if queued and queued + request.prompt_tokens > room:
+            return
+        cost = highest_cost(model.prices, request, batch=True) if model.prices else 0
+        if self._max_cost is not None and self._committed_usd + cost > self._max_cost:
+            self._is_over_budget = True
+            return
+        service = self._destinations[group].service
+        self._spool.add(group, service.limits, key, service.entry(request))
+        self._sizes[key] = request.prompt_tokens, cost
+        self._queued_tokens[group] += request.prompt_tokens
+        self._committed_usd += cost

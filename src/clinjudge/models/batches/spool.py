@@ -1,0 +1,63 @@
+"""Pending requests, on disk and in parts that keep to a batch service's limits."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from clinjudge.files.writing import close_quietly, write_failure
+from clinjudge.models.requests import Pending
+
+ID_PREFIX = "cj-"
+PENDING = Pending("its request awaits a batch result")
+
+
+class PartLimits(NamedTuple):
+    requests: int
+    size: int
+
+
+OPENAI_LIMITS = PartLimits(50_000, 200_000_000)
+
+
+@dataclass
+class Part:
+    """JSON Lines, for one model."""
+
+    group: str
+    file: IO[bytes]
+    keys: list[str] = field(default_factory=list)
+    size: int = 0
+
+    def lines(self) -> Iterator[bytes]:
+        self.file.seek(0)
+        yield from self.file
+
+
+class Spool:
+    def __init__(self, folder: Path, cleanup: ExitStack) -> None:
+        self._folder, self._cleanup = folder, cleanup
+        self.parts: list[Part] = []
+        self._filling: dict[str, Part] = {}
+
+    def add(self, group: str, limits: PartLimits, key: str, entry: dict[str, object]) -> None:
+        line = f"{json.dumps({'custom_id': ID_PREFIX + key, **entry})}\n".encode()
+        part = self._filling.get(group)
+        try:
+            if part is None or len(part.keys) >= limits.requests or part.size + len(line) > limits.size:
+                part = self._filling[group] = Part(group, tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
+                self._cleanup.callback(close_quietly, part.file)
+                self.parts.append(part)
+            part.file.write(line)
+            part.file.flush()
+        except OSError as error:
+            raise write_failure(self._folder, error.strerror) from None
+        part.keys.append(key)
+        part.size += len(line)
+
+
+def openai_entry(body: dict[str, object]) -> dict[str, object]:
+    return {"method": "POST", "url": "/v1/chat/completions", "body": body}

@@ -1,0 +1,1 @@
+"""Local models, run by the workers of a Ray cluster."""

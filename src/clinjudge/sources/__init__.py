@@ -1,0 +1,1 @@
+"""Transcripts and notes as other systems store them, turned into the text that is judged."""

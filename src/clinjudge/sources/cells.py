@@ -1,0 +1,104 @@
+"""From a cell or a file in any of the formats to its text. The content decides the format."""
+
+import ast
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.columns import cell_text
+from clinjudge.files.decoding import read_document, unify_line_endings
+from clinjudge.files.limits import SOURCE_FILE, check_cell
+from clinjudge.files.records import json_values
+from clinjudge.sources.fhir import document_text, is_resource
+from clinjudge.sources.json_turns import json_turns
+from clinjudge.sources.section_maps import note_text
+from clinjudge.sources.subtitles import is_subtitles, subtitle_turns
+from clinjudge.sources.textgrid import is_textgrid, textgrid_turns
+from clinjudge.sources.turns import Turn, written
+
+SUFFIXES = "txt|md|jsonl?|vtt|srt|textgrid"
+_FILE_NAME = re.compile(rf"[^\n\0]{{1,250}}(?<=\S)\.(?:{SUFFIXES})", re.I)
+_STRUCTURED = re.compile(r"""\s*+(?:(?:\[\s*+)?\{\s*+["'][^"'\n]{1,80}["']\s*+:|\[\s*+\[?\s*+["']|\[\]\s*+$)""")
+_LONGEST_PYTHON_VALUE = 2_000_000
+
+
+def text_of(column: str, value: object, place: str, folder: Path | None) -> str:
+    """`folder` is the table's. A cell may name a file in it."""
+    path = _named_file(column, value, place, folder) if column != "context" else None
+    return text_in(column, [(path, None)]) if path else _converted(column, value, place)
+
+
+def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
+    """A transcript can have a file for each speaker, who is then named beside it."""
+    texts = [read_document(path, SOURCE_FILE) for path, _ in files]
+    if not files[0][1]:
+        return _converted(column, texts[0], str(files[0][0]))
+    turns = []
+    for text, (path, speaker) in zip(texts, files, strict=True):
+        if (own := _turns(_parsed("transcript", text, str(path)), str(path))) is None or any(
+            turn.start is None for turn in own
+        ):
+            raise ClinjudgeError(f"{path}: it has no times, so it cannot be merged with the other speakers. Join them.")
+        turns += [Turn(turn.text, turn.speaker or speaker, turn.start, turn.end) for turn in own]
+    return written(sorted(turns, key=lambda turn: turn.start or 0))
+
+
+def _named_file(column: str, value: object, place: str, folder: Path | None) -> Path | None:
+    if isinstance(value, os.PathLike):
+        return Path(value).expanduser()
+    if not (isinstance(value, str) and _FILE_NAME.fullmatch(name := value.strip())):
+        return None
+    # A table may come from anyone, so it cannot have a file from elsewhere sent to a judge.
+    with suppress(OSError, ValueError):
+        path = folder and (folder / name.replace("\\", "/")).resolve()
+        if folder and path and path.is_relative_to(folder.resolve()) and path.is_file():
+            return path
+    if len(name.split()) > 3:
+        return None  # a sentence that ends in a file's name
+    fix = "Put the file there, and give its path from the table" if folder else "Give it as a pathlib.Path"
+    where = "that is not in the table's folder or below it" if folder else "as text"
+    raise ClinjudgeError(f"{place}: '{column}' names a file {where}. {fix}.")
+
+
+def _converted(column: str, value: object, place: str) -> str:
+    try:
+        value = _parsed(column, value, place)
+        if isinstance(value, Mapping) and is_resource(value):
+            value = _parsed(column, document_text(value, place), place)
+        if column == "transcript" and (turns := _turns(value, place)) is not None:
+            value = written(turns)
+        text = note_text(value, place) if isinstance(value, list | Mapping) else cell_text(value)
+    except RecursionError:
+        raise ClinjudgeError(f"{place}: '{column}' is nested too deeply. Flatten it.") from None
+    return check_cell(text, column, place)
+
+
+def _parsed(column: str, value: object, place: str) -> object:
+    """JSON or a Python value in a text. A generator's broken JSON is its note, and is judged as it stands."""
+    if not (
+        isinstance(value, str) and len(value) <= SOURCE_FILE.size and _STRUCTURED.match(text := value.lstrip("\ufeff"))
+    ):
+        return value
+    try:
+        values = [own for _, own in json_values(text, f"{place}, '{column}'")]
+    except ClinjudgeError:
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if len(text) < _LONGEST_PYTHON_VALUE and isinstance(found := ast.literal_eval(text.strip()), list | dict):
+                return found
+        if column == "transcript" and "{" in text[:100]:
+            raise
+        return value
+    return values[0] if len(values) == 1 else values
+
+
+def _turns(value: object, place: str) -> list[Turn] | None:
+    """None for plain text."""
+    if isinstance(value, list | Mapping):
+        return json_turns(value, place)
+    text = unify_line_endings(cell_text(value)).lstrip("\ufeff")
+    if is_textgrid(text):
+        return textgrid_turns(text, place)
+    return subtitle_turns(text, place) if is_subtitles(text) else None

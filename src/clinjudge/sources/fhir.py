@@ -1,0 +1,160 @@
+"""Reads the text in FHIR DocumentReference resources. It never follows a URL."""
+
+import base64
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from html.parser import HTMLParser
+from typing import Any
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.columns import Records, cell_text
+from clinjudge.files.decoding import decode, unify_line_endings
+
+log = logging.getLogger(__name__)
+
+_DOCUMENT = "DocumentReference"
+_READABLE = ("text/plain", "text/markdown", "text/vtt", "text/html", "application/xhtml+xml", "application/json", "")
+_WITHDRAWN = ("entered-in-error", "superseded")
+_TRANSCRIPT = re.compile(r"(?i)\btranscript\b")
+_BLOCKS = frozenset("p div br li tr ul ol table section h1 h2 h3 h4 h5 h6".split())
+
+_Resource = Mapping[str, Any]
+
+
+def is_resource(value: object) -> bool:
+    return isinstance(value, Mapping) and isinstance(value.get("resourceType"), str)
+
+
+def document_text(resource: _Resource, place: str) -> str:
+    """Of a DocumentReference, or of a Bundle that holds one."""
+    resources = [own for _, own in _resources(resource, place)]
+    documents = [own for own in resources if own["resourceType"] == _DOCUMENT]
+    if len(documents) != 1:
+        raise ClinjudgeError(
+            f"{place}: expected one FHIR {_DOCUMENT}, and found {len(documents)}. Give each its own row."
+        )
+    return _text(documents[0], _binaries(resources), place)
+
+
+def as_rows(records: Records) -> Records:
+    """Any FHIR resources become a row for each note, with its encounter's transcript. Other records pass."""
+    resources: list[tuple[str, _Resource]] = []
+    for place, record in records:
+        if isinstance(record, Mapping) and is_resource(record):
+            resources += _resources(record, place)
+        else:
+            yield place, record
+    binaries = _binaries([own for _, own in resources])
+    documents = [(place, own) for place, own in resources if own["resourceType"] == _DOCUMENT]
+    if resources and not documents:
+        raise ClinjudgeError(f"{resources[0][0]}: the FHIR data has no {_DOCUMENT}. Export the notes as those.")
+    if withdrawn := [place for place, own in documents if own.get("status") in _WITHDRAWN]:
+        log.warning(
+            "Left out: %d documents that are superseded or in error, first at %s.", len(withdrawn), withdrawn[0]
+        )
+    current = [(place, own) for place, own in documents if own.get("status") not in _WITHDRAWN]
+    said = {_encounter(own): _text(own, binaries, place) for place, own in current if _is_transcript(own)}
+    notes = [(place, own) for place, own in current if not _is_transcript(own)]
+    counts = Counter(_encounter(own) for _, own in notes)
+    for place, own in notes:
+        encounter = _encounter(own)
+        yield (
+            place,
+            {
+                "id": encounter if encounter and counts[encounter] == 1 else own.get("id"),
+                "note": _text(own, binaries, place),
+                "transcript": encounter and said.get(encounter),
+            },
+        )
+
+
+def _resources(resource: _Resource, place: str) -> Iterator[tuple[str, _Resource]]:
+    if resource["resourceType"] != "Bundle":
+        yield place, resource
+    for number, entry in enumerate(_all(resource.get("entry")), start=1):
+        if is_resource(inner := entry.get("resource")):
+            yield from _resources({"fullUrl": entry.get("fullUrl"), **inner}, f"{place}, entry {number}")
+
+
+def _all(value: object) -> list[Any]:
+    """FHIR's releases differ in which fields repeat."""
+    return [own for own in (value if isinstance(value, list) else [value]) if isinstance(own, Mapping)]
+
+
+def _binaries(resources: Sequence[_Resource]) -> dict[str, _Resource]:
+    binaries = [own for own in resources if own["resourceType"] == "Binary"]
+    return {name: own for own in binaries for name in (f"Binary/{own.get('id')}", str(own.get("fullUrl")))}
+
+
+def _encounter(document: _Resource) -> str | None:
+    links = (link for context in _all(document.get("context")) for link in (*_all(context.get("encounter")), context))
+    reference = next((own for link in links if isinstance(own := link.get("reference"), str)), None)
+    return reference and re.split(r"[/:]", reference.split("/_history")[0])[-1]
+
+
+def _is_transcript(document: _Resource) -> bool:
+    return _TRANSCRIPT.search(cell_text([document.get(name) for name in ("type", "category")])) is not None
+
+
+def _text(document: _Resource, binaries: Mapping[str, _Resource], place: str) -> str:
+    """Several attachments are one document in several formats, or the pages of one."""
+    contained = {f"#{own.get('id')}": own for own in _all(document.get("contained"))}
+    given = [own for content in _all(document.get("content")) for own in _all(content.get("attachment"))]
+    found = [{**own, **(contained.get(url := str(own.get("url"))) or binaries.get(url) or {})} for own in given]
+    if not (held := [own for own in found if isinstance(own.get("data"), str)]):
+        raise ClinjudgeError(
+            f"{place}: the {_DOCUMENT} has no text of its own, and links are not followed. "
+            "Export it with the text in content.attachment.data."
+        )
+    for wanted in _READABLE:
+        if alike := [own for own in held if str(own.get("contentType") or "").split(";")[0].strip().lower() == wanted]:
+            text = "\n\n".join(dict.fromkeys(_decoded(own, place) for own in alike))
+            return _without_markup(text) if "html" in wanted else text
+    raise ClinjudgeError(
+        f"{place}: the {_DOCUMENT} holds a PDF, RTF or other file. Export it as text/plain or text/html."
+    )
+
+
+def _decoded(attachment: _Resource, place: str) -> str:
+    charset = re.search(r"(?i)charset=\"?([\w-]+)", str(attachment.get("contentType")))
+    try:
+        encoded = "".join(attachment["data"].split()).rstrip("=")
+        raw = base64.b64decode(encoded + "=" * (-len(encoded) % 4), altchars=b"-_", validate=True)
+        if raw.startswith((b"%PDF", b"{\\rtf")):
+            raise ValueError
+        text = raw.decode(charset[1]) if charset else decode(raw, place)
+    except (ValueError, LookupError):
+        raise ClinjudgeError(
+            f"{place}: the attachment is not text of its stated kind in base64. Export it again."
+        ) from None
+    return cell_text(unify_line_endings(text.lstrip("\ufeff")))
+
+
+def _without_markup(page: str) -> str:
+    reader = _PageText()
+    reader.feed(page)
+    reader.close()
+    lines = (" ".join(line.split()) for line in "".join(reader.pieces).split("\n"))
+    return "\n".join(line for line in lines if line)
+
+
+class _PageText(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._within: set[str] = set()
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._within.add(tag)
+        mark = f"{'#' * int(tag[1])} " if re.fullmatch("h[1-6]", tag) else "- " * (tag == "li")
+        self.pieces.append(f"\n{mark}" if tag in _BLOCKS else {"td": " ", "th": " ", "sup": "^"}.get(tag, ""))
+
+    def handle_endtag(self, tag: str) -> None:
+        self._within.discard(tag)
+        self.pieces.append("\n" * (tag in _BLOCKS))
+
+    def handle_data(self, data: str) -> None:
+        if self._within.isdisjoint(("script", "style", "title", "del", "s", "strike")):
+            self.pieces.append(data if "pre" in self._within else data.replace("\n", " "))

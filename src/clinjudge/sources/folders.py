@@ -1,0 +1,55 @@
+"""Reads a folder that has files for each encounter."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from clinjudge.errors import ClinjudgeError, raise_problems
+from clinjudge.sources.cells import SUFFIXES, text_in
+from clinjudge.text.transcripts import is_role
+
+TEXTS = ("note", "transcript", "reference", "context")
+_BY_KIND = re.compile(rf"([^.].*)\.({'|'.join(TEXTS)})(?:[._-]([^.]+))?\.(?:{SUFFIXES})", re.I)
+_RECORDING = re.compile(r"([^.].*)\.(?:vtt|srt|textgrid)", re.I)
+
+_Files = list[tuple[Path, str | None]]
+
+
+def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """Each encounter's id, its place for messages, and its texts by kind."""
+    encounters: dict[str, dict[str, _Files]] = {}
+    for path in sorted(folder.glob("*")):
+        if named := _named(path.name):
+            encounters.setdefault(named[0], {}).setdefault(named[1], []).append((path, named[2]))
+    if not encounters:
+        raise ClinjudgeError(
+            f"{folder}: the folder has no ID.note.txt and ID.transcript.txt files. Name a table instead."
+        )
+    raise_problems([problem for pair in encounters.items() for problem in _problems(*pair, needed)])
+    for encounter, kinds in encounters.items():
+        place = str(kinds[needed or min(kinds)][0][0])
+        yield encounter, place, {kind: text_in(kind, files) for kind, files in kinds.items()}
+
+
+def _named(name: str) -> tuple[str, str, str | None] | None:
+    """Its encounter, its kind, and any speaker."""
+    if found := _BY_KIND.fullmatch(name):
+        is_whole = not found[3] or (found[2].lower() == "transcript" and not name.lower().endswith((".txt", ".md")))
+        return (found[1], found[2].lower(), found[3]) if is_whole else None
+    if not (found := _RECORDING.fullmatch(name)):
+        return None
+    by_speaker = re.fullmatch(r"(.+)[._-]([A-Za-z]+\d?)", found[1])
+    return (
+        (by_speaker[1], "transcript", by_speaker[2])
+        if by_speaker and is_role(by_speaker[2])
+        else (found[1], "transcript", None)
+    )
+
+
+def _problems(encounter: str, kinds: dict[str, _Files], needed: str | None) -> Iterator[str]:
+    if needed and needed not in kinds:
+        [(path, _), *_] = next(iter(kinds.values()))
+        yield f"{path}: there is no {encounter}.{needed}.txt beside it. Add one, or move it away."
+    for kind, files in kinds.items():
+        if files[1:] and len({speaker for _, speaker in files} - {None}) < len(files):
+            yield f"{files[0][0]} and {files[1][0].name} are both the {kind} of one encounter. Move one away."

@@ -1,0 +1,92 @@
+"""Writes a note that is stored by section as Markdown."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.files.columns import cell_text, header_key
+from clinjudge.text.headings import SOAP_LETTERS, is_generic_heading
+
+_TITLES = ("title", "heading", "name", "section", "key", "label")
+_BODIES = ("text", "content", "body", "value", "items", "sections", "subsections")
+_WRAPPERS = ("note", "sections", "soap", "soapnote", "clinicalnote")
+_ABOUT_THE_RECORD = ("id", "title", "version", "locale", "language", "template", "createdat", "metadata")
+_DEEPEST = 12
+
+
+def note_text(value: object, place: str) -> str:
+    return "\n".join(_lines(value, 0, place)).strip()
+
+
+def _lines(value: object, depth: int, place: str) -> Iterator[str]:
+    _check_depth(depth, place)
+    if isinstance(value, list):
+        for item in value:
+            if section := _titled(item):
+                yield from _section(*section, depth, place)
+            elif said := _inline(item, depth, place):
+                yield f"- {said}"
+    elif isinstance(value, Mapping):
+        is_wrapper = not depth and any(_wraps(*pair) for pair in value.items())
+        for name, body in value.items():
+            key = header_key(str(name))
+            if _wraps(name, body) or (key in _BODIES and isinstance(body, str)):
+                yield from _lines(body, depth, place)
+            elif not (is_wrapper and key in _ABOUT_THE_RECORD) and body is not None:
+                yield from _section(str(name), body, depth, place)
+    else:
+        yield _scalar(value)
+
+
+def _check_depth(depth: int, place: str) -> None:
+    if depth > _DEEPEST:
+        raise ClinjudgeError(f"{place}: the note's sections are over {_DEEPEST} levels deep. Flatten them.")
+
+
+def _wraps(name: object, body: object) -> bool:
+    return header_key(str(name)) in _WRAPPERS and isinstance(body, list | Mapping)
+
+
+def _titled(item: object) -> tuple[str, object] | None:
+    """As {"title": "Plan", "text": "..."} is."""
+    fields = {header_key(str(name)): part for name, part in item.items()} if isinstance(item, Mapping) else {}
+    title = next((own for name in _TITLES if isinstance(own := fields.get(name), str) and own.strip()), None)
+    bodies = [fields[name] for name in _BODIES if fields.get(name) is not None]
+    if title is None or not bodies or fields.keys() - {*_TITLES, *_BODIES, *_ABOUT_THE_RECORD, "order", "code"}:
+        return None
+    return title, bodies[0] if len(bodies) == 1 else dict(zip(("text", "sections"), bodies, strict=False))
+
+
+def _section(name: str, body: object, depth: int, place: str) -> Iterator[str]:
+    title = SOAP_LETTERS.get(name.upper()) if not depth else None
+    title = title or _readable(name)
+    if not depth or is_generic_heading(title):
+        yield from ("", f"{'#' * min(depth + 2, 6)} {title}")
+        yield from _lines(body, depth + 1, place)
+    elif isinstance(body, list | Mapping):
+        yield from ("", f"{title}:")
+        yield from _lines(body, depth + 1, place)
+    elif said := _scalar(body):
+        yield f"{title}: {said}"
+
+
+def _inline(item: object, depth: int, place: str) -> str:
+    """A list's item, such as a drug with its dose, stays on one line."""
+    _check_depth(depth, place)
+    if isinstance(item, Mapping):
+        parts = ((_readable(str(name)), _inline(part, depth + 1, place)) for name, part in item.items())
+        return ", ".join(said if header_key(name) in _BODIES else f"{name}: {said}" for name, said in parts if said)
+    return ", ".join(_inline(part, depth + 1, place) for part in item) if isinstance(item, list) else _scalar(item)
+
+
+def _scalar(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else cell_text(value).strip()
+
+
+def _readable(name: str) -> str:
+    """From "chief_complaint" or "chiefComplaint". "SpO2" and "HbA1c" stay."""
+    spaced = re.sub(r"(?:(?<=[a-z]{2})|(?<=[a-z][AOIT][fnos]))([A-Z])(?=[a-z])", lambda found: f" {found[1].lower()}", cell_text(name))
+    title = " ".join(spaced.replace("_", " ").split()).rstrip(":")
+    return (
+        title.capitalize() if title.islower() or (title.isupper() and " " in title) else title[:1].upper() + title[1:]
+    )

@@ -1,0 +1,74 @@
+"""Reads Praat's TextGrid, in its long or its short form."""
+
+import re
+from collections.abc import Iterator
+
+from clinjudge.errors import ClinjudgeError
+from clinjudge.sources.turns import Turn
+
+_OPENING = re.compile(r'\s*+File type ?= ?"ooTextFile')
+# Like Praat, this reads the texts and numbers and passes over the labels.
+_VALUE = re.compile(
+    r'"((?:[^"]|"")*+)"|![^\n]*+|\[[^\]\n]{0,12}\]|(?<!\S)=?(-?\d[\d.]{0,30}+(?:e[-+]?\d{1,3})?)(?!\S)|(?<==)(\d[\d.]{0,30}+)'
+)
+_OF_SOUNDS = re.compile(r"(?i)\b(?:phone(?:me)?s?|syllables?|noises?|comments?|events?|mau|kan)$")
+_OF_WORDS = re.compile(r"(?i)(?:^|[ _-]{1,3})words?$")
+_NAMES_NOBODY = re.compile(r"(?i)(?:transcript(?:ion)?|text|utterances?|sentences?|speech|ort(?:ho\w*)?|tier ?\d*|)")
+_ANNOTATION = re.compile(r"</?[A-Z_]{1,30}/?>|^(?:<\w{1,9}>|sil|sp|spn)$")
+
+
+def is_textgrid(text: str) -> bool:
+    return _OPENING.match(text) is not None
+
+
+def textgrid_turns(text: str, place: str) -> list[Turn]:
+    """A tier's name is its speaker."""
+    try:
+        tiers = [(name, turns) for name, turns in _tiers(text) if not _OF_SOUNDS.search(name)]
+    except (StopIteration, TypeError, ValueError, OverflowError):
+        raise ClinjudgeError(
+            f"{place}: the TextGrid is damaged or cut off. Open it in Praat, and save it again as a text file."
+        ) from None
+    # A tier of single words says the same again.
+    tiers = [tier for tier in tiers if tier[1] and not _OF_WORDS.search(tier[0])] or tiers
+    named = [(_OF_WORDS.sub("", name).strip(), turns) for name, turns in tiers]
+    return [
+        Turn(said, None if _NAMES_NOBODY.fullmatch(name) else name, start, end)
+        for name, turns in named
+        for start, end, said in turns
+    ]
+
+
+def _tiers(text: str) -> list[tuple[str, list[tuple[float, float, str]]]]:
+    values, tiers = _values(text), []
+
+    def number() -> float:
+        if isinstance(value := next(values), str):
+            raise TypeError
+        return value
+
+    def words() -> str:
+        if not isinstance(value := next(values), str):
+            raise TypeError
+        return value
+
+    _, _, _, _, count = words(), words(), number(), number(), number()
+    for _ in range(int(count)):
+        kind, name, _, _, size = words(), words(), number(), number(), number()
+        intervals = []
+        for _ in range(int(size)):
+            start, end = number(), number() if kind == "IntervalTier" else None
+            if (said := " ".join(_ANNOTATION.sub("", words().strip()).split())) and end is not None:
+                intervals.append((start, end, said))
+        tiers.append((name, intervals))
+    if next(values, None) is not None:
+        raise ValueError  # the counts are wrong, and what follows would be lost
+    return tiers
+
+
+def _values(text: str) -> Iterator[str | float]:
+    for found in _VALUE.finditer(text):
+        if found[1] is not None:
+            yield found[1].replace('""', '"')
+        elif number := found[2] or found[3]:
+            yield float(number)

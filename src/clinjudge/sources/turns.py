@@ -1,0 +1,89 @@
+"""Who said what and when, and how that is written as a transcript."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from clinjudge.metrics.matching import CJK
+
+_LONGEST_PAUSE_SECONDS = 1.5
+_LONGEST_JOINED = 300
+_LONGEST_NAME = 60
+_LATEST_SECONDS = 100 * 3600
+_UNKNOWN = "Unknown"
+_ENDS_A_SENTENCE = re.compile(r"[.?!。？！][\"'”’)]?$")
+_SENTENCE_END = re.compile(r"(?<!\bDr)(?<!\bMr)(?<!\bMrs)[.?!][\"'”’)]? |[。？！]")
+_DANGLES = re.compile(r"(?i)(?:\b(?:no|not|never|any|a|an|the|and|or|of|to|with|my|your|left|right)|n't|\d)$")
+_NEEDS_NO_SPACE = re.compile(rf"[,.;:?!%，。？！](?!\d)|[{CJK}]")
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    text: str
+    speaker: str | None = None
+    start: float | None = None
+    """In seconds."""
+    end: float | None = None
+
+
+def written(turns: Sequence[Turn]) -> str:
+    """A line for each, as `text.transcripts` reads them."""
+    said = [replace(turn, text=text) for turn in _in_order(turns) if (text := " ".join(turn.text.split()))]
+    has_speakers = any(turn.speaker for turn in said)
+    return "\n".join(
+        f"{_stamp(turn.start)}{f'[{_name(turn.speaker)}]: ' if has_speakers else ''}{turn.text}"
+        for turn in _in_sentences(said)
+    )
+
+
+def are_words(turns: Sequence[Turn]) -> bool:
+    """Recognisers and aligners can give each word its own time."""
+    return len(turns) > 3 and all(len(turn.text.split()) < 2 and len(turn.text) < 40 for turn in turns)
+
+
+def _in_order(turns: Sequence[Turn]) -> Sequence[Turn]:
+    """Speakers can come one after the other. A clock that restarts is no reason to mix two recordings."""
+    latest: dict[str | None, float] = {}
+    for turn in turns:
+        if turn.start is None or turn.start < latest.get(turn.speaker, 0):
+            return turns
+        latest[turn.speaker] = turn.start
+    return sorted(turns, key=lambda turn: turn.start or 0)
+
+
+def _in_sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
+    """Subtitles break anywhere, and "I have had no" must not lose its "fever"."""
+    by_word = are_words(turns)
+    is_punctuated = by_word or any(_ENDS_A_SENTENCE.search(turn.text[-2:]) for turn in turns)
+    held: Turn | None = None
+    for turn in turns:
+        if held and _goes_on(held, turn) and (is_punctuated or _DANGLES.search(held.text[-8:])):
+            cut = found.end() if (found := _SENTENCE_END.search(turn.text)) else len(turn.text)
+            space = "" if _NEEDS_NO_SPACE.match(turn.text) else " "
+            held = replace(held, text=f"{held.text}{space}{turn.text[:cut].rstrip()}", end=turn.end or held.end)
+            if not turn.text[cut:]:
+                continue
+            turn = replace(turn, text=turn.text[cut:])
+        if held:
+            yield held
+        held = turn
+    if held:
+        yield held
+
+
+def _goes_on(held: Turn, turn: Turn) -> bool:
+    if held.end is None or held.speaker != turn.speaker or len(held.text) > _LONGEST_JOINED:
+        return False
+    return not _ENDS_A_SENTENCE.search(held.text[-2:]) and (turn.start or held.end) - held.end <= _LONGEST_PAUSE_SECONDS
+
+
+def _name(speaker: str | None) -> str:
+    return " ".join(re.sub(r"[\[\]]", " ", speaker or "").split())[:_LONGEST_NAME] or _UNKNOWN
+
+
+def _stamp(seconds: float | None) -> str:
+    if seconds is None or not 0 <= seconds < _LATEST_SECONDS - 1:
+        return ""
+    whole, thousandths = divmod(round(seconds * 1000), 1000)
+    fraction = f".{thousandths:03}".rstrip("0").rstrip(".")
+    return f"[{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}{fraction}] "

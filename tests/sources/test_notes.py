@@ -1,0 +1,107 @@
+import base64
+import json
+from pathlib import Path
+
+import pytest
+
+from clinjudge import ClinjudgeError
+from clinjudge.notes.encounters import read_notes
+from clinjudge.text.notes import note_segments
+from tests.samples import write_csv
+
+NOTE = "Subjective:\nCough, café au lait spots.\nPlan:\n- Rest\n- Fluids"
+EXPECTED = [("Subjective", "Cough, café au lait spots."), ("Plan", "Rest"), ("Plan", "Fluids")]
+
+
+def attached(text, kind="text/plain", encoding="utf-8"):
+    return {"attachment": {"contentType": kind, "data": base64.b64encode(text.encode(encoding)).decode()}}
+
+
+def document(*content, id="d1", encounter="e1", **fields):
+    context = {"encounter": [{"reference": f"Encounter/{encounter}"}]}
+    return {"resourceType": "DocumentReference", "id": id, "context": context, "content": list(content), **fields}
+
+
+def bundle(*resources):
+    return {"resourceType": "Bundle", "entry": [{"resource": resource} for resource in resources]}
+
+
+def sections(cell):
+    [note] = read_notes([[{"note": cell}]], {})
+    return [(segment.section, segment.text) for segment in note_segments(note.text)]
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {"subjective": "Cough, café au lait spots.", "objective": None, "PLAN": ["Rest", "Fluids"]},
+        {"S": "Cough, café au lait spots.", "P": "- Rest\n- Fluids"},
+        {
+            "title": "Visit 12",
+            "sections": [
+                {"key": "S_1", "title": "Subjective", "text": "Cough, café au lait spots."},
+                {"title": "Plan", "content": ["Rest", "Fluids"]},
+            ],
+        },
+        document(attached("%PDF", "application/pdf"), attached(NOTE.replace("\n", "\r\n"))),
+        document(attached(NOTE, "text/plain; charset=ISO-8859-1", "latin-1")),
+        document(
+            attached(
+                "<style>p{}</style><h2>Subjective</h2><p>Cough,\ncaf&eacute; <b>au</b> lait spots.<del>Fever.</del></p>"
+                "<h2>Plan</h2><ul><li>Rest<li>Fluids</ul>",
+                "text/html",
+            )
+        ),
+        bundle(
+            document({"attachment": {"url": "Binary/b"}}),
+            {"resourceType": "Binary", "id": "b", **attached(NOTE)["attachment"]},
+        ),
+    ],
+)
+def test_a_stored_note_reads_like_its_text(stored):
+    assert sections(stored) == sections(json.dumps(stored)) == sections(repr(stored)) == EXPECTED
+
+
+def test_nothing_in_a_section_map_is_lost():
+    stored = {
+        "historyOfPresentIllness": "Cough.",
+        "vitals": {"SpO2": "97%", "febrile": False},
+        "medications": [{"name": "Amoxicillin", "dose": "500 mg"}],
+    }
+    assert sections(stored) == [
+        ("History of present illness", "Cough."),
+        ("Vitals", "SpO2: 97%"),
+        ("Vitals", "Febrile: no"),
+        ("Medications", "Name: Amoxicillin, Dose: 500 mg"),
+    ]
+    assert sections('{"plan": "Rest and') == [("Note", '{"plan": "Rest and')]
+
+
+@pytest.mark.parametrize("as_lines", [False, True])
+def test_an_export_is_a_table_of_notes(as_lines, caplog):
+    resources = [
+        {"resourceType": "Patient", "id": "p"},
+        document(attached("Old."), id="d0", status="superseded"),
+        document(attached(NOTE)),
+        document(attached("Patient: I cough."), id="t", type={"text": "Visit transcript"}),
+        document(attached("Well."), id="d2", encounter="e2"),
+    ]
+    Path("export.json").write_text("\n".join(map(json.dumps, resources if as_lines else [bundle(*resources)])))
+    notes = [(note.id, note.text, note.transcript) for note in read_notes(["export.json"], {})]
+    assert notes == [("e1", NOTE, "Patient: I cough."), ("e2", "Well.", "")] and "superseded" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("stored", "complaint"),
+    [
+        (document({"attachment": {"url": "https://example.org/SECRET"}}), "links are not followed"),
+        (document(attached("SECRET", "application/pdf")), "holds a PDF, RTF or other file"),
+        (document({"attachment": {"data": "SECRET, and plain!"}}), "in base64"),
+        (bundle(document(attached("SECRET")), document(attached("SECRET"))), "found 2"),
+        ({"resourceType": "Patient", "name": "SECRET"}, "found 0"),
+    ],
+)
+def test_errors_name_the_row_and_quote_no_text(stored, complaint):
+    with pytest.raises(ClinjudgeError) as error:
+        read_notes([write_csv("n.csv", [{"note": json.dumps(stored)}])], {})
+    assert "n.csv, row 2" in str(error.value) and complaint in str(error.value) and "SECRET" not in str(error.value)
