@@ -2,13 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo test lint install
+.PHONY: demo test test-release test-extras lint install
 
 demo: $(READY)
 	$(BIN)/clinjudge demo
 
 test: $(READY)
 	$(BIN)/python -m pytest
+
+# Ray runs where it can reach nothing but itself, so its models must be here first: the demo fetches them.
+test-release: demo
+	$(BIN)/python -m pytest tests/release/test_install.py tests/release/test_limits.py -m "not extras"
+	if .ci/loopback-only true; then .ci/loopback-only $(BIN)/python -m pytest -n0 tests/release/test_ray.py; \
+	else echo "Ray is not tested: this machine gives no network namespace."; fi
+
+test-extras: demo
+	$(BIN)/python -m pytest -n0 tests/release/test_install.py -m extras
 
 lint: $(READY)
 	$(BIN)/ruff check .

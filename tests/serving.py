@@ -9,10 +9,10 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def running_app(folder, *arguments, **variables):
+def running_app(folder, *arguments, python=sys.executable, **variables):
     """Gives its address, and the file of its output. It is killed in the end, as by a power cut."""
     port = free_port()
-    command = [sys.executable, "-m", "clinjudge", "app", *map(str, arguments), "--port", str(port)]
+    command = [python, "-m", "clinjudge", "app", *map(str, arguments), "--port", str(port)]
     with (log := folder / f"app-{port}.log").open("w") as output:
         process = subprocess.Popen(command, cwd=folder, env=os.environ | variables, stdout=output, stderr=output)
     try:

@@ -24,6 +24,5 @@ def raise_problems(problems: Sequence[str]) -> None:
 
 
 def missing_extra(purpose: str, extra: str, alternative: str = "") -> ClinjudgeError:
-    return ClinjudgeError(
-        f"{purpose} needs the '{extra}' extra: in the clinjudge checkout, run pip install \".[{extra}]\"{alternative}."
-    )
+    # pip reads the extra from the installed copy, wherever that came from.
+    return ClinjudgeError(f"{purpose} needs the '{extra}' extra: run pip install \"clinjudge[{extra}]\"{alternative}.")

@@ -71,5 +71,5 @@ def test_without_the_local_extra_both_ways_on_are_named(cli, monkeypatch):
     monkeypatch.setattr(checkpoints, "find_spec", lambda name: None)
     ended = cli("score", write_csv("notes.csv", [visit()]))
     assert (ended.status, ended.err.count("\n")) == (2, 1)
-    assert '".[local]"' in ended.err
+    assert '"clinjudge[local]"' in ended.err
     assert "--judge" in ended.err

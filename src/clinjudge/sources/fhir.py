@@ -11,6 +11,7 @@ from typing import Any
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Records, cell_text
 from clinjudge.files.decoding import decode, unify_line_endings
+from clinjudge.files.limits import check_cell
 
 log = logging.getLogger(__name__)
 
@@ -111,7 +112,7 @@ def _text(document: _Resource, binaries: Mapping[str, _Resource], place: str) ->
     for wanted in _READABLE:
         if alike := [own for own in held if str(own.get("contentType") or "").split(";")[0].strip().lower() == wanted]:
             text = "\n\n".join(dict.fromkeys(_decoded(own, place) for own in alike))
-            return _without_markup(text) if "html" in wanted else text
+            return _without_markup(check_cell(text, "attachment", place)) if "html" in wanted else text
     raise ClinjudgeError(
         f"{place}: the {_DOCUMENT} holds a PDF, RTF or other file. Export it as text/plain or text/html."
     )

@@ -85,7 +85,11 @@ def _scalar(value: object) -> str:
 
 def _readable(name: str) -> str:
     """From "chief_complaint" or "chiefComplaint". "SpO2" and "HbA1c" stay."""
-    spaced = re.sub(r"(?:(?<=[a-z]{2})|(?<=[a-z][AOIT][fnos]))([A-Z])(?=[a-z])", lambda found: f" {found[1].lower()}", cell_text(name))
+    spaced = re.sub(
+        r"(?:(?<=[a-z]{2})|(?<=[a-z][AOIT][fnos]))([A-Z])(?=[a-z])",
+        lambda found: f" {found[1].lower()}",
+        cell_text(name),
+    )
     title = " ".join(spaced.replace("_", " ").split()).rstrip(":")
     return (
         title.capitalize() if title.islower() or (title.isupper() and " " in title) else title[:1].upper() + title[1:]
