@@ -1,14 +1,18 @@
 """The docs' examples run, and their tables keep up with the code."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import typer
 
+from clinjudge.cli.main import app
 from clinjudge.comparison.results import Difference, JudgePair, Pair
 from clinjudge.models.config import named_models
 from clinjudge.models.settings import ModelSettings
+from clinjudge.notes.encounters import read_notes
 from clinjudge.probes.results import ErrorFigures, HarmlessFigures
 from clinjudge.qa.audit.results import AuditSummary
 from clinjudge.qa.cases import read_cases
@@ -19,9 +23,13 @@ from clinjudge.rubrics.reading import load_rubric
 from clinjudge.rubrics.rubric import Criterion
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.summary import AnswerInsights, Summary, SystemScore
-from tests.samples import visit, write_csv
+from clinjudge.text.transcripts import transcript_segments
+from tests.loopback import by_overlap
+from tests.samples import TRANSCRIPT, visit, write_csv
+from tests.tiny_models import ROWS, TEMPLATE, tiny
 
 ROOT = Path(__file__).parents[1]
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
 COMMANDS = (
     "generate",
     "score",
@@ -98,7 +106,53 @@ def test_the_benchmarks_examples_run(bench):
     assert bench("mcq", example("docs/qa.md", "csv"), responses=[{"id": 1, "response": "B"}]).items["correct"].all()
 
 
+def commands_in(name):
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", page(name), re.S)).replace("\\\n", "")
+    split = (shlex.split(line, comments=True) for line in blocks.split("\n"))
+    return [words[words.index("clinjudge") + 1 :] for words in split if "clinjudge" in words[:2]]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_commands_parse_and_links_lead_somewhere(name):
+    for words in commands_in(name):
+        command = typer.main.get_command(app)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        command.make_context("clinjudge", words)
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page(name)):
+        target = (ROOT / name).parent / file if file else ROOT / name
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M) if anchor else []
+        assert target.exists() and anchor in [
+            "",
+            *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
+        ]
+    assert name in page("README.md") or name == "README.md"
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("name", ["README.md", "docs/engineers.md", "docs/researchers.md"])
+def test_the_guides_commands_run(cli, server, monkeypatch, name):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("ANTHROPIC_API_BASE", server.url)
+    server.respond = lambda call: "Answer: B" if "\nB. " in call.prompt else by_overlap(call)
+    write_csv("notes.csv", [visit()])
+    write_csv("visits.csv", [{"id": "a", "transcript": TRANSCRIPT}])
+    pd.DataFrame({"fact": ["dry cough"], "importance": ["critical"]}).to_excel("checklist.xlsx")
+    pd.read_csv(example("docs/open-questions.md", "csv")).to_excel("answers.xlsx", index=False)
+    pd.read_csv(example("docs/qa.md", "csv")).to_json("test.jsonl", orient="records", lines=True)
+    pd.DataFrame(ROWS[:1]).to_json("train.jsonl", orient="records", lines=True)
+    tiny("llama", template=TEMPLATE, max_position_embeddings=400)
+    for words in commands_in(name):
+        ended = cli(*(re.sub("^hf:.*", "hf:tiny", word) for word in words))
+        assert ended.status == 0, (words, ended.err)
+
+
 def test_file_examples_are_valid():
+    [note] = read_notes([[{"note": "Cough.", "transcript": example("docs/input.md", "json")}]], {})
+    assert [(line.speaker, line.time) for line in transcript_segments(note.transcript)] == [
+        ("Doctor", 1.5),
+        ("Patient", 4),
+    ]
     assert list(named_models(example("docs/llm-judges.md", "toml"))) == ["ward", "careful"]
     assert load_rubric(example("docs/rubrics.md", "yaml")).name == "safety"
     assert list(read_checklist(example("docs/input.md", "csv"), ["visit-1"])) == ["", "visit-1"]
