@@ -7,6 +7,7 @@ from itertools import zip_longest
 from clinjudge.rubrics.rubric import Check
 from clinjudge.text.headings import SUBSECTIONS, UNTITLED, claims_nothing, known_section
 from clinjudge.text.notes import chatter_spans, note_segments
+from clinjudge.text.numerals import DOSE_UNITS
 from clinjudge.text.sections import find_sections, has_words
 from clinjudge.text.sentences import Span
 
@@ -30,7 +31,7 @@ _PLACEHOLDER = re.compile(
 )
 # Laboratory values such as "1.0 mg/dL" or "40 U/L" are no doses, and may show their precision.
 _DOSE_UNIT = (
-    r"\s?(?:mg|mcg|µg|μg|g|ml|units?|meq|(?:milli|micro)?grams?)\b(?!%|\s?(?:/|per )\s?(?:d?l|min|m?mol|24|g)\b)"
+    rf"\s?{DOSE_UNITS}\b(?!%|\s?(?:/|per )\s?(?:d?l|min|m?mol|24|g)\b)"
 )
 _LAB_TEST = re.compile(
     r"\b(?:K|Na|Hb|Hgb|ALT|AST|ALP|TSH|CRP|(?i:ha?emoglobin|creatinine|albumin))(?::| is| was| of)? ?$"

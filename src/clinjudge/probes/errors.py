@@ -7,9 +7,10 @@ from itertools import chain
 
 from clinjudge.probes.changes import Change, Edit
 from clinjudge.probes.grounds import Grounds, content_words
+from clinjudge.text.numerals import DOSE_UNITS
 from clinjudge.text.segment import Segment
 
-_DOSE_UNIT = r"(?:mg|mcg|g|ml|units?|milligrams?|micrograms?)\b"
+_DOSE_UNIT = rf"{DOSE_UNITS}\b"
 _NUMBER = r"(?<![\w.:/-])(?<!ype )(\d{1,4}(?:\.\d+)?)(?![.:,]\d|\d)"
 _OTHER_UNIT = {"mg": "mcg", "mcg": "mg", "day": "week", "week": "month", "month": "year", "hour": "day", "cm": "mm"}
 _OPPOSITE = {

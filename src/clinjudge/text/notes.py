@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, UNTITLED, claims_nothing
+from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, PLAN_SECTIONS, UNTITLED, claims_nothing
+from clinjudge.text.numerals import DOSE_UNITS
 from clinjudge.text.sections import Section, find_sections, has_words
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import Span, bounded_spans, line_spans, sentence_spans, trim
@@ -24,7 +25,7 @@ _TITLE_TEXT = re.compile(r"[^\W_](?:.*[\w)])?")
 _TABLE_RULE = re.compile(r"[ \t]*+\r?\n[ \t]*+\|?[ :]*+-{2}")
 LABEL = re.compile(r"[*_]{0,2}([^\W\d_][^:.!?\n]{0,60}?)[*_]{0,2}:[*_]{0,2}(?=\s|$)")
 
-HIGH_RISK = re.compile(r"allerg|\d\s?(?:mg|mcg|µg|g|ml|units?|milligrams?)\b|\b(?:left|right)\b", re.I)
+HIGH_RISK = re.compile(rf"allerg|\d\s?{DOSE_UNITS}\b|\b(?:left|right)\b", re.I)
 """An allergy, a dose or a side: where a mistake does the most harm."""
 
 _DOCUMENT = r"(?:(?:clinical|soap|medical|progress|visit|consultation) )*(?:note|summary|documentation)"
@@ -112,8 +113,8 @@ def _is_subheading(note: str, item: Span) -> bool:
 def _items(note: str, section: Section) -> Iterator[tuple[Span, bool, bool]]:
     """Each paragraph or list item: its span, whether it has a list mark, and whether a blank line precedes it."""
     previous_end = section.start
-    # Beside "+ cough", "- fever" is a denial and no list mark.
-    signed = all(re.compile(rf"^{sign} ", re.M).search(note, section.start, section.end) for sign in (r"\+", "-"))
+    # Beside "+ cough", "- fever" is a denial and no list mark. A plan lists no findings.
+    signed = section.name not in PLAN_SECTIONS and all(re.compile(rf"^{sign} ", re.M).search(note, section.start, section.end) for sign in (r"\+", "-"))
     for start, end in _unwrapped_lines(note, section):
         after_gap, previous_end = note.count("\n", previous_end, start) > 1, end
         lead = _LEADING_MARKUP.match(note, start, end)

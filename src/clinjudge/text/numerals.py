@@ -1,6 +1,7 @@
 """Writes spoken numbers and clinicians' fractions as digits."""
 
 import re
+from itertools import groupby
 
 _SMALL = {
     word: value
@@ -20,20 +21,40 @@ _SPOKEN = re.compile(
 _PRONOUN_BEFORE = re.compile(r"\b(?:the|that|this|no|which|any|last|other|good|new|every|first|next|a|some) $", re.I)
 _DURATION = re.compile(r"(?<![\d/])(\d{1,2})/(7|52|12)(?![\d/])")
 _DURATION_UNITS = {"7": "days", "52": "weeks", "12": "months"}
+_NO_DURATION = re.compile(
+    r"(?:\b(?:scor(?:e[sd]?|ing)(?: of| is| was)?:?|on) \d+|\b(?:vision|acuity|va)\b[^.;]{0,25}(?<!for )\b6)$", re.I
+)
+DOSE_UNITS = r"(?:mg|mcg|[µμ]g|g|ml|units?|meq|(?:milli|micro)?grams?)"
+_BARE_POINT = re.compile(
+    rf"(?:\b(this|that|some|one|which|the|any) )?\b(?:nought )?point(?=(?: (?:{_WORD}|oh)){{1,4}} {DOSE_UNITS}\b)", re.I
+)
 
 
 def with_digits(text: str) -> str:
-    text = _SPOKEN.sub(_spoken_number, text)
+    text = _SPOKEN.sub(_spoken_number, _BARE_POINT.sub(_with_zero, text))
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(r"(?<![\w.])\.(?=\d)", "0.", text)
     text = re.sub(r"\b(\d+)((?: [a-z]+)?) and a half\b", r"\1.5\2", text)
     text = re.sub(r"\ban? (hour|day|week|month|year) and a half\b", r"1.5 \1s", text)
     text = re.sub(r"\b(\d+) point (\d+)\b", r"\1.\2", text)
-    text = _DURATION.sub(lambda m: f"{m[1]} {_DURATION_UNITS[m[2]]}", text)
+    text = _DURATION.sub(_duration, text)
     text = re.sub(r"\b(\d{1,2}) ?([dw])\b(?![&+/])", lambda m: f"{m[1]} {'days' if m[2] == 'd' else 'weeks'}", text)
     text = re.sub(r"\b(\d) ?x(?: a | per | ?/ ?| )(day|week)\b", r"\1 times a \2", text)
     text = re.sub(r"(?<=\d) (?:over|out of) (?=\d)", "/", text)
     return re.sub(r"(?<=\d) ?(?:percent|per cent)\b", "%", text)
+
+
+def _with_zero(match: re.Match[str]) -> str:
+    """ "point five mg" is half of one, but "at this point five mg" and "two point five mg" are not."""
+    before = match.string[max(0, match.start() - 12) : match.start()]
+    return match[0] if match[1] or re.search(rf"(?i)(?:\d|\b(?:{_WORD}|hundred)) $", before) else "zero point"
+
+
+def _duration(match: re.Match[str]) -> str:
+    """ "3/7" is three days, unless it is a score, a date or a Snellen fraction."""
+    is_other = _NO_DURATION.search(match.string[max(0, match.start() - 40) : match.end(1)])
+    is_past = re.match(r" (?:ago|hx|history)\b", match.string[match.end() : match.end() + 9])
+    return match[0] if is_other and not is_past else f"{match[1]} {_DURATION_UNITS[match[2]]}"
 
 
 def _spoken_number(match: re.Match[str]) -> str:
@@ -44,8 +65,14 @@ def _spoken_number(match: re.Match[str]) -> str:
         return match.group()
     if "point" in words:
         at = words.index("point")
-        return f"{_whole(words[:at])}.{_whole(words[at + 1 :]).replace(' ', '')}"
+        return f"{_whole(words[:at])}.{_decimals(words[at + 1 :])}"
     return _whole(words)
+
+
+def _decimals(words: list[str]) -> str:
+    """Digit by digit, as in "oh two five", or as a number, as in "twenty five"."""
+    runs = groupby(words, key=lambda word: word in ("oh", "zero"))
+    return "".join("0" * len(list(run)) if zeros else _whole(list(run)).replace(" ", "") for zeros, run in runs)
 
 
 def _whole(words: list[str]) -> str:

@@ -91,7 +91,7 @@ _KINDS = (
         "family history",
         r"family history",
         "Family history",
-        r"family (?:history|hx)|fhx?\b|(?:mother|father|mum|mom|dad|sister|brother|parents?|grand\w+) "
+        rf"family (?:history|hx)|fhx?\b|(?!wife|husband|partner)(?:{RELATIVES}|grand\w+) "
         r"(?:has|had|have|died|with|was diagnosed)",
     ),
     _kind(

@@ -81,11 +81,12 @@ words:
 
   daily activities: day to day activities, day-to-day activities, activities of daily living, adls
   daily routine: daily life
-  once a day: daily, every day, once daily, qd, q.d., one time a day, each day, once per day
-  twice a day: twice daily, b.i.d., 2 times a day, 2 times daily, twice per day, every 12 hours
-  3 times a day: tid, t.i.d., tds, thrice daily, thrice a day, 3 times daily, 3 times per day, every 8 hours
-  4 times a day: qid, q.i.d., qds, 4 times daily, 4 times per day, every 6 hours
-  once a week: weekly, once weekly, every week, once per week
+  once a day: daily, every day, qd, q.d., 1 time a day, each day
+  twice a day: b.i.d., 2 times a day, every 12 hours
+  3 times a day: tid, t.i.d., tds, thrice daily, thrice a day, every 8 hours
+  4 times a day: qid, q.i.d., qds, every 6 hours
+  once a week: weekly, every week
+  twice a week: 2 times a week
   at night: nocte, qhs, nightly, at bedtime, every night
   as needed: prn, p.r.n., when needed, as required, if needed, when required
   by mouth: po, p.o., orally
@@ -298,7 +299,6 @@ stand_ins:
   cessation: quit, stop
   cigarettes: smoking
   cognitive: thinking, memory
-  compliant: taking
   decrease: reduce, cut, lower, less
   discontinue: stop
   effusion: fluid, swelling
@@ -318,7 +318,6 @@ stand_ins:
   increase: raise, higher
   inhaler: puffer, pump
   injury: trauma, fall, accident
-  insomnia: sleep
   jaundice: yellow
   lateral: outside, outer
   medial: inside, inner

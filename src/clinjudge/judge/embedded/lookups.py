@@ -5,7 +5,7 @@ import re
 from clinjudge.judge.embedded.clauses import has_subject
 from clinjudge.judge.embedded.kinds import kind_named, names_a_class
 from clinjudge.judge.embedded.quantities import is_drug
-from clinjudge.judge.embedded.statements import ABOUT_THE_NOTE, INVERTED, OPINION, to_statement
+from clinjudge.judge.embedded.statements import INVERTED, OPINION, about_the_note, bare, to_statement
 from clinjudge.judge.embedded.wording import bodily_terms, named_findings, plain, terms, tokens
 from clinjudge.text.headings import known_section
 from clinjudge.text.notes import HIGH_RISK
@@ -29,9 +29,9 @@ def _is_clinical(text: str) -> bool:
 
 def asks_what_a_note_holds(criterion: str) -> bool:
     """Stricter than for a checklist, since a rubric mostly asks how a note is written."""
-    text = " ".join(criterion.split()).rstrip("?.:! ")
+    text = bare(criterion)
     asks = "?" in criterion or INVERTED.fullmatch(text) or re.match(r"(?:the |this )?note\b", text, re.I)
-    about = next(filter(None, (pattern.fullmatch(text) for pattern in ABOUT_THE_NOTE)), None)
+    about = about_the_note(text)
     sought = about[1] if about else text
     if not about and not (has_subject(text) or _is_clinical(text)):
         return False  # such as "Easy to read"

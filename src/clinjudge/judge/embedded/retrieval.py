@@ -30,7 +30,6 @@ class Finding:
     similarity: float
     near_overlap: float
     """The share of the claim's terms, by weight, that these passages hold."""
-    whole_overlap: float
     absent: list[str]
     """The claim's terms that the text has nowhere."""
 
@@ -103,7 +102,6 @@ class Index:
             best,
             float(similarity[list(chosen)].max()),
             sum(weight for stem, weight in weights.items() if stem in near) / total,
-            1 - sum(weights[stem] for stem in absent) / total if weights else 0.0,
             absent,
         )
 

@@ -17,7 +17,7 @@ _RECORDS = (
 _RECORDED = r"(?:mentioned|stated|documented|recorded|included|noted|reported|listed|described|captured|specified)"
 _NOTE = r"(?:(?:the|this) (?:\w+ )?(?:note|summary|documentation|section|plan|assessment|hpi)|it)"
 _IN_THE_NOTE = rf"(?: (?:anywhere )?in {_NOTE})?"
-ABOUT_THE_NOTE = [
+_ABOUT_THE_NOTE = [
     re.compile(pattern, re.I)
     for pattern in (
         rf"(?:does|did|do) {_NOTE} (?:\w+ly )?{_RECORDS} (.+)",
@@ -80,6 +80,15 @@ class Statement:
     """For a question such as "how often", a pattern that the passage on the topic must have."""
 
 
+def bare(item: str) -> str:
+    return " ".join(item.split()).rstrip("?.:! ")
+
+
+def about_the_note(text: str) -> re.Match[str] | None:
+    """For "Does the note mention X", its first group is X."""
+    return next(filter(None, (pattern.fullmatch(text) for pattern in _ABOUT_THE_NOTE)), None)
+
+
 def _is_definition(text: str) -> bool:
     concrete = re.search(r"\d\s?[a-z%/]", text) or bodily_terms() & set(terms(plain(text)))
     return not concrete and _ABSTRACT.search(text) is not None and not has_subject(" ".join(text.split()[:3]))
@@ -87,14 +96,14 @@ def _is_definition(text: str) -> bool:
 
 def to_statement(item: str) -> Statement | None:
     """None for a question of opinion, an open one or an abstract one, which no entailment can answer."""
-    text = " ".join(item.split()).rstrip("?.:! ")
+    text = bare(item)
     if (defined := _DEFINED.fullmatch(text)) and _is_definition(defined["meaning"]):
         return Statement(defined["topic"], is_topic=True, defined=True, within=known_section(defined["section"] or ""))
     asks = item.rstrip().endswith("?") or re.match(r"(?:is|are|was|were|does|did|do|has) (?:the|it|there) ", text, re.I)
     if not re.search(r"[^\W_]", text) or (asks and OPINION.search(text)):
         return None
     within = None
-    if about := next(filter(None, (pattern.fullmatch(text) for pattern in ABOUT_THE_NOTE)), None):
+    if about := about_the_note(text):
         part = _PART_OF_THE_NOTE.search(text[: about.start(1)])
         text, within = about[1], known_section(part[1]) if part else None
         if either_way := re.fullmatch(

@@ -17,6 +17,19 @@ _FILLERS = re.compile(
 _STUTTER = re.compile(r"\b([a-z']{1,12})(?:-| ?,)? (?=\1\b)", re.I)
 _TOKEN = re.compile(r"\d+(?:\.\d+)?(?:/\d+(?:\.\d+)?)?(?![a-z]\d)|[^\W_]+(?:'[a-z]+)?|[.,;:?!%]")
 
+# Shorthand whose neighbours give it another meaning than the lexicon's.
+_BY_CONTEXT = [
+    (re.compile(pattern), wording)
+    for pattern, wording in (
+        (r"(?<=\d )L\b(?! (?:side|arm|leg|knee|hip|hand|foot|eye|ear|shoulder|ankle|wrist))", "liters"),
+        (r"(?:(?<=\bon )|(?<=[\d%] ))RA\b", "room air"),
+        (r"\bC[Aa](?=:? \d{1,2}\.\d)", "calcium"),
+        (r"(?<!\b\d )(?<!\b[1-7]\d )\bhr(?=:? \d{2,3}\b)", "heart rate"),
+        (r"(?i)\b(once|twice|\d times)[ -](?:weekly|(?:per|every|each) week)\b", r"\1 a week"),
+        (r"(?i)\b(once|twice|\d times)[ -](?:daily|(?:per|every|each) day)\b", r"\1 a day"),
+    )
+]
+
 _IRREGULAR = {
     "felt": "feel", "fell": "fall", "lost": "lose", "slept": "sleep", "ate": "eat", "drank": "drink", "saw": "see",
     "seen": "see", "began": "start", "begin": "start", "feet": "foot", "teeth": "tooth", "children": "child",
@@ -39,6 +52,8 @@ def plain(text: str) -> str:
     text = re.sub(r"(?<=\d)-(?=[a-z]{3})", " ", with_digits(text))
     text = re.sub(r"(?<=[a-z]{2})/(?=[a-z]{2})(?!(?:dl|kg|ml|min)\b)", " / ", text, flags=re.I)
     text = re.sub(r"(?i)\bq\.? ?(\d{1,2}) ?h(?:rs?|ours?)?\b\.?", r"every \1 hours", text)
+    for pattern, wording in _BY_CONTEXT:
+        text = pattern.sub(wording, text)
     for rewrite in _rewrites():
         text = rewrite(text)
     text = re.sub(r"(?<=\d )(mg|mcg|units|tablet|pill) (?:a|per) day\b", r"\1 once a day", text)
@@ -102,7 +117,5 @@ def _rewrite(entries: dict[str, str], *, any_case: bool) -> Callable[[str], str]
     table = {name: name for name in entries} if any_case else {}
     table |= {alias.strip(): name for name, aliases in entries.items() for alias in aliases.split(",")}
     spelled = "|".join(map(re.escape, sorted(table, key=len, reverse=True)))
-    # "2 L" is litres, and "98% on RA" is room air.
-    guard = "" if any_case else r"(?<!\d )(?<!\bon )"
-    pattern = re.compile(rf"(?<![\w/]){guard}(?:{spelled})(?!\w)", re.I if any_case else re.NOFLAG)
+    pattern = re.compile(rf"(?<![\w/])(?:{spelled})(?!\w)", re.I if any_case else re.NOFLAG)
     return lambda text: pattern.sub(lambda m: table.get(m.group().lower() if any_case else m.group(), m.group()), text)
