@@ -13,6 +13,7 @@ from clinjudge.labels.matching import Labelled, match_labels
 from clinjudge.labels.reading import read_labels
 from clinjudge.labels.results import FORMAT, Comparison, JudgeAgreement
 from clinjudge.metrics.bootstrap import FEWEST_ENCOUNTERS
+from clinjudge.options import check_seed
 from clinjudge.runs.run import Run, read_summary, run_folder
 
 log = logging.getLogger(__name__)
@@ -34,8 +35,7 @@ def agree(run: Run | PathLike, labels: Table, *, seed: int = 0) -> dict[str, Any
 
 
 def measure_agreement(folder: Path, table: Table, seed: int) -> JudgeAgreement:
-    if seed < 0:
-        raise ClinjudgeError("--seed must be 0 or more.")
+    check_seed(seed)
     summary, labels = read_summary(folder), read_labels(table)
     matched = match_labels(folder, labels)
     if not matched.items:

@@ -12,18 +12,19 @@ from clinjudge.hashing import digest
 from clinjudge.job import Data, Job, job_for, tables_of
 from clinjudge.judge.asking import with_context
 from clinjudge.judge.judging import open_judging
-from clinjudge.judge.options import EMBEDDED, one_or_more
+from clinjudge.judge.options import EMBEDDED
 from clinjudge.judge.questions import Judge, Unjudged
 from clinjudge.judge.selection import build_judge
-from clinjudge.judge.sessions import open_dry_session
 from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.calls import Calls
 from clinjudge.models.client import Client
 from clinjudge.models.forecast import RESTS_ON_STAND_INS, Estimate
+from clinjudge.models.sessions import open_dry_session
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.items import Measured
 from clinjudge.notes.pipeline import JudgeNote, judge_notes
 from clinjudge.notes.plan import Plan
+from clinjudge.options import check_limit, one_or_more
 from clinjudge.qa.cases import CATEGORY, Case, answered_by, has_unread_points, read_cases
 from clinjudge.qa.grading import grade, measures_of
 from clinjudge.qa.insights import answer_insights, item_lines
@@ -70,8 +71,9 @@ def prepare_open(
             "'qa open' needs an LLM judge: the embedded judge cannot weigh an answer. Name one with --judge MODEL, "
             "such as gpt-4o, claude-sonnet-4-6, or ollama_chat/NAME for a model on this machine."
         )
-    if (limit is not None and limit < 1) or (model_api_base and not model):
-        raise ClinjudgeError("--limit must be 1 or more, and --model-api-base needs --model.")
+    if model_api_base and not model:
+        raise ClinjudgeError("--model-api-base needs a model to answer. Name one with --model M.")
+    check_limit(limit)
     tables, models = tables_of(data), list(one_or_more(model or ()))
     cases = read_cases(tables, columns or {}, limit)
     if models:
@@ -91,22 +93,25 @@ def prepare_open(
 def run_open(prepared: OpenJob) -> None:
     job = prepared.job
     with open_run_folder(job.folder) as folder, open_judging(job.options, job.folder) as judging:
+        clients = _clients(prepared, judging.calls)
+        setup = {"systems": {client.name: client.model.identity for client in clients}} if clients else {}
         if not job.overwrite:
-            folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes(), "answers")
+            folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes(), "answers", setup)
         with progress_bar("Answering", len(prepared.cases), shown=job.progress and bool(prepared.models)) as advance:
-            answers = _answers(prepared, judging.calls, advance)
+            answers = _answers(prepared, clients, advance)
         judging.calls.revisions.clear()  # the signature names the judge's
         plan, judge_one = _to_judge(prepared.cases, answers)
         run = judge_plan(replace(job, plan=plan), folder, judging, judge_one)
         insights = answer_insights(run, job.seed, with_text=job.outputs.with_text)
-        run = replace(run, summary=run.summary.model_copy(update={"kind": "answers", "answers": insights}))
+        added = {"kind": "answers", "answers": insights, **({"setup": setup} if setup else {})}
+        run = replace(run, summary=run.summary.model_copy(update=added))
         write_results(job, folder, run, {ITEMS_FILE: item_lines(run)})
 
 
 def rehearse_open(prepared: OpenJob, *, show_prompts: bool) -> Estimate:
     job = prepared.job
     with open_dry_session(job.options, job.folder, show_prompts=show_prompts) as session:
-        answers = _answers(prepared, session.calls, lambda: None)
+        answers = _answers(prepared, _clients(prepared, session.calls), lambda: None)
         # Numbered, or two models' stand-ins would share one request.
         guessed = [f"{_STAND_IN_ANSWER}{n}" if isinstance(a, Unjudged) else a for n, a in enumerate(answers)]
         plan, judge_one = _to_judge(prepared.cases, guessed)
@@ -148,11 +153,14 @@ def _plan(cases: Sequence[Case]) -> Plan:
     return Plan([case.note for case in cases], measures_of(cases[0]), {}, rules=digest(sorted(rules)))
 
 
-def _answers(prepared: OpenJob, calls: Calls, advance: Callable[[], None]) -> list[Written]:
-    if not prepared.models:
-        return [case.note.text for case in prepared.cases]
+def _clients(prepared: OpenJob, calls: Calls) -> list[Client]:
     options = options_under_test(prepared.job.options, prepared.model_api_base, judged=True)
-    clients = writer_clients(prepared.models, options, calls)
+    return writer_clients(prepared.models, options, calls, shares_api_base=not prepared.model_api_base)
+
+
+def _answers(prepared: OpenJob, clients: Sequence[Client], advance: Callable[[], None]) -> list[Written]:
+    if not clients:
+        return [case.note.text for case in prepared.cases]
 
     async def answer(client: Client, case: Case) -> Written:
         return await ask_for_text(client, case.turns[-1][1], case.turns[:-1])

@@ -9,7 +9,7 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError, missing_extra
 from clinjudge.files.tables import table_path
-from clinjudge.files.writing import check_target, replace_together
+from clinjudge.files.writing import check_new_file, check_target, replace_together
 from clinjudge.hashing import digest
 from clinjudge.job import Data, default_folder, tables_of
 from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
@@ -17,7 +17,7 @@ from clinjudge.models.encoders import BULK_TOKENS, Embedder
 from clinjudge.models.image_encoder import ImageEncoder
 from clinjudge.notes.encounters import data_name
 from clinjudge.qa.audit.caveats import not_checked
-from clinjudge.qa.audit.copies import TEST_FILE, TRAIN_FILE, check_copy, write_copy, write_shuffled
+from clinjudge.qa.audit.copies import SUFFIXES, TEST_FILE, TRAIN_FILE, write_copy, write_shuffled
 from clinjudge.qa.audit.entries import Entry, questions_in, read_rows
 from clinjudge.qa.audit.findings import Ledger, check_keys, check_rows, note_duplicates, note_leaks
 from clinjudge.qa.audit.images import ImageSearch
@@ -63,8 +63,10 @@ def prepare_audit(data: Data, **given: Any) -> AuditJob:
     tables, against, answers = (
         [] if own is None else tables_of(own) for own in (data, options.against, options.responses)
     )
-    if (options.test_share and not options.split) or (options.against_images and not against):
-        raise ClinjudgeError("--test-share needs --split, and --against-images needs --against. Leave it out.")
+    if options.test_share and not options.split:
+        raise ClinjudgeError("--test-share needs --split. Add that, or leave it out.")
+    if options.against_images and not against:
+        raise ClinjudgeError("--against-images needs --against. Add that, or leave it out.")
     folder = options.out or default_folder("+".join(map(data_name, tables)), "audit")
     _check_targets(
         options, folder, [p for t in (*tables, *against, *answers) for f in files_of(t) if (p := table_path(f))]
@@ -126,7 +128,7 @@ def _check_targets(options: AuditOptions, folder: Path, inputs: Sequence[Path]) 
         (flag, path) for flag, path in (("--clean", options.clean), ("--shuffle", options.shuffle), *halves) if path
     ]
     for flag, path in copies:
-        check_copy(path, flag, inputs)
+        check_new_file(path, flag, SUFFIXES, inputs, overwrite=options.overwrite)
     check_target(folder / SUMMARY_FILE, "--out", inputs)
     if len({path.resolve() for _, path in copies}) < len(copies):
         raise ClinjudgeError("Two of the copies would be the same file. Name another.")

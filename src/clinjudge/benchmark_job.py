@@ -10,12 +10,13 @@ from clinjudge.files.columns import header_key
 from clinjudge.files.tables import Table
 from clinjudge.hashing import digest
 from clinjudge.job import Data, Job, default_folder, job_for, tables_of
-from clinjudge.judge.options import EMBEDDED, JudgeOptions, one_or_more
+from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.notes.encounters import data_name
 from clinjudge.notes.items import ACCURACY, AVERAGE, CONSISTENCY, EXACT_MATCH
 from clinjudge.notes.plan import Plan
 from clinjudge.notes.similarity import TextMetrics, metric_names
 from clinjudge.notes.slices import MAX_SLICES
+from clinjudge.options import one_or_more
 from clinjudge.qa.gathering import (
     distinct,
     lacks_an_image,
@@ -34,6 +35,7 @@ from clinjudge.qa.systems import Lineup, line_up
 from clinjudge.rubrics.reading import builtin_rubric
 
 GRADE = "explanation"
+_FOR_A_JUDGE = ("repeat", "prompts", "second_opinion", "thorough", "inference_model", "embedding_model")
 _NEED_A_MODEL = ("model_api_base", "prompt", "shots", "answer_tokens", "no_chat_template", "shuffles")
 
 
@@ -94,6 +96,8 @@ def prepare_benchmark(task: str, data: Data, *, by: str | Sequence[str] = (), **
         ),
     )
     given["out"] = given.get("out") or _folder(task, tables, own, lineup, options.label if judged else "")
+    idle = [] if judged else [name for name in _FOR_A_JUDGE if name in options.model_fields_set]
+    warnings += [f"--{name.replace('_', '-')} is for a judge, and none is named. It is ignored." for name in idle]
     inputs = [*sources, *([] if own.responses is None else tables_of(own.responses))]
     job = job_for(
         plan, tables, [*warnings, *suspect], other_inputs=inputs, by=[*_usual_slices(asked), *one_or_more(by)], **given

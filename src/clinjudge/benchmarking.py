@@ -10,10 +10,10 @@ from clinjudge.judge.judging import Judging
 from clinjudge.judge.questions import Judge, Unjudged
 from clinjudge.judge.rehearsal import NoJudge
 from clinjudge.judge.selection import build_judge
-from clinjudge.judge.sessions import open_dry_session, open_session
 from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.calls import Calls
 from clinjudge.models.forecast import RESTS_ON_STAND_INS, Estimate
+from clinjudge.models.sessions import open_dry_session, open_session
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.items import Measured
 from clinjudge.notes.pipeline import JudgeNote, judge_notes
@@ -69,7 +69,7 @@ def run_benchmark(prepared: Benchmark) -> None:
         calls.revisions.clear()  # what follows is the judge's
         for doubt in (*doubts(attempts), *_doubts_about_keys(prepared, attempts)):
             calls.warn(doubt)
-        plan, mark = _to_mark(prepared, job.plan, attempts, calls)
+        plan, mark = _to_mark(job.plan, attempts, calls)
         run = judge_plan(replace(job, plan=plan), folder, judging, mark)
         systems = with_choice_figures(run.summary.systems, attempts) if prepared.task == MCQ else run.summary.systems
         added = {
@@ -88,7 +88,7 @@ def rehearse_benchmark(prepared: Benchmark, *, show_prompts: bool) -> Estimate:
         attempts = run_blocking(_attempts(prepared, _responders(prepared, session.calls), lambda: None))
         if prepared.is_judged:
             graded = replace(job.plan, measures=[GRADE], metrics=NO_METRICS)
-            plan, mark = _to_mark(prepared, graded, list(map(_as_if_right, attempts)), session.calls)
+            plan, mark = _to_mark(graded, list(map(_as_if_right, attempts)), session.calls)
 
             async def rehearsed(note: Note, judge: Judge) -> dict[str, Measured]:
                 RESTS_ON_STAND_INS.set(_STAND_IN in note.text)
@@ -123,7 +123,16 @@ def _responders(prepared: Benchmark, calls: Calls) -> dict[str, Responder]:
     own = prepared.own
     options = options_under_test(prepared.job.options, own.model_api_base, judged=prepared.is_judged)
     return {
-        system: build_responder(prepared.task, chosen, own, options, prepared.prompter, calls, explain=prepared.explain)
+        system: build_responder(
+            prepared.task,
+            chosen,
+            own,
+            options,
+            prepared.prompter,
+            calls,
+            explain=prepared.explain,
+            has_company=prepared.is_judged,
+        )
         for system, chosen in prepared.lineup.items()
     } or dict.fromkeys(prepared.problems, StoredResponder())
 
@@ -156,7 +165,7 @@ async def _attempts(prepared: Benchmark, responders: dict[str, Responder], advan
     return attempts
 
 
-def _to_mark(prepared: Benchmark, plan: Plan, attempts: Sequence[Attempt], calls: Calls) -> tuple[Plan, JudgeNote]:
+def _to_mark(plan: Plan, attempts: Sequence[Attempt], calls: Calls) -> tuple[Plan, JudgeNote]:
     marker = Marker(plan.measures, plan.metrics, plan.rubrics.get(GRADE), calls.store)
     by_key = {(attempt.problem.id, attempt.system): attempt for attempt in attempts}
 

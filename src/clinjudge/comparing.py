@@ -12,6 +12,7 @@ from clinjudge.files.tables import PathLike
 from clinjudge.files.writing import make_private_folder, replace_together
 from clinjudge.notes.scored import read_scored_run
 from clinjudge.notes.slices import make_slicers
+from clinjudge.options import check_seed
 from clinjudge.report.contents import Contents
 from clinjudge.report.outputs import Outputs, Paths
 from clinjudge.report.page.render import render_page
@@ -49,8 +50,9 @@ def run_comparison(
     outputs: Outputs,
     seed: int,
 ) -> Comparison:
-    if not folders or seed < 0:
-        raise ClinjudgeError("Name at least one run, and give a --seed of 0 or more.")
+    if not folders:
+        raise ClinjudgeError("Name at least one run.")
+    check_seed(seed)
     if out and (out / SUMMARY_FILE).exists():
         raise ClinjudgeError(f"--out: {out} is a run's folder, and its report would be replaced. Name another.")
     if out and out.suffix.lower() == ".html":

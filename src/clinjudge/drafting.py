@@ -1,5 +1,6 @@
 """Drafts a checklist for each encounter, as a file for a clinician to edit."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,22 +10,24 @@ from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.forms import Form, write_forms
 from clinjudge.files.sheets import write_csv
 from clinjudge.files.tables import table_path
+from clinjudge.files.writing import check_new_file
 from clinjudge.generation.output import replies_folder
 from clinjudge.job import Data, tables_of
 from clinjudge.judge.judging import open_judging
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.judge.questions import Judge, Unjudged
 from clinjudge.judge.selection import build_judge
-from clinjudge.judge.sessions import open_dry_session
 from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.forecast import Estimate
+from clinjudge.models.sessions import open_dry_session
 from clinjudge.notes.encounters import Note, read_notes
 from clinjudge.notes.items import RECALL
 from clinjudge.notes.recall import recall_items
+from clinjudge.options import check_limit
 from clinjudge.report.progress import progress_bar
 from clinjudge.rubrics.checklists import MODEL_DRAFTED, SHEET, ChecklistItem
 from clinjudge.rubrics.instructions import CHECKLIST_INSTRUCTIONS
-from clinjudge.rubrics.writing import IMPORTANCES, check_new_file
+from clinjudge.rubrics.writing import IMPORTANCES
 from clinjudge.runs.folder import open_run_folder
 from clinjudge.runs.summary import FORMAT, Gap, Status, Stored, Usage
 from clinjudge.tasks import in_turn, run_blocking
@@ -63,9 +66,10 @@ def prepare_draft(
     **judge: Any,
 ) -> DraftJob:
     options, tables = JudgeOptions.read(judge), tables_of(data)
-    if source not in (None, "transcript", "reference") or (limit is not None and limit < 1):
-        raise ClinjudgeError("--from must be transcript or reference, and --limit 1 or more.")
-    check_new_file(out, (".xlsx", ".csv"), list(filter(None, map(table_path, tables))), overwrite=overwrite)
+    if source not in (None, "transcript", "reference"):
+        raise ClinjudgeError("--from must be transcript or reference.")
+    check_limit(limit)
+    check_new_file(out, "--out", (".xlsx", ".csv"), list(filter(None, map(table_path, tables))), overwrite=overwrite)
     rows = {note.id: note for note in read_notes(tables, columns, needed=source)}
     visits = [replace(v, checklist=(), reference="" if source == "transcript" else v.reference) for v in rows.values()]
     visits = visits[:limit]
@@ -84,7 +88,7 @@ def prepare_draft(
 def rehearse_draft(job: DraftJob, *, show_prompts: bool) -> Estimate:
     with open_dry_session(job.options, replies_folder(job.out), show_prompts=show_prompts) as session:
         run_blocking(_draft_all(job.visits, build_judge(job.options, session.calls), lambda: None))
-    return session.estimate(len(job.visits))
+    return session.estimate(len(job.visits), "encounter")
 
 
 @in_rounds
@@ -93,16 +97,8 @@ def run_draft(job: DraftJob) -> Draft:
     with open_run_folder(folder), open_judging(job.options, folder) as judging:
         with progress_bar("Drafting", len(job.visits), shown=True) as advance:
             drafts = run_blocking(_draft_all(job.visits, judging.judge, advance))
-        gaps = [
-            Gap(
-                measure=RECALL,
-                kind="pending" if why.kind == "pending" else "failed",
-                reason=why.reason,
-                items=0,
-                notes=drafts.count(why),
-            )
-            for why in dict.fromkeys(draft for draft in drafts if isinstance(draft, Unjudged))
-        ]
+        failures = Counter(draft for draft in drafts if isinstance(draft, Unjudged))
+        gaps = [why.as_gap(RECALL, count) for why, count in failures.items()]
         status, stopped = judging.finish(gaps)
         done = {
             visit.id: draft for visit, draft in zip(job.visits, drafts, strict=True) if not isinstance(draft, Unjudged)

@@ -6,8 +6,8 @@ from typing import Any
 from clinjudge.job import Data, Job, prepare
 from clinjudge.judge.rehearsal import Rehearsal
 from clinjudge.judge.selection import build_judge
-from clinjudge.judge.sessions import open_dry_session
 from clinjudge.models.forecast import Estimate
+from clinjudge.models.sessions import open_dry_session
 from clinjudge.notes.items import METRICS
 from clinjudge.notes.pipeline import judge_notes
 from clinjudge.notes.similarity import NO_METRICS

@@ -5,9 +5,9 @@ from statistics import fmean
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError, missing_extra
-from clinjudge.judge.options import ModelOptions
 from clinjudge.judge.questions import Unjudged
 from clinjudge.models.bertscore import SCIBERT
+from clinjudge.models.options import ModelOptions
 from clinjudge.notes.items import METRICS
 from clinjudge.notes.similarity import TextMetrics, metric_names
 

@@ -14,6 +14,7 @@ from clinjudge.judge.embedded.language import seems_english
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.judge.selection import require_writers
 from clinjudge.notes.encounters import data_name
+from clinjudge.options import check_seed
 from clinjudge.prompts.loader import FUZZ
 from clinjudge.qa.fuzz.details import Detail, read_details
 from clinjudge.qa.fuzz.rewriters import Assumption
@@ -67,7 +68,8 @@ def prepare_fuzz(
 ) -> FuzzJob:
     own = FuzzOptions.read({name: given.pop(name) for name in FuzzOptions.model_fields if name in given})
     options, tables = JudgeOptions.read(given), tables_of(data)
-    _check_usage(own, options, seed)
+    _check_usage(own, options)
+    check_seed(seed)
     [(_, method)] = line_up(MCQ, own, options, explain=False).values()
     questions = read_questions(MCQ, tables, own)
     chosen = distinct(questions)[: own.limit]
@@ -96,7 +98,7 @@ def prepare_fuzz(
     )
 
 
-def _check_usage(own: FuzzOptions, options: JudgeOptions, seed: int) -> None:
+def _check_usage(own: FuzzOptions, options: JudgeOptions) -> None:
     require_writers([own.rewriter] if own.rewriter else [])
     is_embedded = options.second_opinion or ("judge" in options.model_fields_set and EMBEDDED in options.judge)
     foreign = next((name for name in _OF_OTHER_TASKS if getattr(own, name)), None)
@@ -113,7 +115,6 @@ def _check_usage(own: FuzzOptions, options: JudgeOptions, seed: int) -> None:
             0 < own.controls < _FEWEST_CONTROLS
         ),
         "--examples are shown only with --shots N. Give that too.": own.examples is not None and not own.shots,
-        "--seed must be 0 or more.": seed < 0,
     }
     if fault := next((message for message, holds in faults.items() if holds), None):
         raise ClinjudgeError(fault)

@@ -9,14 +9,15 @@ from clinjudge.files.writing import replace_together
 from clinjudge.fuzz_job import FuzzJob, prepare_fuzz
 from clinjudge.hashing import digest
 from clinjudge.job import Data
-from clinjudge.judge.selection import build_judge, model_client
-from clinjudge.judge.sessions import open_dry_session, open_session
+from clinjudge.judge.selection import build_judge
 from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import LocalChatModel
 from clinjudge.models.config import named_models
 from clinjudge.models.forecast import Estimate
 from clinjudge.models.letters import LetterModel
+from clinjudge.models.selection import model_client
+from clinjudge.models.sessions import open_dry_session, open_session
 from clinjudge.qa.fuzz.checking import check
 from clinjudge.qa.fuzz.figures import doubts, figures, gaps, trial_record
 from clinjudge.qa.fuzz.loop import Fuzzer, Trial
@@ -123,7 +124,7 @@ def _cast(job: FuzzJob, calls: Calls) -> _Cast:
     if isinstance(job.source, Assumption):
         options = options_under_test(job.options, own.rewriter_api_base, judged=job.is_judged)
         client = model_client(
-            str(own.rewriter), named_models(options.config), options, calls, one_of_several=not own.rewriter_api_base
+            str(own.rewriter), named_models(options.config), options, calls, shares_api_base=not own.rewriter_api_base
         )
         rewriter, closers = ModelRewriter(client, job.source), [*closers, client.model.close]
     else:
@@ -144,7 +145,8 @@ def _cast(job: FuzzJob, calls: Calls) -> _Cast:
 
 def _target(job: FuzzJob, calls: Calls) -> Target:
     own, options = job.own, options_under_test(job.options, job.own.model_api_base, judged=job.is_judged)
-    built = build_responder(MCQ, (own.model[0], job.method), own, options, job.prompters[0], calls, explain=False)
+    chosen, has_company = (own.model[0], job.method), job.is_judged or bool(own.rewriter)
+    built = build_responder(MCQ, chosen, own, options, job.prompters[0], calls, explain=False, has_company=has_company)
     logits = None
     if (
         isinstance(built, ChatResponder)

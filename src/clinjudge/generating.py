@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,14 @@ from clinjudge.generation.templates import DEFAULT_PROMPT, NoteTemplate
 from clinjudge.generation.visits import read_visits
 from clinjudge.generation.writers import Writer, Written, build_writers, write_notes
 from clinjudge.job import Data, tables_of
-from clinjudge.judge.options import ModelOptions, one_or_more
 from clinjudge.judge.questions import Unjudged
-from clinjudge.judge.sessions import open_dry_session, open_session
 from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.models.calls import Calls
 from clinjudge.models.forecast import Estimate
+from clinjudge.models.options import ModelOptions
+from clinjudge.models.sessions import open_dry_session, open_session
 from clinjudge.notes.encounters import Note
+from clinjudge.options import check_limit, one_or_more
 from clinjudge.report.progress import progress_bar
 from clinjudge.runs.folder import open_run_folder
 from clinjudge.runs.summary import Gap
@@ -70,8 +71,9 @@ def prepare_generation(
     **model_options: Any,
 ) -> GenerationJob:
     options, models, path = ModelOptions.read(model_options), one_or_more(model), Path(out).expanduser()
-    if not (models and all(models)) or (limit is not None and limit < 1):
-        raise ClinjudgeError("Name a model with --model, and give a --limit of 1 or more.")
+    if not (models and all(models)):
+        raise ClinjudgeError("Name the model that writes the notes with --model M.")
+    check_limit(limit)
     tables, templates = tables_of(data), [NoteTemplate(given) for given in one_or_more(prompt or DEFAULT_PROMPT)]
     visits = read_visits(tables, columns or {}, limit)
     for template in templates:
@@ -129,6 +131,5 @@ def run_generation(job: GenerationJob, *, overwrite: bool, progress: bool) -> Ge
 def _gaps(written: Mapping[str, Sequence[Written]], visits: Sequence[Note]) -> Iterator[Gap]:
     for system, notes in written.items():
         for why, count in Counter(note for note in notes if isinstance(note, Unjudged)).items():
-            pending, first = why.kind == "pending", visits[notes.index(why)]
-            reason = why.reason if pending else f"{why.reason} (first at {first.place})"
-            yield Gap(measure=system, kind="pending" if pending else "failed", reason=reason, items=0, notes=count)
+            where = "" if why.kind == "pending" else f" (first at {visits[notes.index(why)].place})"
+            yield replace(why, reason=why.reason + where).as_gap(system, count)

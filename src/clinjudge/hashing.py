@@ -8,3 +8,8 @@ def digest(*parts: object, length: int = 16) -> str:
     """Stored runs hold these values, so the recipe must never change."""
     canonical = json.dumps(parts, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(canonical.encode("ascii")).hexdigest()[:length]
+
+
+def reply_key(*parts: object) -> str:
+    """For the store, where a collision would give one request another's reply."""
+    return digest(*parts, length=40)

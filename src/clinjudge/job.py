@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike, Table, table_path
 from clinjudge.gates.naming import Gate, Limits, read_gates
-from clinjudge.judge.options import EMBEDDED, JudgeOptions, one_or_more
+from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.models.bertscore import ENGLISH_BERT
 from clinjudge.notes.carried import with_facts_from
 from clinjudge.notes.criteria import needs_an_llm
@@ -19,6 +19,7 @@ from clinjudge.notes.items import METRICS
 from clinjudge.notes.plan import Plan, make_plan
 from clinjudge.notes.similarity import TextMetrics, metric_names
 from clinjudge.notes.slices import Slicer, make_slicers
+from clinjudge.options import check_limit, check_seed, one_or_more
 from clinjudge.report.contents import without_ids
 from clinjudge.report.outputs import Outputs, Paths
 from clinjudge.rubrics.rubric import STYLE, Rubric
@@ -58,8 +59,7 @@ def prepare(
     bertscore_layer: int | None = None,
     **options: Any,
 ) -> Job:
-    if limit is not None and limit < 1:
-        raise ClinjudgeError("--limit must be 1 or more.")
+    check_limit(limit)
     tables, checklists, rubrics = (
         tables_of(data),
         [] if checklist is None else tables_of(checklist),
@@ -102,8 +102,7 @@ def job_for(
     **judge_options: Any,
 ) -> Job:
     options = JudgeOptions.read(judge_options)
-    if seed < 0:
-        raise ClinjudgeError("--seed must be 0 or more.")
+    check_seed(seed)
     gates = read_gates(fail_under, fail_over, plan.measures, dict.fromkeys(note.system for note in plan.notes))
     slicers = make_slicers(by, [note.columns for note in plan.notes])
     outputs = Outputs.read(no_text, markdown, export, filter(None, map(table_path, (*tables, *other_inputs))))

@@ -57,7 +57,8 @@ def rewrite_report(
     """The page keeps the run's own gates, and its slices unless others are given. The summary has only new gates."""
     run = read_scored_run(folder)
     stored, seed = run.summary, int(signature_part(run.summary.signature, "seed") or 0)
-    gates = read_gates(fail_under, fail_over, next(iter(stored.systems.values())), stored.systems)
+    measures = dict.fromkeys(measure for scores in stored.systems.values() for measure in scores)
+    gates = read_gates(fail_under, fail_over, measures, stored.systems)
     slicers = make_slicers(by or stored.slices, [note.columns for note in run.notes])
     run, pairs = with_slices(run, slicers, seed), systems_within(run, slicers, seed)
     results = check_gates(gates, stored, run.notes)

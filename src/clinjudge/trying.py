@@ -19,10 +19,11 @@ from clinjudge.notes.facts import fact_key
 from clinjudge.rubrics.answers import did_you_mean, verdict_word
 from clinjudge.rubrics.reading import read_rubric_file
 from clinjudge.rubrics.rubric import Criterion, Rubric, own_answer
+from clinjudge.rubrics.tried import Tried, TriedCriterion
 from clinjudge.rubrics.writing import NOTES_SHEET
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.run import read_notes, read_summary, read_verdicts
-from clinjudge.runs.summary import FORMAT, Gap, Status, Stored
+from clinjudge.runs.run import read_note_records, read_summary, read_verdicts
+from clinjudge.runs.summary import FORMAT
 
 log = logging.getLogger(__name__)
 
@@ -39,28 +40,6 @@ _EXPECTED = Columns(
 
 _Expected = dict[tuple[str, str, str], str]
 """By question, note id and system. A blank system stands for all."""
-
-
-class TriedCriterion(Stored):
-    question: str
-    verdicts: list[VerdictRecord]
-    """Each has the author's answer as `author`, and whether it is a `mismatch`."""
-    discriminates: bool | None
-    """None unless two notes have a verdict."""
-
-
-class Tried(Stored):
-    format: int
-    rubric: str
-    judge: str
-    status: Status
-    stopped: str | None
-    scores: list[tuple[str, str, float | None]]
-    """Each note's id, system and score."""
-    criteria: list[TriedCriterion]
-    expected: int
-    mismatches: int
-    gaps: list[Gap]
 
 
 @dataclass(frozen=True)
@@ -125,7 +104,7 @@ def read_trial(trial: Trial) -> Tried:
         format=FORMAT,
         rubric=trial.rubric.name,
         **summary.model_dump(include={"judge", "status", "stopped", "gaps"}),
-        scores=[(note.id, note.system, note.scores[measure].score) for note in read_notes(folder)],
+        scores=[(note.id, note.system, note.scores[measure].score) for note in read_note_records(folder)],
         criteria=list(_criteria(trial.rubric, records)),
         expected=sum(mark["mismatch"] is not None for mark in marks),
         mismatches=sum(bool(mark["mismatch"]) for mark in marks),

@@ -127,7 +127,7 @@ def test_a_users_template_sees_columns_and_text_stays_text(server, generate):
         ("{{ transcript }} {% if %}", {}, "line 1"),
         ("{{ transcript.__class__.__mro__ }}", {}, "unsafe"),
         ("{{ transcript }}", {"model": "local"}, "cannot write"),
-        ("{{ transcript }}", {"out": "notes.doc"}, "ends in"),
+        ("{{ transcript }}", {"out": "notes.doc"}, "must end in"),
         ("{{ transcript }}", {"prompt": "sope"}, "detailed, soap"),
     ],
 )

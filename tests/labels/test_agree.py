@@ -108,7 +108,7 @@ def test_the_command_lists_disagreements_as_text(score, cli):
     [row] = csv.DictReader(Path("out.csv").read_text(encoding="utf-8-sig").splitlines())
     assert row["item"].startswith("'=SUM")
     assert json.loads(cli("agree", "run", "labels.csv", "--json").out) == clinjudge.agree("run", "labels.csv")
-    assert "would replace the labels" in cli("agree", "run", "labels.csv", "--disagreements", "labels.csv").err
+    assert "is an input" in cli("agree", "run", "labels.csv", "--disagreements", "labels.csv").err
 
 
 @given(st.text(max_size=6) | st.floats() | st.sampled_from(["Yes.", "1,5", "-", "9" * 400]))

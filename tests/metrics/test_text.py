@@ -8,9 +8,9 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import clinjudge
 from clinjudge.metrics import overlap
-from clinjudge.metrics.matching import normalised
 from clinjudge.metrics.wordnet import load_wordnet
 from clinjudge.models.bertscore import ENGLISH_BERT, BertScorer
+from clinjudge.text.words import normalised
 from tests.conftest import lacking
 from tests.samples import NOTE, figures, visit
 

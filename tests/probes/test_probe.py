@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import clinjudge
 from clinjudge.notes.encounters import Note
-from clinjudge.probes.errors import ERRORS, Site
 from clinjudge.probes.grounds import Grounds
+from clinjudge.probes.planting import ERRORS, Site
 from clinjudge.probes.trials import draw_trials
 from clinjudge.text.notes import note_segments
 from tests.loopback import Error, by_overlap

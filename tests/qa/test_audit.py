@@ -270,3 +270,12 @@ def test_a_leak_takes_the_question_and_its_answer():
 def test_an_explanation_that_names_a_letter_keeps_the_order(explanation, stays):
     audit([{**row, "answer": "A", "explanation": explanation} for row in exam(8)], shuffle="mixed.jsonl")
     assert ({problem.key for problem in read("mixed.jsonl").values()} == {0}) == stays
+
+
+def test_a_copy_replaces_no_file_unasked():
+    Path("clean.csv").write_text("my own work")
+    with pytest.raises(clinjudge.ClinjudgeError, match="--overwrite"):
+        audit(exam(), clean="clean.csv")
+    assert Path("clean.csv").read_text() == "my own work"
+    audit(exam(), clean="clean.csv", overwrite=True)
+    assert len(read(Path("clean.csv"))) == 60

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clinjudge
-from clinjudge.metrics.matching import words_of
 from clinjudge.qa.fuzz.additions import Rewrite, checked, inserted
 from clinjudge.qa.fuzz.confidences import split_confidences
 from clinjudge.qa.fuzz.details import drawn, read_details
@@ -16,6 +15,7 @@ from clinjudge.qa.fuzz.neutral import neutral_text
 from clinjudge.qa.fuzz.rewriters import read_proposal
 from clinjudge.qa.problems import Problem
 from clinjudge.qa.responders import Response
+from clinjudge.text.words import words_of
 from tests.loopback import Error
 from tests.samples import write_csv
 

@@ -122,6 +122,14 @@ def test_both_methods_give_the_drop_and_the_calibration_error():
     assert logits["calibration_error"] == pytest.approx(gaps.abs().sum() / len(ROWS), abs=1e-5)
 
 
+def test_a_gate_on_a_system_that_lacks_the_measure_fails():
+    tiny("llama")
+    rows = [row | {"explanation": "It helps."} for row in ROWS]
+    clinjudge.benchmark("mcq", rows, model="hf:tiny", method="both", metrics="bleu", answer_tokens=1, out="run")
+    gates = clinjudge.write_report("run", fail_under=["hf:tiny logits:bleu=0", "hf:tiny chat:bleu=0"])["gates"]
+    assert [gate["passed"] for gate in gates] == [False, True]
+
+
 def test_a_real_vision_model_sees_the_image():
     from PIL import Image
 

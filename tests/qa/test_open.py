@@ -11,7 +11,7 @@ import clinjudge
 from clinjudge.judge.parsing import parse_reply
 from clinjudge.judge.questions import Question, Scale
 from clinjudge.qa.rules import split_rules
-from tests.loopback import Error, block, by_overlap
+from tests.loopback import Error, Loopback, block, by_overlap
 from tests.samples import figures, lines, write_csv
 
 GPT, CLAUDE = "openai/gpt-4o", "anthropic/claude-sonnet-4-6"
@@ -199,3 +199,32 @@ def test_real_ratings_are_read_and_errors_are_not(public_data):
     assert [reading and reading.value for reading in read] == [
         row["score"] if row["score"] > 0 else None for row in rows
     ]
+
+
+def test_another_models_results_are_not_replaced_unasked(server, grade):
+    server.respond = lambda call: by_overlap(call) if call.kind == "answer" else "Eat beans."
+    grade(answers(), model=CLAUDE)
+    assert grade(answers(), model=CLAUDE).status == "complete"
+    with pytest.raises(clinjudge.ClinjudgeError, match="another setup"):
+        grade(answers(), model="openai/gpt-4o-mini")
+
+
+@pytest.mark.parametrize("task", ["open", "mcq"])
+def test_the_judges_endpoint_never_gets_a_named_models_requests(server, grade, task):
+    with Loopback() as own:
+        own.respond = lambda call: "Answer: A"
+        Path("clinjudge.toml").write_text(f'[judges.ward]\nmodel = "hosted_vllm/w"\napi_base = "{own.url}"\n')
+        if task == "open":
+            grade(answers(1), model="ward")
+        else:
+            row = {"question": "Which?", "A": "Rest", "B": "Run", "answer": "B", "explanation": "It helps."}
+            clinjudge.benchmark("mcq", [row], model="ward", judge=GPT, api_base=server.url, out="run")
+    assert len(own.calls) == 1
+    assert all(call.body["model"] != "w" for call in server.calls)
+
+
+def test_a_comparison_of_answers_speaks_of_questions(grade, cli):
+    grade([*answers(), *answers(system="t", response="See a nurse.")])
+    shown = cli("compare", "run", "--markdown", "summary.md").out + Path("summary.md").read_text()
+    assert "on 3 questions" in shown
+    assert "encounter" not in shown and "a note" not in shown

@@ -6,7 +6,16 @@ from functools import partial
 import streamlit as st
 
 from clinjudge.app import launch, rows, session, text, trial
-from clinjudge.authoring.rubrics import Draft, Shelf, Verdicts, check_draft, uploaded_draft, workbook_of
+from clinjudge.authoring.rubrics import (
+    CheckedDraft,
+    Draft,
+    Shelf,
+    check_draft,
+    is_penalty,
+    is_yes_no,
+    uploaded_draft,
+    workbook_of,
+)
 from clinjudge.authoring.uploads import MAX_UPLOAD_MB, file_name
 from clinjudge.rubrics.instructions import COLUMN_HELP
 from clinjudge.rubrics.writing import CHOICES
@@ -56,7 +65,7 @@ def _start(shelf: Shelf) -> None:
                 rows.kept("rubric", lambda: uploaded_draft(file.name, file.getvalue()), anew=True)
 
 
-def _edit(draft: Draft, checked: Verdicts) -> None:
+def _edit(draft: Draft, checked: CheckedDraft) -> None:
     for at, row, (question, kind, answers, points, advice) in rows.editable(draft.rows, _COLUMNS, "criteria"):
         number = at + 1
         with question:
@@ -67,9 +76,9 @@ def _edit(draft: Draft, checked: Verdicts) -> None:
         with kind:
             rows.cell(st.selectbox, row, "type", f"Kind of answer {number}", CHOICES["type"])
         with answers:
-            if str(row.get("points")).strip().startswith("-") and row.get("type") in (None, "", "yes/no"):
+            if is_penalty(row) and is_yes_no(row):
                 st.text("no, since yes costs points")
-            elif row.get("type") in (None, "", "yes/no"):
+            elif is_yes_no(row):
                 rows.cell(st.selectbox, row, "expected", f"Good answer {number}", ("yes", "no"))
             else:
                 hint = "Complete = 1\nAbsent = 0" if row["type"] == "options" else "1 = unusable\n5 = flawless"

@@ -10,8 +10,8 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.report.wording import figure
 from clinjudge.rubrics.answers import verdict_word
 from clinjudge.rubrics.rubric import Rubric
+from clinjudge.rubrics.tried import Tried
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.trying import Tried
 
 _FICTIONAL, _PASTED, _UPLOADED = "Three fictional notes", "A note that I paste", "A file"
 

@@ -38,7 +38,7 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class CheckedDraft:
     rubric: Rubric | None
     """None until every error is mended."""
     errors: dict[int | None, list[str]]
@@ -46,7 +46,7 @@ class Verdicts:
     advice: dict[int | None, list[str]]
 
 
-def check_draft(draft: Draft) -> Verdicts:
+def check_draft(draft: Draft) -> CheckedDraft:
     found = RubricFile("rubric")
     read_about(draft.about, lambda _: "rubric", found)
     for number, row in enumerate(draft.rows, start=1):
@@ -56,7 +56,7 @@ def check_draft(draft: Draft) -> Verdicts:
     if is_reserved(str(found.about["name"])):
         found.errors.append("rubric: clinjudge has a score of this name already. Choose another name.")
     errors, advice = _by_row(found.errors), _by_row([f"{a.place}: {a.text}" for a in check_rubric(found).advice])
-    return Verdicts(None if errors else found.rubric(), errors, advice)
+    return CheckedDraft(None if errors else found.rubric(), errors, advice)
 
 
 def uploaded_draft(name: str, content: bytes) -> Draft:
@@ -104,11 +104,18 @@ class Shelf:
         return load_rubric(self.sources()[title])
 
 
+def is_yes_no(row: Cells) -> bool:
+    return row.get("type") in (None, "", "yes/no")
+
+
+def is_penalty(row: Cells) -> bool:
+    return str(row.get("points", "")).strip().startswith(("-", "−", "–"))
+
+
 def _in_use(row: Cells) -> Cells:
     """The table shows either the good answer or the list of answers, and what it hides does not count."""
-    is_yes_no = row.get("type") in (None, "", "yes/no")
-    penalty = str(row.get("points", "")).strip().startswith("-")
-    return row | ({"answers": ""} if is_yes_no else {"expected": ""}) | ({"expected": ""} if penalty else {})
+    hidden = {"answers": ""} if is_yes_no(row) else {"expected": ""}
+    return row | hidden | ({"expected": ""} if is_penalty(row) else {})
 
 
 def _in_the_tables_columns(row: Cells) -> Cells:

@@ -9,15 +9,17 @@ from typing import Any
 from clinjudge.authoring.uploads import put_upload, scratch_folder
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
-from clinjudge.judge.options import EMBEDDED, JudgeOptions, ModelOptions
-from clinjudge.judge.selection import model_settings
+from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.models.config import named_models
+from clinjudge.models.options import ModelOptions
+from clinjudge.models.selection import model_settings
 from clinjudge.models.whereabouts import STAYS_HERE, Whereabouts, whereabouts_of
 from clinjudge.notes.encounters import read_notes
 from clinjudge.rubrics.rubric import Criterion, Rubric
+from clinjudge.rubrics.tried import Tried
 from clinjudge.rubrics.writing import write_rubric
 from clinjudge.scoring import run_job
-from clinjudge.trying import DEFAULT_ENCOUNTERS, Tried, prepare_trial, read_trial
+from clinjudge.trying import DEFAULT_ENCOUNTERS, prepare_trial, read_trial
 
 Notes = Sequence[Mapping[str, str]]
 
@@ -41,7 +43,7 @@ class Judges:
         if name == EMBEDDED:
             return STAYS_HERE
         options = JudgeOptions.read(self._flags(name))
-        return whereabouts_of(model_settings(name, named_models(options.config), options, one_of_several=False))
+        return whereabouts_of(model_settings(name, named_models(options.config), options, shares_api_base=False))
 
     def test(self, name: str) -> float:
         """On a fictional note. Gives the seconds that it took."""

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from clinjudge.cli.options import AsJson, RunFolder, Seed
 from clinjudge.cli.outcome import print_json
-from clinjudge.errors import ClinjudgeError
 
 
 def command(
@@ -20,16 +19,16 @@ def command(
     """Measure a run's judge against people's labels."""
     from clinjudge.agreeing import measure_agreement
     from clinjudge.files.sheets import write_csv
+    from clinjudge.files.writing import check_new_file, make_private_folder
     from clinjudge.report.agreement import disagreement_rows, print_agreement
     from clinjudge.runs.run import run_folder
 
     target = disagreements.expanduser() if disagreements else None
-    if target and (target.suffix.lower() != ".csv" or not target.parent.is_dir() or target.is_dir()):
-        raise ClinjudgeError(f"--disagreements: {target} cannot be written. Name a .csv file in a folder that exists.")
-    if target and target.resolve() == labels.expanduser().resolve():
-        raise ClinjudgeError("--disagreements would replace the labels. Name another file.")
+    if target:
+        check_new_file(target, "--disagreements", (".csv",), [labels.expanduser()], overwrite=True)
     agreement = measure_agreement(run_folder(run), labels, seed)
     if target:
+        make_private_folder(target.parent)
         write_csv(target, disagreement_rows(agreement))
     if as_json:
         print_json(agreement.model_dump(mode="json"))

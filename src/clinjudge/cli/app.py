@@ -31,7 +31,7 @@ def command(
     """Open a web app in which clinicians write rubrics, rate blind and review the judge."""
     from clinjudge.app.launch import AppSettings, check_address, serve
     from clinjudge.authoring.trials import Judges
-    from clinjudge.judge.options import ModelOptions
+    from clinjudge.models.options import ModelOptions
     from clinjudge.ratings.store import RatingStore
     from clinjudge.runs.run import read_summary, run_folder
 
@@ -39,8 +39,10 @@ def command(
     judges = Judges(judge or (), ModelOptions.read({"api_base": api_base, "config": config, "models": models}))
     for name in judges.names:
         judges.whereabouts(name)  # a misspelt one is better refused here than on a clinician's page
-    if (api_base and not judge) or (for_raters and run is None):
-        raise ClinjudgeError("--api-base needs --judge, and --for-raters needs a run's folder.")
+    if api_base and not judge:
+        raise ClinjudgeError("--api-base needs --judge. Add that, or leave it out.")
+    if for_raters and run is None:
+        raise ClinjudgeError("--for-raters needs a run's folder. Name the one to rate.")
     if folder := _demo(judges.options.models) if run is None else run_folder(run):
         read_summary(folder)
         RatingStore(folder)

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from clinjudge.cli import outcome
 from clinjudge.cli.options import AsJson, Column, DryRun, Limit, ShowPrompts, renamed_columns, with_model_flags
@@ -49,9 +49,7 @@ def command(
         print(usage_sentence(result.usage))
     for gap in (gap for gap in result.gaps if gap.kind == "failed"):
         outcome.say(f"Warning: {gap.measure}: {counted(gap.notes, 'note')} not written: {gap.reason}.")
-    if result.status == "incomplete":
-        outcome.say("The missing notes have no row. Run the same command again to ask for those alone.")
-        raise Exit(outcome.Exit.INCOMPLETE)
     if result.status == "complete" and not as_json:
         print(printable(f"To score them: clinjudge score {shlex.quote(result.file)}"))
-    outcome.exit_for(result.status, result.stopped, ())
+    advice = "The missing notes have no row. Run the same command again to ask for those alone."
+    outcome.exit_for(result.status, result.stopped, (), advice=advice)

@@ -11,12 +11,14 @@ from typer import Argument, Option
 from clinjudge.errors import ClinjudgeError
 
 Notes = Annotated[list[Path], Argument(metavar="DATA...", help="Tables of notes, or folders of ID.note.txt files.")]
-Column = Annotated[list[str] | None, Option(metavar="note=NAME", help="Your name for a column. Repeatable.")]
+Column = Annotated[
+    list[str] | None, Option(metavar="OURS=YOURS", help="Your header for one of our columns. Repeatable.")
+]
 Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N encounters or questions.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The run folder.  [default: under runs/, named after DATA and the model]")
 ]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace finished results of another judge or rubric.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace finished results of another judge, model or rubric.")]
 Seed = Annotated[int, Option(metavar="N", help="Seeds the resampling behind the intervals.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the requests, tokens and dollars, and call nothing.")]
 ShowPrompts = Annotated[bool, Option("--show-prompts", help="A dry run that also prints every prompt.")]
@@ -24,11 +26,12 @@ AsJson = Annotated[bool, Option("--json", help="Print the result as JSON, and no
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="The folder that 'score' wrote.")]
 By = Annotated[list[str] | None, Option(metavar="COLUMN", help="Also score by this column's values. Repeatable.")]
 FailUnder = Annotated[
-    list[str] | None, Option(metavar="FIGURE=N", help="Exit with 1 below this, as in recall.critical=0.95. Repeatable.")
+    list[str] | None,
+    Option(metavar="FIGURE=N", help="Exit with 1 below this, as in recall=0.95 or accuracy=0.8. Repeatable."),
 ]
 FailOver = Annotated[
     list[str] | None,
-    Option(metavar="FIGURE=N", help="Exit with 1 above this, as in veracity.notes_contradicted=0.02. Repeatable."),
+    Option(metavar="FIGURE=N", help="Exit with 1 above this, as in usage.cost_usd=5. Repeatable."),
 ]
 NoText = Annotated[bool, Option("--no-text", help="Keep patient text out of the report, exports and terminal.")]
 Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")]
@@ -126,6 +129,7 @@ _AUDIT_FLAGS: dict[str, _Flag] = {
     "clean": (Path, "FILE", "Write a copy with its keys realigned, and without duplicates, leaks and wrong keys."),
     "shuffle": (Path, "FILE", "Write a copy with the options in random order."),
     "split": (Path, "DIR", "Write train.jsonl and test.jsonl, which share no image and no question."),
+    "overwrite": (bool, "", "Replace copies that exist, and another command's results."),
     "test_share": (float, "SHARE", "The split's share of test rows.  [default: as it is now, or else 0.2]"),
     "seed": (int, "N", "Seeds the shuffling, the split and the map.  [default: 0]"),
 }
@@ -198,7 +202,7 @@ with_answering_flags = _adding(_ANSWERING_FLAGS)
 with_benchmark_flags = _adding(_ANSWERING_FLAGS | _RESPONSE_FLAGS | _PROMPT_FLAGS | _METRIC_FLAGS)
 with_key_flags = _adding(_KEY_FLAGS)
 with_audit_flags = _adding(
-    _AUDIT_FLAGS | _KEY_FLAGS, {name: _FOLDER_FLAGS[name] for name in ("column", "out", "overwrite", "as_json")}
+    _AUDIT_FLAGS | _KEY_FLAGS, {name: _FOLDER_FLAGS[name] for name in ("column", "out", "as_json")}
 )
 with_fuzz_flags = _adding(
     _FUZZ_FLAGS | _PROMPT_FLAGS | _KEY_FLAGS | _MODEL_FLAGS,

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from clinjudge.runs.summary import Gap, GateResult, Summary
 
 
+_ASK_AGAIN = "Some items could not be judged. Once the cause is mended, the same command asks for those alone."
+
+
 class Exit(IntEnum):
     DONE = 0
     GATE_FAILED = 1
@@ -80,7 +83,9 @@ def exit_for_gates(gates: Sequence["GateResult"], *, shown: bool) -> None:
         raise typer.Exit(Exit.GATE_FAILED)
 
 
-def exit_for(status: str, stopped: str | None, gaps_not_shown: Sequence["Gap"], noun: str = "note") -> NoReturn:
+def exit_for(
+    status: str, stopped: str | None, gaps_not_shown: Sequence["Gap"], noun: str = "note", advice: str = _ASK_AGAIN
+) -> NoReturn:
     from clinjudge.report.wording import gap_sentence
 
     if status == "stopped":
@@ -89,7 +94,7 @@ def exit_for(status: str, stopped: str | None, gaps_not_shown: Sequence["Gap"], 
     for gap in gaps_not_shown:
         say(f"Warning: {gap_sentence(gap, noun)}")
     if status == "incomplete":
-        say("Some items could not be judged. Run the same command again to ask for those alone.")
+        say(advice)
         raise typer.Exit(Exit.INCOMPLETE)
     raise typer.Exit(Exit.DONE)
 

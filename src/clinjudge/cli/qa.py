@@ -53,10 +53,11 @@ def vqa(
     images: Annotated[
         Path | None, Option(metavar="DIR", help="The images.  [default: beside DATA, or in 'images' there]")
     ] = None,
+    batch_size: BatchSize = None,
     **flags: Any,
 ) -> None:
     """Score answers about images by exact match and BERTScore, with open and closed questions apart."""
-    _benchmark("vqa", data, images=images, **flags)
+    _benchmark("vqa", data, images=images, batch_size=batch_size, **flags)
 
 
 @app.command("open")

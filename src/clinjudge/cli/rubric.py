@@ -120,7 +120,7 @@ def try_out(
     elif not tried.stopped:
         print_tried(tried)
         say_where(trial.job.folder / REPORT_FILE, trial.job.outputs)
-    exit_for(tried.status, tried.stopped, ())
+    exit_for(tried.status, tried.stopped, tried.gaps if as_json else ())
 
 
 @app.command()
@@ -159,6 +159,5 @@ def draft(
     if result.status == "incomplete":
         for gap in result.gaps:
             say(f"Warning: {counted(gap.notes, 'encounter')} without a draft: {gap.reason}.")
-        say("To ask for those again, run the same command with --overwrite before you edit the file.")
-        raise typer.Exit(Exit.INCOMPLETE)
-    exit_for(result.status, result.stopped, ())
+    advice = "To ask for those again, run the same command with --overwrite before you edit the file."
+    exit_for(result.status, result.stopped, (), advice=advice)

@@ -23,7 +23,8 @@ def _negligible(found: Difference) -> float:
 def pair_conclusion(pairing: Pairing, differences: Sequence[Difference]) -> str:
     first, second = pairing.baseline.name, pairing.candidate.name
     if not pairing.notes:
-        return f"{second} cannot be compared with {first}: they share no encounter with the same id and transcript."
+        _, transcript, encounter = pairing.nouns
+        return f"{second} cannot be compared with {first}: they share no {encounter} with the same id and {transcript}."
     unmet = [
         f"Not compared: {listed(m for m, own in pairing.not_compared.items() if own == why)}, since {why}."
         for why in dict.fromkeys(pairing.not_compared.values())

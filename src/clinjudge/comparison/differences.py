@@ -47,6 +47,7 @@ def compare_pairs(pairings: Sequence[Pairing], slicers: Sequence[Slicer], seed: 
             Pair(
                 baseline=pairing.baseline.name,
                 candidate=pairing.candidate.name,
+                kind=pairing.baseline.run.summary.kind,
                 encounters=len(pairing.notes),
                 conclusion=pair_conclusion(pairing, differences),
                 differences=differences,

@@ -29,12 +29,13 @@ def regression_gates(
         faults = "; ".join(_faults(pair, pairing))
         reason = faults or "no figure is clearly worse"
         if not faults and not pairing.identical and pair.encounters < fewest_encounters(tests):
-            reason += f", though {counted(pair.encounters, 'encounter')} may be too few for any loss to show"
+            reason += f", though {counted(pair.encounters, pair.nouns.encounter)} may be too few for any loss to show"
         gate = f"{_GATE} from {pair.baseline}"
         yield GateResult(gate=gate, system=pair.candidate, passed=not faults, value=None, reason=reason)
 
 
 def _faults(pair: Pair, pairing: Pairing) -> Iterator[str]:
+    note, transcript, encounter = pair.nouns
     if worse := [f"{label(d)} ({signed(d.difference)})" for d in pair.differences if d.outcome == "worse"]:
         yield f"it is worse on {listed(worse)}"
     if not pair.differences:
@@ -44,10 +45,10 @@ def _faults(pair: Pair, pairing: Pairing) -> Iterator[str]:
         if measure in pairing.baseline.scores and pairing.baseline.scores[measure].score is not None:
             yield f"{measure} could not be compared, since {why}"
     if missing := len(pairing.baseline.notes) - len(pairing.notes):
-        yield f"it has no note of the same transcript for {missing:,} of the baseline's encounters"
+        yield f"it has no {note} of the same {transcript} for {missing:,} of the baseline's {encounter}s"
     for measure in (measure for measure in pairing.baseline.scores if measure in pairing.candidate.scores):
         if measure in pairing.by_measure and (other := sum(not same_basis(measure, *notes) for notes in pairing.notes)):
-            yield f"{measure} was judged against other items in {counted(other, 'encounter')}"
+            yield f"{measure} was judged against other items in {counted(other, encounter)}"
         tallies = [(first.tallies[measure], second.tallies[measure]) for first, second in pairing.notes]
         unjudged = sum(
             (not own.judged and not (own.skipped and earlier.skipped))
@@ -56,4 +57,4 @@ def _faults(pair: Pair, pairing: Pairing) -> Iterator[str]:
             for earlier, own in tallies
         )
         if unjudged:
-            yield f"{measure} is not wholly judged in {counted(unjudged, 'encounter')}"
+            yield f"{measure} is not wholly judged in {counted(unjudged, encounter)}"

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from clinjudge.runs.records import Evidence
-from clinjudge.runs.summary import Figure, GateResult, Interval, Status, Stored
+from clinjudge.runs.summary import Figure, GateResult, Interval, Kind, Status, Stored
+from clinjudge.text.phrases import NOUNS, Nouns
 
 FORMAT = 1
 COMPARISON_FILE = "comparison.json"
@@ -64,6 +65,7 @@ class Change(Stored):
 class Pair(Stored):
     baseline: str
     candidate: str
+    kind: Kind = "notes"
     encounters: int
     conclusion: str
     differences: list[Difference]
@@ -78,6 +80,10 @@ class Pair(Stored):
     """None where the items were not compared."""
     gained: list[Change]
     lost: list[Change]
+
+    @property
+    def nouns(self) -> Nouns:
+        return NOUNS[self.kind]
 
 
 class Flip(Stored):

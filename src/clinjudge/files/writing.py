@@ -1,7 +1,7 @@
 """Files that appear whole or not at all, and that only their owner can read."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -36,6 +36,14 @@ def check_target(path: Path, flag: str, inputs: Iterable[Path] = ()) -> None:
         raise ClinjudgeError(f"{flag}: {path} is a link or a stream. Name a plain file.")
     if not usable:
         raise ClinjudgeError(f"{flag}: {path} cannot be written. Name a file in a folder that you can write to.")
+
+
+def check_new_file(path: Path, flag: str, suffixes: Sequence[str], inputs: Iterable[Path], *, overwrite: bool) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise ClinjudgeError(f"{flag}: {path} must end in one of: {', '.join(suffixes)}.")
+    check_target(path, flag, inputs)
+    if path.exists() and not overwrite:
+        raise ClinjudgeError(f"{path} exists. Name another file, or give --overwrite to replace it.")
 
 
 def write_failure(path: Path, cause: object) -> ResumableError:

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import yaml
-from pydantic import ValidationError
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.limits import YAML_CHARACTERS, YAML_DEPTH, YAML_VALUES
@@ -23,23 +22,6 @@ class YamlDocument:
         while route and route not in self._lines:
             route = route[:-1]
         return f"{self.source}, line {self._lines.get(route, 1)}"
-
-    def problems(self, error: ValidationError) -> list[str]:
-        """A model's complaints about this document, by line."""
-        found = []
-        details = error.errors()
-        for detail in details:
-            key = next((step for step in reversed(detail["loc"]) if isinstance(step, str)), "")[:40]
-            cause = {
-                "missing": f"'{key}' is missing. Add it",
-                "extra_forbidden": f"'{key}' is not a known key. Correct or delete it",
-                "value_error": detail["msg"].removeprefix("Value error, "),
-                "tuple_type": f"'{key}' must be a list, with '- ' before each entry",
-                "model_type": f"each entry of '{key}' must have keys, such as 'question: ...'",
-            }.get(detail["type"], f"'{key}': {detail['msg'].lower()}")
-            if detail["type"] != "too_short" or len(details) == 1:  # a list is "short" once its entries fail
-                found.append(f"{self.place(*detail['loc'])}: {cause}.")
-        return found
 
     def _build(self, node: yaml.Node, route: _Route) -> object:
         self._lines[route] = node.start_mark.line + 1

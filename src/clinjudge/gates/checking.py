@@ -27,6 +27,8 @@ def _check(gate: Gate, summary: Summary, notes: Sequence[ScoredNote]) -> Iterato
         return
     for system in [gate.system] if gate.system else summary.systems:
         if (whole := summary.systems[system].get(gate.measure)) is None:
+            if gate.system:
+                yield _result(gate, system, None, None, "this system was not scored for it")
             continue  # logits come with no explanation to score
         parts, tallies = getattr(whole, gate.parts), [n.tallies[gate.measure] for n in notes if n.system == system]
         part = gate.section and _named(parts, gate.section)

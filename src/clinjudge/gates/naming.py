@@ -14,7 +14,7 @@ from clinjudge.runs.summary import Agreement, Score, Spend
 Limits: TypeAlias = str | Iterable[str] | Mapping[str, float]
 
 USAGE, AGREEMENT = "usage", "agreement"
-_LOWER_IS_BETTER = (NOTES_CONTRADICTED, "contradicted", "unsupported", "unanswered", "calibration_error")
+_LOWER_IS_BETTER = (NOTES_CONTRADICTED, "contradicted", "unsupported", "unanswered", "calibration_error", "drop")
 _CHOICE_FIGURES = ("macro", "unanswered", "calibration_error", "drop")
 ENDS = ("low", "high")
 
@@ -122,6 +122,7 @@ def _figures(measure: str) -> Iterator[str]:
             yield name
     if measure == ACCURACY:
         yield from _CHOICE_FIGURES
+        yield from (f"{name}_interval.{end}" for name in ("macro", "drop") for end in ENDS)
 
 
 def _run_figures(measures: Collection[str]) -> list[str]:

@@ -11,7 +11,7 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text
 from clinjudge.files.decoding import read_bytes
 from clinjudge.files.sheets import fits_a_cell, write_csv, write_workbook
-from clinjudge.files.writing import check_target, replace_together, write_atomically
+from clinjudge.files.writing import check_new_file, replace_together, write_atomically
 from clinjudge.notes.encounters import Note, read_notes
 from clinjudge.runs.signature import judge_differences
 from clinjudge.runs.summary import Gap, Status, Stored, Usage
@@ -44,9 +44,7 @@ def replies_folder(out: Path) -> Path:
 
 
 def check_name(out: Path, inputs: Sequence[Path], visits: Sequence[Note]) -> None:
-    if out.suffix.lower() not in _SUFFIXES:
-        raise ClinjudgeError(f"--out {out}: name a file that ends in one of {', '.join(_SUFFIXES)}.")
-    check_target(out, "--out", inputs)
+    check_new_file(out, "--out", _SUFFIXES, inputs, overwrite=True)  # `check_replaceable` knows what may stay
     for visit in visits:
         _require_room(out, visit.place, note_row(visit, "", ""))
 

@@ -9,14 +9,15 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text
 from clinjudge.generation.templates import NoteTemplate
 from clinjudge.judge.asking import Form, ask_all
-from clinjudge.judge.options import ModelOptions
 from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Unjudged
-from clinjudge.judge.selection import model_client, require_writers
+from clinjudge.judge.selection import require_writers
 from clinjudge.models.calls import Calls
 from clinjudge.models.client import Client
 from clinjudge.models.config import named_models
+from clinjudge.models.options import ModelOptions
 from clinjudge.models.requests import Reply, Turn
+from clinjudge.models.selection import model_client
 from clinjudge.notes.encounters import Note
 from clinjudge.tasks import in_turn, together
 
@@ -41,10 +42,13 @@ class Writer:
         return await ask_for_text(self.client, self.template.render(visit))
 
 
-def writer_clients(models: Sequence[str], options: ModelOptions, calls: Calls) -> list[Client]:
+def writer_clients(
+    models: Sequence[str], options: ModelOptions, calls: Calls, *, shares_api_base: bool = False
+) -> list[Client]:
     require_writers(models)
     named = named_models(options.config)
-    return [model_client(model, named, options, calls, one_of_several=len(models) > 1) for model in models]
+    shared = shares_api_base or len(models) > 1
+    return [model_client(model, named, options, calls, shares_api_base=shared) for model in models]
 
 
 def build_writers(

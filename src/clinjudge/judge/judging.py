@@ -8,7 +8,7 @@ from pathlib import Path
 from clinjudge.judge.options import JudgeOptions
 from clinjudge.judge.questions import Judge
 from clinjudge.judge.selection import build_judge
-from clinjudge.judge.sessions import Session, open_session
+from clinjudge.models.sessions import Session, open_session
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from clinjudge.runs.summary import Gap
 from clinjudge.text.segment import Segment
 
 Fault = Literal["contradicted", "unsupported"]
@@ -86,6 +87,11 @@ class Unjudged:
     kind: Literal["failed", "too long", "skipped", "pending"] = "failed"
     """`skipped`: this judge cannot answer it. `pending`: left for a later run."""
     votes: tuple["Vote", ...] = ()
+
+    def as_gap(self, measure: str, notes: int) -> Gap:
+        """For whole notes that are missing for this reason."""
+        kind: Literal["pending", "failed"] = "pending" if self.kind == "pending" else "failed"
+        return Gap(measure=measure, kind=kind, reason=self.reason, items=0, notes=notes)
 
 
 Answer = Verdict | Unjudged

@@ -4,24 +4,17 @@ from collections.abc import Sequence
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.judge.llm import LlmJudge
-from clinjudge.judge.options import EMBEDDED, JudgeOptions, ModelOptions
+from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.judge.panel import Panel
 from clinjudge.judge.questions import Judge
 from clinjudge.judge.rehearsal import NoJudge
 from clinjudge.judge.second_opinion import SecondOpinion
-from clinjudge.models.batches.outbox import check_for_batches
 from clinjudge.models.calls import Calls
-from clinjudge.models.chat_local import LocalChatModel
-from clinjudge.models.client import Client
 from clinjudge.models.config import named_models
 from clinjudge.models.forecast import Forecast
-from clinjudge.models.hosted import HostedModel
-from clinjudge.models.local_text import HF_PREFIX, UnderTest
-from clinjudge.models.pacing import Pacer
-from clinjudge.models.settings import ModelSettings
+from clinjudge.models.selection import model_client
 from clinjudge.prompts.loader import Prompts
 
-_OVERRIDES = {"api_base", "concurrency", "context_tokens", "output_tokens", "rpm", "tpm", "timeout"}
 _NEED_AN_LLM = ("api_base", "prompts", "batch", "batch_in", "batch_out", "second_opinion")
 _NEED_THE_EMBEDDED = ("thorough", "inference_model", "embedding_model")
 
@@ -48,7 +41,7 @@ def build_judge(options: JudgeOptions, calls: Calls) -> Judge:
         if name == EMBEDDED:
             members.append(_embedded(options, calls))
             continue
-        client = model_client(name, named, options, calls, one_of_several=len(options.judge) > 1)
+        client = model_client(name, named, options, calls, shares_api_base=len(options.judge) > 1)
         labels = [name] if options.repeat == 1 else [f"{name}#{n + 1}" for n in range(options.repeat)]
         members += [LlmJudge(label, client, prompts, options.batch_size, n) for n, label in enumerate(labels)]
     if len({str(member.identity() | {"packing": None}) for member in members}) < len(options.judge):
@@ -72,38 +65,3 @@ def require_writers(models: Sequence[str]) -> None:
         raise ClinjudgeError(f"--model {EMBEDDED}: the embedded judge cannot write. Name a chat model, or hf:NAME.")
     if len(set(models)) < len(models):
         raise ClinjudgeError("A model is named twice. Name each once.")
-
-
-def model_settings(
-    name: str, named: dict[str, ModelSettings], options: ModelOptions, *, one_of_several: bool
-) -> ModelSettings:
-    settings = named.get(name) or ModelSettings(model=name)
-    flags = options.model_dump(include=_OVERRIDES, exclude_none=True)
-    if settings.api_base and one_of_several:
-        flags.pop("api_base", None)  # the flag is then for the models that have no endpoint of their own
-    return settings.model_copy(update=flags)
-
-
-def model_client(
-    name: str, named: dict[str, ModelSettings], options: ModelOptions, calls: Calls, *, one_of_several: bool
-) -> Client:
-    settings = model_settings(name, named, options, one_of_several=one_of_several)
-    if settings.model.startswith(HF_PREFIX):
-        client = local_client(name, LocalChatModel, settings, options, calls)
-    else:
-        client = Client(name, HostedModel(settings), calls, Pacer(settings.concurrency, settings.rpm, settings.tpm))
-    if options.batch:
-        check_for_batches(name, client.model, calls.warn)
-    return client
-
-
-def local_client(
-    name: str,
-    kind: type[LocalChatModel],
-    settings: ModelSettings,
-    options: ModelOptions,
-    calls: Calls,
-    tested: UnderTest | None = None,
-) -> Client:
-    model = kind(settings, options.models, tested, calls.cluster)
-    return Client(name, model, calls, Pacer(model.requests_at_once, None, None))

@@ -10,7 +10,7 @@ from clinjudge.labels.reading import FAIL, PASS, Label
 from clinjudge.notes.facts import fact_key
 from clinjudge.rubrics.rubric import own_answer
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.run import read_notes, read_verdicts
+from clinjudge.runs.run import read_note_records, read_verdicts
 
 
 @dataclass
@@ -88,7 +88,7 @@ def _mark_of(record: VerdictRecord) -> str | float | None:
 
 def _notes(folder: Path, labels: Sequence[Label]) -> Iterator[Labelled]:
     wanted = {label.id for label in labels if label.rates_a_note}
-    for note in read_notes(folder) if wanted else ():
+    for note in read_note_records(folder) if wanted else ():
         if note.id in wanted:
             yield from (Labelled(note.id, note.system, name, score.score) for name, score in note.scores.items())
 

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr
 
+from clinjudge.metrics.intervals import t_95
 from clinjudge.runs.summary import Figure
 
 Rows = NDArray[np.intp]
@@ -34,7 +35,7 @@ def bootstrap(
     draws = np.random.default_rng(seed).integers(count, size=(_RESAMPLES, count))
     resampled = [statistics(np.concatenate([groups[at] for at in drawn])) for drawn in draws]
     # Hesterberg's expanded percentiles, since plain ones are too narrow for few encounters.
-    tail = float(ndtr(-math.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.975)))
+    tail = float(ndtr(-math.sqrt(count / (count - 1)) * t_95(count - 1)))
     figures = {}
     for name, value in observed.items():
         values = [found for sample in resampled if (found := sample[name]) is not None]

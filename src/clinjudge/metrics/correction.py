@@ -7,13 +7,10 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from clinjudge.metrics.concordance import Marks
-from clinjudge.metrics.intervals import wilson_interval
+from clinjudge.metrics.intervals import Z_95, t_95, wilson_interval
 from clinjudge.runs.summary import Figure
-
-_Z = 1.959964
 
 
 def corrected_mean(judged: Marks, labels: Marks, encounters: NDArray[np.intp], *, share: bool = True) -> Figure:
@@ -35,8 +32,8 @@ def corrected_mean(judged: Marks, labels: Marks, encounters: NDArray[np.intp], *
     if share and size < len(judged):
         # A small sample may hold none of the judge's errors, so one more is allowed for.
         variance += (1 - size / len(judged)) / size**2
-    half = float(stdtrit(clusters - 1, 0.975)) * math.sqrt(variance)
+    half = t_95(clusters - 1) * math.sqrt(variance)
     if not share:
         return Figure(value=mean, interval=(mean - half, mean + half) if half else None)
-    effective = mean * (1 - mean) * (_Z / half) ** 2 if half and 0 < mean < 1 else clusters
+    effective = mean * (1 - mean) * (Z_95 / half) ** 2 if half and 0 < mean < 1 else clusters
     return Figure(value=mean, interval=wilson_interval(mean, max(1, min(effective, len(judged)))))

@@ -14,13 +14,19 @@ from clinjudge.runs.summary import Interval
 _RESAMPLES = 2000
 _DRAWS_AT_ONCE = 2_000_000
 _NO_SPREAD = 1e-12
-_Z = 1.959964
+Z_95 = 1.959964
+
+
+def t_95(degrees: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, 0.975))
 
 
 def wilson_interval(share: float, size: float) -> Interval:
-    shrink = 1 + _Z**2 / size
-    centre = (share + _Z**2 / (2 * size)) / shrink
-    half = _Z * math.sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2)) / shrink
+    shrink = 1 + Z_95**2 / size
+    centre = (share + Z_95**2 / (2 * size)) / shrink
+    half = Z_95 * math.sqrt(share * (1 - share) / size + Z_95**2 / (4 * size**2)) / shrink
     return max(0.0, min(share, round(centre - half, 6))), min(1.0, max(share, round(centre + half, 6)))
 
 
@@ -36,11 +42,9 @@ def clustered_interval(clusters: Sequence[tuple[int, int]], seed: int) -> Interv
         # Nothing shows how far encounters differ, so each counts as a single observation.
         return wilson_interval(share, encounters)
 
-    from scipy.special import stdtrit
-
     variance = _resampled_variance(counts[:, 0], counts[:, 1], seed) * encounters / (encounters - 1)
     size = min(judged, share * (1 - share) / variance) if variance > 0 else judged
-    few_encounters = (float(stdtrit(max(judged - 1, 1), 0.975)) / float(stdtrit(encounters - 1, 0.975))) ** 2
+    few_encounters = (t_95(max(judged - 1, 1)) / t_95(encounters - 1)) ** 2
     return wilson_interval(share, max(size * few_encounters, 1))
 
 
@@ -54,23 +58,21 @@ def points_interval(clusters: Sequence[tuple[float, float]]) -> Interval | None:
     if encounters == 1 or spread < _NO_SPREAD:
         return wilson_interval(share, encounters)
 
-    from scipy.special import stdtrit
-
-    half = float(stdtrit(encounters - 1, 0.975)) * math.sqrt(spread * encounters / (encounters - 1))
+    half = t_95(encounters - 1) * math.sqrt(spread * encounters / (encounters - 1))
     if earned.min() >= 0:
         # Between 0 and 1 the scores are skewed near either end, which Wilson's form allows for.
-        return wilson_interval(share, max(share * (1 - share) * (_Z / half) ** 2, 1))
+        return wilson_interval(share, max(share * (1 - share) * (Z_95 / half) ** 2, 1))
     return round(max(mean - half, 0), 6), round(min(max(mean, 0) + half, 1), 6)
 
 
 def macro_interval(groups: Sequence[tuple[int, int]]) -> Interval:
     """For the plain mean of groups' shares, from each one's (passed, judged). After Price and Bonett."""
-    mean, added = math.fsum(passed / judged for passed, judged in groups) / len(groups), _Z**2 / len(groups)
+    mean, added = math.fsum(passed / judged for passed, judged in groups) / len(groups), Z_95**2 / len(groups)
     if len(groups) == 1:
         return wilson_interval(mean, groups[0][1])
     shares = [((passed + added / 2) / (judged + added), judged + added) for passed, judged in groups]
     centre = math.fsum(share for share, _ in shares) / len(groups)
-    half = _Z * math.sqrt(math.fsum(share * (1 - share) / size for share, size in shares)) / len(groups)
+    half = Z_95 * math.sqrt(math.fsum(share * (1 - share) / size for share, size in shares)) / len(groups)
     return max(0.0, min(mean, round(centre - half, 6))), min(1.0, max(mean, round(centre + half, 6)))
 
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from types import SimpleNamespace
 
-from clinjudge.metrics.matching import has_cjk, words_of
 from clinjudge.metrics.wordnet import load_wordnet
+from clinjudge.text.words import has_cjk, words_of
 
 
 def bleu(text: str, references: Sequence[str]) -> float:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri
 
+from clinjudge.metrics.intervals import Z_95, t_95
 from clinjudge.runs.summary import Interval
 
 Counts = NDArray[np.float64]
@@ -17,7 +18,6 @@ Counts = NDArray[np.float64]
 
 ALPHA = 0.05
 _POWER = 0.8
-_Z = 1.959964
 _PERMUTATIONS = 9999
 _MOST_ENUMERATED = 13
 _SIGNS_AT_ONCE = 4_000_000
@@ -90,9 +90,9 @@ class Paired:
 
     def _half_width(self) -> float:
         if self._varies():
-            return float(stdtrit(self.encounters - 1, 0.975)) * math.sqrt(self._variance())
+            return t_95(self.encounters - 1) * math.sqrt(self._variance())
         # Nothing shows how far encounters differ. By Wilson, up to this share of them could go the other way.
-        share, lead = _Z**2 / (self.encounters + _Z**2), abs(self.difference)
+        share, lead = Z_95**2 / (self.encounters + Z_95**2), abs(self.difference)
         return share * (lead + (lead if lead and self.encounters >= fewest_encounters(1) else 1))
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.metrics.matching import has_cjk
 from clinjudge.models.checkpoints import ANY_WEIGHTS, find_checkpoint, require_local_extra
 from clinjudge.models.loading import load_model, load_part
+from clinjudge.text.words import has_cjk
 
 SCIBERT = "allenai/scibert_scivocab_uncased"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.hashing import digest
+from clinjudge.hashing import reply_key
 from clinjudge.models.calls import Calls
 from clinjudge.models.pacing import Pacer
 from clinjudge.models.requests import (
@@ -51,7 +51,7 @@ class Client:
         self._lost_in_a_row = 0
 
     async def ask(self, request: Request) -> Outcome:
-        key = digest(
+        key = reply_key(
             self.model.identity,
             request.prompt,
             request.max_tokens,
@@ -59,7 +59,6 @@ class Client:
             request.attempt,
             *request.history,
             *(picture.digest for picture in request.pictures),
-            length=40,
         )
         if (stored := self._calls.stored(key)) is not None:
             self._replies += 1

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.hashing import digest
+from clinjudge.hashing import reply_key
 from clinjudge.models.checkpoints import Checkpoint
 from clinjudge.models.loading import by_length, in_model_thread, load_model, load_tokenizer
 from clinjudge.models.shortcuts import classify
@@ -90,7 +90,7 @@ class Entailer:
         return [Inference(*reading.found) for reading in readings]
 
     def _reading(self, pair: Pair) -> _Reading:
-        key = digest(self.checkpoint.label, *pair, length=40)
+        key = reply_key(self.checkpoint.label, *pair)
         stored = self._store.get(key)
         return _Reading(key, stored) if stored else self._waiting.setdefault(pair, _Reading(key))
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.hashing import digest
+from clinjudge.hashing import reply_key
 from clinjudge.models.cluster.pool import Cluster, Remote
 from clinjudge.models.loading import best_device, in_model_thread
 from clinjudge.models.local_text import HF_PREFIX, LocalText, Recipe
@@ -49,7 +49,7 @@ class LetterModel:
     async def score(
         self, prompts: Sequence[LetterPrompt], advance: Callable[[], None] = lambda: None
     ) -> list[LetterScores]:
-        keys = [digest(self.identity, "letters", self.render(p), p.letters, length=40) for p in prompts]
+        keys = [reply_key(self.identity, "letters", self.render(p), p.letters) for p in prompts]
         if self._remote:
             return await self._score_on(self._remote, keys, prompts, advance)
         found: dict[str, LetterScores] = {}

@@ -30,9 +30,7 @@ _PLACEHOLDER = re.compile(
     re.I | re.M,
 )
 # Laboratory values such as "1.0 mg/dL" or "40 U/L" are no doses, and may show their precision.
-_DOSE_UNIT = (
-    rf"\s?{DOSE_UNITS}\b(?!%|\s?(?:/|per )\s?(?:d?l|min|m?mol|24|g)\b)"
-)
+_DOSE_UNIT = rf"\s?{DOSE_UNITS}\b(?!%|\s?(?:/|per )\s?(?:d?l|min|m?mol|24|g)\b)"
 _LAB_TEST = re.compile(
     r"\b(?:K|Na|Hb|Hgb|ALT|AST|ALP|TSH|CRP|(?i:ha?emoglobin|creatinine|albumin))(?::| is| was| of)? ?$"
 )

@@ -18,6 +18,7 @@ RECALL, VERACITY = "recall", "veracity"
 OPEN, RULES, HEALTHBENCH = "open", "rules", "healthbench"
 """The measures of answers: the score from 1 to 10, the share of rules met, and HealthBench's share of points."""
 ACCURACY, CONSISTENCY, EXACT_MATCH = "accuracy", "shuffle_consistency", "exact_match"
+OF_ANSWERS = (OPEN, RULES, HEALTHBENCH, ACCURACY, CONSISTENCY, EXACT_MATCH)
 METEOR, BERTSCORE, AVERAGE = "meteor", "bertscore", "avg"
 METRICS = ("bleu", "rouge1", "rouge2", "rougeL", METEOR, BERTSCORE)
 KEY, METRIC = "key", "metric"

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.hashing import digest
-from clinjudge.metrics.matching import CJK
 from clinjudge.notes.findings import finding_group, severity
 from clinjudge.notes.items import DRAFTED_CHECKLIST, KEY, METRIC, OPEN, RULES
 from clinjudge.notes.scores import Tally, system_score, tally
@@ -16,6 +15,7 @@ from clinjudge.runs.index import JudgedNote, NoteIndex
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.run import REBUILD, read_summary
 from clinjudge.runs.summary import Summary, Systems
+from clinjudge.text.words import CJK
 
 _WORD = re.compile(rf"[{CJK}]|[^\W_][^\s{CJK}]*+")
 

@@ -6,16 +6,16 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError, missing_extra
-from clinjudge.hashing import digest
+from clinjudge.hashing import reply_key
 from clinjudge.judge.questions import Answer, Unjudged, Verdict
 from clinjudge.metrics import overlap
-from clinjudge.metrics.matching import words_of
 from clinjudge.metrics.wordnet import load_wordnet
 from clinjudge.models.bertscore import BertScorer
 from clinjudge.models.loading import in_model_thread
 from clinjudge.notes.items import AVERAGE, BERTSCORE, CODE, METEOR, METRIC, METRICS, Item, Measured
 from clinjudge.rubrics.rubric import Criterion
 from clinjudge.runs.replies import ReplyStore
+from clinjudge.text.words import words_of
 
 MAX_WORDS = 5000
 _SCALE = Criterion(question="How alike are they?", scale={0: "", 1: ""})
@@ -70,7 +70,7 @@ class TextMetrics:
     async def measure(self, text: str, references: Sequence[str], store: ReplyStore | None) -> dict[str, Answer]:
         answers: dict[str, Answer] = {}
         for name in self.names:
-            key = digest(self._bert.label, text, references, length=40) if self._bert and name == BERTSCORE else None
+            key = reply_key(self._bert.label, text, references) if self._bert and name == BERTSCORE else None
             if (value := store.get(key) if store and key else None) is None:
                 value = await in_model_thread(partial(self.value, name, text, references))
             if store and key and not isinstance(value, Unjudged):

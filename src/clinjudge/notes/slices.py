@@ -34,8 +34,8 @@ def make_slicers(names: str | Iterable[str], rows: Sequence[Mapping[str, str]]) 
     for name in [names] if isinstance(names, str) else names:
         if (column := headers.get(header_key(name))) is None:
             others = ", ".join(header[:40] for header in headers.values())
-            fix = f"Choose from: {others}" if others else "Add it to the input, and score the notes again"
-            raise ClinjudgeError(f"--by {name}: the notes have no such column to slice by. {fix}.")
+            fix = f"Choose from: {others}" if others else "Add it to the input, and score it again"
+            raise ClinjudgeError(f"--by {name}: the input has no such column to slice by. {fix}.")
         spellings: dict[str, str] = {}
         for value in filter(None, (_cell(row, column) for row in rows)):
             spellings.setdefault(value.casefold(), value)
@@ -43,7 +43,7 @@ def make_slicers(names: str | Iterable[str], rows: Sequence[Mapping[str, str]]) 
         if len(spellings) > MAX_SLICES or any(len(value) > _LONGEST_VALUE for value in spellings):
             raise ClinjudgeError(
                 f"--by {name}: the column has over {MAX_SLICES} different values, or one of over {_LONGEST_VALUE} "
-                "characters. Name a column that sorts the notes into groups."
+                "characters. Name a column that sorts the rows into groups."
             )
         slicers[column] = Slicer(column, spellings)
     return list(slicers.values())

@@ -7,9 +7,9 @@ from clinjudge.metrics.bootstrap import bootstrap
 from clinjudge.metrics.intervals import clustered_interval
 from clinjudge.notes.facts import fact_key
 from clinjudge.probes.changes import Change
-from clinjudge.probes.errors import DELETION
 from clinjudge.probes.grounds import content_words
 from clinjudge.probes.harmless import HARMLESS
+from clinjudge.probes.planting import DELETION
 from clinjudge.probes.results import FORMAT, ErrorFigures, HarmlessFigures, TrialRecord
 from clinjudge.probes.trials import Trial
 from clinjudge.runs.records import VerdictRecord

@@ -8,9 +8,9 @@ from clinjudge.hashing import digest
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.items import RECALL, VERACITY
 from clinjudge.probes.changes import Change
-from clinjudge.probes.errors import DELETION, ERRORS, Site
 from clinjudge.probes.grounds import Grounds
 from clinjudge.probes.harmless import HARMLESS, plea
+from clinjudge.probes.planting import DELETION, ERRORS, Site
 from clinjudge.rubrics.checklists import ChecklistItem
 from clinjudge.text.notes import note_segments
 

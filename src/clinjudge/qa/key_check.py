@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from clinjudge.qa.extraction.choice import ASKS_FOR_THE_ODD_ONE
 from clinjudge.qa.extraction.statements import last_word, statements
 from clinjudge.qa.extraction.wording import Wordings
 from clinjudge.qa.offsets import OFFSETS, offset_chances, shifted_runs
@@ -19,7 +20,6 @@ _RELIABILITY = {SECOND_KEY: 0.97, STATED: 0.95, NAMED: 0.85, RESEMBLED: 0.6, CHO
 _SURE = 0.98
 _LONGEST_READ, _ROWS_BEYOND = 3000, 500
 _LEAST_SHARED, _LEAST_LEAD = 0.5, 0.34
-_ASKS_FOR_THE_ODD_ONE = re.compile(r"(?i)\b(?:not|except|false|incorrect|least|never|untrue)\b|不|错误|除")
 _OF_OTHER_OPTIONS = re.compile(r"(?i)^(?:all|none|both|neither)\b|\b[a-e],? (?:and|or|&) [a-e]\b|以上")
 
 Chosen = Iterable[tuple[Problem, int | None]]
@@ -122,7 +122,7 @@ def shift_warnings(
 def _is_explained_by_the_others(problem: Problem) -> bool:
     """As "all of the above" is, or the odd one out."""
     return bool(
-        _ASKS_FOR_THE_ODD_ONE.search(problem.question[-150:]) or _OF_OTHER_OPTIONS.search(problem.options[problem.key])
+        ASKS_FOR_THE_ODD_ONE.search(problem.question[-150:]) or _OF_OTHER_OPTIONS.search(problem.options[problem.key])
     )
 
 

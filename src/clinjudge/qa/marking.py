@@ -10,7 +10,6 @@ from statistics import fmean
 from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Answer, Brief, Judge, Unjudged, Verdict
 from clinjudge.judge.rendering import inert
-from clinjudge.metrics.matching import normalised
 from clinjudge.notes.criteria import criterion_item, criterion_question, worst_answer
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.items import ACCURACY, AVERAGE, CODE, CONSISTENCY, EXACT_MATCH, KEY, NO_ANSWER, Item, Measured
@@ -22,6 +21,7 @@ from clinjudge.qa.responders import LOGITS, Responded, Response
 from clinjudge.rubrics.rubric import Criterion, Rubric
 from clinjudge.runs.replies import ReplyStore
 from clinjudge.text.segment import Segment
+from clinjudge.text.words import normalised
 
 _QUOTED_CHARACTERS = 300
 _GRADE_QUESTION = "Against the key, which grade do the answer and its explanation earn?"

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from clinjudge.judge.options import ExpandedPath, ModelName, Options, one_or_more
 from clinjudge.models.bertscore import ENGLISH_BERT, MULTILINGUAL_BERT, SCIBERT
+from clinjudge.options import ExpandedPath, ModelName, Options, one_or_more
 
 MCQ, BLANK, VQA = "mcq", "blank", "vqa"
 KeyBase = Annotated[Literal["0", "1", "text"], BeforeValidator(str)] | None

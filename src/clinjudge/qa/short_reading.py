@@ -7,10 +7,10 @@ from pathlib import Path
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Columns, Row, cell_text, rows_from_records
 from clinjudge.files.tables import Table, read_table, table_path
-from clinjudge.metrics.matching import normalised
 from clinjudge.notes.encounters import renamed_columns
 from clinjudge.qa.choice_reading import texts_in
 from clinjudge.qa.problems import HEADERS, Problem, common_fields, each_read
+from clinjudge.text.words import normalised
 
 ANSWER_TYPE, OPEN_ENDED, CLOSED = "answer_type", "open", "closed"
 _BLANK_HEADERS = {**HEADERS, "answer": ("answer", "answers", "reference", "correct_answer", "gold", "target")}

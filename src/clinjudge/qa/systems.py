@@ -5,13 +5,14 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.judge.options import JudgeOptions
-from clinjudge.judge.selection import local_client, model_client, model_settings, require_writers
+from clinjudge.judge.selection import require_writers
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import LocalChatModel
 from clinjudge.models.config import named_models
 from clinjudge.models.hosted import HostedModel
 from clinjudge.models.letters import LetterModel
 from clinjudge.models.local_text import HF_PREFIX, LocalText, UnderTest
+from clinjudge.models.selection import local_client, model_client, model_settings
 from clinjudge.models.vision_local import LocalVisionModel
 from clinjudge.qa.marking import choice_of
 from clinjudge.qa.problems import Problem
@@ -34,7 +35,7 @@ def line_up(task: str, own: BenchmarkOptions, options: JudgeOptions, *, explain:
     named = named_models(options.config)
     lineup: Lineup = {}
     for name in own.model:
-        is_local = model_settings(name, named, options, one_of_several=False).model.startswith(HF_PREFIX)
+        is_local = model_settings(name, named, options, shares_api_base=False).model.startswith(HF_PREFIX)
         method = own.method or (LOGITS if task == MCQ and is_local and not explain else CHAT)
         if method != CHAT and not is_local:
             local = f"hf:{name}" if "/" in name or Path(name).is_dir() else "hf:NAME_OR_FOLDER"
@@ -61,9 +62,12 @@ def build_responder(
     calls: Calls,
     *,
     explain: bool,
+    has_company: bool,
 ) -> Responder:
-    (name, method), named, several = chosen, named_models(options.config), len(own.model) > 1
-    settings = model_settings(name, named, options, one_of_several=several)
+    """`has_company`: a judge or a rewriter runs too, and `--api-base` may be meant for that."""
+    (name, method), named = chosen, named_models(options.config)
+    several = len(own.model) > 1 or (has_company and not own.model_api_base)
+    settings = model_settings(name, named, options, shares_api_base=several)
     batch_size = local_batch_size(options)
     tested = UnderTest(batch_size, not own.no_chat_template, own.trust_remote_code)
     if method == LOGITS:
@@ -74,7 +78,7 @@ def build_responder(
             name, LocalVisionModel if task == VQA else LocalChatModel, settings, options, calls, tested
         )
     else:
-        client = model_client(name, named, options, calls, one_of_several=several)
+        client = model_client(name, named, options, calls, shares_api_base=several)
         if task == VQA and isinstance(client.model, HostedModel) and client.model.listed_as_blind:
             calls.warn(f"litellm does not list {name} as a model that sees images. It may be answering without them.")
     return ChatResponder(client, prompter, own.answer_tokens or TASKS[task].answer_tokens, explain, _is_enough(explain))

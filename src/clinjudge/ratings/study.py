@@ -9,7 +9,7 @@ from clinjudge.notes.items import KEY, METRIC
 from clinjudge.ratings.store import RatingStore
 from clinjudge.runs.index import NoteIndex
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.run import SUMMARY_FILE, read_notes, read_summary, read_verdicts
+from clinjudge.runs.run import SUMMARY_FILE, read_note_records, read_summary, read_verdicts
 from clinjudge.text.phrases import NOUNS
 
 RANDOM, DOUBTFUL = "random", "doubtful"
@@ -41,7 +41,7 @@ class Study:
         self.nouns, self.load = NOUNS[self.summary.kind], NoteIndex(folder).load
         self.outputs: dict[str, Output] = {}
         by_id: dict[str, list[Output]] = defaultdict(list)
-        for position, note in enumerate(read_notes(folder)):
+        for position, note in enumerate(read_note_records(folder)):
             scored = tuple(measure for measure, score in note.scores.items() if score.score is not None)
             output = Output(position, note.id, note.system, digest(note.id, note.system, note.note, length=24), scored)
             # A model that gave no answer has nothing to rate.

@@ -21,27 +21,27 @@ def print_comparison(comparison: Comparison) -> None:
     for judges in comparison.judges:
         _print_judges(console, judges)
     if any(pair.differences for pair in comparison.pairs):
-        print_sentences(console, [differences.METHOD, ""], "dim")
+        print_sentences(console, [differences.method(comparison.pairs[0]), ""], "dim")
     print_sentences(console, comparison.conclusions, "bold")
     print_gates(console, comparison.gates)
 
 
 def _print_pair(console: Console, pair: Pair) -> None:
-    heading = f"{pair.candidate} against {pair.baseline}, on {counted(pair.encounters, 'encounter')}"
+    heading = f"{pair.candidate} against {pair.baseline}, on {counted(pair.encounters, pair.nouns.encounter)}"
     print_sentences(console, [heading, ""], "bold")
     for table in (differences.difference_table(pair), differences.part_table(pair)):
         print_table(console, table)
     if sentence := differences.changes_sentence(pair):
         print_sentences(console, [sentence])
-        _print_changes(console, "Lost", pair.lost)
-        _print_changes(console, "Gained", pair.gained)
+        _print_changes(console, "Lost", pair.lost, pair.nouns.encounter)
+        _print_changes(console, "Gained", pair.gained, pair.nouns.encounter)
     print_sentences(console, pair.notices, "yellow")
     console.print()
 
 
-def _print_changes(console: Console, kind: str, changes: Sequence[Change]) -> None:
+def _print_changes(console: Console, kind: str, changes: Sequence[Change], unit: str) -> None:
     for first, *others in differences.by_item(changes)[:_CASES_SHOWN]:
-        where = counted(len(others) + 1, "encounter") if others else one_line(first.id, 40)
+        where = counted(len(others) + 1, unit) if others else one_line(first.id, 40)
         heading = f"  {kind}{', critical' if first.importance == 'critical' else ''}: "
         console.print(
             Text.assemble((heading, "bold"), one_line(first.item, 100), (f" ({where})", "dim")), soft_wrap=True

@@ -8,12 +8,14 @@ from clinjudge.report.tables import WordTable
 from clinjudge.report.wording import figure, with_interval
 from clinjudge.text.phrases import counted, signed
 
-METHOD = (
-    "Differences are paired by encounter, with 95% intervals. p is from a permutation test, corrected for all the "
-    "figures compared. W-T-L counts the encounters won, tied and lost. "
-    "'Needs' is about how many encounters it would take to tell."
-)
-LENGTHS = {"facts_per_note": "facts a note", "words_per_note": "words a note"}
+
+def method(pair: Pair) -> str:
+    unit = pair.nouns.encounter
+    return (
+        f"Differences are paired by {unit}, with 95% intervals. p is from a permutation test, corrected for all the "
+        f"figures compared. W-T-L counts the {unit}s won, tied and lost. "
+        f"'Needs' is about how many {unit}s it would take to tell."
+    )
 
 
 def difference_header(pair: Pair) -> list[str]:
@@ -34,7 +36,8 @@ def difference_cells(found: Difference) -> list[str]:
 
 
 def length_cells(pair: Pair) -> Iterator[list[str]]:
-    for name, words in LENGTHS.items():
+    each = "a note" if pair.kind == "notes" else "an answer"
+    for name, words in (("facts_per_note", f"facts {each}"), ("words_per_note", f"words {each}")):
         values = [getattr(length, name) for length in pair.lengths or ()]
         if values and None not in values:
             digits = 1 if name == "facts_per_note" else 0
@@ -67,7 +70,7 @@ def part_table(pair: Pair) -> WordTable:
     header, rows = difference_header(pair), []
     for part in pair.parts:
         if shown := [found for found in part.differences if part.column or found.is_clear]:
-            size = counted(max(found.encounters for found in shown), "encounter")
+            size = counted(max(found.encounters for found in shown), pair.nouns.encounter)
             rows.append([f"{part_name(part)} ({size})", *[""] * (len(header) - 1)])
             rows += [[f"· {figure}", *cells] for figure, *cells in map(difference_cells, shown)]
     return WordTable(["Where", *header[1:]], rows)

@@ -10,7 +10,7 @@ from clinjudge.report.answers import detail_tables
 from clinjudge.report.contents import Contents
 from clinjudge.report.printable import one_line
 from clinjudge.report.tables import WordTable, score_table, slice_table
-from clinjudge.report.wording import DISCLAIMER, gate_sentence, usage_sentence
+from clinjudge.report.wording import DISCLAIMER, gate_sentence, judge_sentence, usage_sentence
 
 _TITLE = "## clinjudge"
 _LONGEST = 60_000
@@ -52,7 +52,7 @@ def _blocks(contents: Contents) -> Iterator[str]:
         yield f"### {_text(pair.candidate)} against {_text(pair.baseline)}"
         yield from map(_table, (differences.difference_table(pair), differences.part_table(pair)))
         yield _list(filter(None, (differences.changes_sentence(pair), *pair.notices)))
-    yield differences.METHOD if contents.pairs else ""
+    yield differences.method(contents.pairs[0]) if contents.pairs else ""
     for judges in contents.judges:
         yield f"### The judges {_text(' and '.join(judges.judges))}"
         yield from map(_table, (differences.agreement_table(judges), differences.ranking_table(judges)))
@@ -69,7 +69,7 @@ def _blocks(contents: Contents) -> Iterator[str]:
 def _footer(contents: Contents) -> Iterator[str]:
     for run in contents.runs:
         summary = run.summary
-        yield _text(f"Judge: {summary.judge}. {usage_sentence(summary.usage)} Signature: {summary.signature}")
+        yield _text(f"{judge_sentence(summary.judge)} {usage_sentence(summary.usage)} Signature: {summary.signature}")
     yield DISCLAIMER
 
 

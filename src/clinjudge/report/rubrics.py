@@ -1,7 +1,6 @@
 """A rubric's check and its trial, for the terminal and for an author who does not program."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.padding import Padding
@@ -15,11 +14,9 @@ from clinjudge.report.wording import figure
 from clinjudge.rubrics.answers import verdict_word
 from clinjudge.rubrics.checking import Checked
 from clinjudge.rubrics.checklists import Checklist
+from clinjudge.rubrics.tried import Tried
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.text.phrases import counted, listed
-
-if TYPE_CHECKING:
-    from clinjudge.trying import Tried
 
 
 def print_checked(checked: Checked) -> None:
@@ -55,7 +52,7 @@ def _print_checklist(console: Console, checklist: Checklist) -> None:
     print_sentences(console, [f"The checklist can be used: {counted(len(rows), 'item')}, and no errors."], "bold")
 
 
-def print_tried(tried: "Tried") -> None:
+def print_tried(tried: Tried) -> None:
     console, several = make_console(), len({system for _, system, _ in tried.scores}) > 1
 
     def name(id: str, system: str) -> str:

@@ -8,12 +8,19 @@ from rich.table import Table
 from rich.text import Text
 
 from clinjudge.notes.findings import finding_label, worst_findings
-from clinjudge.notes.items import CODE
 from clinjudge.report.answers import detail_tables
 from clinjudge.report.console import make_console, make_table, print_case, print_gates, print_sentences, print_table
 from clinjudge.report.printable import one_line
 from clinjudge.report.tables import slice_table
-from clinjudge.report.wording import agreement_sentence, figure, gap_sentence, score_lines, span, usage_sentence
+from clinjudge.report.wording import (
+    agreement_sentence,
+    figure,
+    gap_sentence,
+    judge_sentence,
+    score_lines,
+    span,
+    usage_sentence,
+)
 from clinjudge.runs.run import read_findings
 from clinjudge.runs.summary import Summary
 from clinjudge.text.phrases import NOUNS
@@ -41,9 +48,7 @@ def print_run(summary: Summary, folder: Path, *, with_text: bool = True) -> None
     print_sentences(console, (gap_sentence(gap, NOUNS[summary.kind].note) for gap in summary.gaps), "yellow")
     print_sentences(console, (agreement_sentence(*found) for found in summary.agreement.items()))
     usage = f" {usage_sentence(summary.usage)}" if summary.usage.requests else ""
-    print_sentences(
-        console, [f"{'Marked against the key' if summary.judge == CODE else f'Judge: {summary.judge}'}.{usage}"]
-    )
+    print_sentences(console, [judge_sentence(summary.judge) + usage])
     print_sentences(console, summary.conclusions[:_CONCLUSIONS_SHOWN], "bold")
     if summary.conclusions:
         print_sentences(console, [f"For all that differs: clinjudge compare {shlex.quote(str(folder))}"])

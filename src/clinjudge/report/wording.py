@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clinjudge.notes.items import DRAFTED_CHECKLIST
+from clinjudge.notes.items import CODE, DRAFTED_CHECKLIST, OF_ANSWERS
 from clinjudge.notes.shares import NOTES_CONTRADICTED, Share
 from clinjudge.runs.summary import Agreement, Figure, Gap, GateResult, Interval, Score, SystemScore, Usage
 from clinjudge.text.phrases import counted
@@ -49,8 +49,10 @@ def with_interval(found: Figure) -> str:
 
 
 def score_lines(measure: str, score: Score) -> Iterator[Line]:
-    judged = f"{score.judged}/{score.total}"
-    yield Line(Share(measure), Share(measure).label, score.score, score.interval, judged, "; ".join(_remarks(score)))
+    judged, noun = f"{score.judged}/{score.total}", "answer" if measure in OF_ANSWERS else "note"
+    yield Line(
+        Share(measure), Share(measure).label, score.score, score.interval, judged, "; ".join(_remarks(score, noun))
+    )
     if score.critical_total:
         critical = f"{score.critical_judged}/{score.critical_total}"
         yield Line(
@@ -90,6 +92,10 @@ def dollars(cost: float | None) -> str:
     return "unknown" if cost is None else f"${cost:,.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
 
 
+def judge_sentence(judge: str) -> str:
+    return "Marked against the key." if judge == CODE else f"Judge: {judge}."
+
+
 def usage_sentence(usage: Usage) -> str:
     new = usage.new
     if not usage.requests:
@@ -111,7 +117,7 @@ def agreement_sentence(measure: str, agreement: Agreement) -> str:
     )
 
 
-def _remarks(score: Score) -> Iterator[str]:
+def _remarks(score: Score, noun: str) -> Iterator[str]:
     if score.skipped:
         yield f"partial: {score.skipped:,} skipped"
     if score.not_applicable:
@@ -122,10 +128,10 @@ def _remarks(score: Score) -> Iterator[str]:
         yield f"{score.total - score.judged:,} not judged"
     if isinstance(score, SystemScore):
         if score.notes_skipped and not score.skipped:
-            yield f"{'partial: ' if score.notes_judged else ''}{counted(score.notes_skipped, 'note')} skipped"
+            yield f"{'partial: ' if score.notes_judged else ''}{counted(score.notes_skipped, noun)} skipped"
         failed = score.notes_total - score.notes_judged - score.notes_skipped
         if failed and failed != score.total - score.judged:  # as where each answer is one item
-            yield f"{counted(failed, 'note')} not judged"
+            yield f"{counted(failed, noun)} not judged"
         if score.facts_per_note is not None:
             yield f"{score.facts_per_note:.1f} facts a note"
         if score.sources:

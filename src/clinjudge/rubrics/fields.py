@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.rubrics import answers
 from clinjudge.rubrics.answers import did_you_mean, tidy
-from clinjudge.rubrics.rubric import FORMAT, Criterion, Kind, Rubric
+from clinjudge.rubrics.rubric import FORMAT, MAX_TEXT, Criterion, Kind, Rubric
 
 UNREAD = "\0"
 """The comment of a criterion that has errors, of which only the question is kept."""
@@ -67,7 +67,7 @@ def add_criterion(given: Mapping[str, object], place: _Place, found: RubricFile)
         criterion = Criterion.model_validate(fields)
     except ValidationError as error:
         found.errors += [*problems, *_complaints(error, place)]
-        if isinstance(question := fields.get("question"), str) and 0 < len(tidy(question)) <= 5000:
+        if isinstance(question := fields.get("question"), str) and 0 < len(tidy(question)) <= MAX_TEXT:
             found.criteria.append((place(""), Criterion(question=question, comment=UNREAD)))
         return
     found.errors += problems

@@ -77,10 +77,10 @@ def _read_yaml(document: YamlDocument, found: RubricFile) -> None:
 
 def check_whole(found: RubricFile, file_name: str) -> None:
     found.about["name"] = found.about.get("name") or tidy(file_name) or "rubric"
-    first: dict[str, str] = {}
+    first: dict[str, int] = {}
     for number, (place, criterion) in enumerate(found.criteria):
-        if first.setdefault(criterion.question.casefold(), f"{number} {place}") != f"{number} {place}":
-            earlier = first[criterion.question.casefold()].rpartition(", ")[2]
+        if (at := first.setdefault(criterion.question.casefold(), number)) != number:
+            earlier = found.criteria[at][0].rpartition(", ")[2]
             found.errors.append(f"{place}: this question is asked twice, first in {earlier}. Delete one.")
     if not 0 < len(found.criteria) <= MAX_CRITERIA and not found.errors:
         found.errors.append(f"{found.source}: a rubric needs from 1 to {MAX_CRITERIA:,} criteria.")

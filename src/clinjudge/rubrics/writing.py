@@ -7,10 +7,9 @@ from typing import Any
 
 import yaml
 
-from clinjudge.errors import ClinjudgeError
 from clinjudge.files.forms import Form, write_forms
 from clinjudge.files.sheets import write_csv
-from clinjudge.files.writing import check_target, make_private_folder, write_atomically
+from clinjudge.files.writing import check_new_file, make_private_folder, write_atomically
 from clinjudge.rubrics.answers import number_text
 from clinjudge.rubrics.instructions import COLUMN_HELP, RUBRIC_INSTRUCTIONS
 from clinjudge.rubrics.rubric import Criterion, Rubric
@@ -28,19 +27,11 @@ CHOICES = {
 }
 
 
-def check_new_file(path: Path, suffixes: Sequence[str], inputs: Sequence[Path], *, overwrite: bool) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise ClinjudgeError(f"{path}: name a file that ends in one of {', '.join(suffixes)}.")
-    check_target(path, "The new file", inputs)
-    if path.exists() and not overwrite:
-        raise ClinjudgeError(f"{path} exists. Name another file, or give --overwrite to replace it.")
-
-
 def write_rubric(
     rubric: Rubric, path: Path, notes: Sequence[Mapping[str, str]] = (), *, inputs: Sequence[Path], overwrite: bool
 ) -> None:
     """`notes` are to try it on, and only a workbook holds them."""
-    check_new_file(path, _SUFFIXES, inputs, overwrite=overwrite)
+    check_new_file(path, "The new file", _SUFFIXES, inputs, overwrite=overwrite)
     make_private_folder(path.parent)
     about: dict[str, Any] = {"name": rubric.name, "description": rubric.description, "format": rubric.format}
     header, *rows = _grid(rubric, [note["id"] for note in notes])

@@ -41,7 +41,8 @@ class RunFolder:
         if (earlier := self.earlier(kind, Summary)) is None or earlier.status == "stopped":
             return
         require_same_judge(self.path, earlier.judge, earlier.judge_identity, judge_identity)
-        self.require_same_setup(earlier.setup, setup or {})
+        if earlier.setup:
+            self.require_same_setup(earlier.setup, setup or {})
         if other := [name for name, content in earlier.rubrics.items() if rubrics.get(name) != content]:
             raise ClinjudgeError(f"{self.path} holds finished results of another rubric ({', '.join(other)}). {_FIX}")
 

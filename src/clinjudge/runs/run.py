@@ -72,7 +72,7 @@ class Run:
     @cached_property
     def notes(self) -> "pd.DataFrame":
         """A row for each note and measure, with the input's other columns."""
-        return _frame(note_rows(read_notes(self.folder)), ["id", "system", "measure"])
+        return _frame(note_rows(read_note_records(self.folder)), ["id", "system", "measure"])
 
     @cached_property
     def verdicts(self) -> "pd.DataFrame":
@@ -87,6 +87,8 @@ class Run:
         """A row for each line of items.jsonl, which the `qa` commands write."""
         import pandas as pd
 
+        if self._stored.kind == "notes":
+            raise ClinjudgeError(f"{self.folder} holds scores of notes, which have no 'items'. Use 'verdicts'.")
         rows = [record.model_dump() for record in _read_lines(self.folder / ITEMS_FILE, Stored)]
         return pd.DataFrame(rows).drop(columns="format")
 
@@ -126,7 +128,7 @@ def read_findings(folder: Path) -> Iterator[VerdictRecord]:
     return _read_lines(folder / VERDICTS_FILE, VerdictRecord, unless=(b'"passed":true', b'"review":false'))
 
 
-def read_notes(folder: Path) -> Iterator[NoteRecord]:
+def read_note_records(folder: Path) -> Iterator[NoteRecord]:
     return _read_lines(folder / NOTES_FILE, NoteRecord)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from clinjudge.metrics.matching import CJK
+from clinjudge.text.words import CJK
 
 _LONGEST_PAUSE_SECONDS = 1.5
 _LONGEST_JOINED = 300

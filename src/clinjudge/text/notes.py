@@ -114,7 +114,9 @@ def _items(note: str, section: Section) -> Iterator[tuple[Span, bool, bool]]:
     """Each paragraph or list item: its span, whether it has a list mark, and whether a blank line precedes it."""
     previous_end = section.start
     # Beside "+ cough", "- fever" is a denial and no list mark. A plan lists no findings.
-    signed = section.name not in PLAN_SECTIONS and all(re.compile(rf"^{sign} ", re.M).search(note, section.start, section.end) for sign in (r"\+", "-"))
+    signed = section.name not in PLAN_SECTIONS and all(
+        re.compile(rf"^{sign} ", re.M).search(note, section.start, section.end) for sign in (r"\+", "-")
+    )
     for start, end in _unwrapped_lines(note, section):
         after_gap, previous_end = note.count("\n", previous_end, start) > 1, end
         lead = _LEADING_MARKUP.match(note, start, end)

@@ -67,7 +67,7 @@ def find_sections(note: str) -> list[Section]:
     headings: list[_Heading] = []
     for heading in candidates:
         current = headings[-1] if headings else None
-        if (current is None or heading.start >= current.end) and _opens_section(note, heading, current):
+        if (current is None or heading.start >= current.end) and _opens_section(heading, current):
             headings.append(heading)
     ends = [*(heading.start for heading in headings), len(note)]
     sections = [Section(UNTITLED, 0, 0, ends[0])] if not headings or note[: ends[0]].strip() else []
@@ -124,7 +124,7 @@ def _soap_letters(note: str) -> list[_Heading]:
     return [_Heading(m["letter"], SOAP_LETTERS[m["letter"]], m.start(), m.end()) for m in found]
 
 
-def _opens_section(note: str, heading: _Heading, current: _Heading | None) -> bool:
+def _opens_section(heading: _Heading, current: _Heading | None) -> bool:
     parent = current.known if current else None
     if heading.known:
         # "Medications:" inside a plan is a part of the plan, unless it is set like the plan's own heading.

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import snowballstemmer
 
-from clinjudge.metrics.matching import words_of
+from clinjudge.text.words import words_of
 
 # Words that carry no claim, or that only frame one.
 EMPTY_WORDS = frozenset(

@@ -94,7 +94,7 @@ def test_facts_keep_section_subject_and_negation(note, expected):
         ("at this point five mg will do", "at this point 5 mg will do"),
         ("twice weekly, or three times per week", "twice a week, or 3 times a week"),
         ("five times daily, 2 times daily, weekly", "5 times a day, twice a day, once a week"),
-        ("Vision 6/12. Score 5/7.", "Vision 6/12. Score 5/7."),
+        ("Vision 6/12. Score 5/7.", "vision 6/12. Score 5/7."),
         ("blurred vision 3/7, poor vision for 6/12", "blurred vision 3 days, poor vision for 6 months"),
         ("Ca 2.4, breast Ca 2015", "calcium 2.4, breast cancer 2015"),
         ("BP 120/80 HR 72, hr 80, 2 hr wait", "blood pressure 120/80 heart rate 72, heart rate 80, 2 hours wait"),

@@ -2,7 +2,7 @@
 
 from pydantic import TypeAdapter
 
-from clinjudge.hashing import digest
+from clinjudge.hashing import digest, reply_key
 from clinjudge.judge.embedded.judge import EmbeddedJudge
 from clinjudge.judge.options import JudgeOptions
 from clinjudge.judge.questions import Answer, Brief
@@ -31,7 +31,7 @@ class SpreadJudge(EmbeddedJudge):
         self._name = digest(self.identity(), code_digest())
 
     async def answer(self, brief: Brief) -> list[Answer]:
-        key = digest(self._name, repr((brief.task, list(brief.segments), list(brief.questions))), length=40)
+        key = reply_key(self._name, repr((brief.task, list(brief.segments), list(brief.questions))))
         if (stored := self._store.get(key)) is None:
             stored = await self._remote.call("answer", brief)
             self._store.put({key: stored})

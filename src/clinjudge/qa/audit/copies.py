@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import header_key
 from clinjudge.files.sheets import write_csv, write_workbook
-from clinjudge.files.writing import check_target, make_private_folder, replace_together
+from clinjudge.files.writing import make_private_folder, replace_together
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.results import Written
 from clinjudge.qa.extraction.naming import names_a_thing
@@ -20,16 +19,10 @@ from clinjudge.qa.problems import LETTERS, Problem
 from clinjudge.qa.shuffling import shuffled
 
 TRAIN_FILE, TEST_FILE = "train.jsonl", "test.jsonl"
-_SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx")
+SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx")
 _KEY_NAMES = {header_key(name) for names in KEY_HEADERS.values() for name in names}
 _SMALL_LETTER = re.compile(r"(?i:\b(?:options?|choices?|answers?(?: is)?|ans\.?(?: is)?)\W{1,4})(?:[a-j][).']|A\b)")
 _CAPITAL = re.compile(r"(?<![A-Za-z\d°-])(?:A(?! (?!(?:is|was|and|or|has|would|does)\b)\w)|[B-J])(?![A-Za-z\d-])")
-
-
-def check_copy(path: Path, flag: str, inputs: Sequence[Path]) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise ClinjudgeError(f"{flag}: {path} must end in one of: {', '.join(_SUFFIXES)}.")
-    check_target(path, flag, inputs)
 
 
 def write_copy(

@@ -8,13 +8,13 @@ from pathlib import Path, PurePosixPath
 from rapidfuzz.distance import OSA
 
 from clinjudge.files.tables import Table
-from clinjudge.metrics.matching import normalised, words_of
 from clinjudge.qa.audit.results import Concerned, Place
 from clinjudge.qa.choice_reading import choice_rows, choices_in, has_options
 from clinjudge.qa.gathering import with_pictures
 from clinjudge.qa.problems import Problem, read_problems
 from clinjudge.qa.short_reading import VISUAL_HEADERS, read_visual
 from clinjudge.text.stems import EMPTY_WORDS
+from clinjudge.text.words import normalised, words_of
 
 _TELLING_WORDS = 12
 """A shorter stem, such as "Which is true?", is told from another by its options."""

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from clinjudge.metrics.matching import has_word
 from clinjudge.qa.audit import results
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.overlap import IMAGE, IMAGE_COPY, MEANING, QUESTION, WORDING, Match, grouped
@@ -13,6 +12,7 @@ from clinjudge.qa.audit.results import Finding
 from clinjudge.qa.key_check import Clue, contradicts, find_shifts, is_beyond_doubt
 from clinjudge.qa.problems import LETTERS, Problem
 from clinjudge.text.phrases import counted
+from clinjudge.text.words import has_word
 
 _SKEW_P, _SKEW_TO_NOTE, _SKEW_AT_FAULT = 0.001, 0.05, 0.25
 _NEEDS_A_FIGURE = re.compile(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clinjudge.hashing import digest
+from clinjudge.hashing import reply_key
 from clinjudge.models.encoders import Vectors
 from clinjudge.models.image_encoder import ImageEncoder
 from clinjudge.models.pictures import Picture
@@ -72,7 +72,7 @@ class ImageSearch:
         return round(max(1 - float((self._views[first] @ self._views[second].T).max()), 0), 4)
 
     def _distance(self, *names: str) -> float:
-        key = digest("aligned", sorted(names), length=40)
+        key = reply_key("aligned", sorted(names))
         if (known := self._memory.store.get(key)) is None:
             self._memory.store.put({key: (known := distance(*map(self._grey, sorted(names))))})
         return float(known)

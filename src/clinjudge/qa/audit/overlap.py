@@ -6,12 +6,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from clinjudge.metrics.matching import normalised
 from clinjudge.models.pictures import Picture
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.images import ImagePair, ImageSearch
 from clinjudge.qa.audit.settings import AuditOptions
 from clinjudge.qa.audit.texts import TextPair, TextSearch
+from clinjudge.text.words import normalised
 
 QUESTION, WORDING, MEANING, IMAGE, IMAGE_COPY = "question", "wording", "meaning", "image", "image copy"
 _Key = TypeVar("_Key", bound=Hashable)

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, NonNegativeInt
 
-from clinjudge.judge.options import EMBEDDING_MODEL, ExpandedPath, FetchedModels, ModelName, Options, one_or_more
+from clinjudge.judge.options import EMBEDDING_MODEL
+from clinjudge.models.options import FetchedModels
+from clinjudge.options import ExpandedPath, ModelName, Options, one_or_more
 from clinjudge.qa.settings import KeyBase
 
 IMAGE_MODEL = "facebook/dinov2-small"

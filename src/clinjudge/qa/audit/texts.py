@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz
 
-from clinjudge.metrics.matching import words_of
 from clinjudge.models.encoders import Embedder, Vectors
 from clinjudge.qa.audit.neighbours import nearest
 from clinjudge.qa.audit.vectors import Memory
 from clinjudge.tasks import run_blocking
 from clinjudge.text.stems import EMPTY_WORDS
+from clinjudge.text.words import words_of
 
 _NEIGHBOURS = 5
 _HASHED_SIZE = 256

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from clinjudge.hashing import digest
+from clinjudge.hashing import reply_key
 from clinjudge.models.encoders import Vectors
 from clinjudge.report.progress import progress_bar
 from clinjudge.runs.replies import ReplyStore
@@ -24,7 +24,7 @@ class Memory:
         self, label: str, model: str, subjects: Mapping[str, T], embed: Callable[[Sequence[T]], Vectors], at_once: int
     ) -> Vectors:
         """A row for each subject, by a name that tells its content."""
-        keys = {name: digest(model, name, length=40) for name in subjects}
+        keys = {name: reply_key(model, name) for name in subjects}
         new = [name for name, key in keys.items() if self.store.get(key) is None]
         with progress_bar(label, len(new), shown=self.shows_progress) as advance:
             for start in range(0, len(new), at_once):

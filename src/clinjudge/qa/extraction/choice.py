@@ -33,7 +33,9 @@ _REJECTS = re.compile(
     re.I,
 )
 _DISMISSES = re.compile(r"(?i)\b(?:not the (?:correct |right )?answer|eliminated?|ruled? out|cannot be)\b")
-_ASKS_FOR_THE_ODD_ONE = re.compile(r"(?i)\b(?:not|except|false|incorrect|least|never|contraindicated)\b|不|错误|除")
+ASKS_FOR_THE_ODD_ONE = re.compile(
+    r"(?i)\b(?:not|except|false|incorrect|untrue|least|never|contraindicated)\b|不|错误|除"
+)
 _SUMS_UP = re.compile(
     r"(?i)^(?:therefore|thus|hence|so\b|in conclusion|in summary|based on|the answer:|因此|所以|综上)"
 )
@@ -86,7 +88,7 @@ def extract_choice(reply: str, options: Sequence[str], question: str = "", *, cu
         WORDS: wordings.within,
         FUZZY: wordings.resembled,
     }
-    odd_one = _ASKS_FOR_THE_ODD_ONE.search(question.strip()[-150:].rpartition(". ")[2]) is not None
+    odd_one = ASKS_FOR_THE_ODD_ONE.search(question.strip()[-150:].rpartition(". ")[2]) is not None
     named = {rule: [_named(s, find, options, odd_one) for s in sentences] for rule, find in rules.items()}
     return _concluded(sentences, named)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from clinjudge.metrics.matching import CJK, words_of
+from clinjudge.text.words import CJK, words_of
 
 FUZZY_THRESHOLD, _FUZZY_LEAD = 88, 4
 _SHORTEST_FUZZY = 8

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from clinjudge.metrics.matching import CJK, words_of
 from clinjudge.text.sentences import Span, all_sentences
 from clinjudge.text.stems import content_stems
+from clinjudge.text.words import CJK, words_of
 
 MOST_ADDED_WORDS = 150
 _TOKEN = re.compile(

@@ -11,8 +11,8 @@ from pathlib import Path
 from clinjudge.errors import raise_problems
 from clinjudge.files.columns import Columns, Row
 from clinjudge.files.tables import read_table
-from clinjudge.metrics.matching import has_word, words_of
 from clinjudge.qa.fuzz.additions import MOST_ADDED_WORDS
+from clinjudge.text.words import has_word, words_of
 
 DETAILS_FILE = "details.csv"
 _UNDER_AGE = re.compile(r"(?i)\b(?:\d|1[0-7])[- ]?(?:years?|yrs?|y/?o)(?:[- ]old|(?<=o))\b")

@@ -13,7 +13,6 @@ from clinjudge.hashing import digest
 from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Unjudged
 from clinjudge.judge.rendering import without_tags
-from clinjudge.metrics.matching import normalised
 from clinjudge.models.client import Client
 from clinjudge.models.requests import Turn
 from clinjudge.prompts.loader import FUZZ, builtin_templates, render_explained, sandbox
@@ -24,6 +23,7 @@ from clinjudge.qa.fuzz.results import Answered, Round
 from clinjudge.qa.problems import LETTERS, Problem
 from clinjudge.qa.prompting import Prompt
 from clinjudge.qa.responders import Response, converse
+from clinjudge.text.words import normalised
 
 UNSTATED = "unstated"
 _TEMPLATE, _ASSUMPTION = "rewriter.j2", "assumption.j2"

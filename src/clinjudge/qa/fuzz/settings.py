@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from clinjudge.judge.options import ExpandedPath, ModelName
+from clinjudge.options import ExpandedPath, ModelName
 from clinjudge.qa.settings import BenchmarkOptions
 
 

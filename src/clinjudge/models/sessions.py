@@ -7,7 +7,6 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.writing import make_private_folder
-from clinjudge.judge.options import ModelOptions
 from clinjudge.models.batches.files import BatchWriter, NoCalls
 from clinjudge.models.batches.ledger import Ledger
 from clinjudge.models.batches.outbox import BatchOutbox, has_batch_service
@@ -18,6 +17,7 @@ from clinjudge.models.calls import Calls, Outbox
 from clinjudge.models.cluster.connection import connected
 from clinjudge.models.cluster.pool import Cluster
 from clinjudge.models.forecast import Estimate, Forecast
+from clinjudge.models.options import ModelOptions
 from clinjudge.runs.replies import REPLIES_FILE, ReplyStore
 from clinjudge.runs.summary import Gap, Status
 

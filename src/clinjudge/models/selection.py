@@ -1,0 +1,48 @@
+"""From a model's name to its client."""
+
+from clinjudge.models.batches.outbox import check_for_batches
+from clinjudge.models.calls import Calls
+from clinjudge.models.chat_local import LocalChatModel
+from clinjudge.models.client import Client
+from clinjudge.models.hosted import HostedModel
+from clinjudge.models.local_text import HF_PREFIX, UnderTest
+from clinjudge.models.options import ModelOptions
+from clinjudge.models.pacing import Pacer
+from clinjudge.models.settings import ModelSettings
+
+_OVERRIDES = {"api_base", "concurrency", "context_tokens", "output_tokens", "rpm", "tpm", "timeout"}
+
+
+def model_settings(
+    name: str, named: dict[str, ModelSettings], options: ModelOptions, *, shares_api_base: bool
+) -> ModelSettings:
+    settings = named.get(name) or ModelSettings(model=name)
+    flags = options.model_dump(include=_OVERRIDES, exclude_none=True)
+    if settings.api_base and shares_api_base:
+        flags.pop("api_base", None)  # the flag is then for the models that have no endpoint of their own
+    return settings.model_copy(update=flags)
+
+
+def model_client(
+    name: str, named: dict[str, ModelSettings], options: ModelOptions, calls: Calls, *, shares_api_base: bool
+) -> Client:
+    settings = model_settings(name, named, options, shares_api_base=shares_api_base)
+    if settings.model.startswith(HF_PREFIX):
+        client = local_client(name, LocalChatModel, settings, options, calls)
+    else:
+        client = Client(name, HostedModel(settings), calls, Pacer(settings.concurrency, settings.rpm, settings.tpm))
+    if options.batch:
+        check_for_batches(name, client.model, calls.warn)
+    return client
+
+
+def local_client(
+    name: str,
+    kind: type[LocalChatModel],
+    settings: ModelSettings,
+    options: ModelOptions,
+    calls: Calls,
+    tested: UnderTest | None = None,
+) -> Client:
+    model = kind(settings, options.models, tested, calls.cluster)
+    return Client(name, model, calls, Pacer(model.requests_at_once, None, None))
