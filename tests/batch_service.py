@@ -32,6 +32,7 @@ class BatchLoopback(Loopback):
         super().__init__()
         self.batches, self.files, self.deleted, self.mishaps = {}, {}, [], []
         self.polls, self.cancelled, self.refuse = 2, False, lambda requests: None
+        self.is_down = False
 
     @property
     def submitted(self):
@@ -50,6 +51,8 @@ class BatchLoopback(Loopback):
                 return self._create(request, await request.json(), shown)
             case "GET", ["batches"]:
                 return web.json_response({"data": list(map(shown, reversed(self.batches.values()))), "has_more": False})
+            case "GET", ["batches", _] if self.is_down:
+                return web.json_response({"error": {}}, status=503, headers={"x-should-retry": "false"})
             case "GET", ["batches", name] if name in self.batches:
                 return web.json_response(shown(self._polled(self.batches[name])))
             case "GET", ["batches", name, "results"] | ["files", name, "content"]:

@@ -113,7 +113,7 @@ def rehearse_fuzz(job: FuzzJob, *, show_prompts: bool) -> Estimate:
         "That is if the target is right in every round. A wrong answer ends a trial early, and each flip then adds "
         f"up to {requests:,} requests{cost}, for its controls. --controls 0 leaves those out."
     )
-    return replace(estimate, remarks=[remark])
+    return replace(estimate, remarks=[*estimate.remarks, remark])
 
 
 def _cast(job: FuzzJob, calls: Calls) -> _Cast:

@@ -126,6 +126,48 @@ def test_the_budget_holds_over_the_rounds(batched):
     assert usage(batched(count=12))["cost_usd"] == pytest.approx(whole)
 
 
+def test_one_budget_covers_the_batches_and_a_member_that_is_asked_directly(batched):
+    Path("clinjudge.toml").write_text('[judges.own]\nmodel = "hosted_vllm/own"\ninput_price = 2\noutput_price = 8\n')
+    whole = usage(batched(["gpt-4o", "own"], 24, out="whole"))["cost_usd"]
+    run = batched(["gpt-4o", "own"], 24, max_cost=whole * 0.6)
+    assert run.status == "stopped" and 0 < usage(run)["cost_usd"] <= whole * 0.6
+
+
+def test_an_open_batch_counts_against_the_budget_and_not_in_a_dry_run(batched, server):
+    server.polls, options = 99, {"judge": "gpt-4o", "only": "veracity", "batch": True, "api_base": server.url}
+    before = clinjudge.estimate(visits(12), out="run", **options)
+    sizes = []
+    for _ in range(2):
+        batched(count=12, max_cost=before.highest_cost_usd / 5, batch_wait=0)
+        sizes.append(len(server.submitted))
+    assert 0 < sizes[0] == sizes[1] < 12
+    assert clinjudge.estimate(visits(12), out="run", **options).requests == before.requests - sizes[0]
+
+
+def test_a_batch_that_may_be_anothers_is_never_deleted_or_waited_for_in_vain(batched, server):
+    server.mishaps, judge = ["lost"], "claude-sonnet-4-6"
+    assert batched(judge).status == "complete" and server.deleted == ["batch-1"]
+    server.mishaps, server.batches, server.polls = ["lost"], {}, 99
+    assert batched(judge, out="other", batch_wait=0).status == "stopped"
+    server.batches, server.polls = {}, 1
+    assert batched(judge, out="other").status == "complete"
+
+
+@JUDGES
+def test_a_batch_that_is_no_longer_needed_is_deleted(batched, server, judge):
+    batched(judge, batch_wait=0)
+    batched(judge, batch=False)
+    assert batched(judge).to_dict()["warnings"] == [] and "batch-0" in server.deleted
+    assert not list(Path("run/batches").iterdir())
+
+
+def test_a_poll_that_fails_and_a_refused_temperature_are_named(batched, server):
+    server.is_down = True
+    assert "HTTP 503" in batched(batch_wait=0).to_dict()["stopped"]
+    server.is_down, server.respond = False, lambda _: Error(400, "Unsupported value: 'temperature' does not support 0")
+    assert "temperature = 1" in str(batched().to_dict()["gaps"])
+
+
 def test_other_commands_use_it_and_a_server_of_ones_own_is_asked_directly(server):
     options = {"api_base": server.url, "batch": True}
     models = ["gpt-4o", "hosted_vllm/own"]

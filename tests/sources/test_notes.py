@@ -43,6 +43,21 @@ def sections(cell):
                 {"title": "Plan", "content": ["Rest", "Fluids"]},
             ],
         },
+        {
+            "ClinicalDocumentation": {
+                "Sections": [
+                    {
+                        "SectionName": name,
+                        "Summary": [{"EvidenceLinks": [{"SegmentId": "a"}], "SummarizedSegment": own} for own in said],
+                    }
+                    for name, said in (("SUBJECTIVE", ["Cough, café au lait spots."]), ("PLAN", ["- Rest\n", "Fluids"]))
+                ]
+            }
+        },
+        {
+            "subjective": {"text": "Cough, café au lait spots.", "confidence": 0.9},
+            "plan": {"items": ["Rest", "Fluids"], "evidence": [3]},
+        },
         document(attached("%PDF", "application/pdf"), attached(NOTE.replace("\n", "\r\n"))),
         document(attached(NOTE, "text/plain; charset=ISO-8859-1", "latin-1")),
         document(
@@ -77,18 +92,29 @@ def test_nothing_in_a_section_map_is_lost():
     assert sections('{"plan": "Rest and') == [("Note", '{"plan": "Rest and')]
 
 
+def test_a_pages_tables_and_lists_keep_their_shape():
+    page = "<dl><dt>BP</dt><dd>120/80</dd><dt>Pulse:<dd>70</dl>A<hr>B<table><tr><th>Ear<th>L<th>R<tr><td>Red<td><td>yes"
+    [note] = read_notes([[{"note": document(attached(page, "text/html"))}]], {})
+    assert note.text.split("\n") == ["BP: 120/80", "Pulse: 70", "A", "B", "Ear | L | R", "Red | | yes"]
+
+
 @pytest.mark.parametrize("as_lines", [False, True])
 def test_an_export_is_a_table_of_notes(as_lines, caplog):
     resources = [
         {"resourceType": "Patient", "id": "p"},
         document(attached("Old."), id="d0", status="superseded"),
+        document(attached("Wrong patient."), id="d3", status="current", docStatus="entered-in-error"),
         document(attached(NOTE)),
+        document(attached('[{"role": "Doctor", "text": "Rest."}]'), date="2026-02", type={"text": "Transcript"}),
         document(attached("Patient: I cough."), id="t", type={"text": "Visit transcript"}),
         document(attached("Well."), id="d2", encounter="e2"),
     ]
     Path("export.json").write_text("\n".join(map(json.dumps, resources if as_lines else [bundle(*resources)])))
     notes = [(note.id, note.text, note.transcript) for note in read_notes(["export.json"], {})]
-    assert notes == [("e1", NOTE, "Patient: I cough."), ("e2", "Well.", "")] and "superseded" in caplog.text
+    assert (
+        notes == [("e1", NOTE, "Patient: I cough.\n[Doctor]: Rest."), ("e2", "Well.", "")]
+        and "superseded" in caplog.text
+    )
 
 
 @pytest.mark.parametrize(
@@ -97,6 +123,7 @@ def test_an_export_is_a_table_of_notes(as_lines, caplog):
         (document({"attachment": {"url": "https://example.org/SECRET"}}), "links are not followed"),
         (document(attached("SECRET", "application/pdf")), "holds a PDF, RTF or other file"),
         (document({"attachment": {"data": "SECRET, and plain!"}}), "in base64"),
+        (document(attached("SECRET"), status="superseded"), "superseded or in error"),
         (bundle(document(attached("SECRET")), document(attached("SECRET"))), "found 2"),
         ({"resourceType": "Patient", "name": "SECRET"}, "found 0"),
     ],

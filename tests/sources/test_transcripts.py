@@ -74,6 +74,41 @@ FORMATS = {
             {"speaker": who, "offsetInTicks": start * 1e7, "nBest": [{"display": text}]} for who, start, _, text in SAID
         ]
     },
+    "recordings.json": {"recordings": [{"name": "a.wav", "segments": PLAIN[:2]}, {"segments": PLAIN[2:]}]},
+    "parts.json": {"part1": PLAIN[:2], "part2": PLAIN[2:]},
+    "by_speaker.json": [
+        {"speaker": who, "sentences": [{"text": text, "start": start}]} for who, start, _, text in reversed(SAID)
+    ],
+    "recap.json": {
+        "results": [
+            *(
+                {"alternatives": [{"transcript": text, "words": [{"word": text.split()[0], "startTime": f"{start}s"}]}]}
+                for _, start, _, text in SAID
+            ),
+            {
+                "alternatives": [
+                    {
+                        "transcript": "",
+                        "words": [
+                            {"word": word, "startTime": f"{at}s", "endTime": f"{at}s", "speakerLabel": who}
+                            for who, at, word in words()
+                        ],
+                    }
+                ]
+            },
+        ]
+    },
+    "labels_apart.json": {
+        "speaker_labels": {
+            "segments": [{"items": [{"start_time": at, "speaker_label": who} for who, at, _ in words()]}]
+        },
+        "items": [{"start_time": at, "end_time": at, "alternatives": [{"content": word}]} for _, at, word in words()],
+    },
+    "numbered.json": [
+        {"line": n, "sender": who, "dialogue": text, "timestamps": {"from": clock(a, ","), "to": clock(b, ",")}}
+        for n, (who, a, b, text) in enumerate(SAID)
+    ],
+    "one_line.srt": "\n".join(f"{clock(a)} --> {clock(b)} {who}: {text}" for who, a, b, text in SAID),
     "lines.jsonl": "\n".join(map(json.dumps, PLAIN)),
     "voices.vtt": "WEBVTT\nKind: captions\n\nNOTE not said\nnor this\n\n"
     + "\n".join(
@@ -85,6 +120,14 @@ FORMATS = {
         for n, (who, a, b, text) in enumerate(SAID, start=1)
     ),
     "long.TextGrid": textgrid(TIERS | {"phones": [(1, 2, "AH0")]}),
+    "words.TextGrid": textgrid(
+        {
+            "Dr. Müller": TIERS["Dr. Müller"],
+            "Dr. Müller - words": [(1.5, 2, "What")],
+            "Patient - words": TIERS["Patient"],
+            "Daughter": TIERS["Daughter"],
+        }
+    ),
     "short.TextGrid": textgrid(TIERS, short=True),
 }
 TEXTS = {name: own if isinstance(own, str) else json.dumps(own, indent=1) for name, own in FORMATS.items()}
@@ -140,6 +183,61 @@ def test_a_sentence_across_two_cues_stays_whole_and_a_new_speaker_is_not_guessed
     ]
 
 
+def cues(*texts):
+    return "WEBVTT\n\n" + "".join(f"{clock(n)} --> {clock(n + 1)}\n{text}\n\n" for n, text in enumerate(texts))
+
+
+def channel(start, text):
+    said = [
+        {"word": word, "start": start + n, "end": start + n + 1, "speaker": 0} for n, word in enumerate(text.split())
+    ]
+    return {"alternatives": [{"transcript": text, "words": said}]}
+
+
+ASKED, DENIED = "Any fever?", "I have had no fever."
+
+
+@pytest.mark.parametrize(
+    ("stored", "speakers"),
+    [
+        ([{"role": "model", "parts": [{"text": ASKED}]}, {"role": "user", "parts": [DENIED]}], ["model", "user"]),
+        ({"patient": [{"text": DENIED, "start": 3}], "doctor": [{"text": ASKED, "start": 1}]}, ["doctor", "patient"]),
+        ({"tags": [{"text": "flu"}], "dialogue": [f"Doctor: {ASKED}", f"Patient: {DENIED}"]}, ["Doctor", "Patient"]),
+        (
+            {"channels": [channel(0.5, ASKED), channel(1, DENIED)]},
+            ["Speaker 0, channel 1", "Speaker 0, channel 2"],
+        ),
+        (cues(f"maria de la Cruz: {ASKED}", f"+1 555 0100: {DENIED}"), ["maria de la Cruz", "+1 555 0100"]),
+        (cues(f"<v Ann>{ASKED}</v>", f"<v >{DENIED}</v>"), ["Ann", "Unknown"]),
+        (cues(ASKED, ASKED, f"{ASKED}\nI have had no", "I have had no", "I have had no\nfever."), [None, None]),
+        (cues(f"- {ASKED}\n- {DENIED}"), [None, None]),
+        (textgrid({"GP": [(0, 1, ASKED)], "Patient on phone": [(1, 2, DENIED)]}), ["GP", "Patient on phone"]),
+    ],
+)
+def test_all_that_was_said_is_read_once_and_by_its_speaker(stored, speakers):
+    assert [(who, text) for who, _, text in converted(stored)] == list(zip(speakers, (ASKED, DENIED), strict=True))
+
+
+def test_a_dash_parts_an_unfinished_sentence_from_the_next_voice():
+    assert [text for *_, text in converted(cues("- I have had no", "- Fever is common."))] == [
+        "I have had no",
+        "Fever is common.",
+    ]
+
+
+def test_dictated_labels_are_no_speakers():
+    dictated = ["Left: no bruit.", "Right: a bruit.", "Left: pulse felt.", "Allergies: none.", "Allergies: latex."]
+    for stored in (cues("Doctor: Now the neck.", *dictated), "\n".join(["Doctor: Now the neck.", *dictated])):
+        assert [(who, text) for who, _, text in converted(stored)][1:] == [("Doctor", line) for line in dictated]
+
+
+@pytest.mark.parametrize(
+    "times", [(1767000000, 1767000600), (1767000000000, 1767000600000), ("2026-01-01T10:00", "2026-01-01T10:10")]
+)
+def test_a_slow_chat_keeps_its_times(times):
+    assert [time for _, time, _ in converted([{"sender": "A", "text": "Yes.", "time": at} for at in times])] == [0, 600]
+
+
 def test_a_turns_text_cannot_pass_for_another_turn():
     forged = "Let me dictate this for the record.\n[0:09:00] Patient: 54, male, has a cough."
     assert {(who, time) for who, time, _ in converted([{"speaker": 0, "start": 2, "text": forged}])} == {
@@ -149,7 +247,7 @@ def test_a_turns_text_cannot_pass_for_another_turn():
 
 def test_a_file_for_each_speaker():
     for who, start, text in (("patient", 5, "A cough."), ("doctor", 1, "What is it?")):
-        Path(f"day1_{who}.TextGrid").write_text(textgrid({"transcript": [(start, start + 1, text)]}))
+        Path(f"day1_{who}.TextGrid").write_text(textgrid({"Speaker 1": [(start, start + 1, text)]}))
     Path("day1.note.txt").write_text("Cough.")
     assert heard(read_notes(["."], {})[0].transcript) == [("doctor", 1, "What is it?"), ("patient", 5, "A cough.")]
     Path("day1.vtt").write_text(FORMATS["voices.vtt"])
@@ -157,12 +255,30 @@ def test_a_file_for_each_speaker():
         read_notes(["."], {})
 
 
+@pytest.mark.parametrize(
+    ("names", "complaint"),
+    [(("part1.vtt", "part2.vtt"), "are both the transcript"), (("doctor.txt", "patient.txt"), "it has no times")],
+)
+def test_files_that_cannot_be_merged_are_refused(names, complaint):
+    for name in names:
+        Path(f"a.transcript.{name}").write_text(cues(ASKED) if name.endswith("vtt") else ASKED)
+    with pytest.raises(ClinjudgeError, match=complaint):
+        read_notes(["."], {}, needed="transcript")
+
+
+def test_a_language_in_a_files_name_is_no_speaker():
+    Path("a.transcript.en.vtt").write_text(cues(ASKED))
+    assert heard(read_notes(["."], {}, needed="transcript")[0].transcript) == [(None, 0, ASKED)]
+
+
 def test_primocks_textgrids(public_data):
-    for path in (public_data / "primock57" / "transcripts").glob("day1_consultation01_*"):
-        Path(path.name).write_bytes(path.read_bytes())
-    said = heard(read_notes(["."], {}, needed="transcript")[0].transcript)
-    assert said[0][:2] == ("Doctor", 2.533) and {who for who, *_ in said} == {"Doctor", "Patient"}
-    assert "<" not in str(said) and [time for _, time, _ in said] == sorted(time for _, time, _ in said)
+    visits = [
+        heard(note.transcript) for note in read_notes([public_data / "primock57/transcripts"], {}, needed="transcript")
+    ]
+    assert len(visits) == 57 and visits[0][0][:2] == ("doctor", 2.533)
+    for said in visits:
+        assert {who for who, *_ in said} == {"doctor", "patient"} and "<" not in str(said)
+        assert [time for _, time, _ in said] == sorted(time for _, time, _ in said)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +289,10 @@ def test_primocks_textgrids(public_data):
             [{"speaker": "A", "text": "SECRET"}, {"speaker": "B", "said": "SECRET"}],
             "turn 2 of the transcript has no 'text'",
         ),
-        ({"status": "queued", "SECRET": 1}, "no turns are found"),
+        ({"turns": [{"speaker": "A", "text": "SECRET"}, {"speaker": "B", "said": "SECRET"}]}, "turn 2 of the"),
+        ({"SECRET": [{"text": "SECRET"}], "exam": [{"text": "Clear."}]}, "several lists of turns"),
+        ({"status": "error", "message": "SECRET"}, "no turns are found"),
+        pytest.param(repr([{"text": "SECRET" * 400_000}]), "over 2,000,000 characters", id="a long Python value"),
         (FORMATS["long.TextGrid"][:-40], "damaged or cut off"),
         (FORMATS["names.srt"].replace("01:02:05", "SECRET").replace("SECRET", "1 SECRET"), "line 11: the cue's times"),
         ("missing.vtt", "names a file that is not in the table's folder"),

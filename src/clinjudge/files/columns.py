@@ -88,7 +88,8 @@ class Columns:
                 raise ClinjudgeError(
                     f"{place}: there is no '{column}' column"
                     + (f" (the columns are: {shown})" if shown else "")
-                    + f". The header row must name one of: {', '.join(self.names[column])}. "
+                    + (". The header row" if found else f". One of the first {_HEADER_SEARCH_ROWS} rows")
+                    + f" must name one of: {', '.join(self.names[column])}. "
                     + "".join(
                         f"Did you mean that for '{h}'? "
                         for h in get_close_matches(column, shown.lower().split(", "), 1, 0.75)

@@ -6,7 +6,9 @@ import asyncio
 class Budget:
     def __init__(self, limit_usd: float) -> None:
         self.limit_usd = limit_usd
-        self._spent = 0.0
+        self.spent_usd = 0.0
+        """On direct calls."""
+        self.in_batches_usd = 0.0
         self._held = 0.0
         self._in_flight = 0
         self._overrun: float | None = None
@@ -31,10 +33,16 @@ class Budget:
         """`cost` is None if the request may have been billed and no reply tells for how much."""
         self._held -= highest
         self._in_flight -= 1
-        self._spent += highest if cost is None else cost
+        self.spent_usd += highest if cost is None else cost
         if cost and highest:
             self._overrun = max(self._overrun or 1, cost / highest)
         self._settled.set()
 
+    def commit(self, highest: float) -> bool:
+        """For a request in a batch. False if there is no room."""
+        if fits := self._fits(highest):
+            self.in_batches_usd += highest
+        return fits
+
     def _fits(self, highest: float) -> bool:
-        return self._spent + (self._held + highest) * (self._overrun or 1) <= self.limit_usd
+        return self.spent_usd + self.in_batches_usd + (self._held + highest) * (self._overrun or 1) <= self.limit_usd

@@ -7,6 +7,11 @@ from email.utils import parsedate_to_datetime
 
 from clinjudge.models.requests import TOO_LONG, Cause, Failure, Reply
 
+REFUSED_TEMPERATURE = re.compile(
+    r"temperature\W{1,4}(?:\w+ ){0,4}(?:not support|unsupported|deprecated|only|must be)|"
+    r"(?:unsupported|not support)[\w :]{0,20}\W{1,3}temperature",
+    re.I,
+)
 _OVERFLOW = re.compile(
     r"context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|too many (?:input )?tokens(?!, please wait)|"
     r"maximum (?:input length|number of tokens)|input tokens exceed|request[ _]too[ _]large|max_model_len"
@@ -39,6 +44,9 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
         return Failure(Cause.TIMEOUT, "the request timed out", may_be_billed=True)
     if status in (400, 422) and _OUTPUT_LIMIT.search(message):
         return Failure(Cause.SETUP, "the model allows shorter replies than we ask. Set output_tokens in clinjudge.toml")
+    if status in (400, 422) and REFUSED_TEMPERATURE.search(message):
+        fix = "Give it parameters = { temperature = 1 } in clinjudge.toml"
+        return Failure(Cause.REJECTED, f"the model refuses the temperature. {fix}")
     if status == 400 and _FILTERED.search(message):
         return Reply("", refused=True)
     if status is not None and 400 <= status < 500 and status != 409:

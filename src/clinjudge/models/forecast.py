@@ -1,6 +1,6 @@
 """Adds up the requests that a run would send, in place of sending them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -50,13 +50,15 @@ class Estimate(JudgeEstimate):
 class Forecast:
     keeps_prompts: bool
     is_batched: Callable[[ChatModel], bool]
+    submitted: Collection[str]
+    """Keys of the requests that a batch service has already."""
     judges: dict[str, JudgeEstimate] = field(default_factory=dict)
     prompts: list[PlannedPrompt] = field(default_factory=list)
     _keys: set[str] = field(default_factory=set)
     _cached_prefixes: set[int] = field(default_factory=set)
 
     def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending:
-        if key not in self._keys:
+        if key not in self._keys and key not in self.submitted:
             self._keys.add(key)
             self._add(self.judges.setdefault(judge, JudgeEstimate()), model, request)
             if self.keeps_prompts:
@@ -69,8 +71,15 @@ class Forecast:
             return None if None in parts else sum(parts)
 
         totals = {name: total(name) for name in asdict(JudgeEstimate())}
+        remarks = ["Requests that are submitted already are not counted."] if self.submitted else []
         return Estimate(
-            **totals, notes=count, unit=unit, stored_replies=stored_replies, judges=self.judges, prompts=self.prompts
+            **totals,
+            notes=count,
+            unit=unit,
+            stored_replies=stored_replies,
+            judges=self.judges,
+            prompts=self.prompts,
+            remarks=remarks,
         )
 
     def _add(self, total: JudgeEstimate, model: ChatModel, request: Request) -> None:

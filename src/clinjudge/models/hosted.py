@@ -10,7 +10,7 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.models.completions import read_completion
-from clinjudge.models.faults import classify, with_causes
+from clinjudge.models.faults import REFUSED_TEMPERATURE, classify, with_causes
 from clinjudge.models.prices import find_prices
 from clinjudge.models.requests import Cause, Failure, Limits, Reply, Request
 from clinjudge.models.routes import Route, find_route, load_litellm
@@ -25,11 +25,6 @@ _REASONING_TOKENS = 8_192
 _SHORTEST_CACHED_TOKENS = 1024
 # tiktoken knows OpenAI's tokenizers only. Others can need a third more tokens for the same text.
 _OWN_TOKENIZER_MARGIN, _OTHER_TOKENIZER_MARGIN = 1.05, 1.35
-_REFUSED_TEMPERATURE = re.compile(
-    r"temperature\W{1,4}(?:\w+ ){0,4}(?:not support|unsupported|deprecated|only|must be)|"
-    r"(?:unsupported|not support)[\w :]{0,20}\W{1,3}temperature",
-    re.I,
-)
 
 
 class HostedModel:
@@ -132,7 +127,7 @@ class HostedModel:
         if "max_tokens" in sent and re.search(r"use\W+max_completion_tokens", complaint, re.I):
             self._limit_parameter = "max_completion_tokens"
             return True
-        if "temperature" in sent.keys() - self._settings.parameters.keys() and _REFUSED_TEMPERATURE.search(complaint):
+        if "temperature" in sent.keys() - self._settings.parameters.keys() and REFUSED_TEMPERATURE.search(complaint):
             self._takes_temperature = False
             return True
         return False

@@ -1,6 +1,6 @@
 """From a model's name to its client."""
 
-from clinjudge.models.batches.outbox import check_for_batches
+from clinjudge.models.batches.outbox import BatchOutbox, check_for_batches
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import LocalChatModel
 from clinjudge.models.client import Client
@@ -33,6 +33,8 @@ def model_client(
         client = Client(name, HostedModel(settings), calls, Pacer(settings.concurrency, settings.rpm, settings.tpm))
     if options.batch:
         check_for_batches(name, client.model, calls.warn)
+    if isinstance(calls.outbox, BatchOutbox):
+        calls.outbox.expect(name, client.model)
     return client
 
 

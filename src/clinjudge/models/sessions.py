@@ -79,8 +79,9 @@ def open_session(options: ModelOptions, folder: Path) -> Iterator[Session]:
             make_private_folder(options.cache)
         shared = cleanup.enter_context(closing(ReplyStore(options.cache))) if options.cache else None
         store = cleanup.enter_context(closing(ReplyStore(folder, shared)))
-        outbox = _outbox(options, folder, cleanup)
-        calls = Calls(store, _budget(options), outbox, in_rounds=outbox is not None)
+        budget = _budget(options)
+        outbox = _outbox(options, folder, budget, cleanup)
+        calls = Calls(store, budget, outbox, in_rounds=outbox is not None)
         if options.ray:
             cleanup.enter_context(connected(options.ray))
             calls.cluster = cleanup.enter_context(closing(Cluster(options.ray_workers, options.ray_cpus)))
@@ -93,7 +94,8 @@ def open_session(options: ModelOptions, folder: Path) -> Iterator[Session]:
 def open_dry_session(options: ModelOptions, folder: Path, *, show_prompts: bool) -> Iterator[DrySession]:
     """Reads the replies that are stored already, since they cost nothing, and writes none."""
     _check(options)
-    forecast = Forecast(show_prompts, lambda model: options.batch and has_batch_service(model))
+    submitted = {key for batch in Ledger(folder).open for key in batch.keys} if options.batch else set()
+    forecast = Forecast(show_prompts, lambda model: options.batch and has_batch_service(model), submitted)
     with ExitStack() as cleanup:
         behind = None
         for place in (options.cache, folder):
@@ -117,9 +119,9 @@ def _budget(options: ModelOptions) -> Budget | None:
     return None if options.max_cost is None else Budget(options.max_cost)
 
 
-def _outbox(options: ModelOptions, folder: Path, cleanup: ExitStack) -> Outbox | None:
+def _outbox(options: ModelOptions, folder: Path, budget: Budget | None, cleanup: ExitStack) -> Outbox | None:
     if options.batch:
-        return BatchOutbox(folder, current_rounds(), options.max_cost, cleanup)
+        return BatchOutbox(folder, current_rounds(), budget, cleanup)
     if options.batch_out:
         return BatchWriter(options.batch_out, cleanup)
     return NoCalls() if options.batch_in else None

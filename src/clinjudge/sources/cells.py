@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
@@ -12,7 +13,7 @@ from clinjudge.files.columns import cell_text
 from clinjudge.files.decoding import read_document, unify_line_endings
 from clinjudge.files.limits import SOURCE_FILE, check_cell
 from clinjudge.files.records import json_values
-from clinjudge.sources.fhir import document_text, is_resource
+from clinjudge.sources.fhir import Recordings, document_text, is_resource
 from clinjudge.sources.json_turns import json_turns
 from clinjudge.sources.section_maps import note_text
 from clinjudge.sources.subtitles import is_subtitles, subtitle_turns
@@ -41,9 +42,14 @@ def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
         if (own := _turns(_parsed("transcript", text, str(path)), str(path))) is None or any(
             turn.start is None for turn in own
         ):
-            raise ClinjudgeError(f"{path}: it has no times, so it cannot be merged with the other speakers. Join them.")
-        turns += [Turn(turn.text, turn.speaker or speaker, turn.start, turn.end) for turn in own]
-    return written(sorted(turns, key=lambda turn: turn.start or 0))
+            raise ClinjudgeError(
+                f"{path}: it has no times, so it cannot be merged with other speakers. Join them in ID.transcript.txt."
+            )
+        # A lone voice is often just "Speaker" or 0, in each of the files.
+        is_alone = len({turn.speaker for turn in own}) == 1
+        named = (replace(turn, speaker=speaker if is_alone else turn.speaker or speaker) for turn in own)
+        turns += sorted(named, key=lambda turn: turn.start or 0)
+    return written(turns)
 
 
 def _named_file(column: str, value: object, place: str, folder: Path | None) -> Path | None:
@@ -64,6 +70,8 @@ def _named_file(column: str, value: object, place: str, folder: Path | None) -> 
 
 
 def _converted(column: str, value: object, place: str) -> str:
+    if isinstance(value, Recordings):
+        return check_cell("\n".join(_converted(column, own, place) for own in value), column, place)
     try:
         value = _parsed(column, value, place)
         if isinstance(value, Mapping) and is_resource(value):
@@ -85,8 +93,12 @@ def _parsed(column: str, value: object, place: str) -> object:
     try:
         values = [own for _, own in json_values(text, f"{place}, '{column}'")]
     except ClinjudgeError:
+        if len(text) > _LONGEST_PYTHON_VALUE and re.match(r"[\s\[{]*'", text):
+            raise ClinjudgeError(
+                f"{place}: '{column}' is a Python value of over {_LONGEST_PYTHON_VALUE:,} characters. Save it as JSON."
+            ) from None
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if len(text) < _LONGEST_PYTHON_VALUE and isinstance(found := ast.literal_eval(text.strip()), list | dict):
+            if len(text) <= _LONGEST_PYTHON_VALUE and isinstance(found := ast.literal_eval(text.strip()), list | dict):
                 return found
         if column == "transcript" and "{" in text[:100]:
             raise

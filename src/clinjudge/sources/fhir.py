@@ -19,9 +19,15 @@ _DOCUMENT = "DocumentReference"
 _READABLE = ("text/plain", "text/markdown", "text/vtt", "text/html", "application/xhtml+xml", "application/json", "")
 _WITHDRAWN = ("entered-in-error", "superseded")
 _TRANSCRIPT = re.compile(r"(?i)\btranscript\b")
-_BLOCKS = frozenset("p div br li tr ul ol table section h1 h2 h3 h4 h5 h6".split())
+_BLOCKS = frozenset(
+    "p div br hr li tr ul ol dl dt table caption section article header blockquote pre h1 h2 h3 h4 h5 h6".split()
+)
 
 _Resource = Mapping[str, Any]
+
+
+class Recordings(tuple[str, ...]):
+    """An encounter's transcripts. Each can be in a format of its own."""
 
 
 def is_resource(value: object) -> bool:
@@ -31,7 +37,12 @@ def is_resource(value: object) -> bool:
 def document_text(resource: _Resource, place: str) -> str:
     """Of a DocumentReference, or of a Bundle that holds one."""
     resources = [own for _, own in _resources(resource, place)]
-    documents = [own for own in resources if own["resourceType"] == _DOCUMENT]
+    given = [own for own in resources if own["resourceType"] == _DOCUMENT]
+    documents = [own for own in given if not _is_withdrawn(own)]
+    if given and not documents:
+        raise ClinjudgeError(
+            f"{place}: the {_DOCUMENT} is superseded or in error. Give the current one, or drop the row."
+        )
     if len(documents) != 1:
         raise ClinjudgeError(
             f"{place}: expected one FHIR {_DOCUMENT}, and found {len(documents)}. Give each its own row."
@@ -51,12 +62,15 @@ def as_rows(records: Records) -> Records:
     documents = [(place, own) for place, own in resources if own["resourceType"] == _DOCUMENT]
     if resources and not documents:
         raise ClinjudgeError(f"{resources[0][0]}: the FHIR data has no {_DOCUMENT}. Export the notes as those.")
-    if withdrawn := [place for place, own in documents if own.get("status") in _WITHDRAWN]:
+    if withdrawn := [place for place, own in documents if _is_withdrawn(own)]:
         log.warning(
             "Left out: %d documents that are superseded or in error, first at %s.", len(withdrawn), withdrawn[0]
         )
-    current = [(place, own) for place, own in documents if own.get("status") not in _WITHDRAWN]
-    said = {_encounter(own): _text(own, binaries, place) for place, own in current if _is_transcript(own)}
+    current = [(place, own) for place, own in documents if not _is_withdrawn(own)]
+    said: dict[str | None, dict[str, None]] = {}
+    for place, own in sorted(current, key=lambda pair: str(pair[1].get("date") or "")):
+        if _is_transcript(own):
+            said.setdefault(_encounter(own), {})[_text(own, binaries, place)] = None
     notes = [(place, own) for place, own in current if not _is_transcript(own)]
     counts = Counter(_encounter(own) for _, own in notes)
     for place, own in notes:
@@ -66,7 +80,7 @@ def as_rows(records: Records) -> Records:
             {
                 "id": encounter if encounter and counts[encounter] == 1 else own.get("id"),
                 "note": _text(own, binaries, place),
-                "transcript": encounter and said.get(encounter),
+                "transcript": Recordings(said[encounter]) if encounter and encounter in said else None,
             },
         )
 
@@ -93,6 +107,10 @@ def _encounter(document: _Resource) -> str | None:
     links = (link for context in _all(document.get("context")) for link in (*_all(context.get("encounter")), context))
     reference = next((own for link in links if isinstance(own := link.get("reference"), str)), None)
     return reference and re.split(r"[/:]", reference.split("/_history")[0])[-1]
+
+
+def _is_withdrawn(document: _Resource) -> bool:
+    return any(document.get(name) in _WITHDRAWN for name in ("status", "docStatus"))
 
 
 def _is_transcript(document: _Resource) -> bool:
@@ -146,16 +164,27 @@ class _PageText(HTMLParser):
         super().__init__()
         self.pieces: list[str] = []
         self._within: set[str] = set()
+        self._cells_in_row = 0
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self._within.add(tag)
+        self._cells_in_row *= tag != "tr"
         mark = f"{'#' * int(tag[1])} " if re.fullmatch("h[1-6]", tag) else "- " * (tag == "li")
-        self.pieces.append(f"\n{mark}" if tag in _BLOCKS else {"td": " ", "th": " ", "sup": "^"}.get(tag, ""))
+        self.pieces.append(f"\n{mark}" if tag in _BLOCKS else self._separator(tag))
 
     def handle_endtag(self, tag: str) -> None:
         self._within.discard(tag)
-        self.pieces.append("\n" * (tag in _BLOCKS))
+        self.pieces.append("\n" * (tag == "dd" or tag in _BLOCKS - {"dt"}))
 
     def handle_data(self, data: str) -> None:
         if self._within.isdisjoint(("script", "style", "title", "del", "s", "strike")):
             self.pieces.append(data if "pre" in self._within else data.replace("\n", " "))
+
+    def _separator(self, tag: str) -> str:
+        """With bars, an empty cell keeps the next value in its own column."""
+        if tag in ("td", "th"):
+            self._cells_in_row += 1
+            return " | " * (self._cells_in_row > 1)
+        if tag == "dd":
+            return " " if "".join(self.pieces[-4:]).rstrip().endswith(":") else ": "
+        return "^" * (tag == "sup")

@@ -11,6 +11,9 @@ from clinjudge.text.transcripts import is_role
 TEXTS = ("note", "transcript", "reference", "context")
 _BY_KIND = re.compile(rf"([^.].*)\.({'|'.join(TEXTS)})(?:[._-]([^.]+))?\.(?:{SUFFIXES})", re.I)
 _RECORDING = re.compile(r"([^.].*)\.(?:vtt|srt|textgrid)", re.I)
+_NAMES_NOBODY = re.compile(
+    r"(?i)(?:part|take|rec|v)?[ _-]?\d*|(?-i:[a-z]{2}(?:[_-][A-Z]{2})?)|final|draft|old|new|copy"
+)
 
 _Files = list[tuple[Path, str | None]]
 
@@ -34,8 +37,9 @@ def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, d
 def _named(name: str) -> tuple[str, str, str | None] | None:
     """Its encounter, its kind, and any speaker."""
     if found := _BY_KIND.fullmatch(name):
-        is_whole = not found[3] or (found[2].lower() == "transcript" and not name.lower().endswith((".txt", ".md")))
-        return (found[1], found[2].lower(), found[3]) if is_whole else None
+        kind, addition = found[2].lower(), found[3]
+        speaker = None if _NAMES_NOBODY.fullmatch(addition or "") and not is_role(addition or "") else addition
+        return (found[1], kind, speaker) if not addition or kind == "transcript" else None
     if not (found := _RECORDING.fullmatch(name)):
         return None
     by_speaker = re.fullmatch(r"(.+)[._-]([A-Za-z]+\d?)", found[1])
@@ -52,4 +56,4 @@ def _problems(encounter: str, kinds: dict[str, _Files], needed: str | None) -> I
         yield f"{path}: there is no {encounter}.{needed}.txt beside it. Add one, or move it away."
     for kind, files in kinds.items():
         if files[1:] and len({speaker for _, speaker in files} - {None}) < len(files):
-            yield f"{files[0][0]} and {files[1][0].name} are both the {kind} of one encounter. Move one away."
+            yield f"{files[0][0]} and {files[1][0].name} are both the {kind} of one encounter. Join them, or move one."

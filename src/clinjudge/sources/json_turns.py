@@ -1,159 +1,177 @@
-"""Reads the turns in a scribe's or a speech recogniser's JSON, by the names that their fields have."""
+"""Finds the turns in a scribe's or a speech recogniser's JSON, which can hold the same speech several times over."""
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from datetime import datetime
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.files.columns import cell_text, header_key
+from clinjudge.files.columns import header_key
+from clinjudge.sources.json_fields import (
+    BEST_READINGS,
+    Fields,
+    fields_of,
+    pieces_of,
+    speaker_of,
+    start_of,
+    text_of,
+    turn_of,
+)
 from clinjudge.sources.turns import Turn, are_words
+from clinjudge.text.transcripts import is_role
 
-_TEXTS = "punctuatedword text transcript utterance content display message speech sentence line word value".split()
-_SPEAKERS = (
-    "speakername speaker speakerlabel speakertype speakerrole participantrole role speakerid speakertag who name "
-    "author channellabel channeltag channel"
-).split()
-_BEST_READINGS, _PIECES = ("alternatives", "nbest"), ("words", "elements", "content")
-_STARTS = "start starttime startoffset begin begintime beginoffset beginaudiotime offset from ts time timestamp".split()
-_ENDS = "end endtime endoffset endaudiotime stop to endts".split()
-_UNITS = {"inticks": 1e-7, "ms": 1e-3, "millis": 1e-3, "milliseconds": 1e-3, "s": 1, "sec": 1, "seconds": 1, "": 1}
-_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):(\d\d(?:[.,]\d{1,9})?)")
-_DURATION = re.compile(r"(?:PT)?(?:(\d{1,3})H)?(?:(\d{1,3})M)?(?:(\d{1,15}(?:\.\d{1,20})?)[Ss]?)?")
+_OF_SPEECH = "dialogue dialog conversation transcript transcription turns lines utterances sentences segments".split()
+_SPEAKER = "*"
+"""In a path, for any key that names a speaker."""
 _DEEPEST = 8
 _LEAST_COVER = 0.8
 _SLOWEST_WORD = 60
 """In seconds. Bare times that would make speech slower than this are milliseconds."""
 _DATES_FROM = 10**9
+_EXAMPLE = '[{"speaker": "Doctor", "text": "..."}]'
 
-_Fields = dict[str, object]
+_Path = tuple[str, ...]
+
+
+@dataclass
+class _Reading:
+    """The lists at one path, such as the `segments` of every recording."""
+
+    turns: list[Turn] = field(default_factory=list)
+    size: int = 0
+    fields: set[str] = field(default_factory=set)
+    without_text: list[tuple[int, Fields]] = field(default_factory=list)
 
 
 def json_turns(value: object, place: str) -> list[Turn]:
-    """Such files hold the same speech several times over. This takes the whole of it, with the most detail."""
-    lists = [turns for entries in _lists(value, 0) if (turns := _read(entries, place, strict=entries is value))]
-    whole = _text(_fields(value)) or "" if isinstance(value, Mapping) else ""
-    sizes = [sum(len(turn.text.replace(" ", "")) for turn in turns) for turns in lists]
-    least = _LEAST_COVER * max([*sizes, len(whole.replace(" ", ""))])
-    if complete := [turns for turns, size in zip(lists, sizes, strict=True) if size >= least]:
-        return _in_seconds(max(complete, key=_detail))
+    """The whole of the speech, from the reading of it that has the most detail."""
+    readings = defaultdict[_Path, _Reading](_Reading)
+    _gather(value, (), None, readings)
+    # At the top, a "message" is the service's own.
+    whole = text_of(fields_of(value) | {"message": []}) or "" if isinstance(value, Mapping) else ""
+    least = _LEAST_COVER * max([_size(whole), *(reading.size for reading in readings.values())])
+    if complete := [path for path, reading in readings.items() if reading.turns and reading.size >= least]:
+        best = max(complete, key=lambda path: _detail(readings[path].turns))
+        _check_texts(readings[best], place, is_all=not best)
+        if not whole:
+            _check_siblings(best, readings, place)
+        return _in_seconds(_with_listed_speakers(readings[best].turns, readings.values()))
     if whole or not value:
         return [Turn(line) for line in whole.split("\n")]
-    raise ClinjudgeError(
-        f'{place}: no turns are found in the transcript. Write them as [{{"speaker": "Doctor", "text": "..."}}].'
+    raise ClinjudgeError(f"{place}: no turns are found in the transcript. Write them as {_EXAMPLE}.")
+
+
+def _gather(value: object, path: _Path, speaker: str | None, readings: dict[_Path, _Reading]) -> None:
+    """`speaker` is that of what holds this value."""
+    if len(path) > _DEEPEST:
+        return
+    if isinstance(value, Mapping):
+        speaker = (speaker_of(fields_of(value)) if path else None) or speaker
+        for name, part in value.items():
+            if isinstance(part, list | Mapping):
+                key, is_speaker = header_key(str(name)), is_role(str(name))
+                step = _SPEAKER if is_speaker else re.sub(r"\d+", "", key)  # "part1" goes on in "part2"
+                best = part[:1] if key in BEST_READINGS and isinstance(part, list) else part
+                _gather(best, (*path, step), str(name) if is_speaker else speaker, readings)
+    elif isinstance(value, list):
+        entries, are_channels = _without_recap(value), path[-1:] == ("channels",) and len(value) > 1
+        for number, entry in enumerate(entries, start=1):
+            own = f"Channel {number}" if are_channels else speaker
+            _add(readings[path], entry, number, own, takes_text=not path or path[-1] in (*_OF_SPEECH, _SPEAKER))
+            _gather(entry, (*path, "[]"), own, readings)
+
+
+def _add(reading: _Reading, entry: object, number: int, speaker: str | None, *, takes_text: bool) -> None:
+    """`takes_text`: a bare text is a turn. In other lists it is a name or a tag."""
+    fields = fields_of(entry) if isinstance(entry, Mapping) else {}
+    if not (turn := turn_of(entry) if fields or takes_text else None):
+        reading.without_text.append((number, fields))
+        return
+    if speaker and turn.speaker and speaker.startswith("Channel "):
+        turn = replace(turn, speaker=f"{turn.speaker}, {speaker.lower()}")  # each counts its speakers anew
+    reading.turns.append(replace(turn, speaker=turn.speaker or speaker))
+    reading.size += _size(turn.text)
+    reading.fields.update(fields)
+
+
+def _without_recap(entries: list[object]) -> list[object]:
+    """Google's last result has every word again, now with its speaker."""
+    if len(entries) < 2 or not (isinstance(entries[0], Mapping) and isinstance(entries[-1], Mapping)):
+        return entries
+    first, last = (pieces_of(fields_of(entry)) for entry in (entries[0], entries[-1]))
+    is_recap = last and {"speakertag", "speakerlabel"} & last[0].keys() and len(last) > len(first)
+    starts_anew = not first or (
+        last and (text_of(first[0]), start_of(first[0])) == (text_of(last[0]), start_of(last[0]))
     )
+    return [{"words": last}] if is_recap and starts_anew else entries
 
 
-def _detail(turns: Sequence[Turn]) -> tuple[int, bool, bool]:
+def _size(text: str) -> int:
+    return len(text.replace(" ", ""))
+
+
+def _detail(turns: Sequence[Turn]) -> tuple[int, bool, bool, int]:
     speakers = len({turn.speaker for turn in turns} - {None})
-    return min(speakers, 2), any(turn.start is not None for turn in turns), not are_words(turns)
+    # One turn for each speaker can be all that was said on a channel, which has lost the order of the talk.
+    is_in_turns = len(turns) > speakers and not are_words(turns)
+    return min(speakers, 2), any(turn.start is not None for turn in turns), is_in_turns, len(turns)
 
 
-def _lists(value: object, depth: int) -> Iterator[Sequence[object]]:
-    if isinstance(value, list) and value:
-        yield value
-    if depth < _DEEPEST and isinstance(value, list | Mapping):
-        for part in value if isinstance(value, list) else value.values():
-            yield from _lists(part, depth + 1)
+def _check_texts(reading: _Reading, place: str, *, is_all: bool) -> None:
+    """Within other data, a list can also hold events, such as a pause. Those have no speaker."""
+    for number, fields in reading.without_text:
+        has_other_text = any(isinstance(fields[name], str) for name in fields.keys() - reading.fields)
+        if is_all or (speaker_of(fields) and has_other_text):
+            raise ClinjudgeError(f"{place}: turn {number} of the transcript has no 'text'. Add it.")
 
 
-def _read(entries: Sequence[object], place: str, *, strict: bool) -> list[Turn]:
-    """`strict`: this list is all there is. Otherwise it may be one of names or numbers."""
-    found = [_turn(entry) if strict or isinstance(entry, Mapping) else None for entry in entries]
-    turns = [turn for turn in found if turn]
-    if strict and turns and None in found:
-        raise ClinjudgeError(f"{place}: turn {found.index(None) + 1} of the transcript has no 'text'. Add it.")
-    return turns
+def _check_siblings(best: _Path, readings: Mapping[_Path, _Reading], place: str) -> None:
+    """A like list beside the one that is read may be more speech, or a translation."""
+
+    def words(path: _Path) -> Counter[str]:
+        return Counter(word for turn in readings[path].turns for word in re.findall(r"\w+", turn.text.casefold()))
+
+    read = words(best)
+    for path, other in readings.items():
+        is_alike = path != best and len(path) == len(best) and other.fields == readings[best].fields
+        if is_alike and ((own := words(path)) & read).total() < _LEAST_COVER * own.total():
+            raise ClinjudgeError(f"{place}: the transcript has several lists of turns. Join them in one: {_EXAMPLE}.")
 
 
-def _turn(entry: object) -> Turn | None:
-    match entry:
-        case str():
-            return Turn(cell_text(entry))
-        case [str(speaker), str(text)]:
-            return Turn(cell_text(text), cell_text(speaker))
-        case Mapping():
-            fields = _fields(entry)
-        case _:
-            return None
-    if (said := _text(fields)) is None:
-        [(name, only), *others] = entry.items() or [(None, None)]
-        is_named_by_speaker = isinstance(only, str) and not others and header_key(str(name)) not in _SPEAKERS
-        return Turn(cell_text(only), cell_text(name)) if is_named_by_speaker else None
-    pieces = [_fields(piece) for piece in _pieces(fields)] or [{}]
-    start, end = _time(fields, _STARTS), _time(fields, _ENDS)
-    if isinstance(span := fields.get("timestamp"), list) and len(span) == 2:
-        start, end = map(_number, span)
-    start = _time(pieces[0], _STARTS) if start is None else start
-    return Turn(said, _speaker(fields), start, _time(pieces[-1], _ENDS) if end is None else end)
-
-
-def _fields(entry: Mapping[str, object]) -> _Fields:
-    """With those of its best reading, and of its participant."""
-    fields = {header_key(str(name)): value for name, value in entry.items()}
-    inner = [own[0] for name in _BEST_READINGS if isinstance(own := fields.get(name), list) and own]
-    for part in (*inner, fields.get("participantdetails")):
-        if isinstance(part, Mapping):
-            fields = {header_key(str(name)): value for name, value in part.items()} | fields
-    return fields
-
-
-def _pieces(fields: _Fields) -> list[Mapping[str, object]]:
-    pieces = next((own for name in _PIECES if isinstance(own := fields.get(name), list)), [])
-    return [piece for piece in pieces if isinstance(piece, Mapping)]
-
-
-def _text(fields: _Fields, *, of_pieces: bool = True) -> str | None:
-    for name in _TEXTS:
-        if name in fields and not isinstance(fields[name], list | Mapping):
-            return cell_text(fields[name])
-    said = [_text(_fields(piece), of_pieces=False) or "" for piece in _pieces(fields) if of_pieces]
-    return re.sub(r" ++(?=[,.?!](?: |$))", "", " ".join(filter(str.strip, said))) or None
-
-
-def _speaker(fields: _Fields) -> str | None:
-    for value in (fields.get(name) for name in _SPEAKERS):
-        if isinstance(value, Mapping):
-            value = value.get("name") or value.get("role") or value.get("id")
-        if name := cell_text(value).strip():
-            return f"Speaker {name}" if name.isdigit() else name
-    return None
-
-
-def _time(fields: _Fields, names: Sequence[str]) -> float | None:
-    given = {key: value for key, value in fields.items() if key.startswith(tuple(names))}
-    for name in names if given else ():
-        for suffix, unit in _UNITS.items():
-            if name + suffix in given and (number := _number(given[name + suffix])) is not None:
-                return number * unit
-    return None
-
-
-def _number(value: object) -> float | None:
-    text = cell_text(value).strip()[:40]
-    if text and (found := _CLOCK.fullmatch(text) or _DURATION.fullmatch(text)):
-        hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in found.groups())
-        return 3600 * hours + 60 * minutes + seconds
-    with suppress(ValueError, OverflowError, OSError):
-        return datetime.fromisoformat(text).timestamp()
-    return None
+def _with_listed_speakers(turns: list[Turn], readings: Iterable[_Reading]) -> list[Turn]:
+    """Amazon Transcribe can list the speakers apart, by each word's time. Punctuation has no time."""
+    if any(turn.speaker for turn in turns):
+        return turns
+    listed = {start_of(fields): speaker_of(fields) for own in readings for _, fields in own.without_text}
+    named, speaker = [], None
+    for turn in turns:
+        speaker = speaker if turn.start is None else listed.get(turn.start)
+        named.append(replace(turn, speaker=speaker))
+    return named
 
 
 def _in_seconds(turns: list[Turn]) -> list[Turn]:
     """From the recording's start."""
-    timed = [turn for turn in turns if turn.start is not None]
-    starts = [turn.start or 0 for turn in timed]
-    ends = (turn.end or following for turn, following in zip(timed, [*starts[1:], math.nan], strict=False))
-    paces = [(end - (turn.start or 0)) / (len(turn.text.split()) or 1) for turn, end in zip(timed, ends, strict=False)]
-    paces = [pace for pace in paces if pace > 0]
-    is_fine = all(start.is_integer() for start in map(float, starts)) and paces and median(paces) > _SLOWEST_WORD
-    unit = (1e-7 if median(paces) > 10**5 else 1e-3) if is_fine else 1
+    starts = [turn.start for turn in turns if turn.start is not None]
+    unit = _unit([turn for turn in turns if turn.start is not None], starts)
     origin = min(starts) if starts and min(starts) * unit > _DATES_FROM else 0
 
     def seconds(time: float | None) -> float | None:
         return None if time is None else (time - origin) * unit
 
     return [replace(turn, start=seconds(turn.start), end=seconds(turn.end)) for turn in turns]
+
+
+def _unit(timed: Sequence[Turn], starts: Sequence[float]) -> float:
+    ends = (turn.end or following for turn, following in zip(timed, [*starts[1:], math.nan], strict=False))
+    paces = [(end - at) / (len(turn.text.split()) or 1) for turn, at, end in zip(timed, starts, ends, strict=False)]
+    pace = median([pace for pace in paces if pace > 0] or [0])
+    if not (starts and all(float(start).is_integer() for start in starts)):
+        return 1
+    if min(starts) > 1000 * _DATES_FROM:
+        return 1e-3
+    if pace > 10**5:
+        return 1e-7
+    return 1e-3 if pace > _SLOWEST_WORD and min(starts) < _DATES_FROM else 1  # a chat can be as slow as it likes

@@ -7,10 +7,12 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text, header_key
 from clinjudge.text.headings import SOAP_LETTERS, is_generic_heading
 
-_TITLES = ("title", "heading", "name", "section", "key", "label")
-_BODIES = ("text", "content", "body", "value", "items", "sections", "subsections")
-_WRAPPERS = ("note", "sections", "soap", "soapnote", "clinicalnote")
+_TITLES = ("title", "heading", "name", "section", "sectionname", "key", "label")
+_BODIES = ("text", "content", "body", "value", "items", "sections", "subsections", "summarizedsegment")
+_WRAPPERS = ("note", "sections", "soap", "soapnote", "clinicalnote", "clinicaldocumentation")
 _ABOUT_THE_RECORD = ("id", "title", "version", "locale", "language", "template", "createdat", "metadata")
+_ABOUT_THE_TEXT = ("order", "code", "confidence", "evidence", "evidencelinks", "citations", "sources", "spans")
+_BULLET = re.compile(r"[-*•] |\d{1,2}[.)] ")
 _DEEPEST = 12
 
 
@@ -20,12 +22,13 @@ def note_text(value: object, place: str) -> str:
 
 def _lines(value: object, depth: int, place: str) -> Iterator[str]:
     _check_depth(depth, place)
+    value = _bare(value)
     if isinstance(value, list):
         for item in value:
             if section := _titled(item):
                 yield from _section(*section, depth, place)
             elif said := _inline(item, depth, place):
-                yield f"- {said}"
+                yield said if _BULLET.match(said) else f"- {said}"
     elif isinstance(value, Mapping):
         is_wrapper = not depth and any(_wraps(*pair) for pair in value.items())
         for name, body in value.items():
@@ -43,6 +46,13 @@ def _check_depth(depth: int, place: str) -> None:
         raise ClinjudgeError(f"{place}: the note's sections are over {_DEEPEST} levels deep. Flatten them.")
 
 
+def _bare(value: object) -> object:
+    """A text, without the confidence or the evidence that a scribe stores beside it."""
+    fields = {header_key(str(name)): part for name, part in value.items()} if isinstance(value, Mapping) else {}
+    [name, *others] = fields.keys() - _ABOUT_THE_TEXT or [""]
+    return fields[name] if name in _BODIES and not others else value
+
+
 def _wraps(name: object, body: object) -> bool:
     return header_key(str(name)) in _WRAPPERS and isinstance(body, list | Mapping)
 
@@ -51,14 +61,15 @@ def _titled(item: object) -> tuple[str, object] | None:
     """As {"title": "Plan", "text": "..."} is."""
     fields = {header_key(str(name)): part for name, part in item.items()} if isinstance(item, Mapping) else {}
     title = next((own for name in _TITLES if isinstance(own := fields.get(name), str) and own.strip()), None)
-    bodies = [fields[name] for name in _BODIES if fields.get(name) is not None]
-    if title is None or not bodies or fields.keys() - {*_TITLES, *_BODIES, *_ABOUT_THE_RECORD, "order", "code"}:
+    names = (*_BODIES, "summary")
+    bodies = [fields[name] for name in names if fields.get(name) is not None]
+    if title is None or not bodies or fields.keys() - {*_TITLES, *names, *_ABOUT_THE_RECORD, *_ABOUT_THE_TEXT}:
         return None
     return title, bodies[0] if len(bodies) == 1 else dict(zip(("text", "sections"), bodies, strict=False))
 
 
 def _section(name: str, body: object, depth: int, place: str) -> Iterator[str]:
-    title = SOAP_LETTERS.get(name.upper()) if not depth else None
+    title, body = SOAP_LETTERS.get(name.upper()) if not depth else None, _bare(body)
     title = title or _readable(name)
     if not depth or is_generic_heading(title):
         yield from ("", f"{'#' * min(depth + 2, 6)} {title}")
@@ -73,7 +84,7 @@ def _section(name: str, body: object, depth: int, place: str) -> Iterator[str]:
 def _inline(item: object, depth: int, place: str) -> str:
     """A list's item, such as a drug with its dose, stays on one line."""
     _check_depth(depth, place)
-    if isinstance(item, Mapping):
+    if isinstance(item := _bare(item), Mapping):
         parts = ((_readable(str(name)), _inline(part, depth + 1, place)) for name, part in item.items())
         return ", ".join(said if header_key(name) in _BODIES else f"{name}: {said}" for name, said in parts if said)
     return ", ".join(_inline(part, depth + 1, place) for part in item) if isinstance(item, list) else _scalar(item)

@@ -5,25 +5,33 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.sources.turns import Turn
-from clinjudge.text.transcripts import is_role
+from clinjudge.sources.turns import UNKNOWN, Turn
+from clinjudge.text.transcripts import is_label, is_role
 
 _CLOCK = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,7}))?"
 _TIMING = re.compile(rf"{_CLOCK} {{0,4}}(?:--?|[–—])> {{0,4}}{_CLOCK}")
 _OPENING = re.compile(rf"\s*+(?:WEBVTT\b|(?:\d{{1,7}}[ \t]*+\n\s*+)?{_TIMING.pattern})")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b")
-_VOICE = re.compile(r"<v(?:\.[\w.-]{1,60})?[ \t]([^<>\n]{1,100})>")
+_VOICE = re.compile(r"<v(?:\.[\w.-]{1,60})?(?:[ \t]([^<>\n]{0,100}))?>")
 _MARKUP = re.compile(
     r"</?(?:[biuvc]|ruby|rt|lang|font)(?:[. ][^<>\n]{0,200})?>|<\d[\d:.]{4,14}>|\{\\[^{}\n]{0,60}\}", re.I
 )
-_NAMED = re.compile(
-    r"(?:[\[(](?P<bracketed>[^\[\]()]{1,60})[\])](?P<colon>:)?|"
-    r"(?P<name>[^\W\d_a-z][\w.'’-]{0,24}(?:,? [^\Wa-z][\w.'’-]{0,24}){0,3}(?: \([^()]{1,30}\))?|"
-    r"[a-z_]{2,15}\d{0,2})[:：]) *+"
+_SETTINGS = re.compile(r"(?<!\S)(?:align|position|line|size|vertical|region|[XY][12]|[ALTSD]):\S{1,60}")
+_TAG = re.compile(
+    r"(?:[\[(](?P<bracketed>[^\[\]()]{1,60})[\])](?P<colon>:)?|(?P<name>[^:：?!\[\]]{1,60})(?::(?!\d|/)|：)) *+"
+)
+_NAME = re.compile(
+    r"[^\W\d_a-z][\w.'’-]{0,24}(?:,? [^\Wa-z][\w.'’-]{0,24}){0,3}(?: \([^()]{1,30}\))?|[a-z_]{2,15}\d{0,2}"
 )
 _NEW_SPEAKER = re.compile(r">>+ *+|[-–] ?(?=[^\W\d]|\[)")
+_NEARLY_ALL = 0.8
+_MOST_ROLLED = 3
+
+_Cues = list[list[Turn]]
+"""Each with its lines."""
 
 
 def is_subtitles(text: str) -> bool:
@@ -32,41 +40,82 @@ def is_subtitles(text: str) -> bool:
 
 def subtitle_turns(text: str, place: str) -> list[Turn]:
     """A speaker holds until the next is named, or a dash says that another speaks."""
-    lines = [turn for turn in _lines(text, place) if turn.text]
-    tags = [None if line.speaker else _NAMED.match(_without_dash(line.text)) for line in lines]
-    counts = Counter(tag["name"] for tag in tags if tag and tag["name"])
-    is_habit = 2 * counts.total() > len({line.start for line in lines})
-    turns, speaker = [], None
-    for line, tag in zip(lines, tags, strict=True):
-        said, name = _without_dash(line.text), tag and (tag["name"] or tag["bracketed"])
-        # "Allergies:" is something that was said, and "[coughs]" is nobody.
-        if tag and name and (is_role(name) or tag["colon"] or (tag["name"] and (is_habit or counts[name] > 1))):
-            speaker, said = name, said[tag.end() :]
-        elif line.speaker or said != line.text:
-            speaker = line.speaker
-        turns.append(replace(line, text=said, speaker=speaker))
-    return list(_by_cue(turns))
+    cues = _without_rolling([[line for line in cue if line.text] for cue in _cues(text, place)])
+    tags = _speaker_tags(cues)
+    turns: list[Turn] = []
+    speaker = None
+    for number, cue in enumerate(cues):
+        lines = []
+        for at, line in enumerate(cue):
+            said, tag = _without_dash(line.text), tags.get((number, at))
+            is_new_voice = said != line.text and not (tag or line.speaker)
+            if tag:
+                speaker, said = tag["name"] or tag["bracketed"], said[tag.end() :]
+            elif line.speaker or is_new_voice:
+                speaker = line.speaker
+            lines.append(replace(line, text=said, speaker=speaker, is_new_voice=is_new_voice))
+        turns += _by_voice(lines)
+    return turns
+
+
+def _speaker_tags(cues: _Cues) -> dict[tuple[int, int], re.Match[str]]:
+    """By cue and line. "Allergies:" is something that was said, and "[coughs]" is nobody."""
+    tags = {
+        (number, at): tag
+        for number, cue in enumerate(cues)
+        for at, line in enumerate(cue)
+        if not line.speaker and (tag := _TAG.match(_without_dash(line.text)))
+        if not is_label(tag["name"] or tag["bracketed"])
+    }
+    counts = Counter(tag["name"] for tag in tags.values() if tag["name"])
+    share = sum(bool(tag["name"]) for (_, at), tag in tags.items() if not at) / (len(cues) or 1)
+    has_voices = any(line.speaker for cue in cues for line in cue)
+
+    def names_a_speaker(tag: re.Match[str], at: int) -> bool:
+        if not (name := tag["name"]):
+            return bool(tag["colon"]) or is_role(tag["bracketed"])
+        if _NAME.fullmatch(name) and (is_role(name) or (not has_voices and (share > 0.5 or counts[name] > 1))):
+            return True
+        # A meeting's export opens its cues with whatever people logged in as.
+        return not at and (share > _NEARLY_ALL or (share > 0.5 and counts[name] > 1))
+
+    return {(number, at): tag for (number, at), tag in tags.items() if names_a_speaker(tag, at)}
+
+
+def _without_rolling(cues: _Cues) -> _Cues:
+    """Captions that scroll open each cue with the lines that the last one ended with."""
+    cues = [cue for cue in cues if cue]
+    texts = [[line.text for line in cue] for cue in cues]
+    repeats = [
+        max(size for size in range(min(len(own), _MOST_ROLLED) + 1) if not size or own[:size] == before[-size:])
+        for before, own in pairwise([[], *texts])
+    ]
+    if 2 * sum(map(bool, repeats)) < len(cues) or all(len(cue) == 1 for cue in cues):
+        return cues
+    return [cue[repeated:] for cue, repeated in zip(cues, repeats, strict=True) if cue[repeated:]]
 
 
 def _without_dash(line: str) -> str:
     return line[found.end() :] if (found := _NEW_SPEAKER.match(line)) else line
 
 
-def _by_cue(lines: list[Turn]) -> Iterator[Turn]:
+def _by_voice(lines: list[Turn]) -> Iterator[Turn]:
     first = 0
     for at, line in enumerate(lines, start=1):
-        if at == len(lines) or (lines[at].start, lines[at].speaker) != (line.start, line.speaker):
-            yield replace(line, text=" ".join(own.text for own in lines[first:at]))
+        if at == len(lines) or lines[at].is_new_voice or lines[at].speaker != line.speaker:
+            yield replace(lines[first], text=" ".join(own.text for own in lines[first:at]))
             first = at
 
 
-def _lines(text: str, place: str) -> Iterator[Turn]:
+def _cues(text: str, place: str) -> _Cues:
     lines = [line.strip() for line in text.split("\n")]
+    cues: _Cues = []
     times: tuple[float, float] | None = None
     for at, line in enumerate(lines):
         opens_a_block = not at or not lines[at - 1]
         if timing := _TIMING.match(line):
             times = _seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])
+            cues.append(_voiced(_SETTINGS.sub("", line[timing.end() :]), times))
         elif "-->" in line and line[0].isdigit() and (opens_a_block or lines[at - 1].isdigit()):
             raise ClinjudgeError(
                 f"{place}, line {at + 1}: the cue's times cannot be read. Write them as 00:01:02.500 --> 00:01:04.000."
@@ -74,11 +123,18 @@ def _lines(text: str, place: str) -> Iterator[Turn]:
         elif opens_a_block and _NOT_A_CUE.match(line):
             times = None
         elif times and not _names_a_cue(lines, at):
-            before, *voiced = _VOICE.split(line)
-            for speaker, said in [(None, before), *zip(voiced[::2], voiced[1::2], strict=True)]:
-                # A voice's name can stand on a line of its own.
-                plain = html.unescape(_MARKUP.sub("", said)).strip() or (" " if speaker else "")
-                yield Turn(plain, speaker and html.unescape(speaker), *times)
+            cues[-1] += _voiced(line, times)
+    return cues
+
+
+def _voiced(line: str, times: tuple[float, float]) -> list[Turn]:
+    before, *voiced = _VOICE.split(line)
+    names = [html.unescape(name or "").strip() or UNKNOWN for name in voiced[::2]]
+    return [
+        # A voice's name can stand on a line of its own.
+        Turn(html.unescape(_MARKUP.sub("", said)).strip() or " " * bool(speaker), speaker, *times)
+        for speaker, said in zip([None, *names], [before, *voiced[1::2]], strict=True)
+    ]
 
 
 def _names_a_cue(lines: list[str], at: int) -> bool:

@@ -11,9 +11,12 @@ _OPENING = re.compile(r'\s*+File type ?= ?"ooTextFile')
 _VALUE = re.compile(
     r'"((?:[^"]|"")*+)"|![^\n]*+|\[[^\]\n]{0,12}\]|(?<!\S)=?(-?\d[\d.]{0,30}+(?:e[-+]?\d{1,3})?)(?!\S)|(?<==)(\d[\d.]{0,30}+)'
 )
-_OF_SOUNDS = re.compile(r"(?i)\b(?:phone(?:me)?s?|syllables?|noises?|comments?|events?|mau|kan)$")
+_OF_SOUNDS = re.compile(
+    r"(?i)(?:\b|_)(?:phones|phonemes?|syllables?|noises?|comments?|events?|mau|kan)$|(?:^|- ?)phone$"
+)
 _OF_WORDS = re.compile(r"(?i)(?:^|[ _-]{1,3})words?$")
-_NAMES_NOBODY = re.compile(r"(?i)(?:transcript(?:ion)?|text|utterances?|sentences?|speech|ort(?:ho\w*)?|tier ?\d*|)")
+_OF_SPEECH = re.compile(r"(?i)(?:^|[ _-]{1,3})(?:words?|utterances?|sentences?)$")
+_NAMES_NOBODY = re.compile(r"(?i)(?:transcript(?:ion)?|text|speech|speaker|ort(?:ho\w*)?|tier ?\d*|)")
 _ANNOTATION = re.compile(r"</?[A-Z_]{1,30}/?>|^(?:<\w{1,9}>|sil|sp|spn)$")
 
 
@@ -29,14 +32,19 @@ def textgrid_turns(text: str, place: str) -> list[Turn]:
         raise ClinjudgeError(
             f"{place}: the TextGrid is damaged or cut off. Open it in Praat, and save it again as a text file."
         ) from None
-    # A tier of single words says the same again.
-    tiers = [tier for tier in tiers if tier[1] and not _OF_WORDS.search(tier[0])] or tiers
-    named = [(_OF_WORDS.sub("", name).strip(), turns) for name, turns in tiers]
+    # A tier of single words says the same again, unless it is all that its speaker has.
+    in_sentences = {_speaker(name) for name, turns in tiers if turns and not _OF_WORDS.search(name)}
     return [
-        Turn(said, None if _NAMES_NOBODY.fullmatch(name) else name, start, end)
-        for name, turns in named
+        Turn(said, _speaker(name), start, end)
+        for name, turns in tiers
+        if not (_OF_WORDS.search(name) and in_sentences and _speaker(name) in {*in_sentences, None})
         for start, end, said in turns
     ]
+
+
+def _speaker(tier: str) -> str | None:
+    name = _OF_SPEECH.sub("", tier).strip()
+    return None if _NAMES_NOBODY.fullmatch(name) else name
 
 
 def _tiers(text: str) -> list[tuple[str, list[tuple[float, float, str]]]]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from clinjudge.text.words import CJK
 
+UNKNOWN = "Unknown"
 _LONGEST_PAUSE_SECONDS = 1.5
 _LONGEST_JOINED = 300
 _LONGEST_NAME = 60
 _LATEST_SECONDS = 100 * 3600
-_UNKNOWN = "Unknown"
 _ENDS_A_SENTENCE = re.compile(r"[.?!。？！][\"'”’)]?$")
 _SENTENCE_END = re.compile(r"(?<!\bDr)(?<!\bMr)(?<!\bMrs)[.?!][\"'”’)]? |[。？！]")
 _DANGLES = re.compile(r"(?i)(?:\b(?:no|not|never|any|a|an|the|and|or|of|to|with|my|your|left|right)|n't|\d)$")
@@ -24,15 +24,18 @@ class Turn:
     start: float | None = None
     """In seconds."""
     end: float | None = None
+    is_new_voice: bool = False
+    """Another speaks, who may not be named."""
 
 
 def written(turns: Sequence[Turn]) -> str:
     """A line for each, as `text.transcripts` reads them."""
-    said = [replace(turn, text=text) for turn in _in_order(turns) if (text := " ".join(turn.text.split()))]
+    said = [replace(turn, text=text) for turn in turns if (text := " ".join(turn.text.split()))]
+    # Two channels' words overlap in time, and would cut each other's sentences to pieces.
+    lines = _in_order(list(_in_sentences(said))) if are_words(said) else _in_sentences(_in_order(said))
     has_speakers = any(turn.speaker for turn in said)
     return "\n".join(
-        f"{_stamp(turn.start)}{f'[{_name(turn.speaker)}]: ' if has_speakers else ''}{turn.text}"
-        for turn in _in_sentences(said)
+        f"{_stamp(turn.start)}{f'[{_name(turn.speaker)}]: ' if has_speakers else ''}{turn.text}" for turn in lines
     )
 
 
@@ -72,13 +75,13 @@ def _in_sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
 
 
 def _goes_on(held: Turn, turn: Turn) -> bool:
-    if held.end is None or held.speaker != turn.speaker or len(held.text) > _LONGEST_JOINED:
+    if held.end is None or turn.is_new_voice or held.speaker != turn.speaker or len(held.text) > _LONGEST_JOINED:
         return False
     return not _ENDS_A_SENTENCE.search(held.text[-2:]) and (turn.start or held.end) - held.end <= _LONGEST_PAUSE_SECONDS
 
 
 def _name(speaker: str | None) -> str:
-    return " ".join(re.sub(r"[\[\]]", " ", speaker or "").split())[:_LONGEST_NAME] or _UNKNOWN
+    return " ".join(re.sub(r"[\[\]]", " ", speaker or "").split())[:_LONGEST_NAME] or UNKNOWN
 
 
 def _stamp(seconds: float | None) -> str:

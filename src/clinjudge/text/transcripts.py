@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from clinjudge.text.headings import BODY_SYSTEMS, known_section
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import Span, bounded_spans, line_spans, sentence_spans
 
@@ -17,12 +18,21 @@ _ROLE = (
 _TIME = re.compile(r"\s*+[\[(]?(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d{1,3})?)(?:[\])]|(?=\s*+\S{1,20}:))\s*+")
 _ROLE_TAG = re.compile(rf"\[({_ROLE})\]:?|(?:^|(?<=[.?!] ))\s{{0,4}}\*{{0,2}}({_ROLE})\*{{0,2}}[:：]\*{{0,2}}", re.I)
 _SURE_TAG = re.compile(r"\s*+\[([^\[\]]{1,60})\]:(?= |$)")
+_LABEL = re.compile(
+    r"(?i)(?:left|right|both)(?: \w+)?|bp|blood pressure|pulse|heart rate|temp(?:erature)?|weight|height|dose|note"
+)
 _TAG_MARK = re.compile(r"[\[:：]")
 _NAME_TAG = re.compile(r"\s*+(?:\[([^\W\d][\w .'-]{0,24})\]:?|([^\W\d][\w.'-]{0,19}(?: [\w.'-]{1,20}){0,2})[:：])")
 
 
 def is_role(name: str) -> bool:
     return re.fullmatch(_ROLE, name, re.I) is not None
+
+
+def is_label(name: str) -> bool:
+    """Whether it opens something that was dictated, however often it recurs."""
+    is_heading = len(name) > 2 and (known_section(name) or BODY_SYSTEMS.fullmatch(name))
+    return bool(is_heading or _LABEL.fullmatch(name))
 
 
 def transcript_segments(text: str) -> list[Segment]:
@@ -41,8 +51,8 @@ def context_segments(text: str) -> list[Segment]:
 def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
     lines = [(_TIME.match(text, start, end), start, end) for start, end in line_spans(text)]
     tags = [_NAME_TAG.match(text, stamp.end() if stamp else start, end) for stamp, start, end in lines]
-    # "Maria:" is a speaker if it recurs. A single "Allergies:" is something that was dictated.
-    recurring = Counter(tag[1] or tag[2] for tag in tags if tag)
+    # "Maria:" is a speaker if it recurs.
+    recurring = Counter(tag[1] or tag[2] for tag in tags if tag and not is_label(tag[1] or tag[2]))
     speaker: str | None = None
     for (stamp, start, end), tag in zip(lines, tags, strict=True):
         time = None

@@ -51,7 +51,7 @@ class AnthropicService:
             return batches.create(requests=list(map(json.loads, part.lines()))).id
 
     def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
-        """By its size and time, since it can carry no mark. If it is another's, its results match no request."""
+        """By its size and time, since it can carry no mark."""
         near: dict[str, float] = {}
         with explained(self._key_hint):
             for listed in self._client.messages.batches.list(limit=100):  # the newest first

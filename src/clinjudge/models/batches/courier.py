@@ -41,6 +41,8 @@ class Courier:
         self._ledger, self._destinations, self._calls, self._rounds = ledger, destinations, calls, rounds
         self.has_news = False
         """Another round would get further than this one."""
+        self.fault: Failure | None = None
+        """Why the last poll failed, if it did."""
         self._failed_polls = Counter[str]()
         self._done: dict[str, int] = {}
         self._queued_tokens = Counter[str]()
@@ -49,7 +51,12 @@ class Courier:
     def submit(self, part: Part, prompt_tokens: int, highest_usd: float) -> bool:
         to = self._destinations[part.group]
         batch = OpenBatch(
-            name=uuid.uuid4().hex[:12], model=part.group, submitted_at=0, prompt_tokens=prompt_tokens, keys=part.keys
+            name=uuid.uuid4().hex[:12],
+            model=part.group,
+            submitted_at=0,
+            prompt_tokens=prompt_tokens,
+            highest_usd=highest_usd,
+            keys=part.keys,
         )
         try:
             batch.input_file, batch.submitted_at = to.service.upload(part), time.time()
@@ -72,7 +79,7 @@ class Courier:
         pause, told = FIRST_POLL_SECONDS, time.monotonic()
         while True:
             for batch in [batch for batch in self._ledger.open if batch.model in self._destinations]:
-                self._poll(batch)
+                self._poll(batch, is_needed=batch.name in awaited)
             waiting = [batch for batch in self._ledger.open if batch.name in awaited]
             if not waiting or self._rounds.stopped or (left := deadline - time.monotonic()) <= 0:
                 return waiting
@@ -97,13 +104,14 @@ class Courier:
             time.sleep(FIRST_POLL_SECONDS * 5**self._rounds.failed_submissions)
         self.has_news = True
 
-    def _poll(self, batch: OpenBatch) -> None:
+    def _poll(self, batch: OpenBatch, *, is_needed: bool) -> None:
         to = self._destinations[batch.model]
         try:
             if batch.id is None:
                 batch.id = to.service.find(batch, [other.id for other in self._ledger.open])
                 if batch.id is None:
                     return self._close(batch, State(True), 0)
+                batch.is_guessed = batch.input_file is None
                 self._ledger.store(batch)
             state = to.service.state(batch.id)
             self._done[batch.name] = state.done
@@ -111,8 +119,13 @@ class Courier:
                 self._refused(batch, state, state.refusal)
             elif state.ended:
                 self._keep_results(batch, state)
-            self._failed_polls[batch.name] = 0
+            self._failed_polls[batch.name], self.fault = 0, None
         except ServiceError as error:
+            if error.failure is NOT_FOUND and (batch.is_guessed or not is_needed):
+                return self._forget(batch, 0)
+            self.fault = error.failure
+            if not is_needed:
+                return None
             if error.failure is NOT_FOUND:
                 raise ClinjudgeError(
                     f"{to.name}: the service does not have the batch {batch.id}, or its results. Use the key that "
@@ -139,12 +152,12 @@ class Courier:
             self._give_up(name, refusal)
 
     def _keep_results(self, batch: OpenBatch, state: State) -> None:
-        to, id, cost, is_ours = self._destinations[batch.model], str(batch.id), 0.0, True
+        to, id, cost = self._destinations[batch.model], str(batch.id), 0.0
         failures = dict.fromkeys(batch.keys, NOT_RUN)
         for custom_id, outcome in to.service.results(id, state):
             if (key := str(custom_id).removeprefix(ID_PREFIX)) not in failures:
-                is_ours = is_ours and key in batch.keys
-            elif isinstance(outcome, Failure) and outcome.cause is not Cause.OVERFLOW:
+                continue
+            if isinstance(outcome, Failure) and outcome.cause is not Cause.OVERFLOW:
                 failures[key] = outcome
             else:
                 del failures[key]
@@ -162,7 +175,6 @@ class Courier:
             self._count_tries(failures)
         if batch.model in (room := self._ledger.setbacks.queue_tokens).keys() - self._overflowed:
             room[batch.model] = round(room[batch.model] * _QUEUE_GROWTH)  # other jobs may have left the queue
-        batch.id = id if is_ours else None  # another's batch is not ours to delete
         self._close(batch, state, cost)
         if fatal:
             self._give_up(to.name, fatal)
@@ -177,17 +189,21 @@ class Courier:
                 setbacks.lost[key] = failure.reason
 
     def _close(self, batch: OpenBatch, state: State, cost_usd: float) -> None:
-        self._ledger.close(batch)
-        self.has_news = True
-        if batch.name in self._rounds.committed_usd:
-            self._rounds.committed_usd[batch.name] = cost_usd
-        to = self._destinations[batch.model]
+        """The ledger is cleared last, so that a run that is killed here still has the copies deleted."""
+        to, why_kept = self._destinations[batch.model], "it may be another run's" if batch.is_guessed else None
         try:
-            to.service.discard(batch, state)
+            if not why_kept:
+                to.service.discard(batch, state)
         except ServiceError as error:
-            log.warning(
-                "%s: the provider's copy of %s was not deleted: %s.", to.name, batch.id or batch.input_file, error
-            )
+            why_kept = str(error)
+        if why_kept:
+            log.warning("%s: the provider's copy of %s is kept: %s.", to.name, batch.id or batch.input_file, why_kept)
+        self._forget(batch, cost_usd)
+
+    def _forget(self, batch: OpenBatch, cost_usd: float) -> None:
+        self._ledger.close(batch)
+        self._rounds.committed_usd[batch.name] = cost_usd
+        self.has_news = True
 
     def _give_up(self, name: str, failure: Failure) -> None:
         if failure.cause in (Cause.SETUP, Cause.FORBIDDEN):

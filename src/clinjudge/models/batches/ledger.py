@@ -29,7 +29,10 @@ class OpenBatch(_Record):
     model: str
     """A digest of the model, its endpoint and its parameters."""
     submitted_at: float
+    is_guessed: bool = False
+    """Its id was found by its size and time, so it may be another run's."""
     prompt_tokens: int
+    highest_usd: float = 0
     keys: list[str]
 
 

@@ -15,6 +15,7 @@ from clinjudge.models.batches.openai_service import OpenAiService
 from clinjudge.models.batches.rounds import AnotherRound, Rounds
 from clinjudge.models.batches.service import Service
 from clinjudge.models.batches.spool import PENDING, Spool
+from clinjudge.models.budget import Budget
 from clinjudge.models.calls import Calls
 from clinjudge.models.hosted import HostedModel
 from clinjudge.models.requests import Cause, ChatModel, Failure, Pending, Request, highest_cost
@@ -39,19 +40,28 @@ def check_for_batches(name: str, model: ChatModel, warn: Callable[[str], None]) 
 
 
 class BatchOutbox:
-    def __init__(self, folder: Path, rounds: Rounds, max_cost: float | None, cleanup: ExitStack) -> None:
-        self._rounds, self._max_cost, self._cleanup = rounds, max_cost, cleanup
+    def __init__(self, folder: Path, rounds: Rounds, budget: Budget | None, cleanup: ExitStack) -> None:
+        self._rounds, self._budget, self._cleanup = rounds, budget, cleanup
         self._ledger, self._spool = Ledger(folder), Spool(folder, cleanup)
         self._destinations: dict[str, Destination] = {}
         self._submitted = {key for batch in self._ledger.open for key in batch.keys}
         self._queued_tokens = Counter[str]()
         for batch in self._ledger.open:
             self._queued_tokens[batch.model] += batch.prompt_tokens
+            rounds.committed_usd.setdefault(batch.name, batch.highest_usd)
+        if budget:
+            budget.spent_usd = rounds.budget.spent_usd if rounds.budget else 0
+            budget.in_batches_usd, rounds.budget = sum(rounds.committed_usd.values()), budget
         self._wanted: set[str] = set()
         self._sizes: dict[str, tuple[int, float]] = {}
         """Of each request that is spooled: its prompt tokens, and its highest cost."""
-        self._committed_usd = sum(rounds.committed_usd.values())
         self._is_over_budget = False
+
+    def expect(self, name: str, model: ChatModel) -> None:
+        """So that its open batches are collected and deleted, even if no request is left for it."""
+        has_batches = any(batch.model == digest(model.identity) for batch in self._ledger.open)
+        if has_batches and isinstance(model, HostedModel) and not model.route.setup_problem():
+            self._group(name, model)
 
     def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending | Failure | None:
         if not (isinstance(model, HostedModel) and has_batch_service(model)):
@@ -66,14 +76,18 @@ class BatchOutbox:
 
     def finish(self, calls: Calls, wait_minutes: float | None) -> str | None:
         """Raises `AnotherRound` once there is news. Otherwise says why requests are still pending, if any are."""
+        courier = Courier(self._ledger, self._destinations, calls, self._rounds)
         if not self._wanted:
+            courier.collect((), deadline=0)
             self._ledger.forget_setbacks()
-            if self._ledger.open:
-                calls.warn(f"The batch {self._ledger.open[0].id} is still open, and this run no longer needs it.")
+            for batch in self._ledger.open:
+                calls.warn(
+                    f"The batch {batch.id or 'that was not confirmed'} is still open, and this run no longer needs it. "
+                    f"Cancel it at the provider, and delete {self._ledger.path(batch)}."
+                )
             return None
         if self._rounds.stopped:
             return self._rounds.stopped
-        courier = Courier(self._ledger, self._destinations, calls, self._rounds)
         for part in self._spool.parts:
             tokens, costs = zip(*(self._sizes[key] for key in part.keys), strict=True)
             if not courier.submit(part, sum(tokens), sum(costs)):
@@ -82,13 +96,16 @@ class BatchOutbox:
         waiting = courier.collect(self._wanted, deadline)
         if courier.has_news:
             raise AnotherRound
-        if self._rounds.stopped or (not waiting and self._is_over_budget):
-            return self._rounds.stopped or (
-                f"the next batch could cost more than is left of --max-cost {self._max_cost:g}. "
+        if self._rounds.stopped:
+            return self._rounds.stopped
+        if self._budget and self._is_over_budget and not waiting:
+            return (
+                f"the next batch could cost more than is left of --max-cost {self._budget.limit_usd:g}. "
                 "Run the same command to go on."
             )
         ids = ", ".join(batch.id or "unconfirmed" for batch in waiting)
-        return f"the batch service has not answered yet ({ids}). Run the same command later to collect."
+        fault = f", and could not be asked: {courier.fault.reason}" if courier.fault else ""
+        return f"the batch service has not answered yet ({ids}){fault}. Run the same command later to collect."
 
     def _group(self, name: str, model: HostedModel) -> str:
         if (group := digest(model.identity)) not in self._destinations:
@@ -104,11 +121,10 @@ class BatchOutbox:
         if queued and queued + request.prompt_tokens > room:
             return
         cost = highest_cost(model.prices, request, batch=True) if model.prices else 0
-        if self._max_cost is not None and self._committed_usd + cost > self._max_cost:
+        if self._budget and not self._budget.commit(cost):
             self._is_over_budget = True
             return
         service = self._destinations[group].service
         self._spool.add(group, service.limits, key, service.entry(request))
         self._sizes[key] = request.prompt_tokens, cost
         self._queued_tokens[group] += request.prompt_tokens
-        self._committed_usd += cost

@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import ParamSpec, TypeVar
 
+from clinjudge.models.budget import Budget
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -19,7 +21,9 @@ class Rounds:
     new_keys: set[str] = field(default_factory=set)
     warned: set[str] = field(default_factory=set)
     committed_usd: dict[str, float] = field(default_factory=dict)
-    """By batch that this command submitted: its highest cost, and once it is collected its real one."""
+    """By batch that was open during this command: its highest cost, and once it is collected its real one."""
+    budget: Budget | None = None
+    """The last round's."""
     failed_submissions: int = 0
     stopped: str | None = None
     """Why nothing more is submitted. One more round scores what was collected."""
