@@ -1,6 +1,5 @@
 """Finds a model's files, and downloads them only if they are not on this machine."""
 
-import functools
 import json
 import logging
 import os
@@ -20,6 +19,7 @@ IMAGE_SETTINGS = "preprocessor_config.json"
 _MANIFEST = "clinjudge-model.json"
 # No Python files, unless the user trusts them: loading a model must not run its author's code.
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_NESTED = ["*/*"]
 _WEIGHTS, _OLDER_WEIGHTS = "*.safetensors", "pytorch_model*.bin"
 
 
@@ -121,18 +121,17 @@ def _from_hub(name: str, leave: Leave) -> Checkpoint:
 
     # The same files both times, or the client takes its copy for an incomplete one.
     files = [*_FILES, *["*.py"] * leave.code]
-    snapshot = functools.partial(snapshot_download, name, allow_patterns=files, ignore_patterns=["*/*"])
     try:
-        folder = Path(snapshot(local_files_only=True))
+        folder = Path(snapshot_download(name, allow_patterns=files, ignore_patterns=_NESTED, local_files_only=True))
         if _is_whole(folder, leave) and (not leave.code or any(folder.glob("*.py"))):
             return Checkpoint(name, folder, folder.name, leave)
     except (OSError, ValueError):
         pass
     log.warning("Downloading the model %s from Hugging Face. This happens once, and none of your text is sent.", name)
     try:
-        folder = Path(snapshot())
+        folder = _download(name, files)
         if leave.older_weights and not any(folder.glob(_WEIGHTS)):
-            folder = Path(snapshot(allow_patterns=[*files, _OLDER_WEIGHTS]))
+            folder = _download(name, [*files, _OLDER_WEIGHTS])
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise ClinjudgeError(
             f"The model {name} could not be downloaded ({type(error).__name__}). Check its name and the network. "
@@ -141,3 +140,16 @@ def _from_hub(name: str, leave: Leave) -> Checkpoint:
     if not _is_whole(folder, leave):
         raise ClinjudgeError(f"The model {name} has no .safetensors weights or no tokenizer. Name another.")
     return Checkpoint(name, folder, folder.name, leave)
+
+
+def _download(name: str, patterns: list[str]) -> Path:
+    import huggingface_hub as hub
+
+    try:
+        return Path(hub.snapshot_download(name, allow_patterns=patterns, ignore_patterns=_NESTED))
+    except hub.errors.LocalEntryNotFoundError:
+        # A mirror can name a newer revision than the one whose files it holds.
+        files = [file for file in hub.list_repo_files(name) if "/" not in file and any(map(Path(file).match, patterns))]
+    files.sort(key=lambda file: file == "config.json")  # last, so that a download that was cut off is not whole
+    [folder] = {Path(hub.hf_hub_download(name, file)).parent for file in files}
+    return folder
