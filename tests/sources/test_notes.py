@@ -38,9 +38,10 @@ def sections(cell):
         {"S": "Cough, café au lait spots.", "P": "- Rest\n- Fluids"},
         {
             "title": "Visit 12",
+            "templateRef": "soap",
             "sections": [
                 {"key": "S_1", "title": "Subjective", "text": "Cough, café au lait spots."},
-                {"title": "Plan", "content": ["Rest", "Fluids"]},
+                {"title": "Plan", "sort": 1, "updatedAt": "2026-01-01", "content": ["Rest", "Fluids"]},
             ],
         },
         {
@@ -63,7 +64,7 @@ def sections(cell):
         document(
             attached(
                 "<style>p{}</style><h2>Subjective</h2><p>Cough,\ncaf&eacute; <b>au</b> lait spots.<del>Fever.</del></p>"
-                "<h2>Plan</h2><ul><li>Rest<li>Fluids</ul>",
+                "<h2>Plan</h2><ul><li><p>Rest</p><li>Fluids</ul>",
                 "text/html",
             )
         ),
@@ -75,6 +76,7 @@ def sections(cell):
 )
 def test_a_stored_note_reads_like_its_text(stored):
     assert sections(stored) == sections(json.dumps(stored)) == sections(repr(stored)) == EXPECTED
+    assert sections(f"```json\n{json.dumps(stored)}\n```") == EXPECTED
 
 
 def test_nothing_in_a_section_map_is_lost():
@@ -82,20 +84,35 @@ def test_nothing_in_a_section_map_is_lost():
         "historyOfPresentIllness": "Cough.",
         "vitals": {"SpO2": "97%", "febrile": False},
         "medications": [{"name": "Amoxicillin", "dose": "500 mg"}],
+        "assessment": {"allergies": ["Latex"], "gout": {"plan": "rest"}},
+        "plan": [{"order": "X-ray", "text": "today"}, {"text": "Resuscitation", "code": "DNR"}],
     }
     assert sections(stored) == [
         ("History of present illness", "Cough."),
         ("Vitals", "SpO2: 97%"),
         ("Vitals", "Febrile: no"),
         ("Medications", "Name: Amoxicillin, Dose: 500 mg"),
+        ("Assessment", "Gout: Plan - rest"),
+        ("Allergies", "Latex"),
+        ("Plan", "Order: X-ray, today"),
+        ("Plan", "Resuscitation, Code: DNR"),
     ]
     assert sections('{"plan": "Rest and') == [("Note", '{"plan": "Rest and')]
 
 
 def test_a_pages_tables_and_lists_keep_their_shape():
-    page = "<dl><dt>BP</dt><dd>120/80</dd><dt>Pulse:<dd>70</dl>A<hr>B<table><tr><th>Ear<th>L<th>R<tr><td>Red<td><td>yes"
+    page = "<dl><dt>BP</dt><dd>120/80</dd><dt>Pulse:<dd>70</dl>A<hr>B<table><tr><th>Ear<th>L<th>R<tr>"
+    page += "<td><p>Red</p><td><td>yes<b style='text-decoration: line-through'>no <b>or</b> maybe</b>"
     [note] = read_notes([[{"note": document(attached(page, "text/html"))}]], {})
     assert note.text.split("\n") == ["BP: 120/80", "Pulse: 70", "A", "B", "Ear | L | R", "Red | | yes"]
+
+
+@pytest.mark.parametrize(("link", "said"), [({"identifier": {"value": "7"}}, "I cough."), ({"reference": "#e"}, "")])
+def test_a_transcript_goes_only_to_its_own_encounter(link, said, caplog):
+    both = [document(attached(NOTE)), document(attached("I cough."), type={"text": "Transcript"})]
+    Path("export.json").write_text(json.dumps(bundle(*(own | {"context": {"encounter": [link]}} for own in both))))
+    assert read_notes(["export.json"], {})[0].transcript == said
+    assert ("share no encounter" in caplog.text) == (not said)
 
 
 @pytest.mark.parametrize("as_lines", [False, True])

@@ -109,7 +109,7 @@ FORMATS = {
         for n, (who, a, b, text) in enumerate(SAID)
     ],
     "one_line.srt": "\n".join(f"{clock(a)} --> {clock(b)} {who}: {text}" for who, a, b, text in SAID),
-    "lines.jsonl": "\n".join(map(json.dumps, PLAIN)),
+    "lines.jsonl": "// exported today\n" + "\n".join(map(json.dumps, PLAIN)),
     "voices.vtt": "WEBVTT\nKind: captions\n\nNOTE not said\nnor this\n\n"
     + "\n".join(
         f"cue-{a}\n{clock(a)} --> {clock(b)} align:start\n<v {who}>{text.replace('<', '&lt;')}</v>\n"
@@ -207,8 +207,75 @@ ASKED, DENIED = "Any fever?", "I have had no fever."
             {"channels": [channel(0.5, ASKED), channel(1, DENIED)]},
             ["Speaker 0, channel 1", "Speaker 0, channel 2"],
         ),
+        (
+            {
+                "transcript": [["A", ASKED], ["B", DENIED]],
+                "note": {"sections": [{"name": "HPI", "text": 3 * DENIED}]},
+                "exports": [{"content": "UEsDBBQ" * 20}],
+            },
+            ["A", "B"],
+        ),
+        (
+            {
+                "transcription": [
+                    {"text": text, "tokens": [{"text": "[_BEG_] [_TT_100]"}] * 2} for text in (ASKED, DENIED)
+                ]
+            },
+            [None, None],
+        ),
+        (
+            {
+                "results": [
+                    {"transcript": f"{ASKED} {DENIED}"},
+                    {
+                        "channelTag": 0,
+                        "words": [
+                            {"word": word, "speakerTag": 1 + (n > 1), "startTime": {"seconds": n}}
+                            for n, word in enumerate(f"{ASKED} {DENIED}".split())
+                        ],
+                    },
+                ]
+            },
+            ["Speaker 1", "Speaker 2"],
+        ),
+        (
+            [
+                {"role": "system", "content": "You are a scribe."},
+                {"speakerId": -1, "channel": "GP", "text": "Any", "is_final": False},
+                {"speakerId": -1, "channel": "GP", "text": ASKED, "is_final": True},
+                {"participant": {"name": "Bob"}, "DisplayText": DENIED},
+            ],
+            ["GP", "Bob"],
+        ),
+        ([{"doctor": ASKED, "patient": DENIED}], ["doctor", "patient"]),
+        (
+            {
+                "text": f"{ASKED}\n{DENIED}",
+                "words": [{"word": word, "start": 1} for word in "Any fever I have had no fever".split()],
+            },
+            [None, None],
+        ),
+        (
+            cues("<u>Any</u> fever?", "Any <u>fever?</u>", "I have had <u>no</u>", "<u>I</u> have had no", "fever."),
+            [None, None],
+        ),
+        (cues(f"(Ann Lee)\n{ASKED}", "Patient: I have", "had", "no fever."), ["Ann Lee", "Patient"]),
+        (cues(f"Doctor: {ASKED}", "Bob Ray: I have", "had", "no fever."), ["Doctor", "Bob Ray"]),
+        (cues(ASKED, DENIED).replace("\n\n00:00:01", '\n\n2 "Bob" (12)\n00:00:01'), ["Unknown", "Bob"]),
+        (textgrid({"ORT-MAU": [(0, 1, ASKED), (1, 2, DENIED)], "MAU": [(0, 1, "E")]}), [None, None]),
+        (
+            textgrid(
+                {
+                    "tx@DOC": [(0, 1, ASKED)],
+                    "words@DOC": [(0, 1, "Any")],
+                    "tx@PAT": [(1, 2, DENIED)],
+                    "comments@PAT": [(1, 2, "Looks hot")],
+                }
+            ),
+            ["DOC", "PAT"],
+        ),
         (cues(f"maria de la Cruz: {ASKED}", f"+1 555 0100: {DENIED}"), ["maria de la Cruz", "+1 555 0100"]),
-        (cues(f"<v Ann>{ASKED}</v>", f"<v >{DENIED}</v>"), ["Ann", "Unknown"]),
+        (cues(f"<v\xa0Ann>{ASKED}</v>", f"<v >{DENIED}</v>"), ["Ann", "Unknown"]),
         (cues(ASKED, ASKED, f"{ASKED}\nI have had no", "I have had no", "I have had no\nfever."), [None, None]),
         (cues(f"- {ASKED}\n- {DENIED}"), [None, None]),
         (textgrid({"GP": [(0, 1, ASKED)], "Patient on phone": [(1, 2, DENIED)]}), ["GP", "Patient on phone"]),
@@ -226,6 +293,8 @@ def test_a_dash_parts_an_unfinished_sentence_from_the_next_voice():
 
 
 def test_dictated_labels_are_no_speakers():
+    drugs = ["Metformin: 500 mg.", "Lisinopril: 10 mg.", "Aspirin: stopped."]
+    assert [text for *_, text in converted(cues(*drugs))] == drugs
     dictated = ["Left: no bruit.", "Right: a bruit.", "Left: pulse felt.", "Allergies: none.", "Allergies: latex."]
     for stored in (cues("Doctor: Now the neck.", *dictated), "\n".join(["Doctor: Now the neck.", *dictated])):
         assert [(who, text) for who, _, text in converted(stored)][1:] == [("Doctor", line) for line in dictated]

@@ -23,6 +23,7 @@ from clinjudge.sources.turns import Turn, written
 SUFFIXES = "txt|md|jsonl?|vtt|srt|textgrid"
 _FILE_NAME = re.compile(rf"[^\n\0]{{1,250}}(?<=\S)\.(?:{SUFFIXES})", re.I)
 _STRUCTURED = re.compile(r"""\s*+(?:(?:\[\s*+)?\{\s*+["'][^"'\n]{1,80}["']\s*+:|\[\s*+\[?\s*+["']|\[\]\s*+$)""")
+_OPENING_COMMENTS = re.compile(r"\A\s*+(?://[^\n]*+\s++)++")
 _LONGEST_PYTHON_VALUE = 2_000_000
 
 
@@ -86,9 +87,12 @@ def _converted(column: str, value: object, place: str) -> str:
 
 def _parsed(column: str, value: object, place: str) -> object:
     """JSON or a Python value in a text. A generator's broken JSON is its note, and is judged as it stands."""
-    if not (
-        isinstance(value, str) and len(value) <= SOURCE_FILE.size and _STRUCTURED.match(text := value.lstrip("\ufeff"))
-    ):
+    if not isinstance(value, str) or len(value) > SOURCE_FILE.size:
+        return value
+    text = _OPENING_COMMENTS.sub("", value.lstrip("\ufeff")).rstrip()
+    if text.startswith("```json") and text.endswith("```"):
+        text = text.removeprefix("```json").removesuffix("```")
+    if not _STRUCTURED.match(text):
         return value
     try:
         values = [own for _, own in json_values(text, f"{place}, '{column}'")]

@@ -5,13 +5,13 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from html.parser import HTMLParser
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Records, cell_text
 from clinjudge.files.decoding import decode, unify_line_endings
 from clinjudge.files.limits import check_cell
+from clinjudge.sources.pages import page_text
 
 log = logging.getLogger(__name__)
 
@@ -19,9 +19,6 @@ _DOCUMENT = "DocumentReference"
 _READABLE = ("text/plain", "text/markdown", "text/vtt", "text/html", "application/xhtml+xml", "application/json", "")
 _WITHDRAWN = ("entered-in-error", "superseded")
 _TRANSCRIPT = re.compile(r"(?i)\btranscript\b")
-_BLOCKS = frozenset(
-    "p div br hr li tr ul ol dl dt table caption section article header blockquote pre h1 h2 h3 h4 h5 h6".split()
-)
 
 _Resource = Mapping[str, Any]
 
@@ -73,6 +70,12 @@ def as_rows(records: Records) -> Records:
             said.setdefault(_encounter(own), {})[_text(own, binaries, place)] = None
     notes = [(place, own) for place, own in current if not _is_transcript(own)]
     counts = Counter(_encounter(own) for _, own in notes)
+    if unused := [
+        place for place, own in current if not (counts[_encounter(own)] and _encounter(own)) and _is_transcript(own)
+    ]:
+        log.warning(
+            "Left out: %d transcripts that share no encounter with a note, first at %s.", len(unused), unused[0]
+        )
     for place, own in notes:
         encounter = _encounter(own)
         yield (
@@ -104,9 +107,14 @@ def _binaries(resources: Sequence[_Resource]) -> dict[str, _Resource]:
 
 
 def _encounter(document: _Resource) -> str | None:
-    links = (link for context in _all(document.get("context")) for link in (*_all(context.get("encounter")), context))
-    reference = next((own for link in links if isinstance(own := link.get("reference"), str)), None)
-    return reference and re.split(r"[/:]", reference.split("/_history")[0])[-1]
+    for context in _all(document.get("context")):
+        for link in (*_all(context.get("encounter")), context):
+            # A reference that opens with "#" means something else in each document.
+            if isinstance(reference := link.get("reference"), str) and not reference.startswith("#"):
+                return re.split(r"[/:]", reference.split("/_history")[0])[-1]
+            for identifier in _all(link.get("identifier")):
+                return cell_text(identifier.get("value")) or None
+    return None
 
 
 def _is_withdrawn(document: _Resource) -> bool:
@@ -130,7 +138,7 @@ def _text(document: _Resource, binaries: Mapping[str, _Resource], place: str) ->
     for wanted in _READABLE:
         if alike := [own for own in held if str(own.get("contentType") or "").split(";")[0].strip().lower() == wanted]:
             text = "\n\n".join(dict.fromkeys(_decoded(own, place) for own in alike))
-            return _without_markup(check_cell(text, "attachment", place)) if "html" in wanted else text
+            return page_text(check_cell(text, "attachment", place)) if "html" in wanted else text
     raise ClinjudgeError(
         f"{place}: the {_DOCUMENT} holds a PDF, RTF or other file. Export it as text/plain or text/html."
     )
@@ -149,42 +157,3 @@ def _decoded(attachment: _Resource, place: str) -> str:
             f"{place}: the attachment is not text of its stated kind in base64. Export it again."
         ) from None
     return cell_text(unify_line_endings(text.lstrip("\ufeff")))
-
-
-def _without_markup(page: str) -> str:
-    reader = _PageText()
-    reader.feed(page)
-    reader.close()
-    lines = (" ".join(line.split()) for line in "".join(reader.pieces).split("\n"))
-    return "\n".join(line for line in lines if line)
-
-
-class _PageText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._within: set[str] = set()
-        self._cells_in_row = 0
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._within.add(tag)
-        self._cells_in_row *= tag != "tr"
-        mark = f"{'#' * int(tag[1])} " if re.fullmatch("h[1-6]", tag) else "- " * (tag == "li")
-        self.pieces.append(f"\n{mark}" if tag in _BLOCKS else self._separator(tag))
-
-    def handle_endtag(self, tag: str) -> None:
-        self._within.discard(tag)
-        self.pieces.append("\n" * (tag == "dd" or tag in _BLOCKS - {"dt"}))
-
-    def handle_data(self, data: str) -> None:
-        if self._within.isdisjoint(("script", "style", "title", "del", "s", "strike")):
-            self.pieces.append(data if "pre" in self._within else data.replace("\n", " "))
-
-    def _separator(self, tag: str) -> str:
-        """With bars, an empty cell keeps the next value in its own column."""
-        if tag in ("td", "th"):
-            self._cells_in_row += 1
-            return " | " * (self._cells_in_row > 1)
-        if tag == "dd":
-            return " " if "".join(self.pieces[-4:]).rstrip().endswith(":") else ": "
-        return "^" * (tag == "sup")

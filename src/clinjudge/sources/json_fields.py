@@ -9,14 +9,14 @@ from clinjudge.files.columns import cell_text, header_key
 from clinjudge.sources.turns import Turn
 
 BEST_READINGS = ("alternatives", "nbest")
-_TEXTS = (
-    "punctuatedword text transcript utterance content display message speech sentence dialogue line word value"
-).split()
+_TEXTS = """punctuatedword text transcript utterance content displaytext display message speech sentence dialogue line
+    word value""".split()
 _CHANNELS = ("channellabel", "channeltag", "channel")
 _SPEAKERS = (
     *"speakername speaker speakerlabel speakertype speakerrole participantrole role speakerid speakertag who".split(),
-    *("interlocutor", "sender", "name", "author", "from", *_CHANNELS),
+    *("participant", "interlocutor", "sender", "name", "author", "from", *_CHANNELS),
 )
+_NOBODY = ("", "-1", "UU")
 _PIECES = ("words", "elements", "content", "parts")
 _STARTS = "start starttime startoffset begin begintime beginoffset beginaudiotime offset from ts time timestamp".split()
 _ENDS = "end endtime endoffset endaudiotime stop to endts".split()
@@ -76,7 +76,9 @@ def speaker_of(fields: Fields) -> str | None:
         value = fields.get(field)
         if isinstance(value, Mapping):
             value = value.get("name") or value.get("role") or value.get("id")
-        if (name := cell_text(value).strip()) and not (field == "from" and _number(name) is not None):
+        name = cell_text(value).strip()
+        is_unset = name in _NOBODY or (name == "0" and field.endswith("tag"))  # Google counts from 1
+        if not is_unset and not (field == "from" and _number(name) is not None):
             channel = None if field in _CHANNELS else next(filter(None, map(fields.get, _CHANNELS)), None)
             # Each channel counts its speakers anew.
             return f"Speaker {name}" + f", channel {cell_text(channel)}" * bool(channel) if name.isdigit() else name
@@ -104,6 +106,8 @@ def _time(fields: Fields, names: Sequence[str]) -> float | None:
 
 
 def _number(value: object) -> float | None:
+    if isinstance(value, Mapping) and value.keys() <= {"seconds", "nanos"}:
+        return (_number(cell_text(value.get("seconds"))) or 0) + (_number(cell_text(value.get("nanos"))) or 0) / 1e9
     text = cell_text(value).strip()[:40]
     if text and (found := _CLOCK.fullmatch(text) or _DURATION.fullmatch(text)):
         hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in found.groups())

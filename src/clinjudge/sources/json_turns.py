@@ -13,20 +13,21 @@ from clinjudge.sources.json_fields import (
     BEST_READINGS,
     Fields,
     fields_of,
-    pieces_of,
     speaker_of,
     start_of,
     text_of,
     turn_of,
 )
+from clinjudge.sources.json_lists import LEAST_COVER, bare_words, spoken_entries
 from clinjudge.sources.turns import Turn, are_words
 from clinjudge.text.transcripts import is_role
 
 _OF_SPEECH = "dialogue dialog conversation transcript transcription turns lines utterances sentences segments".split()
+_NOT_SPEECH = re.compile(r"\w*(?:notes?|summary|summaries|translations?|entities)|additionalformats|facts|soap")
 _SPEAKER = "*"
 """In a path, for any key that names a speaker."""
 _DEEPEST = 8
-_LEAST_COVER = 0.8
+_PUNCTUATION = re.compile(r"[.?!。？！]")
 _SLOWEST_WORD = 60
 """In seconds. Bare times that would make speech slower than this are milliseconds."""
 _DATES_FROM = 10**9
@@ -51,13 +52,16 @@ def json_turns(value: object, place: str) -> list[Turn]:
     _gather(value, (), None, readings)
     # At the top, a "message" is the service's own.
     whole = text_of(fields_of(value) | {"message": []}) or "" if isinstance(value, Mapping) else ""
-    least = _LEAST_COVER * max([_size(whole), *(reading.size for reading in readings.values())])
-    if complete := [path for path, reading in readings.items() if reading.turns and reading.size >= least]:
-        best = max(complete, key=lambda path: _detail(readings[path].turns))
-        _check_texts(readings[best], place, is_all=not best)
+    speech = {path: own for path, own in readings.items() if own.turns and _is_speech(path, own)}
+    speech = speech if speech or whole else readings
+    least = LEAST_COVER * max([_size(whole), *(reading.size for reading in speech.values())])
+    complete = [path for path, reading in speech.items() if reading.turns and reading.size >= least]
+    if complete := [path for path in complete if not _adds_nothing(speech[path].turns, whole)]:
+        best = max(complete, key=lambda path: _detail(speech[path].turns))
+        _check_texts(speech[best], place, is_all=not best)
         if not whole:
             _check_siblings(best, readings, place)
-        return _in_seconds(_with_listed_speakers(readings[best].turns, readings.values()))
+        return _in_seconds(_with_listed_speakers(speech[best].turns, readings.values()))
     if whole or not value:
         return [Turn(line) for line in whole.split("\n")]
     raise ClinjudgeError(f"{place}: no turns are found in the transcript. Write them as {_EXAMPLE}.")
@@ -65,7 +69,7 @@ def json_turns(value: object, place: str) -> list[Turn]:
 
 def _gather(value: object, path: _Path, speaker: str | None, readings: dict[_Path, _Reading]) -> None:
     """`speaker` is that of what holds this value."""
-    if len(path) > _DEEPEST:
+    if len(path) > _DEEPEST or (path and _NOT_SPEECH.fullmatch(path[-1])):
         return
     if isinstance(value, Mapping):
         speaker = (speaker_of(fields_of(value)) if path else None) or speaker
@@ -73,18 +77,19 @@ def _gather(value: object, path: _Path, speaker: str | None, readings: dict[_Pat
             if isinstance(part, list | Mapping):
                 key, is_speaker = header_key(str(name)), is_role(str(name))
                 step = _SPEAKER if is_speaker else re.sub(r"\d+", "", key)  # "part1" goes on in "part2"
+                if key == "tokens" and "text" in value:
+                    continue  # pieces of its words
                 best = part[:1] if key in BEST_READINGS and isinstance(part, list) else part
                 _gather(best, (*path, step), str(name) if is_speaker else speaker, readings)
     elif isinstance(value, list):
-        entries, are_channels = _without_recap(value), path[-1:] == ("channels",) and len(value) > 1
-        for number, entry in enumerate(entries, start=1):
+        are_channels = path[-1:] == ("channels",) and len(value) > 1
+        for number, entry in spoken_entries(value):
             own = f"Channel {number}" if are_channels else speaker
-            _add(readings[path], entry, number, own, takes_text=not path or path[-1] in (*_OF_SPEECH, _SPEAKER))
+            _add(readings[path], entry, number, own, takes_text=_takes_text(path))
             _gather(entry, (*path, "[]"), own, readings)
 
 
 def _add(reading: _Reading, entry: object, number: int, speaker: str | None, *, takes_text: bool) -> None:
-    """`takes_text`: a bare text is a turn. In other lists it is a name or a tag."""
     fields = fields_of(entry) if isinstance(entry, Mapping) else {}
     if not (turn := turn_of(entry) if fields or takes_text else None):
         reading.without_text.append((number, fields))
@@ -96,16 +101,19 @@ def _add(reading: _Reading, entry: object, number: int, speaker: str | None, *, 
     reading.fields.update(fields)
 
 
-def _without_recap(entries: list[object]) -> list[object]:
-    """Google's last result has every word again, now with its speaker."""
-    if len(entries) < 2 or not (isinstance(entries[0], Mapping) and isinstance(entries[-1], Mapping)):
-        return entries
-    first, last = (pieces_of(fields_of(entry)) for entry in (entries[0], entries[-1]))
-    is_recap = last and {"speakertag", "speakerlabel"} & last[0].keys() and len(last) > len(first)
-    starts_anew = not first or (
-        last and (text_of(first[0]), start_of(first[0])) == (text_of(last[0]), start_of(last[0]))
-    )
-    return [{"words": last}] if is_recap and starts_anew else entries
+def _is_speech(path: _Path, reading: _Reading) -> bool:
+    return _takes_text(path) or any(turn.speaker or turn.start is not None for turn in reading.turns)
+
+
+def _takes_text(path: _Path) -> bool:
+    """Whether a bare text is a turn. In other lists it is a name or a tag."""
+    return not path or path[-1] in (*_OF_SPEECH, _SPEAKER)
+
+
+def _adds_nothing(turns: Sequence[Turn], whole: str) -> bool:
+    """Timed words can lack the punctuation that tells "No. Chest pain" from "no chest pain"."""
+    is_bare = are_words(turns) and not any(turn.speaker or _PUNCTUATION.search(turn.text[-1:]) for turn in turns)
+    return is_bare and _PUNCTUATION.search(whole) is not None
 
 
 def _size(text: str) -> int:
@@ -131,12 +139,12 @@ def _check_siblings(best: _Path, readings: Mapping[_Path, _Reading], place: str)
     """A like list beside the one that is read may be more speech, or a translation."""
 
     def words(path: _Path) -> Counter[str]:
-        return Counter(word for turn in readings[path].turns for word in re.findall(r"\w+", turn.text.casefold()))
+        return Counter(word for turn in readings[path].turns for word in bare_words(turn.text))
 
     read = words(best)
     for path, other in readings.items():
         is_alike = path != best and len(path) == len(best) and other.fields == readings[best].fields
-        if is_alike and ((own := words(path)) & read).total() < _LEAST_COVER * own.total():
+        if is_alike and ((own := words(path)) & read).total() < LEAST_COVER * own.total():
             raise ClinjudgeError(f"{place}: the transcript has several lists of turns. Join them in one: {_EXAMPLE}.")
 
 

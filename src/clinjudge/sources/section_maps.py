@@ -5,13 +5,16 @@ from collections.abc import Iterator, Mapping
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text, header_key
-from clinjudge.text.headings import SOAP_LETTERS, is_generic_heading
+from clinjudge.text.headings import SOAP_LETTERS, is_generic_heading, known_section
 
 _TITLES = ("title", "heading", "name", "section", "sectionname", "key", "label")
 _BODIES = ("text", "content", "body", "value", "items", "sections", "subsections", "summarizedsegment")
 _WRAPPERS = ("note", "sections", "soap", "soapnote", "clinicalnote", "clinicaldocumentation")
-_ABOUT_THE_RECORD = ("id", "title", "version", "locale", "language", "template", "createdat", "metadata")
-_ABOUT_THE_TEXT = ("order", "code", "confidence", "evidence", "evidencelinks", "citations", "sources", "spans")
+_ABOUT_THE_RECORD = re.compile(
+    r"(?:note|document|section|encounter|template|interaction)?(?:id|ref)|title|name|version|locale|(?:output)?language|"
+    r"template|(?:created|updated)at|metadata|isstream|usage(?:info)?|model"
+)
+_ABOUT_THE_TEXT = ("order", "sort", "index", "confidence", "evidence", "evidencelinks", "citations", "sources", "spans")
 _BULLET = re.compile(r"[-*•] |\d{1,2}[.)] ")
 _DEEPEST = 12
 
@@ -31,11 +34,12 @@ def _lines(value: object, depth: int, place: str) -> Iterator[str]:
                 yield said if _BULLET.match(said) else f"- {said}"
     elif isinstance(value, Mapping):
         is_wrapper = not depth and any(_wraps(*pair) for pair in value.items())
-        for name, body in value.items():
+        # What follows a heading belongs to it, so the lines without one come first.
+        for name, body in sorted(value.items(), key=lambda pair: bool(depth) and _is_heading(*pair)):
             key = header_key(str(name))
             if _wraps(name, body) or (key in _BODIES and isinstance(body, str)):
                 yield from _lines(body, depth, place)
-            elif not (is_wrapper and key in _ABOUT_THE_RECORD) and body is not None:
+            elif not (is_wrapper and _ABOUT_THE_RECORD.fullmatch(key)) and body is not None:
                 yield from _section(str(name), body, depth, place)
     else:
         yield _scalar(value)
@@ -49,8 +53,18 @@ def _check_depth(depth: int, place: str) -> None:
 def _bare(value: object) -> object:
     """A text, without the confidence or the evidence that a scribe stores beside it."""
     fields = {header_key(str(name)): part for name, part in value.items()} if isinstance(value, Mapping) else {}
-    [name, *others] = fields.keys() - _ABOUT_THE_TEXT or [""]
+    [name, *others] = [name for name, part in fields.items() if not _is_about_the_text(name, part)] or [""]
     return fields[name] if name in _BODIES and not others else value
+
+
+def _is_about_the_text(name: str, value: object) -> bool:
+    """In words, an order or the evidence is part of the note."""
+    is_in_words = any(isinstance(own, str) for own in (value if isinstance(value, list) else [value]))
+    return name == "confidence" or (name in _ABOUT_THE_TEXT and not is_in_words)
+
+
+def _is_heading(name: object, body: object) -> bool:
+    return _wraps(name, body) or is_generic_heading(_readable(str(name)))
 
 
 def _wraps(name: object, body: object) -> bool:
@@ -63,7 +77,10 @@ def _titled(item: object) -> tuple[str, object] | None:
     title = next((own for name in _TITLES if isinstance(own := fields.get(name), str) and own.strip()), None)
     names = (*_BODIES, "summary")
     bodies = [fields[name] for name in names if fields.get(name) is not None]
-    if title is None or not bodies or fields.keys() - {*_TITLES, *names, *_ABOUT_THE_RECORD, *_ABOUT_THE_TEXT}:
+    others = [name for name in fields.keys() - {*_TITLES, *names} if not _is_about_the_text(name, fields[name])]
+    if title is None or not bodies:
+        return None
+    if not all(_ABOUT_THE_RECORD.fullmatch(name) or (name == "code" and is_generic_heading(title)) for name in others):
         return None
     return title, bodies[0] if len(bodies) == 1 else dict(zip(("text", "sections"), bodies, strict=False))
 
@@ -74,10 +91,10 @@ def _section(name: str, body: object, depth: int, place: str) -> Iterator[str]:
     if not depth or is_generic_heading(title):
         yield from ("", f"{'#' * min(depth + 2, 6)} {title}")
         yield from _lines(body, depth + 1, place)
-    elif isinstance(body, list | Mapping):
+    elif isinstance(body, list):
         yield from ("", f"{title}:")
         yield from _lines(body, depth + 1, place)
-    elif said := _scalar(body):
+    elif said := _inline(body, depth, place):
         yield f"{title}: {said}"
 
 
@@ -86,8 +103,13 @@ def _inline(item: object, depth: int, place: str) -> str:
     _check_depth(depth, place)
     if isinstance(item := _bare(item), Mapping):
         parts = ((_readable(str(name)), _inline(part, depth + 1, place)) for name, part in item.items())
-        return ", ".join(said if header_key(name) in _BODIES else f"{name}: {said}" for name, said in parts if said)
+        return ", ".join(_labelled(name, said) for name, said in parts if said)
     return ", ".join(_inline(part, depth + 1, place) for part in item) if isinstance(item, list) else _scalar(item)
+
+
+def _labelled(name: str, said: str) -> str:
+    """With a colon, "Plan" would open a section in the middle of the line."""
+    return said if header_key(name) in _BODIES else f"{name}{' -' if known_section(name) else ':'} {said}"
 
 
 def _scalar(value: object) -> str:

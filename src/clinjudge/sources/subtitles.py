@@ -19,6 +19,7 @@ _VOICE = re.compile(r"<v(?:\.[\w.-]{1,60})?(?:[ \t]([^<>\n]{0,100}))?>")
 _MARKUP = re.compile(
     r"</?(?:[biuvc]|ruby|rt|lang|font)(?:[. ][^<>\n]{0,200})?>|<\d[\d:.]{4,14}>|\{\\[^{}\n]{0,60}\}", re.I
 )
+_NAMED_CUE = re.compile(r'\d{1,7} "([^"]{1,100})"')
 _SETTINGS = re.compile(r"(?<!\S)(?:align|position|line|size|vertical|region|[XY][12]|[ALTSD]):\S{1,60}")
 _TAG = re.compile(
     r"(?:[\[(](?P<bracketed>[^\[\]()]{1,60})[\])](?P<colon>:)?|(?P<name>[^:：?!\[\]]{1,60})(?::(?!\d|/)|：)) *+"
@@ -40,7 +41,8 @@ def is_subtitles(text: str) -> bool:
 
 def subtitle_turns(text: str, place: str) -> list[Turn]:
     """A speaker holds until the next is named, or a dash says that another speaks."""
-    cues = _without_rolling([[line for line in cue if line.text] for cue in _cues(text, place)])
+    cues = [[line for line in cue if line.text] for cue in _cues(text, place)]
+    cues = _without_repeats([cue for cue in cues if cue], marks_words="<u>" in text)
     tags = _speaker_tags(cues)
     turns: list[Turn] = []
     speaker = None
@@ -69,12 +71,16 @@ def _speaker_tags(cues: _Cues) -> dict[tuple[int, int], re.Match[str]]:
     }
     counts = Counter(tag["name"] for tag in tags.values() if tag["name"])
     share = sum(bool(tag["name"]) for (_, at), tag in tags.items() if not at) / (len(cues) or 1)
+    recurs = any(count > 1 or is_role(name) for name, count in counts.items())
+    share *= recurs or len(counts) < 3  # a list of drugs has a new name on every line
     has_voices = any(line.speaker for cue in cues for line in cue)
 
     def names_a_speaker(tag: re.Match[str], at: int) -> bool:
         if not (name := tag["name"]):
-            return bool(tag["colon"]) or is_role(tag["bracketed"])
-        if _NAME.fullmatch(name) and (is_role(name) or (not has_voices and (share > 0.5 or counts[name] > 1))):
+            stands_alone = tag.end() == len(tag.string) and _is_full_name(tag["bracketed"])
+            return bool(tag["colon"]) or is_role(tag["bracketed"]) or stands_alone
+        is_likely = share > 0.5 or counts[name] > 1 or (recurs and _is_full_name(name))
+        if _NAME.fullmatch(name) and (is_role(name) or (is_likely and not has_voices)):
             return True
         # A meeting's export opens its cues with whatever people logged in as.
         return not at and (share > _NEARLY_ALL or (share > 0.5 and counts[name] > 1))
@@ -82,17 +88,28 @@ def _speaker_tags(cues: _Cues) -> dict[tuple[int, int], re.Match[str]]:
     return {(number, at): tag for (number, at), tag in tags.items() if names_a_speaker(tag, at)}
 
 
-def _without_rolling(cues: _Cues) -> _Cues:
-    """Captions that scroll open each cue with the lines that the last one ended with."""
-    cues = [cue for cue in cues if cue]
+def _is_full_name(name: str) -> bool:
+    return (
+        " " in name and name.istitle() and not name.split()[-1].endswith(("ghs", "ing"))
+    )  # as "Patient Coughs" is not
+
+
+def _without_repeats(cues: _Cues, *, marks_words: bool) -> _Cues:
+    """Captions that scroll, or mark each word as it is said, open a cue with the lines that the last ended with."""
     texts = [[line.text for line in cue] for cue in cues]
     repeats = [
         max(size for size in range(min(len(own), _MOST_ROLLED) + 1) if not size or own[:size] == before[-size:])
         for before, own in pairwise([[], *texts])
     ]
-    if 2 * sum(map(bool, repeats)) < len(cues) or all(len(cue) == 1 for cue in cues):
+    if not (marks_words or (2 * sum(map(bool, repeats)) >= len(cues) and any(cue[1:] for cue in cues))):
         return cues
-    return [cue[repeated:] for cue, repeated in zip(cues, repeats, strict=True) if cue[repeated:]]
+    kept: _Cues = []
+    for cue, repeated in zip(cues, repeats, strict=True):
+        if cue[repeated:]:
+            kept.append(cue[repeated:])
+        else:
+            kept[-1] = [replace(line, end=cue[0].end) for line in kept[-1]]
+    return kept
 
 
 def _without_dash(line: str) -> str:
@@ -108,7 +125,7 @@ def _by_voice(lines: list[Turn]) -> Iterator[Turn]:
 
 
 def _cues(text: str, place: str) -> _Cues:
-    lines = [line.strip() for line in text.split("\n")]
+    lines = [line.strip() for line in text.replace("\xa0", " ").split("\n")]
     cues: _Cues = []
     times: tuple[float, float] | None = None
     for at, line in enumerate(lines):
@@ -116,6 +133,8 @@ def _cues(text: str, place: str) -> _Cues:
         if timing := _TIMING.match(line):
             times = _seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])
             cues.append(_voiced(_SETTINGS.sub("", line[timing.end() :]), times))
+            if at and (named := _NAMED_CUE.match(lines[at - 1])):
+                cues[-1].insert(0, Turn(" ", named[1], *times))
         elif "-->" in line and line[0].isdigit() and (opens_a_block or lines[at - 1].isdigit()):
             raise ClinjudgeError(
                 f"{place}, line {at + 1}: the cue's times cannot be read. Write them as 00:01:02.500 --> 00:01:04.000."

@@ -11,12 +11,13 @@ _OPENING = re.compile(r'\s*+File type ?= ?"ooTextFile')
 _VALUE = re.compile(
     r'"((?:[^"]|"")*+)"|![^\n]*+|\[[^\]\n]{0,12}\]|(?<!\S)=?(-?\d[\d.]{0,30}+(?:e[-+]?\d{1,3})?)(?!\S)|(?<==)(\d[\d.]{0,30}+)'
 )
-_OF_SOUNDS = re.compile(
-    r"(?i)(?:\b|_)(?:phones|phonemes?|syllables?|noises?|comments?|events?|mau|kan)$|(?:^|- ?)phone$"
+_NOT_SPEECH = re.compile(
+    r"(?i)(?:\b|_)(?:phones|phonemes?|syllables?|noises?|comments?|events?|translation|gloss|ft|(?<!ort-)mau|kan)$|"
+    r"(?:^|- ?)phone$"
 )
 _OF_WORDS = re.compile(r"(?i)(?:^|[ _-]{1,3})words?$")
 _OF_SPEECH = re.compile(r"(?i)(?:^|[ _-]{1,3})(?:words?|utterances?|sentences?)$")
-_NAMES_NOBODY = re.compile(r"(?i)(?:transcript(?:ion)?|text|speech|speaker|ort(?:ho\w*)?|tier ?\d*|)")
+_NAMES_NOBODY = re.compile(r"(?i)(?:transcript(?:ion)?|text|speech|speaker|ort(?:ho\w*|-mau)?|tier ?\d*|)")
 _ANNOTATION = re.compile(r"</?[A-Z_]{1,30}/?>|^(?:<\w{1,9}>|sil|sp|spn)$")
 
 
@@ -27,23 +28,31 @@ def is_textgrid(text: str) -> bool:
 def textgrid_turns(text: str, place: str) -> list[Turn]:
     """A tier's name is its speaker."""
     try:
-        tiers = [(name, turns) for name, turns in _tiers(text) if not _OF_SOUNDS.search(name)]
+        given = [(name, turns) for name, turns in _tiers(text) if turns]
     except (StopIteration, TypeError, ValueError, OverflowError):
         raise ClinjudgeError(
             f"{place}: the TextGrid is damaged or cut off. Open it in Praat, and save it again as a text file."
         ) from None
+    tiers = [(name, turns) for name, turns in given if not _NOT_SPEECH.search(name.partition("@")[0])]
+    if given and not tiers:
+        raise ClinjudgeError(f"{place}: the TextGrid has only tiers of sounds or comments. Name one after its speaker.")
     # A tier of single words says the same again, unless it is all that its speaker has.
-    in_sentences = {_speaker(name) for name, turns in tiers if turns and not _OF_WORDS.search(name)}
+    in_sentences = {_speaker(name) for name, turns in tiers if not _is_of_words(name)}
     return [
         Turn(said, _speaker(name), start, end)
         for name, turns in tiers
-        if not (_OF_WORDS.search(name) and in_sentences and _speaker(name) in {*in_sentences, None})
+        if not (_is_of_words(name) and in_sentences and _speaker(name) in {*in_sentences, None})
         for start, end, said in turns
     ]
 
 
+def _is_of_words(tier: str) -> bool:
+    return _OF_WORDS.search(tier.partition("@")[0]) is not None
+
+
 def _speaker(tier: str) -> str | None:
-    name = _OF_SPEECH.sub("", tier).strip()
+    """ELAN names a tier KIND@SPEAKER."""
+    name = _OF_SPEECH.sub("", tier.rpartition("@")[2]).strip()
     return None if _NAMES_NOBODY.fullmatch(name) else name
 
 

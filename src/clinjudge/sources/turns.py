@@ -60,7 +60,7 @@ def _in_sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
     is_punctuated = by_word or any(_ENDS_A_SENTENCE.search(turn.text[-2:]) for turn in turns)
     held: Turn | None = None
     for turn in turns:
-        if held and _goes_on(held, turn) and (is_punctuated or _DANGLES.search(held.text[-8:])):
+        if held and _goes_on(held, turn, by_word=by_word) and (is_punctuated or _DANGLES.search(held.text[-8:])):
             cut = found.end() if (found := _SENTENCE_END.search(turn.text)) else len(turn.text)
             space = "" if _NEEDS_NO_SPACE.match(turn.text) else " "
             held = replace(held, text=f"{held.text}{space}{turn.text[:cut].rstrip()}", end=turn.end or held.end)
@@ -74,10 +74,11 @@ def _in_sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
         yield held
 
 
-def _goes_on(held: Turn, turn: Turn) -> bool:
-    if held.end is None or turn.is_new_voice or held.speaker != turn.speaker or len(held.text) > _LONGEST_JOINED:
+def _goes_on(held: Turn, turn: Turn, *, by_word: bool) -> bool:
+    if turn.is_new_voice or held.speaker != turn.speaker or len(held.text) > _LONGEST_JOINED:
         return False
-    return not _ENDS_A_SENTENCE.search(held.text[-2:]) and (turn.start or held.end) - held.end <= _LONGEST_PAUSE_SECONDS
+    is_near = by_word if held.end is None else (turn.start or held.end) - held.end <= _LONGEST_PAUSE_SECONDS
+    return is_near and not _ENDS_A_SENTENCE.search(held.text[-2:])
 
 
 def _name(speaker: str | None) -> str:
