@@ -28,6 +28,11 @@ def facts(note):
         ("No fever or rash in the last week.", ["has no fever in the last week", "has no rash in the last week"]),
         ("He has a cough but denies fever.", ["has a cough", "denies fever"]),
         ("Cough, no fever.", ["has cough", "has no fever"]),
+        ("Cough, with no rash, fever, or chills.", ["has cough", "has no rash", "has no fever", "has no chills"]),
+        ("Cough, without rash, fever.", ["has cough", "has no rash", "has no fever"]),
+        ("Pallor, neck without masses, nodes or bruits.", ["has pallor", "has neck without masses, nodes or bruits"]),
+        ("No wheezes, moist rales, or rhonchi.", ["has no wheezes", "has no moist rales", "has no rhonchi"]),
+        ("No hernias, testes descended.", ["has no hernias", "has testes descended"]),
         ("He denies pain in the neck or back.", ["denies pain in the neck or back"]),
         ("She has left and right knee pain.", ["has left and right knee pain"]),
         (

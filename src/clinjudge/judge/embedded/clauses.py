@@ -4,6 +4,7 @@ A split that is not sure is not made: a long fact is checked less finely, but a 
 """
 
 import re
+from itertools import takewhile
 
 VERBS = (
     r"is|are|was|were|has|have|had|will|would|can|cannot|could|should|may|might|must|does|do|did|"
@@ -61,7 +62,12 @@ _INTRODUCTION = re.compile(
     r"([\w.' ]{2,40} )(is an? (?:\w+,? ){0,2}\d{1,3}[- ]years?[- ]old(?: [\w-]+){0,3}?)"
     r"(?:,? with ((?:an?|no) [\w ]{0,30}history.{1,300}?))?(?:,? who (.+))?"
 )
-_FINDING = re.compile(r"\d|normal|\b(?:brisk|intact|clear|soft|supple|strong|good|full)\b", re.I)
+_FINDING = re.compile(
+    r"\d|normal|^non-?(?:tender|distended)|"
+    r"\b(?:brisk|intact|clear|soft|supple|strong|good|full|descended|moist|regular|symmetric(?:al)?|without)\b",
+    re.I,
+)
+_DENIES_WITHIN = re.compile(r"\b(?:no|nil|without|negative for) ", re.I)
 _DANGLING = re.compile(r"(?:which|who|but|with|especially|\w+ly|such|as|worse|for|in|at|on|since|a half)\b", re.I)
 _SLASH = r"(?<=[A-Za-z]{2})(?<!\band) ?/ ?(?=[A-Za-z]{2})(?!(?i:dl|kg|ml|min|day|week)\b)"
 _SHARED_NOUN = re.compile(r"\w+ (symptoms|sx|problems|issues|difficulties|abnormalities|complaints)", re.I)
@@ -191,9 +197,10 @@ def _fragments(clause: str) -> list[str]:
     """Shorthand without a verb: "cough, no fever or rash", "BP 120/80, pulse 72"."""
     groups: list[str] = []
     last_and = r"(?:and )?" if clause.count(",") > 1 and not _NEGATION.search(clause) else ""
-    for piece in _split_outside_brackets(clause, rf",\s+{last_and}"):
+    pieces = _split_outside_brackets(clause, rf",\s+{last_and}")
+    for at, piece in enumerate(pieces):
         denies = re.match(r"(?:no|nil|not) ", piece, re.I)
-        continues_denial = groups and re.match(r"n(?:o|il) ", groups[-1], re.I) and not _FINDING.search(piece)
+        continues_denial = groups and _denial_reaches(groups[-1], pieces[at : at + 8])
         qualifies = re.match(
             r"(?:\d|(?:and|or|but|with|which|for|in|at|on|since|worse|once|twice|\w+ly)\b)", piece, re.I
         )
@@ -203,6 +210,20 @@ def _fragments(clause: str) -> list[str]:
             groups.append(piece)
     items = []
     for group in groups:
-        denial = re.fullmatch(r"(no|nil) (.+)", group, re.I)
-        items += (_distributed(denial[1], denial[2], negative=True) if denial else None) or [group]
+        denial = re.fullmatch(r"(?:(.+), with )?(no|nil|without|negative for) (.+)", group, re.I)
+        if denial and (denied := _distributed(re.sub("(?i)without", "no", denial[2]), denial[3], negative=True)):
+            items += [*filter(None, [denial[1]]), *denied]
+        else:
+            items.append(group)
     return items
+
+
+def _denial_reaches(group: str, following: list[str]) -> bool:
+    """Whether it covers the next piece. "In no distress, cooperative" denies one thing, as no "or" closes a list."""
+    if not (denial := _DENIES_WITHIN.search(group)):
+        return False
+    is_closed = re.search(r"\bn?or\b", group[denial.end() :])
+    listed = [] if is_closed else list(takewhile(lambda piece: not _DENIES_WITHIN.search(piece), following))
+    if _FINDING.search(following[0]):
+        return any(re.match(r"n?or ", piece) for piece in listed)
+    return not denial.start() or any(re.search(r"\bn?or\b", piece) for piece in listed)
