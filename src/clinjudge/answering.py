@@ -66,11 +66,13 @@ def prepare_open(
     out: PathLike | None = None,
     **options: Any,
 ) -> OpenJob:
-    if EMBEDDED in one_or_more(options.get("judge") or EMBEDDED) or options.get("second_opinion"):
+    if EMBEDDED in one_or_more(options.get("judge") or EMBEDDED):
         raise ClinjudgeError(
             "'qa open' needs an LLM judge: the embedded judge cannot weigh an answer. Name one with --judge MODEL, "
             "such as gpt-4o, claude-sonnet-4-6, or ollama_chat/NAME for a model on this machine."
         )
+    if options.get("second_opinion"):
+        raise ClinjudgeError("--second-opinion checks a note's facts, and cannot weigh an answer. Leave it out.")
     if model_api_base and not model:
         raise ClinjudgeError("--model-api-base needs a model to answer. Name one with --model M.")
     check_limit(limit)

@@ -68,6 +68,8 @@ def prepare_draft(
     options, tables = JudgeOptions.read(judge), tables_of(data)
     if source not in (None, "transcript", "reference"):
         raise ClinjudgeError("--from must be transcript or reference.")
+    if options.second_opinion or options.repeat > 1:
+        raise ClinjudgeError("A draft has no verdicts to check. Leave out --second-opinion and --repeat.")
     check_limit(limit)
     check_new_file(out, "--out", (".xlsx", ".csv"), list(filter(None, map(table_path, tables))), overwrite=overwrite)
     rows = {note.id: note for note in read_notes(tables, columns, needed=source)}

@@ -70,6 +70,8 @@ def prepare(
     wanted = only.split(",") if isinstance(only, str) else only
     plan = make_plan(tables, checklists, rubrics, wanted, columns or {}, limit, alike)
     plan, warnings = (plan, []) if facts_from is None else with_facts_from(plan, run_folder(facts_from))
+    if unused := [name for name in plan.rubrics if name not in (*plan.measures, STYLE)]:
+        warnings.append(f"The rubric '{unused[0]}' is not scored, since --only does not name it.")
     job = job_for(plan, tables, [*warnings, *plan.warnings()], other_inputs=[*checklists, *rubrics], **options)
     if facts_from is not None and job.folder.resolve() == run_folder(facts_from).resolve():
         raise ClinjudgeError(

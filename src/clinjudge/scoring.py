@@ -1,5 +1,6 @@
 """The main job, from input files to a run folder."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ from clinjudge.runs.run import Run
 from clinjudge.runs.signature import signature
 from clinjudge.runs.summary import FORMAT, Summary
 from clinjudge.tasks import run_blocking
+from clinjudge.text.phrases import listed
 
 
 def score(
@@ -51,7 +53,18 @@ def run_job(job: Job) -> None:
     with open_run_folder(job.folder) as folder, open_judging(job.options, job.folder) as judging:
         if not job.overwrite:
             folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes())
+            _warn_of_dropped_notes(job, folder, judging)
         write_results(job, folder, judge_plan(job, folder, judging), {})
+
+
+def _warn_of_dropped_notes(job: Job, folder: RunFolder, judging: Judging) -> None:
+    earlier, now = folder.earlier("notes", Summary), Counter(note.system for note in job.plan.notes)
+    systems = earlier.systems if earlier else {}
+    if dropped := [name for name, own in systems.items() if any(now[name] < s.notes_total for s in own.values())]:
+        judging.calls.warn(
+            f"This run replaces the results in {job.folder}, which had more notes of {listed(dropped)}. "
+            "Their replies stay stored: run the earlier command again to have them back."
+        )
 
 
 def judge_plan(job: Job, folder: RunFolder, judging: Judging, judge_one: JudgeNote | None = None) -> ScoredRun:

@@ -25,7 +25,7 @@ def command(
     rubrics: Annotated[Path, Option(metavar="DIR", help="Where rubrics are saved.")] = Path("rubrics"),
     judge: Annotated[list[str] | None, Option(metavar="J", help="Offer this judge too. Repeatable.")] = None,
     api_base: Annotated[str | None, Option(metavar="URL", help="The endpoint of those judges.")] = None,
-    config: Annotated[Path | None, Option(metavar="FILE", help="Named judges.  [default: clinjudge.toml]")] = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="Named models.  [default: clinjudge.toml]")] = None,
     models: Annotated[Path | None, Option(metavar="DIR", help="Where 'models fetch' put the models.")] = None,
 ) -> None:
     """Open a web app in which clinicians write rubrics, rate blind and review the judge."""

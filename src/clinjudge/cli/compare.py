@@ -10,7 +10,9 @@ from clinjudge.cli.outcome import exit_for_gates, print_json, say_where
 
 
 def command(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Folders that 'score' wrote, the baseline first.")],
+    runs: Annotated[
+        list[Path], Argument(metavar="RUN...", help="Folders that 'score' or 'qa' wrote, the baseline first.")
+    ],
     baseline: Annotated[str | None, Option(metavar="SYSTEM", help="Compare every other system with this one.")] = None,
     by: By = None,
     fail_on_regression: Annotated[

@@ -16,14 +16,14 @@ Column = Annotated[
 ]
 Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N encounters or questions.")]
 Out = Annotated[
-    Path | None, Option(metavar="DIR", help="The run folder.  [default: under runs/, named after DATA and the model]")
+    Path | None, Option(metavar="DIR", help="The run folder.  [default: under runs/, named after DATA and any model]")
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace finished results of another judge, model or rubric.")]
-Seed = Annotated[int, Option(metavar="N", help="Seeds the resampling behind the intervals.")]
+Seed = Annotated[int, Option(metavar="N", help="Seeds the intervals, and all else that is drawn at random.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the requests, tokens and dollars, and call nothing.")]
 ShowPrompts = Annotated[bool, Option("--show-prompts", help="A dry run that also prints every prompt.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
-RunFolder = Annotated[Path, Argument(metavar="RUN", help="The folder that 'score' wrote.")]
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="A folder that 'score' or 'qa' wrote.")]
 By = Annotated[list[str] | None, Option(metavar="COLUMN", help="Also score by this column's values. Repeatable.")]
 FailUnder = Annotated[
     list[str] | None,
@@ -39,13 +39,9 @@ Export = Annotated[list[Path] | None, Option(metavar="FILE", help="Write the res
 
 _Command = Callable[..., None]
 _Flag = tuple[object, str, str]
+_LLM_NAMES = "a litellm id such as gpt-4o, hf:NAME, or a name from clinjudge.toml. Repeat it for a panel."
 _JUDGE_FLAGS: dict[str, _Flag] = {
-    "judge": (
-        list[str],
-        "J",
-        "'local' (the default: nothing leaves this machine), a litellm id such as gpt-4o, hf:NAME, or a name from "
-        "clinjudge.toml. Repeat it for a panel.",
-    ),
+    "judge": (list[str], "J", f"'local' (the default: nothing leaves this machine), {_LLM_NAMES}"),
     "repeat": (int, "N", "Ask the judge N times, and report how far it agrees with itself."),
     "batch_size": (int, "N", "Most questions in a judge's request (80), or in a local model's batch."),
     "prompts": (Path, "DIR", "Templates that replace the built-in ones."),
@@ -68,7 +64,7 @@ _MODEL_FLAGS: dict[str, _Flag] = {
     "tpm": (int, "N", "Most tokens a minute."),
     "timeout": (float, "SECONDS", "How long one request may take.  [default: 300]"),
     "context_tokens": (int, "N", "The model's context, if litellm does not know it.  [default: 32768]"),
-    "output_tokens": (int, "N", "The model's longest reply, if litellm does not know it."),
+    "output_tokens": (int, "N", "The most that the model can write, if litellm does not know it."),
     "ray": (str, "ADDRESS", "Run local models on a Ray cluster: HOST:PORT, 'auto', or 'local' to start one here."),
     "ray_workers": (int, "N", "Most workers.  [default: one for each GPU, or else for each --ray-cpus]"),
     "ray_cpus": (int, "N", "CPU cores for each worker.  [default: 4]"),
@@ -90,7 +86,11 @@ _PROMPT_FLAGS: dict[str, _Flag] = {
     "shots": (int, "N", "Show N worked examples first."),
     "examples": (list[Path], "FILE|DIR", "Where they come from.  [default: the dev or training set beside DATA]"),
     "prompt": (Path, "FILE", "A Jinja template that replaces the built-in one."),
-    "answer_tokens": (int, "N", "The longest reply.  [default: 1024 for multiple choice, and otherwise 256]"),
+    "answer_tokens": (
+        int,
+        "N",
+        "The longest answer to ask for.  [default: 1024 for multiple choice, and otherwise 256]",
+    ),
     "no_chat_template": (bool, "", "Give a local model plain text."),
     "trust_remote_code": (bool, "", "Run the code that a local model's author ships with it."),
 }
@@ -196,6 +196,11 @@ _FOLDER_FLAGS: dict[str, tuple[object, object]] = {
     "as_json": (AsJson, False),
 }
 with_judge_flags = _adding(_JUDGE_FLAGS | _MODEL_FLAGS)
+with_grader_flags = _adding(
+    {"judge": (list[str], "J", f"An LLM that grades: {_LLM_NAMES}")}
+    | {name: _JUDGE_FLAGS[name] for name in ("repeat", "batch_size", "prompts")}
+    | _MODEL_FLAGS
+)
 with_model_flags = _adding(_MODEL_FLAGS)
 with_metric_flags = _adding(_METRIC_FLAGS)
 with_answering_flags = _adding(_ANSWERING_FLAGS)

@@ -16,14 +16,15 @@ BatchSize = Annotated[int | None, Option(metavar="N", help="How many questions a
 
 
 @app.command()
-@options.with_judge_flags
+@options.with_grader_flags
 @options.with_run_flags
 @options.with_benchmark_flags
 @options.with_key_flags
 def mcq(
     data: Questions,
     method: Annotated[
-        str | None, Option(metavar="logits|chat|both", help="[default: logits for hf: models, and otherwise chat]")
+        str | None,
+        Option(metavar="logits|chat|both", help="How it answers.  [default: logits for hf: models, or else chat]"),
     ] = None,
     shuffles: Annotated[int, Option(metavar="N", help="Ask N more times, with the options in other orders.")] = 0,
     explanations: Annotated[
@@ -61,7 +62,7 @@ def vqa(
 
 
 @app.command("open")
-@options.with_judge_flags
+@options.with_grader_flags
 @options.with_run_flags
 @options.with_answering_flags
 def open_questions(

@@ -130,7 +130,7 @@ def draft(
     out: Annotated[Path, Option(metavar="FILE", help="The workbook or CSV file to write.")] = Path("checklist.xlsx"),
     source: Annotated[
         str | None,
-        Option("--from", metavar="transcript|reference", help="[default: the reference, where there is one]"),
+        Option("--from", metavar="transcript|reference", help="The source.  [default: any reference]"),
     ] = None,
     column: options.Column = None,
     limit: options.Limit = None,

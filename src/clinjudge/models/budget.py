@@ -1,6 +1,7 @@
 """A limit on spending that holds with calls in flight: each sets aside the most that it could cost."""
 
 import asyncio
+import math
 
 
 class Budget:
@@ -10,6 +11,7 @@ class Budget:
         """On direct calls."""
         self.in_batches_usd = 0.0
         self._held = 0.0
+        self._least_refused = math.inf
         self._in_flight = 0
         self._overrun: float | None = None
         """The most that a reply has cost, as a multiple of its expected highest cost, and at least 1."""
@@ -23,7 +25,7 @@ class Budget:
             while self._in_flight and (self._overrun is None or not self._fits(highest)):
                 self._settled.clear()
                 await self._settled.wait()
-            if not self._fits(highest):
+            if not self._admits(highest):
                 return False
             self._held += highest
             self._in_flight += 1
@@ -40,8 +42,21 @@ class Budget:
 
     def commit(self, highest: float) -> bool:
         """For a request in a batch. False if there is no room."""
-        if fits := self._fits(highest):
+        if fits := self._admits(highest):
             self.in_batches_usd += highest
+        return fits
+
+    def why_not(self, unit: str) -> str:
+        """Why the next request or batch is not sent, and what helps."""
+        limit = f"--max-cost {self.limit_usd:g}"
+        if self._least_refused > self.limit_usd:
+            least = math.ceil(self._least_refused * 100) / 100
+            return f"one request could cost ${least:.2f}, which is over {limit}. Raise that to go on."
+        return f"the next {unit} could cost more than is left of {limit}. Run the same command to go on."
+
+    def _admits(self, highest: float) -> bool:
+        if not (fits := self._fits(highest)):
+            self._least_refused = min(self._least_refused, highest)
         return fits
 
     def _fits(self, highest: float) -> bool:

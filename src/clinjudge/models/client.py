@@ -115,9 +115,7 @@ class Client:
         if budget is None or prices is None or not (highest := highest_cost(prices, request)):
             return await self._try(key, request)
         if not await budget.reserve(highest):
-            self._calls.stop(
-                f"the next request could cost more than is left of --max-cost {budget.limit_usd:g}. {_RESUME}."
-            )
+            self._calls.stop(budget.why_not("request"))
             return _STOPPED
         cost = None
         try:

@@ -62,7 +62,7 @@ class Forecast:
             self._keys.add(key)
             self._add(self.judges.setdefault(judge, JudgeEstimate()), model, request)
             if self.keeps_prompts:
-                self.prompts.append(PlannedPrompt(judge, request.prompt, not RESTS_ON_STAND_INS.get()))
+                self.prompts.append(PlannedPrompt(judge, _whole(request), not RESTS_ON_STAND_INS.get()))
         return Pending("this is a dry run")
 
     def estimate(self, count: int, unit: str, stored_replies: int) -> Estimate:
@@ -101,3 +101,7 @@ class Forecast:
             prompt_tokens, request.likely_tokens, cache_read=read, cache_write=cached - read, batch=batch
         )
         total.highest_cost_usd += highest_cost(model.prices, request, batch=batch)
+
+
+def _whole(request: Request) -> str:
+    return "\n\n".join(f"[{role}]\n{text}" for role, text in request.turns) if request.history else request.prompt

@@ -3,10 +3,11 @@
 from typing import Any
 
 from clinjudge.runs.records import VerdictRecord
+from clinjudge.runs.run import PROBE_FILE
 from clinjudge.runs.summary import Figure, Outcome, Stored
 
 FORMAT = 1
-SUMMARY_FILE, TRIALS_FILE = "probe.json", "trials.jsonl"
+SUMMARY_FILE, TRIALS_FILE = PROBE_FILE, "trials.jsonl"
 
 
 class TrialRecord(Stored):

@@ -39,7 +39,9 @@ def print_checked(checked: Checked) -> None:
                 if len(beyond) == len(checked.criteria)
                 else f"question{'s' * (len(beyond) > 1)} {listed(beyond)}"
             )
-            print_sentences(console, [f"An LLM judge is needed for {which}. Name one with --judge MODEL."])
+            print_sentences(
+                console, [f"An LLM judge is needed for {which}. Give --judge MODEL when you try it or score."]
+            )
 
 
 def _print_checklist(console: Console, checklist: Checklist) -> None:

@@ -73,7 +73,7 @@ Checklist = dict[str, list[ChecklistItem]]
 
 
 def read_checklists(tables: Sequence[Table], ids: Collection[str]) -> Checklist:
-    """A file without ids is for the encounter that it is named after, or else for every note."""
+    """A file without ids is for every note, unless it is surely named after one: "v1.xlsx" may be a version."""
     owners: dict[tuple[str, ...], str | None] = {}
     for id in ids:
         owners[_name_key(id)] = None if _name_key(id) in owners else id
@@ -85,7 +85,14 @@ def read_checklists(tables: Sequence[Table], ids: Collection[str]) -> Checklist:
             path = table_path(source)
             named_as_one = path and (in_folder or "checklist" in path.stem.casefold())
             owner = owners.get(_name_key(path.stem)) if path and named_as_one else None
-            for encounter, items in read_checklist(source, ids).items():
+            own = read_checklist(source, ids)
+            if path and not owner and owners.get(_name_key(path.stem)) and EVERY_NOTE in own and len(ids) > 1:
+                log.warning(
+                    "%s is used for every note, though it is named like one visit. If it is for that visit alone, "
+                    "add 'checklist' to its name, or name its folder.",
+                    path,
+                )
+            for encounter, items in own.items():
                 checklist.setdefault(encounter or owner or EVERY_NOTE, []).extend(items)
     return checklist
 

@@ -24,6 +24,7 @@ VERDICTS_FILE = "verdicts.jsonl"
 NOTES_FILE = "notes.jsonl"
 ITEMS_FILE = "items.jsonl"
 REPORT_FILE = "report.html"
+PROBE_FILE = "probe.json"
 RUN_FILES = (SUMMARY_FILE, VERDICTS_FILE, NOTES_FILE, REPORT_FILE)
 
 _Record = TypeVar("_Record", bound=BaseModel)
@@ -106,6 +107,8 @@ def run_folder(run: "Run | PathLike") -> Path:
 
 def read_summary(folder: Path) -> Summary:
     path = folder / SUMMARY_FILE
+    if not path.is_file() and (folder / PROBE_FILE).is_file():
+        raise ClinjudgeError(f"{folder} holds the results of 'probe', and no scores. Name the folder of a 'score' run.")
     if not path.is_file():
         raise ClinjudgeError(f"{folder}: no finished run is there ({SUMMARY_FILE} is missing). Name a run folder.")
     try:

@@ -234,6 +234,8 @@ def test_what_countless_words_could_show_is_left_to_an_llm(thing, abstract):
         ("a plan", "ASSESSMENT AND PLAN: Rest.", "ASSESSMENT: Sprain."),
         ("follow-up", "PLAN: Review in two weeks.", "HPI: Here for follow-up of diabetes."),
         ("smoking status", "Never smoked.", "FAMILY HISTORY: Father smoked."),
+        ("smoking", "Non-smoker.", "FAMILY HISTORY: Father smoked."),
+        ("alcohol", "Does not drink alcohol.", "Cleaned with an alcohol wipe."),
     ],
 )
 def test_a_kind_of_content_is_found_by_heading_or_wording(kind, shown, not_shown):

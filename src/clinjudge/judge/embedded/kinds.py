@@ -85,8 +85,8 @@ _KINDS = (
         rf"{_SMOKING}|{_ALCOHOL}|lives (?:with|alone|in|at)|works (?:as|in|at)|occupation|retired|married|unemployed",
         _FAMILY,
     ),
-    _kind("smoking", r"(?:smoking|tobacco) (?:status|history|use)", "", _SMOKING, _FAMILY),
-    _kind("alcohol", r"alcohol (?:status|history|use|intake|consumption)", "", _ALCOHOL, _FAMILY),
+    _kind("smoking", r"(?:smoking|tobacco)(?: (?:status|history|use))?", "", _SMOKING, _FAMILY),
+    _kind("alcohol", r"alcohol(?: (?:status|history|use|intake|consumption))?", "", _ALCOHOL, _FAMILY),
     _kind(
         "family history",
         r"family history",

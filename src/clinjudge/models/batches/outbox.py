@@ -99,10 +99,7 @@ class BatchOutbox:
         if self._rounds.stopped:
             return self._rounds.stopped
         if self._budget and self._is_over_budget and not waiting:
-            return (
-                f"the next batch could cost more than is left of --max-cost {self._budget.limit_usd:g}. "
-                "Run the same command to go on."
-            )
+            return self._budget.why_not("batch")
         ids = ", ".join(batch.id or "unconfirmed" for batch in waiting)
         fault = f", and could not be asked: {courier.fault.reason}" if courier.fault else ""
         return f"the batch service has not answered yet ({ids}){fault}. Run the same command later to collect."

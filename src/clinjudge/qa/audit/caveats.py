@@ -11,6 +11,7 @@ from clinjudge.qa.problems import Problem
 _FEWEST_CLUES, _LONGEST_BLIND_RUN = 15, 50
 _LEAST_LEAD_OVER_CHANCE = 0.15
 _ADVICE = "Give a capable model's answers with --responses RUN/items.jsonl."
+_MORE_ADVICE = f"--responses helps only with a capable model's answers to {_FEWEST_CLUES} or more rows of a file."
 
 
 def not_checked(
@@ -22,7 +23,8 @@ def not_checked(
     if not any(problem.options for problem in problems):
         yield "The answers: keys are checked only for multiple choice."
     elif blind := list(filter(None, map(_blind_spot, files.values()))):
-        yield f"A shift of the key in {blind[0]}{f' That goes for {len(blind)} files.' if blind[1:] else ''} {_ADVICE}"
+        advice = _MORE_ADVICE if options.responses else _ADVICE
+        yield f"A shift of the key in {blind[0]}{f' That goes for {len(blind)} files.' if blind[1:] else ''} {advice}"
     if not training:
         yield "Leakage: give the training set with --against TRAIN."
     if options.no_models:
