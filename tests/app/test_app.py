@@ -158,8 +158,10 @@ def test_the_blind_page_names_no_system_shows_text_as_text_and_asks_nothing_of_t
         rater.sees("Prediction 2")
         assert all(text.endswith(MARKUP) for text in rater.texts()[1:])
         main = rater.page.get_by_test_id("stMain")
-        assert main.locator("img, a, .plain strong, label strong").count() == 0
         assert MARKUP in main.get_by_role("radiogroup").first.inner_text().replace("\u2060", "")
+        assert (
+            main.locator("img, a, .plain strong, label strong").evaluate_all("all => all.map(e => e.outerHTML)") == []
+        )
     sent = b"".join(rater.received)
     assert b"Prediction 2" in sent
     assert [word for word in (*NAMES.values(), "It is there", "It is not there") if word.encode() in sent] == []

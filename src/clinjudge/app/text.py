@@ -48,9 +48,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def label(text: str) -> str:
     """For a widget's label, which is always Markdown. The joiner keeps addresses and :codes: from being found."""
-    return re.sub(
-        r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}" + "\u2060" * (mark[0] in ":.@"), " ".join(text.split())
-    )
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"\\[:.@]", "\u2060\\g<0>\u2060", escaped)
 
 
 def _html(text: str) -> str:

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import unicodedata
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -148,7 +149,12 @@ class Row:
 def _python_list(text: str) -> object:
     # NumPy prints a list without commas, and Python would read its items as one text.
     item = r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s++(?=['"]))?"""
-    return ast.literal_eval(re.sub(item, lambda match: match[1] + ("," if match[2] else ""), text))
+    return python_value(re.sub(item, lambda match: match[1] + ("," if match[2] else ""), text))
+
+
+def python_value(text: str) -> object:
+    with warnings.catch_warnings(action="ignore"):  # of a stray backslash, which would quote the text
+        return ast.literal_eval(text)
 
 
 def cell_text(value: object) -> str:

@@ -1,6 +1,5 @@
 """From a cell or a file in any of the formats to its text. The content decides the format."""
 
-import ast
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -9,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.files.columns import cell_text
+from clinjudge.files.columns import cell_text, python_value
 from clinjudge.files.decoding import read_document, unify_line_endings
 from clinjudge.files.limits import SOURCE_FILE, check_cell
 from clinjudge.files.records import json_values
@@ -102,7 +101,7 @@ def _parsed(column: str, value: object, place: str) -> object:
                 f"{place}: '{column}' is a Python value of over {_LONGEST_PYTHON_VALUE:,} characters. Save it as JSON."
             ) from None
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if len(text) <= _LONGEST_PYTHON_VALUE and isinstance(found := ast.literal_eval(text.strip()), list | dict):
+            if len(text) <= _LONGEST_PYTHON_VALUE and isinstance(found := python_value(text.strip()), list | dict):
                 return found
         if column == "transcript" and "{" in text[:100]:
             raise
