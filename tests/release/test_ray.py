@@ -55,6 +55,16 @@ def test_a_local_model_answers_as_in_one_process(cluster, method):
         assert spread["probabilities"].tolist() == [pytest.approx(own, abs=1e-4) for own in alone["probabilities"]]
 
 
+def test_fuzzing_gives_the_curve_of_one_process(cluster):
+    tiny("llama", template=TEMPLATE)
+    rows = [{"question": "A man aches. Which helps?", "options": ["Rest", "Ice"], "answer": key} for key in "AB"]
+    options = {"model": "hf:tiny", "method": "chat", "rounds": 2, "controls": 0, "answer_tokens": 4}
+    alone = clinjudge.fuzz(rows, out="alone", **options)
+    spread = clinjudge.fuzz(rows, out="run", ray=cluster.address, **options)
+    assert (spread["status"], spread["rounds"], spread["warnings"]) == ("complete", alone["rounds"], alone["warnings"])
+    assert lines("run", "items.jsonl") == lines("alone", "items.jsonl")
+
+
 def test_wrong_addresses_and_nothing_to_run(cluster, score):
     for address, message in (("127.0.0.1:1", "nothing answers there"), ("ray://head:10001", "not a cluster's address")):
         with pytest.raises(clinjudge.ClinjudgeError, match=message):
