@@ -278,6 +278,7 @@ ASKED, DENIED = "Any fever?", "I have had no fever."
         (cues(f"<v\xa0Ann>{ASKED}</v>", f"<v >{DENIED}</v>"), ["Ann", "Unknown"]),
         (cues(ASKED, ASKED, f"{ASKED}\nI have had no", "I have had no", "I have had no\nfever."), [None, None]),
         (cues(f"- {ASKED}\n- {DENIED}"), [None, None]),
+        (cues(f"Doctor\n{ASKED}", f"Patient\n{DENIED}"), ["Doctor", "Patient"]),
         (textgrid({"GP": [(0, 1, ASKED)], "Patient on phone": [(1, 2, DENIED)]}), ["GP", "Patient on phone"]),
     ],
 )
@@ -290,6 +291,27 @@ def test_a_dash_parts_an_unfinished_sentence_from_the_next_voice():
         "I have had no",
         "Fever is common.",
     ]
+
+
+@pytest.mark.parametrize("caller", ["Sam Roe Jr.", "ROE, Sam (Guest)", "sam.roe@example.org", "+1 555 0100", "Sam"])
+def test_a_name_alone_on_each_cues_first_line(caller):
+    said = [("Ann Lee", ASKED), (caller, DENIED), ("Ann Lee", "Metformin: still 500 mg?"), (caller, "Yes, I take it.")]
+    stored = "".join(f"0:0:{n}.0 --> 0:0:{n}.900\n{who}\n{text}\n" for n, (who, text) in enumerate(said))
+    assert converted(stored) == [(who, n, text) for n, (who, text) in enumerate(said)]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["No\nfever at night.", "No\ncough at night.", "No\nrash on the arms.", "No\npain on walking."],
+        ["Insulin Glargine\nis ten units.", "Vitamin D\nis once a week.", "Folic Acid\nis stopped now."],
+        ["Ann Lee\nis her daughter.", "Ann Lee\ndrove her here.", "She has had no fever.", "She has a dry cough."],
+    ],
+)
+def test_a_short_first_line_can_be_speech(said):
+    found = converted(cues(*said))
+    assert {who for who, *_ in found} == {None}
+    assert " ".join(text for *_, text in found).split() == " ".join(said).split()
 
 
 def test_dictated_labels_are_no_speakers():

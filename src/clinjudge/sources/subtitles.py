@@ -27,6 +27,7 @@ _TAG = re.compile(
 _NAME = re.compile(
     r"[^\W\d_a-z][\w.'’-]{0,24}(?:,? [^\Wa-z][\w.'’-]{0,24}){0,3}(?: \([^()]{1,30}\))?|[a-z_]{2,15}\d{0,2}"
 )
+_BARE_NAME = re.compile(r"[^?!？！。]{0,99}[\w)\]]|.{1,90} (?:[JS]r|[A-Z](?:\.[A-Z])?)\.")
 _NEW_SPEAKER = re.compile(r">>+ *+|[-–] ?(?=[^\W\d]|\[)")
 _NEARLY_ALL = 0.8
 _MOST_ROLLED = 3
@@ -42,7 +43,7 @@ def is_subtitles(text: str) -> bool:
 def subtitle_turns(text: str, place: str) -> list[Turn]:
     """A speaker holds until the next is named, or a dash says that another speaks."""
     cues = [[line for line in cue if line.text] for cue in _cues(text, place)]
-    cues = _without_repeats([cue for cue in cues if cue], marks_words="<u>" in text)
+    cues = _with_bare_names(_without_repeats([cue for cue in cues if cue], marks_words="<u>" in text))
     tags = _speaker_tags(cues)
     turns: list[Turn] = []
     speaker = None
@@ -58,6 +59,23 @@ def subtitle_turns(text: str, place: str) -> list[Turn]:
             lines.append(replace(line, text=said, speaker=speaker, is_new_voice=is_new_voice))
         turns += _by_voice(lines)
     return turns
+
+
+def _with_bare_names(cues: _Cues) -> _Cues:
+    """Teams' older exports open each cue with a line that holds the speaker's name and nothing else."""
+    counts = Counter(cue[0].text for cue in cues if cue[1:] and _may_be_a_bare_name(cue[0]))
+    likely = {name for name in counts if is_role(name) or (" " in name and _NAME.fullmatch(name))}
+    names = {name for name, count in counts.items() if count > 1 or name in likely}
+    # "No" can open many cues of a dictation, and a list of drugs has a new name in each.
+    recur = 2 * len(names) <= counts.total() or all(map(is_role, names))
+    if not (likely and recur and sum(cue[0].text in names for cue in cues) > _NEARLY_ALL * len(cues)):
+        return cues
+    return [[replace(cue[0], text=" ", speaker=cue[0].text), *cue[1:]] if cue[0].text in names else cue for cue in cues]
+
+
+def _may_be_a_bare_name(line: Turn) -> bool:
+    is_marked = line.speaker or _TAG.match(line.text) or _NEW_SPEAKER.match(line.text)
+    return not is_marked and _BARE_NAME.fullmatch(line.text) is not None and not is_label(line.text)
 
 
 def _speaker_tags(cues: _Cues) -> dict[tuple[int, int], re.Match[str]]:
