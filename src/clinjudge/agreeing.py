@@ -26,15 +26,15 @@ _WHY_UNMATCHED = (
 )
 
 
-def agree(run: Run | PathLike, labels: Table, *, seed: int = 0) -> dict[str, Any]:
+def agree(run: Run | PathLike, labels: Table, *, seed: int = 0, no_text: bool = False) -> dict[str, Any]:
     """How far the run's verdicts agree with the labels, as `clinjudge agree --json` prints it.
 
     `labels` is a file, a DataFrame or a list of dicts. No model is called, and nothing is written.
     """
-    return measure_agreement(run_folder(run), labels, seed).model_dump(mode="json")
+    return measure_agreement(run_folder(run), labels, seed, with_text=not no_text).model_dump(mode="json")
 
 
-def measure_agreement(folder: Path, table: Table, seed: int) -> JudgeAgreement:
+def measure_agreement(folder: Path, table: Table, seed: int, *, with_text: bool = True) -> JudgeAgreement:
     check_seed(seed)
     summary, labels = read_summary(folder), read_labels(table)
     matched = match_labels(folder, labels)
@@ -64,7 +64,7 @@ def measure_agreement(folder: Path, table: Table, seed: int) -> JudgeAgreement:
         labels=len(labels),
         unmatched=matched.unmatched,
         comparisons=comparisons,
-        disagreements=[found for items in judged.values() for found in disagreements(items)],
+        disagreements=[found for items in judged.values() for found in disagreements(items)] if with_text else [],
         warnings=warnings,
     )
 

@@ -25,6 +25,8 @@ from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.signature import signature
 from clinjudge.tasks import run_blocking
 
+_ONLY_FOR_SCORE = "checklist rubric only facts_from metrics by fail_under fail_over markdown export".split()
+
 
 def probe(
     data: Data,
@@ -36,7 +38,8 @@ def probe(
 ) -> dict[str, Any]:
     """Plant known errors and harmless changes in notes, and see what a judge makes of them, as `clinjudge probe` does.
 
-    `data` and `options` are those of `score`. Returns the content of probe.json, so check its `status`.
+    `data` and `options` are those of `score`, but for its measures and results. Returns the content of probe.json, so
+    check its `status`.
     """
     summary, _ = run_probe(*prepare_probe(data, columns=columns, limit=limit, out=out, **options))
     return summary.model_dump(mode="json")
@@ -44,6 +47,8 @@ def probe(
 
 def prepare_probe(data: Data, **arguments: Any) -> tuple[Job, list[Trial]]:
     """The job's plan holds the notes that the judge is to see."""
+    if foreign := [name for name in _ONLY_FOR_SCORE if name in arguments]:
+        raise ClinjudgeError(f"'{foreign[0]}' is not for 'probe'. Leave it out.")
     job = prepare(data, purpose="probe", only=VERACITY, **arguments)
     if not (trials := draw_trials(job.plan.notes, job.seed)):
         raise ClinjudgeError("The notes are empty, so nothing can be planted in them. Give notes with text.")

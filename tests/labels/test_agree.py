@@ -111,6 +111,17 @@ def test_the_command_lists_disagreements_as_text(score, cli):
     assert "is an input" in cli("agree", "run", "labels.csv", "--disagreements", "labels.csv").err
 
 
+def test_without_text_the_figures_stay(run, cli):
+    command = ["agree", "run", write_csv("labels.csv", labels(run, Take="no"))]
+    assert "amoxicillin" in cli(*command).out
+    for ended in (cli(*command, "--no-text"), cli(*command, "--no-text", "--json")):
+        said = (ended.out + ended.err).lower()
+        assert (ended.status, "kappa" in said, "amoxicillin" in said, "v0" in said) == (0, True, False, False)
+    whole = clinjudge.agree(run, "labels.csv")
+    assert clinjudge.agree(run, "labels.csv", no_text=True) == whole | {"disagreements": []}
+    assert (cli(*command, "--no-text", "--disagreements", "out.csv").status, Path("out.csv").exists()) == (2, False)
+
+
 @given(st.text(max_size=6) | st.floats() | st.sampled_from(["Yes.", "1,5", "-", "9" * 400]))
 def test_any_label_is_read_or_refused(label):
     try:

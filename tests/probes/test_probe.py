@@ -166,6 +166,23 @@ def test_the_command_foretells_batches_and_guards_its_results(server, cli):
     assert "another judge" in cli(*other).err
 
 
+def test_without_text_the_figures_stay(server, cli):
+    Path("notes").mkdir()
+    for name, text in (("note", NOTE), ("transcript", TRANSCRIPT)):
+        Path(f"notes/mrn4711.{name}.txt").write_text(text)
+    server.respond = lambda call: Error(400) if "naproxen 500" in call.prompt else by_overlap(call)
+    command = ["probe", "notes", "--judge", "openai/gpt-4o", "--api-base", server.url]
+    assert all(word in cli(*command).out for word in ("fever", "mrn4711"))
+    for ended in (cli(*command, "--no-text"), cli(*command, "--no-text", "--json")):
+        said = ended.out + ended.err
+        assert (ended.status, "negation" in said, "fever" in said, "mrn4711" in said) == (3, True, False, False)
+
+
+def test_a_gate_that_would_never_be_checked_is_refused(probe):
+    with pytest.raises(clinjudge.ClinjudgeError, match="'fail_under' is not for 'probe'"):
+        probe(fail_under={"veracity": 0.9})
+
+
 @pytest.mark.models
 def test_the_embedded_judge_catches_each_kind():
     found = clinjudge.probe(ROWS)

@@ -5,14 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from clinjudge.cli.options import AsJson, RunFolder, Seed
+from clinjudge.cli.options import AsJson, NoText, RunFolder, Seed
 from clinjudge.cli.outcome import print_json
+from clinjudge.errors import ClinjudgeError
 
 
 def command(
     run: RunFolder,
     labels: Annotated[Path, Argument(metavar="LABELS", help="A table with item_id, rater and label.")],
     disagreements: Annotated[Path | None, Option(metavar="FILE", help="Write all disagreements, as CSV.")] = None,
+    no_text: NoText = False,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -23,10 +25,12 @@ def command(
     from clinjudge.report.agreement import disagreement_rows, print_agreement
     from clinjudge.runs.run import run_folder
 
+    if disagreements and no_text:
+        raise ClinjudgeError("--disagreements writes patient text. Give it or --no-text, and not both.")
     target = disagreements.expanduser() if disagreements else None
     if target:
         check_new_file(target, "--disagreements", (".csv",), [labels.expanduser()], overwrite=True)
-    agreement = measure_agreement(run_folder(run), labels, seed)
+    agreement = measure_agreement(run_folder(run), labels, seed, with_text=not no_text)
     if target:
         make_private_folder(target.parent)
         write_csv(target, disagreement_rows(agreement))

@@ -11,6 +11,7 @@ from clinjudge.cli.options import (
     DryRun,
     Limit,
     Notes,
+    NoText,
     Overwrite,
     ShowPrompts,
     renamed_columns,
@@ -26,6 +27,7 @@ def command(
     limit: Limit = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The folder.  [default: runs/DATA-JUDGE-probe]")] = None,
     overwrite: Overwrite = False,
+    no_text: NoText = False,
     seed: Annotated[int, Option(metavar="N", help="Seeds the choice of changes, and the intervals.")] = 0,
     dry_run: DryRun = False,
     show_prompts: ShowPrompts = False,
@@ -37,9 +39,8 @@ def command(
     from clinjudge.probing import prepare_probe, run_probe
     from clinjudge.report.probe import print_probe
 
-    job, trials = prepare_probe(
-        data, columns=renamed_columns(column), limit=limit, out=out, overwrite=overwrite, seed=seed, **judge_options
-    )
+    own = {"limit": limit, "out": out, "overwrite": overwrite, "no_text": no_text, "seed": seed}
+    job, trials = prepare_probe(data, columns=renamed_columns(column), **own, **judge_options)
     if dry_run or show_prompts:
         finish_estimate(rehearse(job, show_prompts=show_prompts), as_json=as_json)
     with resumable():
@@ -47,5 +48,5 @@ def command(
     if as_json:
         print_json(summary.model_dump(mode="json"))
     else:
-        print_probe(summary, records, job.folder)
+        print_probe(summary, records, job.folder, with_text=job.outputs.with_text)
     exit_for(summary.status, summary.stopped, summary.gaps if as_json else ())

@@ -14,12 +14,12 @@ from clinjudge.text.phrases import counted
 _MISSES_SHOWN = 5
 
 
-def print_probe(summary: ProbeSummary, trials: Sequence[TrialRecord], folder: Path) -> None:
+def print_probe(summary: ProbeSummary, trials: Sequence[TrialRecord], folder: Path, *, with_text: bool) -> None:
     if summary.stopped and not any(trial.judged for trial in trials):
         return  # there is nothing to show yet, and the reason comes on stderr
     console = make_console()
     missed = [t for t in trials if t.judged and t.kind in summary.errors and t.verdict != "no"]
-    if missed:
+    if missed and with_text:
         console.print(f"Errors that got through: {len(missed):,}", style="bold")
         for trial in list({trial.kind: trial for trial in reversed(missed)}.values())[:_MISSES_SHOWN]:
             fact = next((fact for fact in trial.facts if fact.verdict == trial.verdict), None)
