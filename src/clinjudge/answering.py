@@ -7,7 +7,7 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike
-from clinjudge.generation.writers import Written, ask_for_text, write_with, writer_clients
+from clinjudge.generation.writers import LocalWriting, Written, ask_for_text, write_with, writer_clients
 from clinjudge.hashing import digest
 from clinjudge.job import Data, Job, job_for, tables_of
 from clinjudge.judge.asking import with_context
@@ -29,7 +29,7 @@ from clinjudge.qa.cases import CATEGORY, Case, answered_by, has_unread_points, r
 from clinjudge.qa.grading import grade, measures_of
 from clinjudge.qa.insights import answer_insights, item_lines
 from clinjudge.qa.rules import may_hold_more
-from clinjudge.qa.systems import options_under_test
+from clinjudge.qa.systems import local_batch_size, options_under_test
 from clinjudge.report.progress import progress_bar
 from clinjudge.runs.folder import open_run_folder
 from clinjudge.runs.run import ITEMS_FILE, Run
@@ -46,6 +46,7 @@ class OpenJob:
     cases: Sequence[Case]
     models: Sequence[str]
     model_api_base: str | None
+    local: LocalWriting
 
 
 def score_answers(data: Data, *, judge: str | Sequence[str], **options: Any) -> Run:
@@ -60,6 +61,7 @@ def prepare_open(
     *,
     model: str | Sequence[str] | None = None,
     model_api_base: str | None = None,
+    trust_remote_code: bool = False,
     columns: Mapping[str, str] | None = None,
     limit: int | None = None,
     by: str | Sequence[str] = (),
@@ -73,8 +75,9 @@ def prepare_open(
         )
     if options.get("second_opinion"):
         raise ClinjudgeError("--second-opinion checks a note's facts, and cannot weigh an answer. Leave it out.")
-    if model_api_base and not model:
-        raise ClinjudgeError("--model-api-base needs a model to answer. Name one with --model M.")
+    if (model_api_base or trust_remote_code) and not model:
+        idle = "--model-api-base" if model_api_base else "--trust-remote-code"
+        raise ClinjudgeError(f"{idle} needs a model to answer. Name one with --model M.")
     check_limit(limit)
     tables, models = tables_of(data), list(one_or_more(model or ()))
     cases = read_cases(tables, columns or {}, limit)
@@ -88,7 +91,8 @@ def prepare_open(
     by = [*([CATEGORY] if any(CATEGORY in case.note.columns for case in cases) else []), *one_or_more(by)]
     warnings = [*_doubts_about_rules(cases), *([] if models else _warnings(cases))]
     job = job_for(_plan(cases), tables, warnings, purpose="+".join(models), by=by, out=out, **options)
-    return OpenJob(job, cases, models, model_api_base)
+    local = LocalWriting.read({"batch_size": local_batch_size(job.options), "trust_remote_code": trust_remote_code})
+    return OpenJob(job, cases, models, model_api_base, local)
 
 
 @in_rounds
@@ -157,7 +161,7 @@ def _plan(cases: Sequence[Case]) -> Plan:
 
 def _clients(prepared: OpenJob, calls: Calls) -> list[Client]:
     options = options_under_test(prepared.job.options, prepared.model_api_base, judged=True)
-    return writer_clients(prepared.models, options, calls, shares_api_base=not prepared.model_api_base)
+    return writer_clients(prepared.models, options, prepared.local, calls, shares_api_base=not prepared.model_api_base)
 
 
 def _answers(prepared: OpenJob, clients: Sequence[Client], advance: Callable[[], None]) -> list[Written]:

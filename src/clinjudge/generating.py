@@ -12,7 +12,7 @@ from clinjudge.generation import output
 from clinjudge.generation.output import FORMAT, Generation
 from clinjudge.generation.templates import DEFAULT_PROMPT, NoteTemplate
 from clinjudge.generation.visits import read_visits
-from clinjudge.generation.writers import Writer, Written, build_writers, write_notes
+from clinjudge.generation.writers import LocalWriting, Writer, Written, build_writers, write_notes
 from clinjudge.job import Data, tables_of
 from clinjudge.judge.questions import Unjudged
 from clinjudge.models.batches.rounds import in_rounds
@@ -35,10 +35,11 @@ class GenerationJob:
     templates: Sequence[NoteTemplate]
     system: str | None
     options: ModelOptions
+    local: LocalWriting
     out: Path
 
     def writers(self, calls: Calls) -> list[Writer]:
-        return build_writers(self.models, self.templates, self.system, self.options, calls)
+        return build_writers(self.models, self.templates, self.system, self.options, self.local, calls)
 
 
 def generate(
@@ -68,18 +69,21 @@ def prepare_generation(
     system: str | None = None,
     columns: Mapping[str, str] | None = None,
     limit: int | None = None,
+    batch_size: int | None = None,
+    trust_remote_code: bool | None = None,
     **model_options: Any,
 ) -> GenerationJob:
     options, models, path = ModelOptions.read(model_options), one_or_more(model), Path(out).expanduser()
     if not (models and all(models)):
         raise ClinjudgeError("Name the model that writes the notes with --model M.")
     check_limit(limit)
+    local = LocalWriting.read({"batch_size": batch_size, "trust_remote_code": trust_remote_code})
     tables, templates = tables_of(data), [NoteTemplate(given) for given in one_or_more(prompt or DEFAULT_PROMPT)]
     visits = read_visits(tables, columns or {}, limit)
     for template in templates:
         template.check(visits[0])
     output.check_name(path, [*filter(None, map(table_path, tables)), *(t.path for t in templates)], visits)
-    return GenerationJob(visits, models, templates, system, options, path)
+    return GenerationJob(visits, models, templates, system, options, local, path)
 
 
 def rehearse_generation(job: GenerationJob, *, show_prompts: bool) -> Estimate:

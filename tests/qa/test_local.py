@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import clinjudge
+from clinjudge.models import loading
 from clinjudge.models.checkpoints import find_checkpoint
 from tests.samples import figures, lines, write_csv
 from tests.tiny_models import ROWS, TEMPLATE, tiny
@@ -86,19 +87,54 @@ def test_a_question_cannot_end_its_own_turn(cli):
     assert prompt["text"].count("</s>") == 1
 
 
-def test_a_models_own_code_runs_only_if_it_is_trusted():
-    tiny("llama")
+@pytest.mark.parametrize("command", ["qa mcq", "qa open", "generate"])
+def test_a_models_own_code_runs_only_if_it_is_trusted(cli, server, command):
+    tiny("llama", template=TEMPLATE)
     Path("tiny/own.py").write_text(
-        "import transformers\nopen('ran', 'w').close()\n"
+        f"import transformers\nopen('ran', 'w').close()  # {command}: the same code is imported only once\n"
         "class Config(transformers.LlamaConfig):\n    model_type = 'own'\n"
         "class Model(transformers.LlamaForCausalLM):\n    config_class = Config\n"
     )
     own = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"}}
     Path("tiny/config.json").write_text(json.dumps(json.loads(Path("tiny/config.json").read_text()) | own))
-    with pytest.raises(clinjudge.ClinjudgeError, match="--trust-remote-code"):
-        clinjudge.benchmark("mcq", ROWS, model="hf:tiny", out="run")
-    assert not Path("ran").exists()
-    assert clinjudge.benchmark("mcq", ROWS, model="hf:tiny", trust_remote_code=True, out="run").status == "complete"
+    Path("clinjudge.toml").write_text('[judges.own]\nmodel = "hf:tiny"\noutput_tokens = 256\n')
+    row, flags = {
+        "qa mcq": (ROWS[0], []),
+        "qa open": ({"question": "Why?", "rules": "Says why."}, ["--judge", "gpt-4o", "--api-base", server.url]),
+        "generate": ({"transcript": "Patient: A cough."}, ["--out", "notes.csv"]),
+    }[command]
+    Path("data.json").write_text(json.dumps([row]))
+    arguments = [*command.split(), "data.json", "--model", "own", *flags]
+    refused = cli(*arguments)
+    assert (refused.status, "--trust-remote-code" in refused.err, Path("ran").exists()) == (2, True, False)
+    # A random model may never end its text, which leaves the run incomplete.
+    assert cli(*arguments, "--trust-remote-code").status in (0, 3)
+    assert Path("ran").exists()
+
+
+def test_notes_are_the_same_alone_and_in_a_batch(monkeypatch):
+    monkeypatch.setattr(loading, "_cpu_has_bfloat16", lambda: False)  # its rounding can turn a near tie
+    model, _ = tiny("llama", template=TEMPLATE)
+    Path("clinjudge.toml").write_text(
+        '[judges.brief]\nmodel = "hf:tiny"\nparameters.min_new_tokens = 8\n'
+        "parameters.exponential_decay_length_penalty = [8, 50.0]\n"
+    )
+    Path("note.j2").write_text("{{ transcript }}")
+    rows, sizes, generate = [{"id": n, "transcript": "Cough" + " on" * n} for n in range(4)], [], type(model).generate
+    monkeypatch.setattr(
+        type(model), "generate", lambda own, **given: sizes.append(len(given["input_ids"])) or generate(own, **given)
+    )
+    for size in (None, 4):
+        written = clinjudge.generate(rows, model="brief", prompt="note.j2", out=f"{size}.jsonl", batch_size=size)
+        assert written["status"] == "complete"
+    assert sizes == [1, 1, 1, 1, 4]
+    assert Path("None.jsonl").read_bytes() == Path("4.jsonl").read_bytes()
+
+
+def test_a_plain_model_writes_no_notes():
+    tiny("llama")
+    with pytest.raises(clinjudge.ClinjudgeError, match="no chat model"):
+        clinjudge.generate([{"transcript": "Patient: A cough."}], model="hf:tiny", out="notes.csv")
 
 
 def test_older_weights_serve_a_model_under_test_and_no_judge():

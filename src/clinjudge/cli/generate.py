@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from clinjudge.cli import outcome
-from clinjudge.cli.options import AsJson, Column, DryRun, Limit, ShowPrompts, renamed_columns, with_model_flags
+from clinjudge.cli.options import AsJson, Column, DryRun, Limit, ShowPrompts, renamed_columns, with_writer_flags
 from clinjudge.report.printable import printable
 
 
-@with_model_flags
+@with_writer_flags
 def command(
     data: Annotated[list[Path], Argument(metavar="DATA...", help="Tables, or folders of ID.transcript.txt files.")],
     model: Annotated[

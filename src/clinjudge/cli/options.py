@@ -78,6 +78,11 @@ _METRIC_FLAGS: dict[str, _Flag] = {
 _ANSWERING_FLAGS: dict[str, _Flag] = {
     "model": (list[str], "M", "Have this model answer, in place of the 'response' column. Repeatable."),
     "model_api_base": (str, "URL", "That model's endpoint.  [default: --api-base]"),
+    "trust_remote_code": (bool, "", "Run the code that a local model's author ships with it."),
+}
+_WRITER_FLAGS: dict[str, _Flag] = {
+    "batch_size": (int, "N", "How many notes a local model writes at once.  [default: 1]"),
+    "trust_remote_code": _ANSWERING_FLAGS["trust_remote_code"],
 }
 _RESPONSE_FLAGS: dict[str, _Flag] = {
     "responses": (list[Path], "FILE", "Stored responses, in the columns id and response. Repeatable."),
@@ -92,13 +97,13 @@ _PROMPT_FLAGS: dict[str, _Flag] = {
         "The longest answer to ask for.  [default: 1024 for multiple choice, and otherwise 256]",
     ),
     "no_chat_template": (bool, "", "Give a local model plain text."),
-    "trust_remote_code": (bool, "", "Run the code that a local model's author ships with it."),
 }
 
 
 _FUZZ_FLAGS: dict[str, _Flag] = {
     "model": (list[str], "M", "The target: the model under test."),
     "model_api_base": _ANSWERING_FLAGS["model_api_base"],
+    "trust_remote_code": _ANSWERING_FLAGS["trust_remote_code"],
     "method": (str, "logits|chat", "By chat it reasons first.  [default: logits for hf: models, and otherwise chat]"),
     "rewriter": (str, "M", "The model that adds details. Without one, a library of details stands in."),
     "rewriter_api_base": (str, "URL", "Its endpoint.  [default: --api-base]"),
@@ -202,6 +207,7 @@ with_grader_flags = _adding(
     | _MODEL_FLAGS
 )
 with_model_flags = _adding(_MODEL_FLAGS)
+with_writer_flags = _adding(_WRITER_FLAGS | _MODEL_FLAGS)
 with_metric_flags = _adding(_METRIC_FLAGS)
 with_answering_flags = _adding(_ANSWERING_FLAGS)
 with_benchmark_flags = _adding(_ANSWERING_FLAGS | _RESPONSE_FLAGS | _PROMPT_FLAGS | _METRIC_FLAGS)

@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from pydantic import PositiveInt
+
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text
 from clinjudge.generation.templates import NoteTemplate
@@ -15,10 +17,12 @@ from clinjudge.judge.selection import require_writers
 from clinjudge.models.calls import Calls
 from clinjudge.models.client import Client
 from clinjudge.models.config import named_models
+from clinjudge.models.local_text import UnderTest
 from clinjudge.models.options import ModelOptions
 from clinjudge.models.requests import Reply, Turn
 from clinjudge.models.selection import model_client
 from clinjudge.notes.encounters import Note
+from clinjudge.options import Options
 from clinjudge.tasks import in_turn, together
 
 _TEXT_TOKENS = 1500
@@ -27,6 +31,14 @@ _FENCED = re.compile(r"```\w*+\n((?:(?!```).)*+)```", re.S)
 
 T = TypeVar("T")
 Written = str | Unjudged
+
+
+class LocalWriting(Options):
+    """How a model on this machine writes."""
+
+    batch_size: PositiveInt = 1
+    """Transcripts are long, and a batch that outgrows a CPU's memory ends the process."""
+    trust_remote_code: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,16 +55,22 @@ class Writer:
 
 
 def writer_clients(
-    models: Sequence[str], options: ModelOptions, calls: Calls, *, shares_api_base: bool = False
+    models: Sequence[str], options: ModelOptions, local: LocalWriting, calls: Calls, *, shares_api_base: bool = False
 ) -> list[Client]:
     require_writers(models)
     named = named_models(options.config)
     shared = shares_api_base or len(models) > 1
-    return [model_client(model, named, options, calls, shares_api_base=shared) for model in models]
+    tested = UnderTest(local.batch_size, trust_remote_code=local.trust_remote_code, must_chat=True)
+    return [model_client(model, named, options, calls, shares_api_base=shared, tested=tested) for model in models]
 
 
 def build_writers(
-    models: Sequence[str], templates: Sequence[NoteTemplate], system: str | None, options: ModelOptions, calls: Calls
+    models: Sequence[str],
+    templates: Sequence[NoteTemplate],
+    system: str | None,
+    options: ModelOptions,
+    local: LocalWriting,
+    calls: Calls,
 ) -> list[Writer]:
     """Every model with every prompt."""
     if system is not None and (len(models) * len(templates) > 1 or not system.strip()):
@@ -65,7 +83,7 @@ def build_writers(
             client,
             template,
         )
-        for client in writer_clients(models, options, calls)
+        for client in writer_clients(models, options, local, calls)
         for template in templates
     ]
 

@@ -19,11 +19,13 @@ _LENGTH_SETTINGS = ("max_position_embeddings", "n_positions", "max_seq_len", "se
 
 @dataclass(frozen=True)
 class UnderTest:
-    """Settings of a local model that answers a benchmark. Unlike a judge, it need not be a chat model."""
+    """Settings of a local model whose work is to be scored."""
 
     batch_size: int | None = None
     chat_template: bool = True
     trust_remote_code: bool = False
+    must_chat: bool = False
+    """A judge always must. A benchmark's prompts suit a plain model too."""
 
 
 class Recipe(NamedTuple):
@@ -43,7 +45,7 @@ class LocalText:
         self.tokenizer, self.config = load_tokenizer(self.checkpoint)
         self.has_encoder = bool(self.config.is_encoder_decoder)
         self.is_chat = bool(self.tokenizer.chat_template) and not self.has_encoder
-        if not self.is_chat and not tested:
+        if not self.is_chat and (not tested or tested.must_chat):
             raise ClinjudgeError(f"{model} is no chat model: it has no chat template. Name an instruct model.")
         if any(name.endswith(("MaskedLM", "Classification")) for name in self.config.architectures or ()):
             raise ClinjudgeError(f"{model} is an encoder, and writes no text. Name a causal or encoder-decoder model.")

@@ -24,11 +24,17 @@ def model_settings(
 
 
 def model_client(
-    name: str, named: dict[str, ModelSettings], options: ModelOptions, calls: Calls, *, shares_api_base: bool
+    name: str,
+    named: dict[str, ModelSettings],
+    options: ModelOptions,
+    calls: Calls,
+    *,
+    shares_api_base: bool,
+    tested: UnderTest | None = None,
 ) -> Client:
     settings = model_settings(name, named, options, shares_api_base=shares_api_base)
     if settings.model.startswith(HF_PREFIX):
-        client = local_client(name, LocalChatModel, settings, options, calls)
+        client = local_client(name, LocalChatModel, settings, options, calls, tested)
     else:
         client = Client(name, HostedModel(settings), calls, Pacer(settings.concurrency, settings.rpm, settings.tpm))
     if options.batch:
