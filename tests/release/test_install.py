@@ -94,8 +94,9 @@ def test_from_a_git_url(base, server):
 @pytest.mark.parametrize("extra", ["local", "metrics", "app", "audit", "ray"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_each_extra_alone(wheel, server, tmp_path, request, extra, source):
-    url = wheel.as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"
-    installed = Environment(tmp_path / "venv", f"clinjudge[{extra}] @ {url}" if source == "git" else url)
+    # The pip that comes with Python 3.11 refuses a git URL without a host here.
+    from_git = f"clinjudge[{extra}] @ git+{ROOT.as_uri().replace('file://', 'file://localhost', 1)}"
+    installed = Environment(tmp_path / "venv", from_git if source == "git" else wheel)
     installed.install(f"clinjudge[{extra}]")  # as the message for a missing extra has it
     assert scores_with_an_llm(installed, server)
     exam = write_csv("exam.csv", EXAM)
