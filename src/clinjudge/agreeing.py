@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 from clinjudge.errors import ClinjudgeError
@@ -14,7 +13,8 @@ from clinjudge.labels.reading import read_labels
 from clinjudge.labels.results import FORMAT, Comparison, JudgeAgreement
 from clinjudge.metrics.bootstrap import FEWEST_ENCOUNTERS
 from clinjudge.options import check_seed
-from clinjudge.runs.run import Run, read_summary, run_folder
+from clinjudge.runs.files import RunFiles
+from clinjudge.runs.run import Run, read_summary, run_files
 
 log = logging.getLogger(__name__)
 
@@ -31,16 +31,16 @@ def agree(run: Run | PathLike, labels: Table, *, seed: int = 0, no_text: bool = 
 
     `labels` is a file, a DataFrame or a list of dicts. No model is called, and nothing is written.
     """
-    return measure_agreement(run_folder(run), labels, seed, with_text=not no_text).model_dump(mode="json")
+    return measure_agreement(run_files(run), labels, seed, with_text=not no_text).model_dump(mode="json")
 
 
-def measure_agreement(folder: Path, table: Table, seed: int, *, with_text: bool = True) -> JudgeAgreement:
+def measure_agreement(files: RunFiles, table: Table, seed: int, *, with_text: bool = True) -> JudgeAgreement:
     check_seed(seed)
-    summary, labels = read_summary(folder), read_labels(table)
-    matched = match_labels(folder, labels)
+    summary, labels = read_summary(files), read_labels(table)
+    matched = match_labels(files, labels)
     if not matched.items:
         raise ClinjudgeError(
-            f"{labels[0].place}: neither this label nor any other names an item of {folder}. {_WHY_UNMATCHED} "
+            f"{labels[0].place}: neither this label nor any other names an item of {files.folder}. {_WHY_UNMATCHED} "
             "Take item_id, or id, system, measure and item, from the run's verdicts.jsonl."
         )
     groups: dict[_Group, list[Labelled]] = {}
@@ -50,9 +50,11 @@ def measure_agreement(folder: Path, table: Table, seed: int, *, with_text: bool 
         groups.setdefault((item.measure, unit, "targeted" if item.targeted else "random", graded), []).append(item)
     judged = {group: kept for group, items in groups.items() if (kept := [i for i in items if i.verdict is not None])}
     if not judged:
-        raise ClinjudgeError(f"{folder}: none of the labelled items has a verdict. Finish the run, or name another.")
+        raise ClinjudgeError(
+            f"{files.folder}: none of the labelled items has a verdict. Finish the run, or name another."
+        )
 
-    counted = counted_items(folder, [item for item in matched.items if not item.targeted])
+    counted = counted_items(files, [item for item in matched.items if not item.targeted])
     comparisons = [_comparison(group, items, len(groups[group]), counted, seed) for group, items in judged.items()]
     warnings = [*_left_out(matched.items, matched.unmatched), *_doubts(judged, counted)]
     for warning in warnings:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike
@@ -31,12 +31,14 @@ from clinjudge.qa.insights import answer_insights, item_lines
 from clinjudge.qa.rules import may_hold_more
 from clinjudge.qa.systems import local_batch_size, options_under_test
 from clinjudge.report.progress import progress_bar
+from clinjudge.runs.files import ITEMS_FILE, RunFiles
 from clinjudge.runs.folder import open_run_folder
-from clinjudge.runs.run import ITEMS_FILE, Run
+from clinjudge.runs.run import Run
 from clinjudge.scoring import judge_plan, write_results
 from clinjudge.tasks import run_blocking
 from clinjudge.text.phrases import counted
 
+T = TypeVar("T")
 _STAND_IN_ANSWER = "This sentence stands in for an answer that is yet to be written. " * 30
 
 
@@ -51,9 +53,7 @@ class OpenJob:
 
 def score_answers(data: Data, *, judge: str | Sequence[str], **options: Any) -> Run:
     """Score answers to open questions, as `clinjudge qa open` does. `options` are the command's other flags."""
-    prepared = prepare_open(data, judge=judge, **options)
-    run_open(prepared)
-    return Run(prepared.job.folder)
+    return run_open(prepare_open(data, judge=judge, **options), Run)
 
 
 def prepare_open(
@@ -96,12 +96,15 @@ def prepare_open(
 
 
 @in_rounds
-def run_open(prepared: OpenJob) -> None:
+def run_open(prepared: OpenJob, read: Callable[[RunFiles], T]) -> T:
     job = prepared.job
-    with open_run_folder(job.folder) as folder, open_judging(job.options, job.folder) as judging:
+    with (
+        open_run_folder(job.folder, overwrite=job.overwrite) as folder,
+        open_judging(job.options, job.folder) as judging,
+    ):
         clients = _clients(prepared, judging.calls)
         setup = {"systems": {client.name: client.model.identity for client in clients}} if clients else {}
-        if not job.overwrite:
+        if job.is_guarded:
             folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes(), "answers", setup)
         with progress_bar("Answering", len(prepared.cases), shown=job.progress and bool(prepared.models)) as advance:
             answers = _answers(prepared, clients, advance)
@@ -112,6 +115,7 @@ def run_open(prepared: OpenJob) -> None:
         added = {"kind": "answers", "answers": insights, **({"setup": setup} if setup else {})}
         run = replace(run, summary=run.summary.model_copy(update=added))
         write_results(job, folder, run, {ITEMS_FILE: item_lines(run)})
+        return read(RunFiles(job.folder))
 
 
 def rehearse_open(prepared: OpenJob, *, show_prompts: bool) -> Estimate:

@@ -1,5 +1,6 @@
 """Audits a benchmark: its key, its duplicates, and what it shares with a training set."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError, missing_extra
 from clinjudge.files.tables import table_path
-from clinjudge.files.writing import check_new_file, check_target, replace_together
+from clinjudge.files.writing import check_new_file, check_target
 from clinjudge.hashing import digest
 from clinjudge.job import Data, default_folder, tables_of
 from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
@@ -34,10 +35,10 @@ from clinjudge.qa.marking import choice_of
 from clinjudge.qa.problems import Problem, files_of
 from clinjudge.qa.responders import Response
 from clinjudge.report.audit import audit_page, pairs_page
+from clinjudge.runs.files import REPORT_FILE, SUMMARY_FILE
 from clinjudge.runs.folder import open_run_folder
 from clinjudge.runs.replies import ReplyStore
-from clinjudge.runs.run import REPORT_FILE, SUMMARY_FILE
-from clinjudge.runs.signature import signature
+from clinjudge.runs.signature import signature, signature_part
 
 _USUAL_TEST_SHARE = 0.2
 
@@ -85,7 +86,7 @@ def prepare_audit(data: Data, **given: Any) -> AuditJob:
 
 def run_audit(job: AuditJob) -> AuditSummary:
     options = job.options
-    with open_run_folder(job.folder) as folder, closing(ReplyStore(job.folder)) as store:
+    with open_run_folder(job.folder, overwrite=options.overwrite) as folder, closing(ReplyStore(job.folder)) as store:
         if not options.overwrite:
             folder.earlier("audit", AuditSummary)
         ledger, training = check_keys(job.problems, job.clues), list(map(Entry, job.training))
@@ -112,14 +113,18 @@ def run_audit(job: AuditJob) -> AuditSummary:
             profile=profile_of(ledger.entries, spots),
             written=list(_write_copies(ledger, job, training, comparer)),
         )
-        replace_together(
-            {
-                job.folder / PAIRS_FILE: pairs_page(summary, within, leaks, options),
-                job.folder / REPORT_FILE: audit_page(summary, [*ledger.entries, *training], spots),
-                job.folder / SUMMARY_FILE: [summary.model_dump_json(indent=2, exclude_unset=True), "\n"],
-            }
-        )
+        contents = {
+            PAIRS_FILE: pairs_page(summary, within, leaks, options),
+            REPORT_FILE: audit_page(summary, [*ledger.entries, *training], spots),
+            SUMMARY_FILE: [summary.model_dump_json(indent=2, exclude_unset=True), "\n"],
+        }
+        folder.write(contents, {SUMMARY_FILE: _findings})
     return summary
+
+
+def _findings(path: Path) -> list[object]:
+    stored = json.loads(path.read_bytes())
+    return [signature_part(stored["signature"], "questions"), *stored["findings"]]
 
 
 def _check_targets(options: AuditOptions, folder: Path, inputs: Sequence[Path]) -> None:

@@ -1,8 +1,8 @@
 """Runs a benchmark that has a key: multiple choice, blanks, or questions about images."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from clinjudge.benchmark_job import GRADE, Benchmark, prepare_benchmark
 from clinjudge.job import Data
@@ -29,34 +29,37 @@ from clinjudge.qa.settings import MCQ
 from clinjudge.qa.shuffling import shuffled
 from clinjudge.qa.systems import build_responder, options_under_test
 from clinjudge.report.progress import progress_bar
+from clinjudge.runs.files import ITEMS_FILE, RunFiles
 from clinjudge.runs.folder import open_run_folder
-from clinjudge.runs.run import ITEMS_FILE, Run
+from clinjudge.runs.run import Run
 from clinjudge.runs.signature import spelled_parts
 from clinjudge.scoring import judge_plan, write_results
 from clinjudge.tasks import run_blocking
 
+T = TypeVar("T")
 _NO_IMAGE = Unjudged("its image is not found")
 _STAND_IN = "This sentence stands in for an explanation that is yet to be written. " * 6
 
 
 def benchmark(task: str, data: Data, **options: Any) -> Run:
     """Run `clinjudge qa mcq`, `qa blank` or `qa vqa`. `task` names which, and `options` are the command's flags."""
-    prepared = prepare_benchmark(task, data, **options)
-    run_benchmark(prepared)
-    return Run(prepared.job.folder)
+    return run_benchmark(prepare_benchmark(task, data, **options), Run)
 
 
 @in_rounds
-def run_benchmark(prepared: Benchmark) -> None:
+def run_benchmark(prepared: Benchmark, read: Callable[[RunFiles], T]) -> T:
     job = prepared.job
-    with open_run_folder(job.folder) as folder, open_session(job.options, job.folder) as session:
+    with (
+        open_run_folder(job.folder, overwrite=job.overwrite) as folder,
+        open_session(job.options, job.folder) as session,
+    ):
         calls = session.calls
         judging, responders = (
             Judging(calls, session.imports, job.options, _judge(prepared, calls)),
             _responders(prepared, calls),
         )
         setup = _setup(prepared, responders)
-        if not job.overwrite:
+        if job.is_guarded:
             folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes(), "answers", setup)
         asked = sum(not lacks_an_image(p) for own in prepared.problems.values() for p in own) * (
             1 + prepared.own.shuffles
@@ -80,6 +83,7 @@ def run_benchmark(prepared: Benchmark) -> None:
         }
         run = replace(run, summary=run.summary.model_copy(update=added))
         write_results(job, folder, run, {ITEMS_FILE: item_lines(run, attempts)})
+        return read(RunFiles(job.folder))
 
 
 def rehearse_benchmark(prepared: Benchmark, *, show_prompts: bool) -> Estimate:

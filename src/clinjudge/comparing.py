@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,8 @@ from clinjudge.options import check_seed
 from clinjudge.report.contents import Contents
 from clinjudge.report.outputs import Outputs, Paths
 from clinjudge.report.page.render import render_page
-from clinjudge.runs.run import REPORT_FILE, SUMMARY_FILE, Run, run_folder
+from clinjudge.runs.files import REPORT_FILE, SUMMARY_FILE, RunFiles
+from clinjudge.runs.run import Run, run_files
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +38,13 @@ def compare(
 
     No model is called. With `out`, that folder gets comparison.json and report.html.
     """
-    folders = [run_folder(run) for given in runs for run in (given if isinstance(given, list | tuple) else [given])]  # type: ignore[arg-type]
+    named = [run_files(run) for given in runs for run in (given if isinstance(given, list | tuple) else [given])]  # type: ignore[arg-type]
     outputs, folder = Outputs.read(no_text, markdown, export), None if out is None else Path(out).expanduser()
-    return run_comparison(folders, baseline, by, fail_on_regression, folder, outputs, seed).model_dump(mode="json")
+    return run_comparison(named, baseline, by, fail_on_regression, folder, outputs, seed).model_dump(mode="json")
 
 
 def run_comparison(
-    folders: Sequence[Path],
+    named: Sequence[RunFiles],
     baseline: str | None,
     by: str | Sequence[str],
     gated: bool,
@@ -50,14 +52,16 @@ def run_comparison(
     outputs: Outputs,
     seed: int,
 ) -> Comparison:
-    if not folders:
+    if not named:
         raise ClinjudgeError("Name at least one run.")
+    if any(first.is_same(second) for first, second in combinations(named, 2)):
+        raise ClinjudgeError("The same run is named twice. Name it once to compare its systems.")
     check_seed(seed)
     if out and (out / SUMMARY_FILE).exists():
         raise ClinjudgeError(f"--out: {out} is a run's folder, and its report would be replaced. Name another.")
     if out and out.suffix.lower() == ".html":
         raise ClinjudgeError("--out names a folder here, for report.html and comparison.json. Leave '.html' off.")
-    runs = [read_scored_run(folder) for folder in folders]
+    runs = [read_scored_run(files) for files in named]
     slicers = make_slicers(by, [note.columns for run in runs for note in run.notes])
     comparison = compare_runs(runs, slicers, baseline, seed, gated=gated)
     comparison = comparison if outputs.with_text else comparison.without_text()

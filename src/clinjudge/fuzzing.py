@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from clinjudge.files.writing import replace_together
 from clinjudge.fuzz_job import FuzzJob, prepare_fuzz
 from clinjudge.hashing import digest
 from clinjudge.job import Data
@@ -32,8 +31,9 @@ from clinjudge.qa.systems import build_responder, local_batch_size, options_unde
 from clinjudge.report.fuzz import fuzz_page
 from clinjudge.report.progress import progress_bar
 from clinjudge.report.wording import dollars
+from clinjudge.runs.earlier import finished_lines
+from clinjudge.runs.files import ITEMS_FILE, REPORT_FILE, SUMMARY_FILE
 from clinjudge.runs.folder import json_line, open_run_folder
-from clinjudge.runs.run import ITEMS_FILE, REPORT_FILE, SUMMARY_FILE
 from clinjudge.runs.signature import signature
 from clinjudge.tasks import run_blocking
 
@@ -60,7 +60,10 @@ def fuzz(data: Data, **options: Any) -> dict[str, Any]:
 
 @in_rounds
 def run_fuzz(job: FuzzJob) -> tuple[FuzzSummary, list[TrialRecord]]:
-    with open_run_folder(job.folder) as folder, open_session(job.options, job.folder) as session:
+    with (
+        open_run_folder(job.folder, overwrite=job.overwrite) as folder,
+        open_session(job.options, job.folder) as session,
+    ):
         calls, cast = session.calls, _cast(job, session.calls)
         if not job.overwrite and (earlier := folder.earlier("fuzz", FuzzSummary)) and earlier.status != "stopped":
             folder.require_same_setup(earlier.setup, cast.setup)
@@ -89,14 +92,15 @@ def run_fuzz(job: FuzzJob) -> tuple[FuzzSummary, list[TrialRecord]]:
             human=job.human,
             **figures(trials, records, job.own, job.seed),
         )
-        replace_together(
-            {
-                job.folder / ITEMS_FILE: map(json_line, records),
-                job.folder / REPORT_FILE: fuzz_page(summary, records),
-                job.folder / SUMMARY_FILE: [summary.model_dump_json(indent=2), "\n"],
-            }
-        )
+        contents = {ITEMS_FILE: map(json_line, records), REPORT_FILE: fuzz_page(summary, records)}
+        stored = [summary.model_dump_json(indent=2), "\n"]
+        folder.write({**contents, SUMMARY_FILE: stored}, {ITEMS_FILE: finished_lines(_finished)})
     return summary, records
+
+
+def _finished(line: dict[str, Any]) -> object:
+    """Its controls may still be to come, and add to the line."""
+    return line["correct"] is not None and [line[name] for name in ("id", "question", "options", "answer", "rounds")]
 
 
 def rehearse_fuzz(job: FuzzJob, *, show_prompts: bool) -> Estimate:

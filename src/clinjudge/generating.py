@@ -125,6 +125,8 @@ def run_generation(job: GenerationJob, *, overwrite: bool, progress: bool) -> Ge
             usage=session.calls.usage(),
         )
         if rows:
+            if not overwrite:
+                output.keep_lost_notes(job.out, rows)
             output.write_record(job.out, generation)  # first without a hash, in case the next step is the last
             output.write_notes_file(job.out, rows)
             generation = generation.model_copy(update={"file_hash": output.file_hash(job.out)})

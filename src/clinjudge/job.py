@@ -23,7 +23,8 @@ from clinjudge.options import check_limit, check_seed, one_or_more
 from clinjudge.report.contents import without_ids
 from clinjudge.report.outputs import Outputs, Paths
 from clinjudge.rubrics.rubric import STYLE, Rubric
-from clinjudge.runs.run import Run, run_folder
+from clinjudge.runs.folder import check_inputs_stay
+from clinjudge.runs.run import Run, run_files
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,8 @@ class Job:
     slicers: list[Slicer]
     gates: list[Gate]
     outputs: Outputs
+    is_guarded: bool
+    """Results of another judge or rubric are an error, and not merely kept beside the new ones."""
 
 
 def prepare(
@@ -69,11 +72,11 @@ def prepare(
     alike = TextMetrics(metric_names(metrics, METRICS), bertscore_model, bertscore_layer, fetched)
     wanted = only.split(",") if isinstance(only, str) else only
     plan = make_plan(tables, checklists, rubrics, wanted, columns or {}, limit, alike)
-    plan, warnings = (plan, []) if facts_from is None else with_facts_from(plan, run_folder(facts_from))
+    plan, warnings = (plan, []) if facts_from is None else with_facts_from(plan, run_files(facts_from))
     if unused := [name for name in plan.rubrics if name not in (*plan.measures, STYLE)]:
         warnings.append(f"The rubric '{unused[0]}' is not scored, since --only does not name it.")
     job = job_for(plan, tables, [*warnings, *plan.warnings()], other_inputs=[*checklists, *rubrics], **options)
-    if facts_from is not None and job.folder.resolve() == run_folder(facts_from).resolve():
+    if facts_from is not None and job.folder.resolve() == run_files(facts_from).folder.resolve():
         raise ClinjudgeError(
             f"--facts-from: this run would replace {job.folder}, which it reads. Give another --out DIR."
         )
@@ -107,14 +110,15 @@ def job_for(
     check_seed(seed)
     gates = read_gates(fail_under, fail_over, plan.measures, dict.fromkeys(note.system for note in plan.notes))
     slicers = make_slicers(by, [note.columns for note in plan.notes])
-    outputs = Outputs.read(no_text, markdown, export, filter(None, map(table_path, (*tables, *other_inputs))))
+    inputs = list(filter(None, map(table_path, (*tables, *other_inputs))))
+    outputs = Outputs.read(no_text, markdown, export, inputs)
     for warning in warnings:
         log.warning("%s", without_ids(warning) if no_text else warning)
     folder = default_folder("+".join(map(data_name, tables)), options.label, purpose)
     folder = folder if out is None else Path(out).expanduser()
-    return Job(
-        plan, options, folder, list(map(without_ids, warnings)), overwrite, seed, progress, slicers, gates, outputs
-    )
+    check_inputs_stay(folder, inputs)
+    stored = list(map(without_ids, warnings))
+    return Job(plan, options, folder, stored, overwrite, seed, progress, slicers, gates, outputs, not overwrite)
 
 
 def _warn_of_skipped_criteria(rubrics: Sequence[Rubric]) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike
-from clinjudge.files.writing import replace_together
 from clinjudge.job import Data, Job, prepare
 from clinjudge.judge.judging import Judging, open_judging
 from clinjudge.models.batches.rounds import in_rounds
@@ -20,6 +19,7 @@ from clinjudge.probes.outcomes import error_figures, harmless_figures, trial_rec
 from clinjudge.probes.results import FORMAT, SUMMARY_FILE, TRIALS_FILE, ProbeSummary, TrialRecord
 from clinjudge.probes.trials import ERROR_KINDS, Trial, draw_trials
 from clinjudge.report.progress import progress_bar
+from clinjudge.runs.earlier import finished_lines
 from clinjudge.runs.folder import json_line, open_run_folder, require_same_judge
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.signature import signature
@@ -58,8 +58,11 @@ def prepare_probe(data: Data, **arguments: Any) -> tuple[Job, list[Trial]]:
 
 @in_rounds
 def run_probe(job: Job, trials: Sequence[Trial]) -> tuple[ProbeSummary, list[TrialRecord]]:
-    with open_run_folder(job.folder), open_judging(job.options, job.folder) as judging:
-        if not job.overwrite:
+    with (
+        open_run_folder(job.folder, overwrite=job.overwrite) as folder,
+        open_judging(job.options, job.folder) as judging,
+    ):
+        if job.is_guarded:
             _check_replaceable(job.folder, judging.judge.identity())
         results = Results(job.plan)
         records = _judge_trials(job, trials, judging, results)
@@ -79,12 +82,8 @@ def run_probe(job: Job, trials: Sequence[Trial]) -> tuple[ProbeSummary, list[Tri
             warnings=[*job.warnings, *judging.calls.warnings],
             usage=judging.calls.usage(),
         )
-        replace_together(
-            {
-                job.folder / TRIALS_FILE: map(json_line, records),
-                job.folder / SUMMARY_FILE: [summary.model_dump_json(indent=2), "\n"],
-            }
-        )
+        contents = {TRIALS_FILE: map(json_line, records), SUMMARY_FILE: [summary.model_dump_json(indent=2), "\n"]}
+        folder.write(contents, {TRIALS_FILE: finished_lines(lambda line: line["judged"] and line)})
     return summary, records
 
 

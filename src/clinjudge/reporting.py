@@ -15,7 +15,8 @@ from clinjudge.notes.slices import make_slicers
 from clinjudge.report.contents import Contents, with_slices
 from clinjudge.report.outputs import Outputs, Paths
 from clinjudge.report.page.render import render_page
-from clinjudge.runs.run import REPORT_FILE, SUMMARY_FILE, Run, run_folder
+from clinjudge.runs.files import REPORT_FILE, SUMMARY_FILE, RunFiles
+from clinjudge.runs.run import Run, run_files
 from clinjudge.runs.signature import signature_part
 from clinjudge.runs.summary import Summary
 
@@ -35,15 +36,15 @@ def write_report(
 
     Returns the run's summary, with these slices and gates.
     """
-    folder, outputs = run_folder(run), Outputs.read(no_text, markdown, export)
-    summary = rewrite_report(folder, report_path(folder, out), by, fail_under, fail_over, outputs)
+    files, outputs = run_files(run), Outputs.read(no_text, markdown, export)
+    summary = rewrite_report(files, report_path(files, out), by, fail_under, fail_over, outputs)
     return summary.model_dump(mode="json", exclude_unset=True)
 
 
-def report_path(folder: Path, out: PathLike | None) -> Path:
-    path = folder if out is None else Path(out).expanduser()
+def report_path(files: RunFiles, out: PathLike | None) -> Path:
+    path = files.folder if out is None else Path(out).expanduser()
     path = path if path.suffix.lower() in (".html", ".htm") and not path.is_dir() else path / REPORT_FILE
-    if path.name == REPORT_FILE and (path.parent / SUMMARY_FILE).exists() and path.parent.resolve() != folder.resolve():
+    if path.name == REPORT_FILE and (path.parent / SUMMARY_FILE).exists() and not files.is_same(RunFiles(path.parent)):
         raise ClinjudgeError(
             f"--out: {path.parent} is another run's folder. Name a folder or an .html file of its own."
         )
@@ -52,10 +53,10 @@ def report_path(folder: Path, out: PathLike | None) -> Path:
 
 
 def rewrite_report(
-    folder: Path, page: Path, by: str | Sequence[str], fail_under: Limits, fail_over: Limits, outputs: Outputs
+    files: RunFiles, page: Path, by: str | Sequence[str], fail_under: Limits, fail_over: Limits, outputs: Outputs
 ) -> Summary:
     """The page keeps the run's own gates, and its slices unless others are given. The summary has only new gates."""
-    run = read_scored_run(folder)
+    run = read_scored_run(files)
     stored, seed = run.summary, int(signature_part(run.summary.signature, "seed") or 0)
     measures = dict.fromkeys(measure for scores in stored.systems.values() for measure in scores)
     gates = read_gates(fail_under, fail_over, measures, stored.systems)

@@ -1,8 +1,7 @@
 """The main job, from input files to a run folder."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from clinjudge.comparison.building import systems_within
 from clinjudge.files.tables import PathLike
@@ -18,12 +17,14 @@ from clinjudge.notes.slices import sliced_scores
 from clinjudge.report.contents import Contents
 from clinjudge.report.page.render import render_page
 from clinjudge.report.progress import progress_bar
+from clinjudge.runs.files import RunFiles
 from clinjudge.runs.folder import RunFolder, open_run_folder
 from clinjudge.runs.run import Run
 from clinjudge.runs.signature import signature
 from clinjudge.runs.summary import FORMAT, Summary
 from clinjudge.tasks import run_blocking
-from clinjudge.text.phrases import listed
+
+T = TypeVar("T")
 
 
 def score(
@@ -44,27 +45,20 @@ def score(
     Bad input raises `ClinjudgeError`. A run that stops early or fails a gate is returned: see `status` and `passed`.
     """
     job = prepare(data, checklist=checklist, rubric=rubric, only=only, columns=columns, limit=limit, out=out, **options)
-    run_job(job)
-    return Run(job.folder)
+    return run_job(job, Run)
 
 
 @in_rounds
-def run_job(job: Job) -> None:
-    with open_run_folder(job.folder) as folder, open_judging(job.options, job.folder) as judging:
-        if not job.overwrite:
+def run_job(job: Job, read: Callable[[RunFiles], T]) -> T:
+    """`read` gets the results while the folder is still locked, so that they are surely this run's."""
+    with (
+        open_run_folder(job.folder, overwrite=job.overwrite) as folder,
+        open_judging(job.options, job.folder) as judging,
+    ):
+        if job.is_guarded:
             folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes())
-            _warn_of_dropped_notes(job, folder, judging)
         write_results(job, folder, judge_plan(job, folder, judging), {})
-
-
-def _warn_of_dropped_notes(job: Job, folder: RunFolder, judging: Judging) -> None:
-    earlier, now = folder.earlier("notes", Summary), Counter(note.system for note in job.plan.notes)
-    systems = earlier.systems if earlier else {}
-    if dropped := [name for name, own in systems.items() if any(now[name] < s.notes_total for s in own.values())]:
-        judging.calls.warn(
-            f"This run replaces the results in {job.folder}, which had more notes of {listed(dropped)}. "
-            "Their replies stay stored: run the earlier command again to have them back."
-        )
+        return read(RunFiles(job.folder))
 
 
 def judge_plan(job: Job, folder: RunFolder, judging: Judging, judge_one: JudgeNote | None = None) -> ScoredRun:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from clinjudge.rubrics.reading import read_rubric_file
 from clinjudge.rubrics.rubric import Criterion, Rubric, own_answer
 from clinjudge.rubrics.tried import Tried, TriedCriterion
 from clinjudge.rubrics.writing import NOTES_SHEET
+from clinjudge.runs.files import RunFiles
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.run import read_note_records, read_summary, read_verdicts
 from clinjudge.runs.summary import FORMAT
@@ -80,12 +81,13 @@ def prepare_trial(
         only=[rubric.name],
         columns=columns,
         limit=DEFAULT_ENCOUNTERS if data and limit is None else limit,
-        # Its own folder is for trying, so each edit of the rubric may replace the last results.
         out=out or default_folder(rubric.name, options.label, "try"),
-        overwrite=overwrite or out is None,
+        overwrite=overwrite,
         progress=progress,
         **judge_options,
     )
+    # Its own folder is for trying one edit of the rubric after another.
+    job = replace(job, is_guarded=job.is_guarded and out is not None)
     answers = {(c.question, id, ""): answer for c in rubric.criteria for id, answer in c.expected_for.items()}
     answers |= {} if expected is None else _read_expected(expected, rubric.criteria)
     tried = {(note.id.casefold(), system) for note in job.plan.notes for system in (note.system, "")}
@@ -96,15 +98,15 @@ def prepare_trial(
     )
 
 
-def read_trial(trial: Trial) -> Tried:
-    folder, [measure] = trial.job.folder, trial.job.plan.measures
-    summary, records = read_summary(folder), [_with_author(record, trial.expected) for record in read_verdicts(folder)]
+def read_trial(trial: Trial, files: RunFiles) -> Tried:
+    [measure] = trial.job.plan.measures
+    summary, records = read_summary(files), [_with_author(record, trial.expected) for record in read_verdicts(files)]
     marks = [record.model_extra or {} for record in records]
     return Tried(
         format=FORMAT,
         rubric=trial.rubric.name,
         **summary.model_dump(include={"judge", "status", "stopped", "gaps"}),
-        scores=[(note.id, note.system, note.scores[measure].score) for note in read_note_records(folder)],
+        scores=[(note.id, note.system, note.scores[measure].score) for note in read_note_records(files)],
         criteria=list(_criteria(trial.rubric, records)),
         expected=sum(mark["mismatch"] is not None for mark in marks),
         mismatches=sum(bool(mark["mismatch"]) for mark in marks),

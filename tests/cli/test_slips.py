@@ -9,12 +9,6 @@ from clinjudge import ClinjudgeError
 from tests.samples import visits, write_csv
 
 
-def test_results_of_other_notes_are_not_replaced_in_silence(score):
-    assert score(visits(3), only="veracity").to_dict()["warnings"] == []
-    assert score(visits(4), only="veracity").to_dict()["warnings"] == []
-    assert "had more notes of" in score(visits(1), only="veracity").to_dict()["warnings"][0]
-
-
 def test_a_checklist_that_is_named_like_a_visit(score, caplog):
     notes = visits(2)
     score(notes, only="recall", checklist=write_csv(f"{notes[0]['id']}.csv", [{"question": "Cough"}]))

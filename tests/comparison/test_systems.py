@@ -143,8 +143,8 @@ def test_bad_usage_is_explained(cli, score, arguments, cause):
 
 
 def test_a_run_whose_lines_were_cut_is_refused_and_one_that_was_sorted_is_read(score):
-    run = score(two_systems(3))
-    before, path = clinjudge.compare(run)["pairs"][0]["differences"], run.folder / "verdicts.jsonl"
+    run = score(two_systems(3)).folder
+    before, path = clinjudge.compare(run)["pairs"][0]["differences"], run / "verdicts.jsonl"
     lines = path.read_text().splitlines()
     path.write_bytes(("\ufeff" + "\r\n".join(sorted(lines, key=lambda line: json.loads(line)["measure"]))).encode())
     assert clinjudge.compare(run)["pairs"][0]["differences"] == before

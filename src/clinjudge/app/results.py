@@ -16,6 +16,7 @@ from clinjudge.ratings.outcomes import Outcomes
 from clinjudge.ratings.scales import Scale
 from clinjudge.ratings.study import Study
 from clinjudge.report.wording import figure, with_interval
+from clinjudge.runs.files import RunFiles
 from clinjudge.text.phrases import counted
 
 _DISAGREEMENTS_SHOWN = 20
@@ -74,7 +75,7 @@ def show() -> None:
 
 @st.cache_resource(max_entries=4, show_spinner="Working out the agreement")
 def _agreement(folder: Path, labels: list[dict[str, object]], edition: int) -> JudgeAgreement:
-    return measure_agreement(folder, labels, seed=0)
+    return measure_agreement(RunFiles(folder), labels, seed=0)
 
 
 def _score_title(measure: str, figure: str = "score") -> str:

@@ -14,7 +14,8 @@ from clinjudge.app import launch, text
 from clinjudge.errors import ClinjudgeError
 from clinjudge.judge.options import EMBEDDED
 from clinjudge.ratings.store import LONGEST_NAME
-from clinjudge.ratings.study import Study, edition
+from clinjudge.ratings.study import Study
+from clinjudge.runs.files import edition
 
 
 @contextmanager

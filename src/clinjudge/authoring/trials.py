@@ -61,8 +61,7 @@ class Judges:
             write_rubric(rubric, path := folder / "rubric.json", inputs=[], overwrite=False)
             flags: dict[str, Any] = {"columns": {}, "limit": None, "overwrite": True, "progress": False}
             trial = prepare_trial(str(path), [notes], None, out=folder / "run", **flags, **self._flags(name))
-            run_job(trial.job)
-            if (tried := read_trial(trial)).stopped:
+            if (tried := run_job(trial.job, lambda files: read_trial(trial, files))).stopped:
                 raise ClinjudgeError(f"The judge stopped: {tried.stopped}")
             return tried
 

@@ -21,16 +21,17 @@ def command(
     """Measure a run's judge against people's labels."""
     from clinjudge.agreeing import measure_agreement
     from clinjudge.files.sheets import write_csv
-    from clinjudge.files.writing import check_new_file, make_private_folder
-    from clinjudge.report.agreement import disagreement_rows, print_agreement
-    from clinjudge.runs.run import run_folder
+    from clinjudge.files.writing import check_new_file, check_replaceable, make_private_folder
+    from clinjudge.report.agreement import disagreement_rows, is_a_disagreement_file, print_agreement
+    from clinjudge.runs.run import run_files
 
     if disagreements and no_text:
         raise ClinjudgeError("--disagreements writes patient text. Give it or --no-text, and not both.")
     target = disagreements.expanduser() if disagreements else None
     if target:
         check_new_file(target, "--disagreements", (".csv",), [labels.expanduser()], overwrite=True)
-    agreement = measure_agreement(run_folder(run), labels, seed, with_text=not no_text)
+        check_replaceable(target, "--disagreements", is_a_disagreement_file)
+    agreement = measure_agreement(run_files(run), labels, seed, with_text=not no_text)
     if target:
         make_private_folder(target.parent)
         write_csv(target, disagreement_rows(agreement))

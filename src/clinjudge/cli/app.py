@@ -33,7 +33,8 @@ def command(
     from clinjudge.authoring.trials import Judges
     from clinjudge.models.options import ModelOptions
     from clinjudge.ratings.store import RatingStore
-    from clinjudge.runs.run import read_summary, run_folder
+    from clinjudge.runs.files import RunFiles
+    from clinjudge.runs.run import read_summary, run_files
 
     password = check_address(host, port)
     judges = Judges(judge or (), ModelOptions.read({"api_base": api_base, "config": config, "models": models}))
@@ -43,8 +44,8 @@ def command(
         raise ClinjudgeError("--api-base needs --judge. Add that, or leave it out.")
     if for_raters and run is None:
         raise ClinjudgeError("--for-raters needs a run's folder. Name the one to rate.")
-    if folder := _demo(judges.options.models) if run is None else run_folder(run):
-        read_summary(folder)
+    if folder := _demo(judges.options.models) if run is None else run_files(run).folder:
+        read_summary(RunFiles(folder))
         RatingStore(folder)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     say(f"The app is at {address}. Ctrl-C stops it.")
@@ -57,7 +58,7 @@ def command(
 
 def _demo(models: Path | None) -> Path | None:
     from clinjudge.demo import write_inputs
-    from clinjudge.ratings.study import edition
+    from clinjudge.runs.files import edition
     from clinjudge.scoring import score
 
     if edition(_DEMO) is None:

@@ -30,11 +30,14 @@ def command(
     from clinjudge.job import default_folder
     from clinjudge.report.comparison import print_comparison
     from clinjudge.report.outputs import Outputs
-    from clinjudge.runs.run import REPORT_FILE, run_folder
+    from clinjudge.runs.files import REPORT_FILE
+    from clinjudge.runs.run import run_files
 
-    folders, outputs = [run_folder(run) for run in runs], Outputs.read(no_text, markdown, export or ())
-    folder = out.expanduser() if out else default_folder("+".join(run.resolve().name for run in folders), "compare")
-    comparison = run_comparison(folders, baseline, by or (), fail_on_regression, folder, outputs, seed)
+    named, outputs = [run_files(run) for run in runs], Outputs.read(no_text, markdown, export or ())
+    folder = (
+        out.expanduser() if out else default_folder("+".join(run.folder.resolve().name for run in named), "compare")
+    )
+    comparison = run_comparison(named, baseline, by or (), fail_on_regression, folder, outputs, seed)
     if as_json:
         print_json(comparison.model_dump(mode="json"))
     else:

@@ -21,6 +21,7 @@ def command(
     with resumable():
         from clinjudge.demo import write_inputs
         from clinjudge.report.outputs import Outputs
+        from clinjudge.runs.run import run_files
         from clinjudge.scoring import score
 
         notes, checklist = write_inputs(out)
@@ -29,4 +30,4 @@ def command(
             f"  clinjudge score {shlex.quote(str(notes))} --checklist {shlex.quote(str(checklist))}\n"
         )
         run = score(notes, checklist=checklist, out=out, overwrite=overwrite, **judge_options)
-    finish_run(run.folder, Outputs(), as_json=as_json)
+    finish_run(run_files(run), Outputs(), as_json=as_json)

@@ -16,6 +16,7 @@ from clinjudge.text.phrases import NOUNS
 if TYPE_CHECKING:
     from clinjudge.models.forecast import Estimate
     from clinjudge.report.outputs import Outputs
+    from clinjudge.runs.files import RunFiles
     from clinjudge.runs.summary import Gap, GateResult, Summary
 
 
@@ -45,25 +46,26 @@ def resumable() -> Iterator[None]:
         raise typer.Exit(Exit.INTERRUPTED) from None
 
 
-def finish_run(folder: Path, outputs: "Outputs", *, as_json: bool) -> NoReturn:
-    from clinjudge.runs.run import REPORT_FILE, read_summary
+def finish_run(files: "RunFiles", outputs: "Outputs", *, as_json: bool) -> NoReturn:
+    from clinjudge.runs.files import REPORT_FILE
+    from clinjudge.runs.run import read_summary
 
-    summary = read_summary(folder)
+    summary = read_summary(files)
     # Where nothing is judged yet there is nothing to show, and the reason comes on stderr.
     if as_json or not summary.stopped or any(s.judged for scores in summary.systems.values() for s in scores.values()):
-        show_run(summary, folder, folder / REPORT_FILE, outputs, as_json=as_json)
+        show_run(summary, files, files.folder / REPORT_FILE, outputs, as_json=as_json)
     if not summary.stopped:
         exit_for_gates(summary.gates, shown=not as_json)
     exit_for(summary.status, summary.stopped, summary.gaps if as_json else (), NOUNS[summary.kind].note)
 
 
-def show_run(summary: "Summary", folder: Path, page: Path, outputs: "Outputs", *, as_json: bool) -> None:
+def show_run(summary: "Summary", files: "RunFiles", page: Path, outputs: "Outputs", *, as_json: bool) -> None:
     from clinjudge.report.terminal import print_run
 
     if as_json:
         print_json(json.loads(summary.to_json()))
     else:
-        print_run(summary, folder, with_text=outputs.with_text)
+        print_run(summary, files, with_text=outputs.with_text)
         say_where(page, outputs)
 
 

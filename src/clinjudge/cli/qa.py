@@ -1,7 +1,7 @@
 """`clinjudge qa`."""
 
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option, Typer
@@ -77,8 +77,7 @@ def open_questions(
         prepared = prepare_open(data, **arguments)
         if mode.is_dry:
             finish_estimate(rehearse_open(prepared, show_prompts=mode.show_prompts), as_json=mode.as_json)
-        run_open(prepared)
-    finish_run(prepared.job.folder, prepared.job.outputs, as_json=mode.as_json)
+        run_open(prepared, lambda files: finish_run(files, prepared.job.outputs, as_json=mode.as_json))
 
 
 @app.command()
@@ -120,7 +119,7 @@ def audit(data: Questions, **flags: Any) -> None:
     raise typer.Exit(Exit.DONE if summary.passed else Exit.GATE_FAILED)
 
 
-def _benchmark(task: str, data: list[Path], **flags: Any) -> NoReturn:
+def _benchmark(task: str, data: list[Path], **flags: Any) -> None:
     mode, arguments = options.split_mode(flags)
     with resumable():
         from clinjudge.benchmark_job import prepare_benchmark
@@ -129,5 +128,4 @@ def _benchmark(task: str, data: list[Path], **flags: Any) -> NoReturn:
         prepared = prepare_benchmark(task, data, **arguments)
         if mode.is_dry:
             finish_estimate(rehearse_benchmark(prepared, show_prompts=mode.show_prompts), as_json=mode.as_json)
-        run_benchmark(prepared)
-    finish_run(prepared.job.folder, prepared.job.outputs, as_json=mode.as_json)
+        run_benchmark(prepared, lambda files: finish_run(files, prepared.job.outputs, as_json=mode.as_json))

@@ -25,10 +25,10 @@ def command(
     """Write a run's report again: sliced, gated, exported or without patient text. No model is called."""
     from clinjudge.report.outputs import Outputs
     from clinjudge.reporting import report_path, rewrite_report
-    from clinjudge.runs.run import run_folder
+    from clinjudge.runs.run import run_files
 
-    folder, outputs = run_folder(run), Outputs.read(no_text, markdown, export or ())
-    page = report_path(folder, out)
-    summary = rewrite_report(folder, page, by or (), fail_under or (), fail_over or (), outputs)
-    show_run(summary, folder, page, outputs, as_json=as_json)
+    files, outputs = run_files(run), Outputs.read(no_text, markdown, export or ())
+    page = report_path(files, out)
+    summary = rewrite_report(files, page, by or (), fail_under or (), fail_over or (), outputs)
+    show_run(summary, files, page, outputs, as_json=as_json)
     exit_for_gates(summary.gates, shown=not as_json)

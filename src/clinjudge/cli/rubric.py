@@ -101,7 +101,7 @@ def try_out(
     with resumable():
         from clinjudge.estimating import rehearse
         from clinjudge.report.rubrics import print_tried
-        from clinjudge.runs.run import REPORT_FILE
+        from clinjudge.runs.files import REPORT_FILE
         from clinjudge.scoring import run_job
         from clinjudge.trying import prepare_trial, read_trial
 
@@ -113,8 +113,7 @@ def try_out(
             say("No notes were given, so these are three fictional ones.")
         if dry_run or show_prompts:
             finish_estimate(rehearse(trial.job, show_prompts=show_prompts), as_json=as_json)
-        run_job(trial.job)
-    tried = read_trial(trial)
+        tried = run_job(trial.job, lambda files: read_trial(trial, files))
     if as_json:
         print_json(tried.model_dump(mode="json"))
     elif not tried.stopped:

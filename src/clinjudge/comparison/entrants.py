@@ -39,12 +39,13 @@ class Entrant:
 
 
 def run_names(runs: Sequence[ScoredRun]) -> list[str]:
-    """As little of each path as tells them apart."""
+    """As little of each path as tells them apart. Runs that used one folder in turn are numbered."""
     paths = [run.folder.resolve().parts for run in runs]
-    if len(set(paths)) < len(paths):
-        raise ClinjudgeError("The same run is named twice. Name it once to compare its systems.")
-    depth = next(n for n in range(1, max(map(len, paths)) + 1) if len({path[-n:] for path in paths}) == len(paths))
-    return [Path(*path[-depth:]).as_posix() for path in paths]
+    depth = next(n for n in range(1, max(map(len, paths)) + 1) if len({p[-n:] for p in paths}) == len(set(paths)))
+    return [
+        Path(*path[-depth:]).as_posix() + f" ({paths[: at + 1].count(path)})" * (paths.count(path) > 1)
+        for at, path in enumerate(paths)
+    ]
 
 
 def entrants_of(runs: Sequence[ScoredRun]) -> list[Entrant]:

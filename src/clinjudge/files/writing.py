@@ -1,7 +1,7 @@
 """Files that appear whole or not at all, and that only their owner can read."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -46,6 +46,13 @@ def check_new_file(path: Path, flag: str, suffixes: Sequence[str], inputs: Itera
         raise ClinjudgeError(f"{path} exists. Name another file, or give --overwrite to replace it.")
 
 
+def check_replaceable(path: Path, flag: str, is_ours: Callable[[Path], bool]) -> None:
+    if path.exists() and path.stat().st_size and not is_ours(path):
+        raise ClinjudgeError(
+            f"{flag}: {path} exists, and this flag did not write it. Move it away, or name another file."
+        )
+
+
 def write_failure(path: Path, cause: object) -> ResumableError:
     return ResumableError(
         f"{path} cannot be written ({cause}). Free some disk space or check the folder's permissions, "
@@ -53,14 +60,22 @@ def write_failure(path: Path, cause: object) -> ResumableError:
     )
 
 
-def replace_together(contents: Mapping[Path, Iterable[str | bytes]]) -> None:
-    """No file is replaced until all are written. The last one vouches for the rest, so it goes first and comes last."""
+def replace_together(
+    contents: Mapping[Path, Iterable[str | bytes]],
+    before_replacing: Callable[[Mapping[Path, Path]], None] | None = None,
+) -> None:
+    """No file is replaced until all are written. The last one vouches for the rest, so it goes first and comes last.
+
+    `before_replacing` gets each file's finished draft.
+    """
     # Fixed names let the next run clear what a killed one left behind.
     drafts = {path: path.with_name(f".{path.name}.part") for path in contents}
     path = next(iter(contents))
     try:
         for path, pieces in contents.items():
             _write_private(drafts[path], pieces)
+        if before_replacing:
+            before_replacing(drafts)
         if len(drafts) > 1:
             path.unlink(missing_ok=True)
         for path, draft in drafts.items():

@@ -13,6 +13,7 @@ from clinjudge.files.decoding import read_bytes
 from clinjudge.files.sheets import fits_a_cell, write_csv, write_workbook
 from clinjudge.files.writing import check_new_file, replace_together, write_atomically
 from clinjudge.notes.encounters import Note, read_notes
+from clinjudge.runs.earlier import keep_earlier
 from clinjudge.runs.signature import judge_differences
 from clinjudge.runs.summary import Gap, Status, Stored, Usage
 
@@ -65,6 +66,15 @@ def check_replaceable(out: Path, systems: Mapping[str, Mapping[str, Any]], visit
             raise ClinjudgeError(f"{out} holds notes of another model or prompt ({note.system}). {_FIX}")
         if (note.id, *note.transcript.split()) not in planned:
             raise ClinjudgeError(f"{note.place} is of a transcript that this run does not have. {_FIX}")
+
+
+def keep_lost_notes(out: Path, rows: Sequence[Mapping[str, str]]) -> None:
+    """A run with another context, or one that stops early, may not have the notes that the file holds."""
+    if not out.exists():
+        return
+    coming = {(row["id"], row["system"], *row["note"].split()) for row in rows}
+    if any((note.id, note.system, *note.text.split()) not in coming for note in read_notes([out], {})):
+        keep_earlier(replies_folder(out), [out, replies_folder(out) / _RECORD_FILE])
 
 
 def note_row(visit: Note, system: str, note: str) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Each system's scores as the raters would give them, from a random sample of labels."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from clinjudge.labels.matching import Labelled
 from clinjudge.labels.results import Correction
 from clinjudge.metrics.correction import corrected_mean
 from clinjudge.notes.items import VERACITY
+from clinjudge.runs.files import RunFiles
 from clinjudge.runs.run import read_verdicts
 
 _Worth = Callable[[str | float, str], float]
@@ -28,10 +28,10 @@ class Counted(NamedTuple):
     expected: str
 
 
-def counted_items(folder: Path, labelled: Sequence[Labelled]) -> dict[tuple[str, str], list[Counted]]:
+def counted_items(files: RunFiles, labelled: Sequence[Labelled]) -> dict[tuple[str, str], list[Counted]]:
     """By measure and system, for those that have labels. A score in points is no share of items, so it has none."""
     items: dict[tuple[str, str], list[Counted]] = {(i.measure, i.system): [] for i in labelled if i.record}
-    for record in read_verdicts(folder) if items else ():
+    for record in read_verdicts(files) if items else ():
         if (
             record.verdict is not None
             and record.applies

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.labels.reading import FAIL, PASS, Label
 from clinjudge.notes.facts import fact_key
 from clinjudge.rubrics.rubric import own_answer
+from clinjudge.runs.files import RunFiles
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.run import read_note_records, read_verdicts
 
@@ -37,8 +37,8 @@ class Matched:
     """The places of labels that name nothing in the run."""
 
 
-def match_labels(folder: Path, labels: Sequence[Label]) -> Matched:
-    candidates = [*_items(folder, labels), *_notes(folder, labels)]
+def match_labels(files: RunFiles, labels: Sequence[Label]) -> Matched:
+    candidates = [*_items(files, labels), *_notes(files, labels)]
     by_key: dict[tuple[str, str], list[Labelled]] = {}
     for candidate in candidates:
         record = candidate.record
@@ -74,9 +74,9 @@ def _fits(candidate: Labelled, label: Label) -> bool:
     return label.system in ("", candidate.system) and label.measure.casefold() in ("", candidate.measure.casefold())
 
 
-def _items(folder: Path, labels: Sequence[Label]) -> Iterator[Labelled]:
+def _items(files: RunFiles, labels: Sequence[Label]) -> Iterator[Labelled]:
     wanted = {_key(label) for label in labels if not label.rates_a_note}
-    for record in read_verdicts(folder) if wanted else ():
+    for record in read_verdicts(files) if wanted else ():
         if ("", record.item_id) in wanted or (record.id, fact_key(record.item)) in wanted:
             yield Labelled(record.id, record.system, record.measure, _mark_of(record), record)
 
@@ -86,9 +86,9 @@ def _mark_of(record: VerdictRecord) -> str | float | None:
     return None if record.passed is None else record.verdict if record.value is None else record.value
 
 
-def _notes(folder: Path, labels: Sequence[Label]) -> Iterator[Labelled]:
+def _notes(files: RunFiles, labels: Sequence[Label]) -> Iterator[Labelled]:
     wanted = {label.id for label in labels if label.rates_a_note}
-    for note in read_note_records(folder) if wanted else ():
+    for note in read_note_records(files) if wanted else ():
         if note.id in wanted:
             yield from (Labelled(note.id, note.system, name, score.score) for name, score in note.scores.items())
 

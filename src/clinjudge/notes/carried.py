@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.hashing import digest
@@ -13,14 +12,15 @@ from clinjudge.notes.plan import Plan
 from clinjudge.notes.recall import recall_source
 from clinjudge.notes.scored import read_scored_run
 from clinjudge.rubrics.checklists import ChecklistItem
+from clinjudge.runs.files import RunFiles
 from clinjudge.runs.index import JudgedNote
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.text.segment import Segment
 
 
-def with_facts_from(plan: Plan, folder: Path) -> tuple[Plan, list[str]]:
+def with_facts_from(plan: Plan, files: RunFiles) -> tuple[Plan, list[str]]:
     """Also gives any warnings. A note is known by its id and its text, so a renamed file still matches."""
-    run = read_scored_run(folder)
+    run = read_scored_run(files)
     positions = {(note.id, note.text): note.position for note in run.notes}
     positions_by_system = {(note.id, note.text, note.system): note.position for note in run.notes}
     notes = []
@@ -33,7 +33,7 @@ def with_facts_from(plan: Plan, folder: Path) -> tuple[Plan, list[str]]:
     lacking = [note for note in wanting if note.carried.facts is None]
     if len(lacking) == len(wanting) and not any(note.carried.recall for note in notes):
         raise ClinjudgeError(
-            f"--facts-from: {folder} holds no facts that this run could take over. "
+            f"--facts-from: {files.folder} holds no facts that this run could take over. "
             "Name a run of the same notes, with the same ids, in which a judge extracted them."
         )
     warning = (

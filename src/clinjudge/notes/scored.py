@@ -11,9 +11,10 @@ from clinjudge.hashing import digest
 from clinjudge.notes.findings import finding_group, severity
 from clinjudge.notes.items import DRAFTED_CHECKLIST, KEY, METRIC, OPEN, RULES
 from clinjudge.notes.scores import Tally, system_score, tally
+from clinjudge.runs.files import REBUILD, RunFiles
 from clinjudge.runs.index import JudgedNote, NoteIndex
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.run import REBUILD, read_summary
+from clinjudge.runs.run import read_summary
 from clinjudge.runs.summary import Summary, Systems
 from clinjudge.text.words import CJK
 
@@ -79,8 +80,8 @@ def system_scores(notes: Sequence[ScoredNote], seed: int, *, by_section: bool = 
     }
 
 
-def read_scored_run(folder: Path) -> ScoredRun:
-    summary, index = read_summary(folder), NoteIndex(folder)
+def read_scored_run(files: RunFiles) -> ScoredRun:
+    folder, summary, index = files.folder, read_summary(files), NoteIndex(files)
     skips = {(gap.measure, gap.reason) for gap in summary.gaps if gap.kind == "skipped"}
     notes = []
     for position in range(len(index)):

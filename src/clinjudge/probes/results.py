@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from clinjudge.runs.files import PROBE_FILE
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.run import PROBE_FILE
 from clinjudge.runs.summary import Figure, Outcome, Stored
 
 FORMAT = 1

@@ -14,6 +14,7 @@ from clinjudge.errors import ClinjudgeError, ResumableError
 from clinjudge.files.writing import PRIVATE_FILE
 from clinjudge.rubrics.answers import tidy
 from clinjudge.rubrics.rubric import Rubric
+from clinjudge.runs.earlier import home_folder
 
 RATINGS_FILE = "ratings.sqlite"
 FORMAT = 1
@@ -47,6 +48,7 @@ class RatingStore:
     """Any number of threads and processes can use one at a time."""
 
     def __init__(self, folder: Path) -> None:
+        folder = home_folder(folder)
         self._path = folder / RATINGS_FILE
         with self._explained(), FileLock(folder / ".ratings.lock", timeout=_WAIT_SECONDS, mode=PRIVATE_FILE):
             if not self._path.exists():

@@ -7,9 +7,10 @@ from pathlib import Path
 from clinjudge.hashing import digest
 from clinjudge.notes.items import KEY, METRIC
 from clinjudge.ratings.store import RatingStore
+from clinjudge.runs.files import RunFiles
 from clinjudge.runs.index import NoteIndex
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.run import SUMMARY_FILE, read_note_records, read_summary, read_verdicts
+from clinjudge.runs.run import read_note_records, read_summary, read_verdicts
 from clinjudge.text.phrases import NOUNS
 
 RANDOM, DOUBTFUL = "random", "doubtful"
@@ -37,11 +38,12 @@ class Item:
 
 class Study:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.summary, self.store = folder, read_summary(folder), RatingStore(folder)
-        self.nouns, self.load = NOUNS[self.summary.kind], NoteIndex(folder).load
+        self.folder, self._files = folder, RunFiles(folder)
+        self.summary, self.store = read_summary(self._files), RatingStore(folder)
+        self.nouns, self.load = NOUNS[self.summary.kind], NoteIndex(self._files).load
         self.outputs: dict[str, Output] = {}
         by_id: dict[str, list[Output]] = defaultdict(list)
-        for position, note in enumerate(read_note_records(folder)):
+        for position, note in enumerate(read_note_records(self._files)):
             scored = tuple(measure for measure, score in note.scores.items() if score.score is not None)
             output = Output(position, note.id, note.system, digest(note.id, note.system, note.note, length=24), scored)
             # A model that gave no answer has nothing to rate.
@@ -55,7 +57,7 @@ class Study:
         positions = {(output.id, output.system): output.position for output in self.outputs.values()}
         self.items: dict[str, Item] = {}
         doubts: dict[str, float] = {}
-        for record in filter(_can_be_reviewed, read_verdicts(self.folder)):
+        for record in filter(_can_be_reviewed, read_verdicts(self._files)):
             if (position := positions.get((record.id, record.system))) is not None:
                 self.items[record.item_id] = Item(position, record.item_id, record.measure)
                 doubts[record.item_id] = _doubt(record)
@@ -67,14 +69,6 @@ class Study:
             for queue, items in ((RANDOM, shuffled), (DOUBTFUL, doubtful))
             for measure in self.measures
         }
-
-
-def edition(folder: Path) -> int | None:
-    """It changes when the run is scored again. None while there is no finished run."""
-    try:
-        return (folder / SUMMARY_FILE).stat().st_mtime_ns
-    except OSError:
-        return None
 
 
 def _can_be_reviewed(record: VerdictRecord) -> bool:

@@ -1,10 +1,12 @@
 """The judge against people's labels, for the terminal and for a spreadsheet."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
+from clinjudge.files.decoding import read_text
 from clinjudge.labels.results import Comparison, Disagreement, JudgeAgreement
 from clinjudge.report.console import make_console, make_table, print_case
 from clinjudge.report.printable import one_line
@@ -13,6 +15,7 @@ from clinjudge.runs.summary import Figure
 from clinjudge.text.phrases import counted
 
 _DISAGREEMENTS_SHOWN = 8
+_DISAGREEMENT_HEADER = "item_id id system measure item verdict support explanation labels evidence".split()
 _NAMES = {
     "kappa": "Kappa",
     "pearson": "Pearson",
@@ -41,10 +44,15 @@ def print_agreement(agreement: JudgeAgreement) -> None:
 
 
 def disagreement_rows(agreement: JudgeAgreement) -> Iterator[list[object]]:
-    columns = ["item_id", "id", "system", "measure", "item", "verdict", "support", "explanation"]
-    yield [*columns, "labels", "evidence"]
+    yield list(_DISAGREEMENT_HEADER)
     for case in agreement.disagreements:
-        yield [*(getattr(case, column) for column in columns), _labels(case), "\n".join(e.text for e in case.evidence)]
+        own = (getattr(case, column) for column in _DISAGREEMENT_HEADER[:-2])
+        yield [*own, _labels(case), "\n".join(quote.text for quote in case.evidence)]
+
+
+def is_a_disagreement_file(path: Path) -> bool:
+    """With a further column it holds someone's work, and is no longer ours to replace."""
+    return read_text(path).partition("\n")[0].replace('"', "") == ",".join(_DISAGREEMENT_HEADER)
 
 
 def _print_comparison(console: Console, comparison: Comparison) -> None:

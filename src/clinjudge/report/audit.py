@@ -13,7 +13,7 @@ from clinjudge.qa.audit.results import PAIRS_FILE, SHIFTED_KEY, SKEWED_LETTERS, 
 from clinjudge.qa.audit.settings import AuditOptions
 from clinjudge.report.console import make_console, print_sentences
 from clinjudge.report.page.render import render_plain
-from clinjudge.runs.run import REPORT_FILE
+from clinjudge.runs.files import REPORT_FILE
 from clinjudge.text.phrases import counted
 
 _FINDINGS_PRINTED, _ROWS_PRINTED = 3, 8

@@ -10,7 +10,7 @@ from clinjudge.report.page.charts import Curve, line_chart
 from clinjudge.report.page.render import render_plain
 from clinjudge.report.tables import WordTable
 from clinjudge.report.wording import figure, gap_sentence, usage_sentence, with_interval
-from clinjudge.runs.run import REPORT_FILE
+from clinjudge.runs.files import REPORT_FILE
 from clinjudge.text.phrases import counted
 
 _FLIPS_PRINTED, _FLIPS_SHOWN, _REJECTIONS_SHOWN = 3, 500, 50

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike
-from clinjudge.files.writing import check_target, make_private_folder, write_atomically
+from clinjudge.files.writing import check_replaceable, check_target, make_private_folder, write_atomically
 from clinjudge.report.contents import Contents
 from clinjudge.report.exports import export_paths, is_an_export, write_export
 from clinjudge.report.markdown import is_a_summary, markdown_summary
@@ -52,7 +52,4 @@ class Outputs:
 
 def _check(path: Path, flag: str, inputs: Sequence[Path], is_ours: Callable[[Path], bool]) -> None:
     check_target(path, flag, inputs)
-    if path.exists() and path.stat().st_size and not is_ours(path):
-        raise ClinjudgeError(
-            f"{flag}: {path} exists, and this flag did not write it. Move it away, or name another file."
-        )
+    check_replaceable(path, flag, is_ours)

@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import replace
-from pathlib import Path
 
 from rich.table import Table
 from rich.text import Text
@@ -21,6 +20,7 @@ from clinjudge.report.wording import (
     span,
     usage_sentence,
 )
+from clinjudge.runs.files import RunFiles
 from clinjudge.runs.run import read_findings
 from clinjudge.runs.summary import Summary
 from clinjudge.text.phrases import NOUNS
@@ -30,9 +30,9 @@ _CONCLUSIONS_SHOWN = 3
 _ROWS_SHOWN = 30
 
 
-def print_run(summary: Summary, folder: Path, *, with_text: bool = True) -> None:
+def print_run(summary: Summary, files: RunFiles, *, with_text: bool = True) -> None:
     console = make_console()
-    if with_text and (findings := worst_findings(read_findings(folder), _FINDINGS_SHOWN)):
+    if with_text and (findings := worst_findings(read_findings(files), _FINDINGS_SHOWN)):
         console.print("Worst findings", style="bold")
         for record in findings:
             where = record.system, record.id, record.measure
@@ -51,7 +51,7 @@ def print_run(summary: Summary, folder: Path, *, with_text: bool = True) -> None
     print_sentences(console, [judge_sentence(summary.judge) + usage])
     print_sentences(console, summary.conclusions[:_CONCLUSIONS_SHOWN], "bold")
     if summary.conclusions:
-        print_sentences(console, [f"For all that differs: clinjudge compare {shlex.quote(str(folder))}"])
+        print_sentences(console, [f"For all that differs: clinjudge compare {shlex.quote(str(files.folder))}"])
     print_gates(console, summary.gates)
 
 

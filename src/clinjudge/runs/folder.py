@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeVar, get_args
@@ -11,10 +11,11 @@ from filelock import FileLock, Timeout
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
-from clinjudge.files.writing import PRIVATE_FILE, close_quietly, make_private_folder, replace_together, write_failure
+from clinjudge.files.writing import PRIVATE_FILE, close_quietly, make_private_folder, write_failure
+from clinjudge.runs.earlier import Finished, finished_lines, replace_results
+from clinjudge.runs.files import ITEMS_FILE, NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE
 from clinjudge.runs.index import JudgedNote
 from clinjudge.runs.records import NoteRecord, VerdictRecord
-from clinjudge.runs.run import NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE
 from clinjudge.runs.signature import judge_differences
 from clinjudge.runs.summary import FORMAT, Kind, Stored, Summary
 
@@ -26,8 +27,8 @@ _FIX = "Give --out DIR to keep them, or --overwrite to replace them."
 class RunFolder:
     """Notes finish in any order. Their lines wait on disk, so that memory does not grow with the run."""
 
-    def __init__(self, path: Path, spool: IO[bytes]) -> None:
-        self.path = path
+    def __init__(self, path: Path, spool: IO[bytes], overwrite: bool) -> None:
+        self.path, self._overwrite = path, overwrite
         self._spool = spool
         self._places: dict[int, tuple[int, int, int]] = {}
 
@@ -82,15 +83,18 @@ class RunFolder:
         return JudgedNote(NoteRecord.model_validate_json(note), list(map(VerdictRecord.model_validate_json, verdicts)))
 
     def finish(self, summary_json: str, report: Iterator[str], others: Mapping[str, Iterator[str]]) -> None:
-        replace_together(
-            {
-                self.path / VERDICTS_FILE: self._verdict_blocks(),
-                self.path / NOTES_FILE: self._note_lines(),
-                **{self.path / name: lines for name, lines in others.items()},
-                self.path / REPORT_FILE: report,
-                self.path / SUMMARY_FILE: [summary_json],
-            }
-        )
+        contents = {
+            VERDICTS_FILE: self._verdict_blocks(),
+            NOTES_FILE: self._note_lines(),
+            **others,
+            REPORT_FILE: report,
+        }
+        finished = {VERDICTS_FILE: finished_lines(_verdict), NOTES_FILE: finished_lines(_judged_texts)}
+        self.write({**contents, SUMMARY_FILE: [summary_json]}, finished)
+
+    def write(self, contents: Mapping[str, Iterable[str]], finished: Mapping[str, Finished]) -> None:
+        """Every command's results are written here. `finished` reads what only `--overwrite` may lose."""
+        replace_results(self.path, contents, {} if self._overwrite else finished)
 
     def _note_lines(self) -> Iterator[str]:
         return (self._read(start, size) for _, (start, size, _) in sorted(self._places.items()))
@@ -104,7 +108,7 @@ class RunFolder:
 
 
 @contextmanager
-def open_run_folder(path: Path) -> Iterator[RunFolder]:
+def open_run_folder(path: Path, *, overwrite: bool = False) -> Iterator[RunFolder]:
     make_private_folder(path)
     with ExitStack() as stack:
         try:
@@ -115,7 +119,14 @@ def open_run_folder(path: Path) -> Iterator[RunFolder]:
         except OSError as error:
             raise ClinjudgeError(f"{path} cannot be written ({error.strerror}). Give --out DIR.") from None
         stack.callback(close_quietly, spool)
-        yield RunFolder(path, spool)
+        yield RunFolder(path, spool, overwrite)
+
+
+def check_inputs_stay(folder: Path, inputs: Iterable[Path]) -> None:
+    """A run's own notes.jsonl may be scored again in its place. A user's file of that name may not."""
+    written = {(folder / name).resolve() for name in (NOTES_FILE, VERDICTS_FILE, ITEMS_FILE)}
+    if not (folder / SUMMARY_FILE).exists() and (own := next((p for p in inputs if p.resolve() in written), None)):
+        raise ClinjudgeError(f"--out: {own} is an input, and the results would replace it. Name another folder.")
 
 
 def require_same_judge(path: Path, name: str, earlier: Mapping[str, Any], now: Mapping[str, Any]) -> None:
@@ -132,3 +143,13 @@ def json_line(record: Stored) -> str:
         for character in "\x85\u2028\u2029":
             line = line.replace(character, f"\\u{ord(character):04x}")
     return line + "\n"
+
+
+def _verdict(line: Mapping[str, Any]) -> object:
+    return line["verdict"] is not None and (line["item_id"], line["verdict"], line["fault"], line["judge"])
+
+
+def _judged_texts(line: Mapping[str, Any]) -> object:
+    """An item's id does not change with the transcript, and its verdict means nothing without that."""
+    texts = [line[name] for name in ("id", "system", "note", "transcript", "reference", "context", "columns")]
+    return any(score["judged"] for score in line["scores"].values()) and texts

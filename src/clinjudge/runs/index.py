@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel
 
+from clinjudge.runs.files import NOTES_FILE, VERDICTS_FILE, RunFiles
 from clinjudge.runs.records import NoteRecord, VerdictRecord
-from clinjudge.runs.run import NOTES_FILE, VERDICTS_FILE, opened, parsed
+from clinjudge.runs.run import parsed
 
 _Record = TypeVar("_Record", bound=BaseModel)
 _Key = tuple[str, str]
@@ -38,24 +38,24 @@ class _Block:
 
 
 class NoteIndex:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._notes = list(_blocks(folder / NOTES_FILE).items())
-        self._verdicts = _blocks(folder / VERDICTS_FILE)
+    def __init__(self, files: RunFiles) -> None:
+        self._files = files
+        self._notes = list(_blocks(files, NOTES_FILE).items())
+        self._verdicts = _blocks(files, VERDICTS_FILE)
 
     def __len__(self) -> int:
         return len(self._notes)
 
     def load(self, position: int) -> JudgedNote:
         key, blocks = self._notes[position]
-        [note, *_] = _read(self._folder / NOTES_FILE, blocks, NoteRecord)
-        return JudgedNote(note, list(_read(self._folder / VERDICTS_FILE, self._verdicts.get(key, []), VerdictRecord)))
+        [note, *_] = _read(self._files, NOTES_FILE, blocks, NoteRecord)
+        return JudgedNote(note, list(_read(self._files, VERDICTS_FILE, self._verdicts.get(key, []), VerdictRecord)))
 
 
-def _blocks(path: Path) -> dict[_Key, list[_Block]]:
+def _blocks(files: RunFiles, name: str) -> dict[_Key, list[_Block]]:
     blocks: dict[_Key, list[_Block]] = {}
-    previous, start = None, 0
-    with opened(path) as file:
+    path, previous, start = files.folder / name, None, 0
+    with files.open(name) as file:
         for number, line in enumerate(file, start=1):
             if line.strip():
                 owner = parsed(line, _Owner, path, number)
@@ -68,8 +68,9 @@ def _blocks(path: Path) -> dict[_Key, list[_Block]]:
     return blocks
 
 
-def _read(path: Path, blocks: list[_Block], model: type[_Record]) -> Iterator[_Record]:
-    with opened(path) as file:
+def _read(files: RunFiles, name: str, blocks: list[_Block], model: type[_Record]) -> Iterator[_Record]:
+    path = files.folder / name
+    with files.open(name) as file:
         for block in blocks:
             file.seek(block.start)
             lines = enumerate(file.read(block.size).split(b"\n"), start=block.line)
