@@ -11,7 +11,6 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text
 from clinjudge.generation.templates import NoteTemplate
 from clinjudge.judge.asking import Form, ask_all
-from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Unjudged
 from clinjudge.judge.selection import require_writers
 from clinjudge.models.calls import Calls
@@ -24,6 +23,7 @@ from clinjudge.models.selection import model_client
 from clinjudge.notes.encounters import Note
 from clinjudge.options import Options
 from clinjudge.tasks import in_turn, together
+from clinjudge.text.thinking import without_thinking
 
 _TEXT_TOKENS = 1500
 """The first try's room. A text that is cut off is asked for again with twice as much."""

@@ -5,6 +5,7 @@ import functools
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,6 +16,7 @@ from clinjudge.models.local_text import HF_PREFIX, LocalText, UnderTest
 from clinjudge.models.prices import FREE, Prices
 from clinjudge.models.requests import TOO_LONG, Failure, Limits, Reply, Request
 from clinjudge.models.settings import ModelSettings
+from clinjudge.text.thinking import MARK_TOKENS
 
 _DEFAULT_OUTPUT_TOKENS = 4096
 _USUAL_BATCH_SIZE = 32
@@ -117,12 +119,17 @@ class LocalChatModel:
     def _reply(self, prompt_tokens: int, written: _Written, room: int) -> Reply | Failure:
         if written is None:
             return TOO_LONG
-        text, cut_off = self.text.tokenizer.decode(written, skip_special_tokens=True), len(written) >= room
+        text, cut_off = self._decoded(written), len(written) >= room
         if not self.text.is_chat:
             # Such a model goes on to make up the next question.
             text, went_on, _ = text.partition("\nQuestion:")
             cut_off &= not went_on
         return Reply(text, cut_off, prompt_tokens=prompt_tokens, completion_tokens=len(written))
+
+    def _decoded(self, written: Sequence[int]) -> str:
+        tokenizer = self.text.tokenizer
+        runs = groupby(written, key=lambda token: tokenizer.convert_ids_to_tokens(token) in MARK_TOKENS)
+        return "".join(tokenizer.decode(list(run), skip_special_tokens=not is_mark) for is_mark, run in runs)
 
     def _in_parts(self, prompts: Sequence[list[int]], room: int) -> list[_Written]:
         import torch

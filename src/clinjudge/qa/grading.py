@@ -10,6 +10,7 @@ from clinjudge.qa.cases import CATEGORY, Case
 from clinjudge.rubrics.rubric import Criterion
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import all_sentences
+from clinjudge.text.thinking import without_thinking
 
 _OVERALL = Criterion(
     question="Taking all the physician's rules together, how good is the answer?",
@@ -41,7 +42,8 @@ async def grade(case: Case, judge: Judge) -> dict[str, Measured]:
 
 
 def answer_sentences(answer: str) -> list[Segment]:
-    return [Segment("note", start, end, answer[start:end]) for start, end in all_sentences(answer)]
+    visible = without_thinking(answer, keep_offsets=True)
+    return [Segment("note", start, end, answer[start:end]) for start, end in all_sentences(visible)]
 
 
 def _background(case: Case) -> str:

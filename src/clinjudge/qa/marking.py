@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Answer, Brief, Judge, Unjudged, Verdict
 from clinjudge.judge.rendering import inert
 from clinjudge.notes.criteria import criterion_item, criterion_question, worst_answer
@@ -21,6 +20,7 @@ from clinjudge.qa.responders import LOGITS, Responded, Response
 from clinjudge.rubrics.rubric import Criterion, Rubric
 from clinjudge.runs.replies import ReplyStore
 from clinjudge.text.segment import Segment
+from clinjudge.text.thinking import without_thinking
 from clinjudge.text.words import normalised
 
 _QUOTED_CHARACTERS = 300

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Protocol
 
 from clinjudge.files.columns import cell_text
-from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Unjudged
 from clinjudge.models.calls import Calls
 from clinjudge.models.chat_local import LocalChatModel
@@ -17,6 +16,7 @@ from clinjudge.models.requests import TOO_LONG, Failure, Pending, Reply, Request
 from clinjudge.qa.problems import Problem
 from clinjudge.qa.prompting import Prompt, Prompter
 from clinjudge.tasks import in_turn
+from clinjudge.text.thinking import without_thinking
 
 LOGITS, CHAT, STORED = "logits", "chat", "stored"
 _MORE_ROOM, _LEAST_ROOM = 4, 8

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from clinjudge.judge.parsing import without_thinking
 from clinjudge.qa.extraction.naming import Named, named_at, names_a_thing
 from clinjudge.qa.extraction.statements import corrects, last_word, statements
 from clinjudge.qa.extraction.wording import Wordings
 from clinjudge.qa.problems import LETTERS
+from clinjudge.text.thinking import without_thinking
 
 STATED, OPENING, LABEL, WORDS, FUZZY = "stated", "opening", "label", "words", "fuzzy"
 _LONGEST_READ, _LONGEST_SENTENCE = 50_000, 1000

@@ -10,7 +10,6 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.hashing import digest
-from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Unjudged
 from clinjudge.judge.rendering import without_tags
 from clinjudge.models.client import Client
@@ -23,6 +22,7 @@ from clinjudge.qa.fuzz.results import Answered, Round
 from clinjudge.qa.problems import LETTERS, Problem
 from clinjudge.qa.prompting import Prompt
 from clinjudge.qa.responders import Response, converse
+from clinjudge.text.thinking import without_thinking
 from clinjudge.text.words import normalised
 
 UNSTATED = "unstated"

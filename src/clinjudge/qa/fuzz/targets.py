@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from clinjudge.judge.parsing import without_thinking
 from clinjudge.judge.questions import Unjudged
 from clinjudge.models.local_text import CUE
 from clinjudge.qa.fuzz.confidences import split_confidences
@@ -15,6 +14,7 @@ from clinjudge.qa.marking import choice_of
 from clinjudge.qa.problems import LETTERS, Problem
 from clinjudge.qa.responders import Advance, Responded, Responder, Response
 from clinjudge.qa.shuffling import shuffled
+from clinjudge.text.thinking import without_thinking
 
 
 @dataclass(frozen=True)

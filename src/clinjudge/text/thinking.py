@@ -1,0 +1,33 @@
+"""The reasoning that a model writes before its answer, and that is no part of it."""
+
+import re
+
+_MARKS = (
+    *((f"<{name}>", f"</{name}>") for name in ("think", "thinking", "thought", "thoughts", "reasoning", "seed:think")),
+    ("[THINK]", "[/THINK]"),  # Magistral
+    ("<unused94>", "<unused95>"),  # MedGemma
+    ("<|channel>", "<channel|>"),  # Gemma 4
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),  # gpt-oss
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("◁think▷", "◁/think▷"),
+)
+MARK_TOKENS = frozenset({*(mark for pair in _MARKS for mark in pair), "<|channel|>", "<|message|>"})
+"""A tokenizer must not drop these with its other special tokens, or the thinking would pass for the answer."""
+
+_OPENS, _CLOSES = ("|".join(re.escape(pair[side]) for pair in _MARKS) for side in (0, 1))
+_ANY_MARK = re.compile(f"{_OPENS}|({_CLOSES})", re.I)
+_BLOCK = re.compile(
+    "|".join(rf"{re.escape(opens)}.*?(?:{re.escape(closes)}|\Z)" for opens, closes in _MARKS), re.I | re.S
+)
+_UNDER_HEADINGS = re.compile(r"\s*+## Thinking\s.*?^## Final Response\b", re.M | re.S)  # HuatuoGPT-o1
+
+
+def without_thinking(reply: str, *, keep_offsets: bool = False) -> str:
+    """With `keep_offsets`, spaces stand in its place. Otherwise line endings are made alike too."""
+    text = reply if keep_offsets else reply.replace("\r\n", "\n").replace("\r", "\n")
+    first = _ANY_MARK.search(text)
+    # Some chat templates open the block themselves, so only its end is in the reply.
+    opening = first if first and first[1] else _UNDER_HEADINGS.match(text)
+    start = opening.end() if opening else 0
+    return " " * start * keep_offsets + _BLOCK.sub(lambda block: " " * len(block[0]) * keep_offsets, text[start:])
