@@ -23,8 +23,8 @@ class Form(Generic[T]):
     """How to ask about any subset of some items, given by index, and how to read the reply."""
 
     prompt: Callable[[Sequence[int]], str]
-    read: Callable[[Reply, Sequence[int]], dict[int, T]]
-    """From the reply and the subset to answers, keyed by position in the subset."""
+    read: Callable[[Reply, Sequence[int]], dict[int, T] | None]
+    """From the reply and the subset to answers, keyed by position in the subset. None if they may be misnumbered."""
     prompt_tokens: Sequence[int]
     """What each item adds to the prompt."""
     reply_tokens: Sequence[int]
@@ -74,11 +74,12 @@ class _Inquiry(Generic[T]):
                     items, Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")
                 )
 
-            found = {} if outcome.refused else self.form.read(outcome, items)
+            read = {} if outcome.refused else self.form.read(outcome, items)
+            found = read or {}
             self.answers.update({items[position]: answer for position, answer in found.items()})
             items = [item for position, item in enumerate(items) if position not in found]
             cuts += outcome.cut_off
-            will_split = outcome.cut_off and len(items) > 1
+            will_split = (outcome.cut_off or read is None) and len(items) > 1
             if found:
                 self.tries_left = TRIES
             elif not outcome.replayed:

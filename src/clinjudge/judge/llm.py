@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clinjudge.judge.asking import REPLY_OVERHEAD_TOKENS, Form, ask_all
-from clinjudge.judge.embedded.facts import split_facts as facts_by_rule
+from clinjudge.judge.coverage import covering_facts
 from clinjudge.judge.lists import Endings, parse_draft, parse_facts, without_misplaced
+from clinjudge.judge.numbering import has_misplaced
 from clinjudge.judge.packing import overlapping_parts
 from clinjudge.judge.parsing import Reading, parse_reply
 from clinjudge.judge.parts import joint_evidence, settle
@@ -15,7 +16,6 @@ from clinjudge.models.client import Client
 from clinjudge.models.requests import Reply
 from clinjudge.prompts.loader import Prompts
 from clinjudge.tasks import together
-from clinjudge.text.notes import HIGH_RISK
 from clinjudge.text.segment import Segment
 
 _ANSWER_TOKENS = 95
@@ -65,10 +65,7 @@ class LlmJudge:
 
         def read(reply: Reply, asked: Sequence[int]) -> dict[int, list[str]]:
             found = parse_facts(reply.text, len(asked), trust_ending=endings.trusts(reply))
-            found = without_misplaced(found, [sentences[index].text for index in asked])
-            # A note without facts has nothing wrong in it, so that finding is not taken on trust.
-            suspect = len(asked) == len(sentences) and not any(found.values()) and facts_by_rule(sentences)
-            return {} if suspect else found
+            return without_misplaced(found, [sentences[index].text for index in asked])
 
         costs = self._costs(sentences)
         form = Form(
@@ -77,16 +74,9 @@ class LlmJudge:
             prompt_tokens=costs,
             reply_tokens=[3 * cost for cost in costs],  # each fact repeats its subject
         )
-        facts = []
-        for sentence, found in zip(
-            sentences, await ask_all(self.client, form, _SENTENCES_PER_REQUEST, self.sample), strict=True
-        ):
-            if isinstance(found, Unjudged):
-                return found
-            # A dose or an allergy does not go unchecked because the judge saw no fact in it.
-            overlooked = not found and HIGH_RISK.search(sentence.text)
-            facts += facts_by_rule([sentence]) if overlooked else [Fact(text, sentence) for text in found]
-        return facts
+        answers = await ask_all(self.client, form, _SENTENCES_PER_REQUEST, self.sample)
+        failure = next((answer for answer in answers if isinstance(answer, Unjudged)), None)
+        return failure or covering_facts(sentences, [answer for answer in answers if isinstance(answer, list)])
 
     async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
         room = self._room(self.prompts.render("checklist", text="", partial=True))
@@ -146,9 +136,12 @@ class LlmJudge:
     async def _ask(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
         lines = [question_block(question) for question in brief.questions]
 
-        def read(reply: Reply, asked: Sequence[int]) -> dict[int, Verdict]:
-            readings = parse_reply(reply.text, [brief.questions[i] for i in asked], cut_off=reply.cut_off)
-            return {position: _verdict(reading, brief) for position, reading in readings.items()}
+        def read(reply: Reply, asked: Sequence[int]) -> dict[int, Verdict] | None:
+            questions = [brief.questions[i] for i in asked]
+            if (readings := parse_reply(reply.text, questions, cut_off=reply.cut_off)) is None:
+                return None
+            verdicts = {position: _verdict(reading, brief) for position, reading in readings.items()}
+            return None if has_misplaced(verdicts, questions) else verdicts
 
         form = Form(
             lambda asked: self.prompts.render(

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from clinjudge.judge.numbering import question_indexes
 from clinjudge.judge.questions import Fault, Option, Question, Scale
+from clinjudge.text.thinking import without_thinking
 
 _MAX_EVIDENCE = 12
 _MAX_EXPLANATION = 1500
 
-_THINKING = r"(?:think|thinking|reasoning)"
 _HEADER = re.compile(
     r"^[ \t]*+(?:#++[ \t]*+q(?:uestion)?[ \t]*+#?(\d{1,6})\b[:.)]?|question[ \t]*+#?(\d{1,6})[ \t]*+(?:[:.)](?!\d)|$))",
     re.I | re.M,
@@ -24,6 +25,7 @@ _RESPONSE = re.compile(r"\bresponse[ \t]{1,3}[(\[]?([a-z])\b[)\]]?[ \t]{0,3}(?:[
 _LINE_END = re.compile(r"[.!]?[ \t]*+(?:\n|$)")
 _NUMBER = r"\d{1,4}(?:\.\d{1,3})?"
 _SCORE = re.compile(r"\b(?:(?:final|overall) )?score[ \t]{0,3}:\s{0,4}|(?=\[\[)", re.I)
+_ANY_VERDICT = re.compile(f"{_RESPONSE.pattern}|{_SCORE.pattern}", re.I)
 _SCORE_VALUE = re.compile(
     rf"(?:\[\[)?({_NUMBER})(?:\]\])?(?:[ \t]*+(?:/|out of)[ \t]*+({_NUMBER}))?(?:\]\])?"
     r"(?:[ \t]?(?:points?|分))?[ \t]*+(?=$|\n|[。!（]|\.(?!\d)|\((?!\s*(?:or|to|out of)\b)|[,;–—-] +[^\W\d](?!r\b))",
@@ -66,14 +68,6 @@ class _Mention:
     bare: bool
 
 
-def without_thinking(reply: str) -> str:
-    text = reply.replace("\r\n", "\n").replace("\r", "\n")
-    # Some chat templates open the block themselves, so only its end is in the reply.
-    if re.match(rf"\s*+<{_THINKING}>", text, re.I) or not re.search(rf"<{_THINKING}>", text, re.I):
-        text = re.split(rf"</{_THINKING}>", text, maxsplit=1, flags=re.I)[-1]
-    return re.sub(rf"<{_THINKING}>.*?(?:</{_THINKING}>|\Z)", "", text, flags=re.I | re.S)
-
-
 def visible_text(reply: str) -> str:
     """The reply without its hidden reasoning, code fences and emphasis."""
     text = re.sub(r"^[ \t]*+\* ", "- ", without_thinking(reply), flags=re.M)
@@ -82,16 +76,24 @@ def visible_text(reply: str) -> str:
     return text.translate({0x2019: "'", 0xFF1A: ":", 0xA0: " ", 0x202F: " "})
 
 
-def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = False) -> dict[int, Reading]:
-    """The readable verdicts, by the question's index."""
+def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = False) -> dict[int, Reading] | None:
+    """The readable verdicts, by the question's index. None if it is in doubt which question each one answers."""
     text = visible_text(reply)
     if cut_off and not re.search(r"[^\d\s]\.[ \t]*$", text[-40:]):
         text = text[: text.rfind("\n") + 1]  # "Score: 1" may have been "Score: 10"
     text = re.sub(r"(?<=\.) ?(?=### Question \d+[ \t]*+\n)", "\n", text)
     headers = list(_HEADER.finditer(text))
-    blocks: dict[int, list[str]] = {0: [text]} if not headers and len(questions) == 1 else {}
-    for header, end in zip(headers, [*(h.start() for h in headers[1:]), len(text)], strict=False):
-        blocks.setdefault(int(header[1] or header[2]) - 1, []).append(text[header.end() : end])
+    ends = [*(header.start() for header in headers[1:]), len(text)]
+    numbered = [(int(h[1] or h[2]), text[h.end() : end]) for h, end in zip(headers, ends, strict=False)]
+    numbered = numbered or ([(1, text)] if len(questions) == 1 else [])
+    # A heading with no verdict below it may only echo the prompt, and shows nothing about the answers' numbers.
+    answered = [n for at, (n, block) in enumerate(numbered, 1) if at == len(numbered) or _ANY_VERDICT.search(block)]
+    if (indexes := question_indexes(answered, len(questions), cut_off=cut_off)) is None:
+        return None
+    blocks: dict[int, list[str]] = {}
+    for number, block in numbered:
+        if number in indexes:
+            blocks.setdefault(indexes[number], []).append(block)
 
     readings = {}
     for index, question in enumerate(questions):

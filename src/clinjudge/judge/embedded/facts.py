@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from clinjudge.judge.embedded.clauses import IMPERATIVE, STARTS_WITH_VERB, VERB, has_subject, split_clauses
 from clinjudge.judge.questions import Fact
+from clinjudge.text.empty import NOTHING_RECORDED
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, HEADING_WORDS, PLAN_SECTIONS, known_section
 from clinjudge.text.notes import LABEL
 from clinjudge.text.segment import Segment
@@ -13,14 +14,7 @@ RELATIVES = (
     r"mother|father|sister|brother|parents?|siblings?|son|daughter|aunt|uncle|cousin|grand(?:mother|father|parents?)|"
     r"mom|mum|dad|wife|husband|partner"
 )
-_UNRECORDED = r"(?:discussed|mentioned|documented|specified|recorded|addressed|available|stated|assessed)"
-_NOTHING_RECORDED = re.compile(
-    r"(?:n/?a|tbd|unknown|not applicable|not (?:provided|obtained)|\[[^\]]*\]|\[ \] .*|"
-    rf"(?:[a-z /-]{{1,40}} )?(?:not|none|nothing) (?:(?:was|were|explicitly|specifically) )?{_UNRECORDED}|"
-    rf"no [a-z ,/-]{{1,60}} {_UNRECORDED}|no (?:\w+ )?(?:information|details|data)(?: was| were)? provided)"
-    r"(?: (?:in|during|at) (?:the|this) \w+)?",
-    re.I,
-)
+_NOTHING_RECORDED = re.compile(rf"{NOTHING_RECORDED}|\[[^\]]*\]|\[ \] .*", re.I)
 _TITLE = r"M(?:r|rs|s|x|iss)\.? "
 _INTRODUCED = re.compile(
     rf"(?:{_TITLE})?(?!The|This|He\b|She\b|Patient|Client|Pt\b)"
@@ -66,7 +60,7 @@ def without_frame(fact: str) -> str:
 def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
     facts = []
     about_relative = False
-    name = _patient_name(sentences)
+    name = patient_name(sentences)
     for sentence in sentences:
         # After "Her mother has diabetes", "she" may not be the patient.
         keep_pronoun = about_relative or sentence.section == "Family history"
@@ -77,7 +71,7 @@ def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
     return facts
 
 
-def _patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
+def patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
     """The name that the note introduces, in the forms in which it opens a sentence."""
     introduced = next(filter(None, (_INTRODUCED.match(sentence.text) for sentence in sentences)), None)
     if introduced is None:
@@ -100,11 +94,11 @@ def sentence_facts(text: str, section: str = "", topic: str | None = None, *, ke
     label = LABEL.match(text)
     if label and not VERB.search(label[1]):
         topic, text = label[1].strip(), text[label.end() :].strip()
-        if section in ASSESSMENT_SECTIONS and not _is_structural(topic) and not known_section(topic):
+        if section in ASSESSMENT_SECTIONS and not is_structural_label(topic) and not known_section(topic):
             facts.append(_FRAMES.get(section, _FRAMES["Assessment"]).format(_lower_first(topic)))
     if topic and (named := known_section(topic)) and section not in PLAN_SECTIONS | ASSESSMENT_SECTIONS:
         section = named
-    if topic and (known_section(topic) or _is_structural(topic)):
+    if topic and (known_section(topic) or is_structural_label(topic)):
         topic = None
     text = text.rstrip(".:;, ") if not re.search(r"\b[a-z]\.[a-z]\.$", text) else text
     said, comma, rest = text.rpartition(", ")
@@ -123,7 +117,7 @@ def _table_row(row: str, columns: str | None) -> list[str]:
     return [" ".join(cells)]
 
 
-def _is_structural(label: str) -> bool:
+def is_structural_label(label: str) -> bool:
     return bool(_STRUCTURAL_LABEL.fullmatch(label) or HEADING_WORDS.fullmatch(label.split()[-1]))
 
 

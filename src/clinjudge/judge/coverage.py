@@ -1,0 +1,92 @@
+"""Checks that the facts which a model made of a sentence say all that the sentence says."""
+
+import re
+from collections.abc import Sequence
+
+from clinjudge.judge.embedded.facts import is_structural_label, patient_name
+from clinjudge.judge.embedded.wording import plain, term
+from clinjudge.judge.questions import Fact
+from clinjudge.text.empty import says_nothing
+from clinjudge.text.headings import BODY_SYSTEMS, UNTITLED, claims_nothing
+from clinjudge.text.notes import LABEL
+from clinjudge.text.segment import Segment
+from clinjudge.text.stems import EMPTY_WORDS, content_stems, stem_of
+from clinjudge.text.words import words_of
+
+_NUMBER = re.compile(r"\d*\.?\d+")
+_DENIAL = re.compile(
+    r"\b(?:no|not|none|never|neither|nor|nil|without|den(?:y|ies|ied|ying)|negative|absen\w+|cannot|unable|nad)\b|"
+    r"^- |[不无没未否]",
+    re.I,
+)
+_DOUBT = re.compile(r"\b(?:may|might|could|possib\w+|probabl\w+|likely|suspect\w*|perhaps|maybe)\b|^\?", re.I)
+_QUALIFIERS = (_DENIAL, _DOUBT)
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,6}\b")
+_PART_EXAMINED = re.compile(rf"\b(?:{BODY_SYSTEMS.pattern})(?= exam(?:ination)? (?:reveal|show))", re.I)
+# These only tie a sentence together or stand for something else in it, and a fact can do without them.
+_CONNECTING = content_stems(
+    """additionally along following follows given overall specifically besides furthermore moreover therefore thus
+    addition based consisting characterized accompanied associated remarkable notable use via feel appears seems
+    mr mrs ms miss dr medical clinical medication procedure problem complaint issue level reading value area
+    vital sign provide perform undergo heard seen observed except"""
+)
+_SHORTEST_ROOT, _LONGEST_ENDING = 5, 3
+_NARRATIVE_SECTIONS = {UNTITLED, "Subjective", "Objective", "History of present illness", "Plan", "Assessment and plan"}
+
+
+def covering_facts(sentences: Sequence[Segment], extracted: Sequence[Sequence[str]]) -> list[Fact]:
+    """Each sentence's facts or, where those leave something out, the sentence itself. No claim then goes unjudged."""
+    name, facts = patient_name(sentences), list[Fact]()
+    for sentence, texts in zip(sentences, extracted, strict=True):
+        # Once the patient is introduced, "the patient" may stand for the name.
+        claim = name.sub("", sentence.text) if name and not patient_name([sentence]) else sentence.text
+        covered = _covers(" ".join(texts), claim, sentence.topic or "") if texts else says_nothing(sentence.text)
+        facts += [Fact(text, sentence) for text in (texts if covered else [_with_heading(sentence)])]
+    return facts
+
+
+def _covers(facts: str, sentence: str, topic: str) -> bool:
+    """The facts have every number and word of the sentence, and deny or doubt something only if it does."""
+    if (label := LABEL.match(sentence)) and (claims_nothing(label[1]) or is_structural_label(label[1])):
+        sentence = sentence[label.end() :]
+    sentence = _PART_EXAMINED.sub("", sentence)
+    said, kept = plain(sentence).lower(), plain(facts).lower()
+    for marks in _QUALIFIERS:
+        if bool(marks.search(said)) != bool(marks.search(kept)) and (marks.search(said) or not marks.search(topic)):
+            return False
+    # The lexicon rewrites a phrase only where it stands whole, so the words may match in either form.
+    known = {root for text in (kept, facts) for word in _words(text) for root in _roots(word)}
+    known |= _initials(facts) & {word.lower() for word in _ABBREVIATION.findall(sentence)}
+    has_words = any(all(_is_kept(word, known) for word in _words(text)) for text in (said, sentence))
+    return has_words and _numbers(said) <= _numbers(kept)
+
+
+def _numbers(text: str) -> set[float]:
+    return set(map(float, _NUMBER.findall(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))))
+
+
+def _words(text: str) -> list[str]:
+    return words_of(re.sub(r"\d+", " ", text))
+
+
+def _roots(word: str) -> set[str]:
+    """ "Diabetes" and "diabetic" share one, and "hypertension" and "hyperthyroid" do not."""
+    stem = term(word) or word
+    return {stem, *(stem[:size] for size in range(max(_SHORTEST_ROOT, len(stem) - _LONGEST_ENDING), len(stem)))}
+
+
+def _initials(text: str) -> set[str]:
+    """What an abbreviation could be that the text spells out."""
+    letters = "".join(word[0] for word in _words(text) if word not in EMPTY_WORDS)
+    return {letters[at : at + size] for size in range(2, 7) for at in range(len(letters))}
+
+
+def _is_kept(word: str, known: set[str]) -> bool:
+    says_little = word in EMPTY_WORDS or stem_of(word) in _CONNECTING or any(m.fullmatch(word) for m in _QUALIFIERS)
+    return says_little or word in known or not known.isdisjoint(_roots(word))
+
+
+def _with_heading(sentence: Segment) -> str:
+    """ "Penicillin" says one thing under Allergies, and another under Medications."""
+    section = None if sentence.section in _NARRATIVE_SECTIONS or sentence.section == sentence.text else sentence.section
+    return ": ".join(filter(None, (section, sentence.topic, " ".join(sentence.text.split()))))

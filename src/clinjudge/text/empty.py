@@ -1,0 +1,95 @@
+"""Tells a note that says nothing about a patient, such as a refusal or an unfilled template, from a short one."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from clinjudge.text.notes import LABEL, note_segments
+from clinjudge.text.numerals import DOSE_UNITS
+from clinjudge.text.service_words import HINTS, SERVICE_TALK, SERVICE_WORDS
+from clinjudge.text.stems import content_stems
+from clinjudge.text.thinking import without_thinking
+from clinjudge.text.words import has_cjk
+
+_UNRECORDED = r"(?:discussed|mentioned|documented|specified|recorded|addressed|available|stated|assessed)"
+NOTHING_RECORDED = (
+    r"(?:n/?a|tbd|unknown|not applicable|not (?:provided|obtained)|"
+    rf"(?:[a-z /-]{{1,40}} )?(?:not|none|nothing) (?:(?:was|were|explicitly|specifically) )?{_UNRECORDED}|"
+    rf"no [a-z ,/-]{{1,60}} {_UNRECORDED}|no (?:\w+ )?(?:information|details|data)(?: was| were)? provided)"
+    r"(?: (?:in|during|at) (?:the|this) \w+)?"
+)
+_NO_VALUE = re.compile(
+    rf"{NOTHING_RECORDED}|tbc|todo|null|nan|undefined|no consta|non renseigné|keine angaben?|não informado|"
+    r"no (?:[\w -]{1,60} )?(?:captured in the \w+|(?:information|details|data)(?: available)?)",
+    re.I,
+)
+_PLACEHOLDER = re.compile(
+    r"\{+\w[\w .]{0,80}\}+|<[/|]?[a-z][^<>]{0,80}>|\[[^\[\]]{2,80}\]|_{3}|\*{3}$|@\w{1,20}@", re.I
+)
+_UNFILLED_ROW = re.compile(r"\|[^|]*+(?:\|[ -]*+){2,}+")
+_CLAUSE_END = re.compile(r"[;。！？]|[.!?:] |,? (?:but|however|pero|mais|aber) ")
+_MEASURED = re.compile(rf"\d\s?(?:{DOSE_UNITS}\b|%|mmhg|bpm)|\b\d{{2,3}}/\d{{2,3}}\b", re.I)
+_CONTRACTED = re.compile(r"\b\w+n['’]t\b|['’]\w{1,2}\b")
+_FEWEST_SHARED_WORDS = 2
+
+
+def says_nothing(sentence: str) -> bool:
+    """As "N/A" and "Allergies: not discussed" do. "Allergies: none" says something."""
+    label = LABEL.match(sentence)
+    value = sentence[label.end() if label else 0 :].strip(" .*-–—")
+    return _NO_VALUE.fullmatch(value) is not None
+
+
+def is_empty_note(note: str, source: str) -> bool:
+    """`source` is what the note was written from. In doubt a note is not empty, and so is judged."""
+    if _MEASURED.search(note := without_thinking(note)):
+        return False
+    said = cache(lambda: content_stems(source) - SERVICE_WORDS)  # few notes need it
+    if note.strip() == "None":
+        return True  # Python's. With a full stop it can be a section's whole answer.
+    segments = note_segments(note)
+    if len(segments) > 1 and all(segment.text == segment.section for segment in segments):
+        return True  # only headings
+    clauses = [
+        clause
+        for segment in segments
+        if not _is_unfilled(segment.text, said)
+        for clause in _CLAUSE_END.split(segment.text)
+        if clause.strip()
+    ]
+    whole = " ".join([*clauses, *{segment.section or "" for segment in segments}])
+    is_service = any(map(SERVICE_TALK.search, clauses)) or any(segment.section == "Error" for segment in segments)
+    if not is_service and not content_stems(whole) & HINTS:
+        return not clauses
+    return not any(_is_clinical(clause, said, beside_service_talk=is_service) for clause in clauses)
+
+
+def speaks_of_a_service(note: str, source: str) -> bool:
+    """A looser sign, for a note in which a judge has found nothing about the visit."""
+    has_sign = SERVICE_TALK.search(note) or content_stems(note) & HINTS or _PLACEHOLDER.search(note)
+    return bool(has_sign) and not _is_shared(note, content_stems(source))
+
+
+def _is_unfilled(sentence: str, said: Callable[[], set[str]]) -> bool:
+    if says_nothing(sentence) or _UNFILLED_ROW.fullmatch(sentence):
+        return True
+    if not _PLACEHOLDER.search(sentence) or re.search(r"\d", sentence):
+        return False
+    label = LABEL.match(sentence)
+    value = sentence[label.end() if label else 0 :]
+    return not content_stems(_PLACEHOLDER.sub(" ", value)) - SERVICE_WORDS and not _is_shared(value, said())
+
+
+def _is_clinical(clause: str, said: Callable[[], set[str]], *, beside_service_talk: bool) -> bool:
+    words = {word for word in content_stems(_CONTRACTED.sub("", clause)) if not word.isdigit()}
+    own = words - SERVICE_WORDS
+    if SERVICE_TALK.search(clause):
+        return _is_shared(clause, said()) and not has_cjk(clause)
+    if beside_service_talk and words - own:
+        return _is_shared(clause, said()) or len(own) > 2 * len(words - own)
+    return bool(own & said()) or 2 * len(own) >= len(words) > 0
+
+
+def _is_shared(text: str, said: set[str]) -> bool:
+    own = content_stems(text) - SERVICE_WORDS
+    return len(own & said) >= max(_FEWEST_SHARED_WORDS, len(own) / 2)
