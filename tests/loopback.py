@@ -18,7 +18,7 @@ class Call:
 
     @property
     def prompt(self):
-        content = self.body["messages"][-1]["content"]
+        content = (self.body.get("messages") or self.body["input"])[-1]["content"]
         return content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
 
     @property
@@ -148,7 +148,7 @@ class Loopback:
         call = Call(
             request.path, {name.lower(): value for name, value in request.headers.items()}, await request.json()
         )
-        if "messages" not in call.body:
+        if not {"messages", "input"} & call.body.keys():
             return web.json_response({"error": "not a chat request"}, status=404)
         if self._keep_calls:
             self.calls.append(call)
@@ -186,6 +186,11 @@ def completion(call, reply):
             "stop_reason": ending,
             "usage": usage,
         }
+    if call.path.endswith("/responses"):
+        text = {"type": "output_text", "text": reply.text, "annotations": []}
+        output = {"id": "m", "type": "message", "role": "assistant", "status": "completed", "content": [text]}
+        usage = {"input_tokens": sent, "output_tokens": written, "total_tokens": sent + written}
+        return {"id": "1", "created_at": 1, "model": model, "status": "completed", "output": [output], "usage": usage}
     if call.path.endswith("/converse"):
         usage = {"inputTokens": sent, "outputTokens": written, "totalTokens": sent + written}
         output = {"message": {**message, "content": [{"text": reply.text}]}}

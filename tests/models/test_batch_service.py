@@ -67,7 +67,9 @@ def test_an_open_batch_is_named_when_the_flag_or_the_key_has_changed(batched, se
     with pytest.raises(ClinjudgeError, match=r"does not have the batch batch-0.*or delete run/batches/batch-"):
         batched()
     server.batches = forgotten
-    assert "or you pay for it twice" in batched(batch=False).to_dict()["warnings"][0]
+    with pytest.raises(ClinjudgeError, match="would be paid for twice"):
+        batched(batch=False)
+    assert not server.calls
 
 
 @JUDGES

@@ -1,6 +1,5 @@
 """Each provider's real litellm route, against the loopback server."""
 
-import asyncio
 import json
 import subprocess
 import sys
@@ -9,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from clinjudge import ClinjudgeError
-from clinjudge.models.routes import load_litellm
 from tests.loopback import Error, Raw, Text, by_overlap
 from tests.samples import KEY, lines, visit, visits, write_csv
 
@@ -173,23 +171,6 @@ def test_a_run_connects_only_to_the_named_judge_and_stores_no_key(server):
 def test_a_password_in_the_endpoint_is_not_stored(server, score):
     run = score([visit()], judge="hosted_vllm/x", api_base=server.url.replace("//", "//user:hunter2@"), only="style")
     assert not [file for file in run.folder.iterdir() if b"hunter2" in file.read_bytes()]
-
-
-def test_the_host_programs_litellm_callbacks_get_no_text(server, score, monkeypatch):
-    litellm, seen = load_litellm(), []
-
-    async def log_success(arguments, *_):
-        seen.append(arguments["messages"][0]["content"])
-
-    async def own_call():
-        await litellm.acompletion(model="gpt-4o", api_base=server.url, messages=[{"role": "user", "content": "own"}])
-        while "own" not in seen:
-            await asyncio.sleep(0.01)
-
-    monkeypatch.setattr(litellm, "_async_success_callback", [log_success])
-    score(visits(3))
-    asyncio.run(asyncio.wait_for(own_call(), 60))
-    assert seen == ["own"]
 
 
 def test_a_badly_pasted_key(server, score, monkeypatch):

@@ -25,7 +25,7 @@ Notes = Sequence[Mapping[str, str]]
 
 _TEST_NOTE = {"id": "test", "note": "The patient has had a cough for three days."}
 _TEST = {"Does the note mention a cough?": "yes", "Does the note mention a rash?": "no"}
-# litellm's connections are shared by the process, and a run closes them when it ends.
+# Each trial loads its own copy of the embedded judge's models.
 _ONE_AT_A_TIME = threading.Lock()
 
 

@@ -1,13 +1,13 @@
 """What all the model calls of one run share."""
 
 import asyncio
-import logging
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
-from typing import Protocol
+from typing import Any, Protocol
 
+from clinjudge.messages import log
 from clinjudge.models.batches.rounds import current_rounds
 from clinjudge.models.budget import Budget
 from clinjudge.models.cluster.pool import Cluster
@@ -15,8 +15,6 @@ from clinjudge.models.prices import Prices
 from clinjudge.models.requests import TOO_LONG, Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
 from clinjudge.runs.replies import ReplyStore
 from clinjudge.runs.summary import Spend, Usage
-
-log = logging.getLogger(__name__)
 
 _STORED_FIELDS = {field.name for field in fields(Reply)} - {"replayed"}
 _DRAIN_SECONDS = 30
@@ -28,6 +26,10 @@ class Outbox(Protocol):
 
     def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending | Failure | None:
         """None leaves the request to be sent."""
+
+
+def _is_a_reply(value: Any) -> bool:
+    return all(name in value for name in ("text", "cut_off", "refused"))
 
 
 @dataclass
@@ -102,7 +104,7 @@ class Calls:
         self._new.add(key)
 
     def stored(self, key: str) -> Reply | Failure | None:
-        if (value := self.store.get(key)) is None:
+        if (value := self.store.get(key, _is_a_reply)) is None:
             return TOO_LONG if self.store.is_marked(Cause.OVERFLOW, key) else None
         known = {name: value[name] for name in _STORED_FIELDS & value.keys()}
         return Reply(**known, replayed=not self._in_rounds and key not in self._new)

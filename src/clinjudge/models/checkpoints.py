@@ -1,7 +1,6 @@
 """Finds a model's files, and downloads them only if they are not on this machine."""
 
 import json
-import logging
 import os
 import shutil
 from dataclasses import dataclass
@@ -11,8 +10,7 @@ from pathlib import Path
 from clinjudge.errors import ClinjudgeError, missing_extra
 from clinjudge.files.writing import write_atomically
 from clinjudge.hashing import digest
-
-log = logging.getLogger(__name__)
+from clinjudge.messages import log
 
 MODELS_VARIABLE = "CLINJUDGE_MODELS"
 IMAGE_SETTINGS = "preprocessor_config.json"

@@ -4,7 +4,9 @@ import re
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
+from typing import NamedTuple
 
+from clinjudge.models.network import IGNORED, REDIRECTED
 from clinjudge.models.requests import TOO_LONG, Cause, Failure, Reply
 
 REFUSED_TEMPERATURE = re.compile(
@@ -25,10 +27,24 @@ _UNREACHED = re.compile(r"connection refused|cannot connect|name resolution")
 _MALFORMED = re.compile(r"invalid response|jsondecodeerror|expecting value|unable to get json")
 _CONNECTION = re.compile(r"connection (?:error|reset|refused|closed)|cannot connect|disconnected|name resolution")
 
+_NO_KEY = re.compile(r"missing credentials|api_key client option must be set")
+
+
+class ProviderFault(NamedTuple):
+    status: int | None
+    message: str
+    headers: Mapping[str, str]
+
 
 def classify(status: int | None, message: str, headers: Mapping[str, str], key_hint: str) -> Reply | Failure:
     """`message` is searched and never passed on, since it can quote the prompt or the key."""
     message = message.lower()
+    if REDIRECTED in message:
+        return Failure(Cause.SETUP, f"{REDIRECTED}. If you trust that one, name it with --api-base")
+    if IGNORED in message:
+        return Failure(Cause.SETUP, f"{IGNORED}, so nothing was sent. Leave out --api-base, or use hosted_vllm/NAME")
+    if _NO_KEY.search(message):
+        return Failure(Cause.SETUP, f"there is no key. Set {key_hint}")
     if status == 402 or (status in (400, 403, 429) and _QUOTA.search(message)):
         return Failure(Cause.QUOTA, "the account's quota or credit is used up. Add credit or raise the limit")
     if status in (401, 403) or _CREDENTIALS.search(message):

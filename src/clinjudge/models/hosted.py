@@ -2,22 +2,21 @@
 
 import asyncio
 import datetime
-import logging
 import math
 import re
 from dataclasses import replace
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.models.completions import read_completion
-from clinjudge.models.faults import REFUSED_TEMPERATURE, classify, with_causes
+from clinjudge.messages import log
+from clinjudge.models.faults import REFUSED_TEMPERATURE, ProviderFault, classify
+from clinjudge.models.gateway.process import call
+from clinjudge.models.network import direct_host
 from clinjudge.models.prices import find_prices
 from clinjudge.models.requests import Cause, Failure, Limits, Reply, Request
-from clinjudge.models.routes import Route, find_route, load_litellm
+from clinjudge.models.routes import Route, find_route
 from clinjudge.models.settings import ModelSettings
 from clinjudge.models.tokens import count_tokens
-
-log = logging.getLogger(__name__)
 
 _UNKNOWN_CONTEXT_TOKENS = 32_768
 _UNKNOWN_OUTPUT_TOKENS = 8_192
@@ -31,6 +30,7 @@ class HostedModel:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings, self.timeout = settings, settings.timeout
         self.route = route = find_route(settings)
+        self._direct_host = direct_host(route.endpoint)
         context = settings.context_tokens or route.facts.get("max_input_tokens") or _UNKNOWN_CONTEXT_TOKENS
         output = settings.output_tokens or route.facts.get("max_output_tokens") or _UNKNOWN_OUTPUT_TOKENS
         reasons = route.facts.get("supports_reasoning") or {"reasoning_effort", "thinking"} & settings.parameters.keys()
@@ -83,34 +83,26 @@ class HostedModel:
         }
         left_out = parameters.keys() != self._parameters.keys()
         parameters[self._limit_parameter] = request.max_tokens
-        try:
-            # litellm's own limit is on each read, which a reply that trickles in never reaches.
-            async with asyncio.timeout(self.timeout):
-                reply = read_completion(await self._complete(request, parameters))
-        except TimeoutError:
-            return classify(408, "", {}, "")
-        except Exception as error:  # litellm's errors share no base class, and a malformed reply raises IndexError
-            status, headers = getattr(error, "status_code", None), getattr(error, "litellm_response_headers", None)
-            if status == 400 and self._adapt(str(error), parameters):
-                return await self.send(request)
-            return classify(status, with_causes(error), headers or {}, self.route.key_hint)
-        return replace(reply, revision=f"{reply.revision} without temperature") if left_out else reply
+        outcome = await self._complete(request, parameters)
+        if isinstance(outcome, Reply):
+            return replace(outcome, revision=f"{outcome.revision} without temperature") if left_out else outcome
+        if outcome.status == 400 and self._adapt(outcome.message, parameters):
+            return await self.send(request)
+        return classify(*outcome, self.route.key_hint)
 
     async def close(self) -> None:
-        await load_litellm().close_litellm_async_clients()
+        """Its connections belong to the gateway."""
 
-    async def _complete(self, request: Request, parameters: dict[str, Any]) -> Any:
-        return await load_litellm().acompletion(
-            model=self.route.litellm_id,
-            messages=request.messages(self._content(request)),
-            api_base=self.route.endpoint,
-            api_key=self.route.key(),
-            timeout=self.timeout,
-            max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
-            # The host program may have given litellm a cache, or callbacks that send prompts to a logging service.
-            caching=False,
-            **{"no-log": True, **parameters},
-        )
+    async def _complete(self, request: Request, parameters: dict[str, Any]) -> Reply | ProviderFault:
+        route = self.route
+        options = {"messages": request.messages(self._content(request)), "api_base": route.endpoint, **parameters}
+        options["api_key"] = route.key()
+        if route.provider == "ollama_chat":
+            # Ollama would cut a prompt that is too long, and answer 200.
+            options["extra_body"] = {**options.get("extra_body", {}), "truncate": False, "shift": False}
+        arguments = route.provider, self._direct_host, route.model, self.timeout, options, request.prompt
+        outcome: Reply | ProviderFault = await asyncio.wrap_future(call("complete", *arguments))
+        return outcome
 
     def _content(self, request: Request) -> str | list[dict[str, object]]:
         # OpenAI caches by itself. Claude must be told where the prefix ends.
@@ -137,26 +129,19 @@ def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str
     """Ours where the model takes them, and the user's, which it must take."""
     given = dict(settings.parameters)
     if route.provider == "ollama_chat":
-        # Ollama's default context is small, and it cuts longer prompts without a word.
+        # Ollama's default context is small.
         return {"temperature": 0, "num_ctx": context, **given}
 
-    def accepted(**parameters: Any) -> dict[str, Any] | None:
-        try:
-            utils = load_litellm().utils
-            return dict(
-                utils.get_optional_params(
-                    model=route.model, custom_llm_provider=route.provider, drop_params=False, **parameters
-                )
-            )
-        except (load_litellm().BadRequestError, TypeError, ValueError):
-            return None
+    def accepted(**parameters: Any) -> list[str] | None:
+        names: list[str] | None = call("accepted_parameters", route.provider, route.model, parameters).result()
+        return names
 
     if accepted(**given) is None:
         raise ClinjudgeError(
             f"{settings.model} does not take these parameters: {', '.join(given)}. Correct clinjudge.toml."
         )
     ours: dict[str, Any] = {"store": False} if route.provider == "openai" else {}
-    with_zero = accepted(**{"temperature": 0, **given}) or {}
+    with_zero = accepted(**{"temperature": 0, **given}) or []
     # Models take no temperature while they reason.
     if "temperature" in with_zero and "thinking" not in with_zero and given.get("reasoning_effort", "none") == "none":
         ours["temperature"] = 0

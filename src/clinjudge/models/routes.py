@@ -1,16 +1,14 @@
 """What litellm knows of a model id: its provider, endpoint, key and limits."""
 
-import functools
-import logging
 import os
 import re
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.models.gateway.process import call
 from clinjudge.models.settings import ModelSettings
 
 _ENDPOINT_VARIABLES = {
@@ -26,23 +24,6 @@ _KEY_VARIABLES = {
 }
 # Without an endpoint, litellm's OpenAI-compatible routes could fall back on OpenAI's own.
 _SELF_HOSTED = ("azure", "hosted_vllm", "openai_like", "custom_openai", "lm_studio", "litellm_proxy")
-
-
-@functools.cache
-def load_litellm() -> Any:
-    # Otherwise litellm fetches a price list and tokenizers, and loads any .env file that it finds.
-    os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-    # pydantic remarks on the types in litellm and its SDKs, which no user can act on.
-    warnings.filterwarnings("ignore", r"Item '\w+' on TypedDict|Pydantic serializer warnings", UserWarning)
-    # litellm leaves one behind for each request that is cancelled as it starts.
-    warnings.filterwarnings("ignore", r"coroutine '[\w.]*completion\w*' was never awaited", RuntimeWarning)
-    import litellm
-
-    litellm.suppress_debug_info = True
-    # Its log lines can quote prompts and replies.
-    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
-    return litellm
 
 
 @dataclass(frozen=True)
@@ -63,7 +44,7 @@ class Route:
 
     def key(self) -> str | None:
         """Without the line break that a pasted key brings. Tokens in the other variables are left to litellm."""
-        return (os.environ.get(self.key_variables[0], "").strip() or None) if self.key_variables else None
+        return os.environ.get(self.key_hint, "").strip() or None
 
     def setup_problem(self) -> str | None:
         """Checked only when a request is to be sent: dry runs, batch files and stored replies need neither."""
@@ -90,25 +71,9 @@ class Route:
 
 
 def find_route(settings: ModelSettings) -> Route:
-    litellm = load_litellm()
-    provider, _, model = settings.model.partition("/")
-    if provider == "vllm":
-        raise ClinjudgeError(f"Name a model on a vLLM server as hosted_vllm/{model}, and give --api-base.")
-    if not model or provider not in litellm.provider_list:
-        model = settings.model
-        try:
-            provider = litellm.get_llm_provider(model)[1]
-        except litellm.BadRequestError:
-            raise ClinjudgeError(
-                f"'{model}' is not a known judge or model. Use 'local' or a name from clinjudge.toml, "
-                "or put the provider first, "
-                f"as in openai/{model}, anthropic/{model}, ollama_chat/{model} or hosted_vllm/{model}."
-            ) from None
-    provider = "ollama_chat" if provider == "ollama" else provider
-    # `get_model_info` is avoided: it makes up entries for unknown ids, and asks Ollama's default address.
-    family = provider.removesuffix("_chat")
-    listed = litellm.model_cost.get(f"{family}/{model}") or litellm.model_cost.get(model) or {}
-    facts = listed if str(listed.get("litellm_provider")).startswith(family) else {}
+    if settings.model.startswith("vllm/"):
+        raise ClinjudgeError(f"Name a model on a vLLM server as hosted_{settings.model}, and give --api-base.")
+    provider, model, facts = call("look_up", settings.model).result()
     keys = (settings.api_key_env,) if settings.api_key_env else _KEY_VARIABLES.get(provider, ())
     return Route(provider, model, _endpoint(settings, provider), facts, keys)
 

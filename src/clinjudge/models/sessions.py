@@ -31,7 +31,7 @@ class Session:
     def finish(self, gaps: Sequence[Gap]) -> tuple[Status, str | None]:
         """Writes or submits any batch. For a stopped run, says why work is left and what to do next."""
         next_step = self._next_step(gaps)
-        if all(gap.kind == "skipped" for gap in gaps):
+        if not any(gap.leaves_work for gap in gaps):
             return "complete", None
         return "stopped" if next_step else "incomplete", next_step
 
@@ -86,7 +86,10 @@ def open_session(options: ModelOptions, folder: Path) -> Iterator[Session]:
             cleanup.enter_context(connected(options.ray))
             calls.cluster = cleanup.enter_context(closing(Cluster(options.ray_workers, options.ray_cpus)))
         if not options.batch and (left := Ledger(folder).open):
-            calls.warn(f"The batch {left[0].id} is submitted and not collected. Give --batch, or you pay for it twice.")
+            raise ClinjudgeError(
+                f"The batch {left[0].id} is submitted and not collected, so its requests would be paid for twice. Give "
+                f"--batch to collect it, or cancel it at the provider and delete {Ledger(folder).path(left[0])}."
+            )
         yield Session(calls, [import_results(path, calls) for path in options.batch_in], options)
 
 

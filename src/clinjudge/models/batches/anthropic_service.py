@@ -3,16 +3,18 @@
 import json
 from collections.abc import Collection, Iterator
 from typing import Any
+from urllib.parse import quote
 
 from clinjudge.models.batches.ledger import OpenBatch
 from clinjudge.models.batches.results import MALFORMED, NOT_RUN
-from clinjudge.models.batches.service import CLOCK_SLACK_SECONDS, State, explained
+from clinjudge.models.batches.service import CLOCK_SLACK_SECONDS, State, explained, json_lines
 from clinjudge.models.batches.spool import Part, PartLimits
 from clinjudge.models.completions import read_message
 from clinjudge.models.faults import classify
+from clinjudge.models.gateway.process import call
 from clinjudge.models.hosted import HostedModel
+from clinjudge.models.network import http_options
 from clinjudge.models.requests import Failure, Reply, Request
-from clinjudge.models.routes import load_litellm
 
 _STATUSES = {
     "invalid_request_error": 400,
@@ -29,18 +31,15 @@ class AnthropicService:
     limits = PartLimits(100_000, 255_000_000)
 
     def __init__(self, model: HostedModel) -> None:
-        from anthropic import Anthropic
+        from anthropic import Anthropic, DefaultHttpxClient
 
         self._model, self._key_hint = model, model.route.key_hint
         endpoint = model.route.endpoint and model.route.endpoint.rstrip("/").removesuffix("/v1/messages")
-        self._client = Anthropic(api_key=model.route.key(), base_url=endpoint, timeout=model.timeout)
+        http = DefaultHttpxClient(**http_options(endpoint))
+        self._client = Anthropic(api_key=model.route.key(), base_url=endpoint, timeout=model.timeout, http_client=http)
 
     def entry(self, request: Request) -> dict[str, object]:
-        """In litellm's translation, so that it asks what a direct call would."""
-        litellm, body = load_litellm(), self._model.batch_body(request)
-        name, messages = body.pop("model"), body.pop("messages")
-        parameters = litellm.utils.get_optional_params(model=name, custom_llm_provider="anthropic", **body)
-        return {"params": litellm.AnthropicConfig().transform_request(name, messages, parameters, {}, {})}
+        return {"params": call("anthropic_request", self._model.batch_body(request)).result()}
 
     def upload(self, part: Part) -> None:
         return None
@@ -69,9 +68,11 @@ class AnthropicService:
             return State(batch.processing_status == "ended", done, cancelled=batch.cancel_initiated_at is not None)
 
     def results(self, id: str, state: State) -> Iterator[tuple[object, Reply | Failure]]:
+        """From our endpoint. The SDK would follow the batch's `results_url` to any host, with the key."""
         with explained(self._key_hint):
-            for line in self._client.messages.batches.results(id):
-                yield line.custom_id, self._outcome(line.result)
+            path = f"/v1/messages/batches/{quote(id, safe='')}/results"
+            for line in json_lines([self._client.get(path, cast_to=bytes)]):
+                yield line.get("custom_id"), self._outcome(line.get("result"))
 
     def discard(self, batch: OpenBatch, state: State) -> None:
         with explained(self._key_hint):
@@ -83,11 +84,11 @@ class AnthropicService:
 
     def _outcome(self, result: Any) -> Reply | Failure:
         try:
-            if result.type == "errored":
-                error = result.error.error
-                return classify(_STATUSES.get(error.type, 500), str(error.message), {}, self._key_hint)
-            return read_message(result.message) if result.type == "succeeded" else NOT_RUN
-        except (AttributeError, TypeError, ValueError):
+            if result["type"] == "errored":
+                error = result["error"]["error"]
+                return classify(_STATUSES.get(error["type"], 500), str(error.get("message")), {}, self._key_hint)
+            return read_message(result["message"]) if result["type"] == "succeeded" else NOT_RUN
+        except (LookupError, TypeError, ValueError):
             return MALFORMED
 
 

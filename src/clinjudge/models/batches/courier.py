@@ -1,6 +1,5 @@
 """Submits batches, waits for them, and stores what they bring."""
 
-import logging
 import time
 import uuid
 from collections import Counter
@@ -8,6 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.messages import log
 from clinjudge.models.batches.ledger import Ledger, OpenBatch
 from clinjudge.models.batches.results import NOT_RUN
 from clinjudge.models.batches.rounds import Rounds
@@ -17,8 +17,6 @@ from clinjudge.models.calls import Calls
 from clinjudge.models.prices import Prices
 from clinjudge.models.requests import Cause, Failure, Reply, reply_cost
 from clinjudge.text.phrases import counted
-
-log = logging.getLogger(__name__)
 
 FIRST_POLL_SECONDS = 1.0
 _POLL_GROWTH, _MOST_POLL_GROWTH = 1.5, 60

@@ -1,16 +1,16 @@
 """OpenAI's Batch API, through its SDK."""
 
-import json
 import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from clinjudge.models.batches.ledger import OpenBatch
 from clinjudge.models.batches.results import outcome_of
-from clinjudge.models.batches.service import CLOCK_SLACK_SECONDS, QUEUE_FULL, State, explained
+from clinjudge.models.batches.service import CLOCK_SLACK_SECONDS, QUEUE_FULL, State, explained, json_lines
 from clinjudge.models.batches.spool import OPENAI_LIMITS, Part, openai_entry
 from clinjudge.models.faults import classify
 from clinjudge.models.hosted import HostedModel
+from clinjudge.models.network import http_options
 from clinjudge.models.requests import Cause, Failure, Reply, Request
 
 if TYPE_CHECKING:
@@ -23,10 +23,11 @@ class OpenAiService:
     limits = OPENAI_LIMITS
 
     def __init__(self, model: HostedModel) -> None:
-        from openai import OpenAI
+        from openai import DefaultHttpxClient, OpenAI
 
         self._model, self._key_hint = model, model.route.key_hint
-        self._client = OpenAI(api_key=model.route.key(), base_url=model.route.endpoint, timeout=model.timeout)
+        route, http = model.route, DefaultHttpxClient(**http_options(model.route.endpoint))
+        self._client = OpenAI(api_key=route.key(), base_url=route.endpoint, timeout=model.timeout, http_client=http)
 
     def entry(self, request: Request) -> dict[str, object]:
         return openai_entry(self._model.batch_body(request))
@@ -67,9 +68,8 @@ class OpenAiService:
     def results(self, id: str, state: State) -> Iterator[tuple[object, Reply | Failure]]:
         for file in state.files:
             with explained(self._key_hint), self._client.files.with_streaming_response.content(file) as response:
-                for result in map(_decoded, _lines(response.iter_bytes())):
-                    if isinstance(result, dict):
-                        yield result.get("custom_id"), outcome_of(result, self._key_hint)
+                for result in json_lines(response.iter_bytes()):
+                    yield result.get("custom_id"), outcome_of(result, self._key_hint)
 
     def discard(self, batch: OpenBatch, state: State) -> None:
         with explained(self._key_hint):
@@ -87,19 +87,3 @@ class OpenAiService:
         if isinstance(fault, Failure) and fault.cause in (Cause.SETUP, Cause.QUOTA):
             return fault
         return Failure(Cause.REJECTED, f"the service refused the batch ({', '.join(codes) or 'it gave no code'})")
-
-
-def _lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """The SDK's own lines also end at U+2028, which a reply can hold."""
-    rest = b""
-    for chunk in chunks:
-        *whole, rest = (rest + chunk).split(b"\n")
-        yield from whole
-    yield rest
-
-
-def _decoded(line: bytes) -> object:
-    try:
-        return json.loads(line, strict=False)
-    except (ValueError, RecursionError):
-        return None

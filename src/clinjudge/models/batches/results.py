@@ -1,7 +1,6 @@
 """Reads a batch service's results into the stored replies."""
 
 import json
-import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -10,13 +9,12 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import read_text
+from clinjudge.messages import log
 from clinjudge.models.batches.spool import ID_PREFIX
 from clinjudge.models.calls import Calls
 from clinjudge.models.completions import read_completion
 from clinjudge.models.faults import classify
 from clinjudge.models.requests import Cause, Failure, Reply
-
-log = logging.getLogger(__name__)
 
 _OUR_ID = re.compile(rf"{ID_PREFIX}([0-9a-f]{{40}})")
 MALFORMED = Failure(Cause.SERVER, "the result is not a chat completion")

@@ -1,9 +1,11 @@
 """What a provider's batch service does for a run."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import chain
+from typing import Any, Protocol
 
 from clinjudge.models.batches.ledger import OpenBatch
 from clinjudge.models.batches.spool import Part, PartLimits
@@ -67,3 +69,14 @@ def explained(key_hint: str) -> Iterator[None]:
         fault = NOT_FOUND if status == 404 else classify(status, with_causes(error), {}, key_hint)
         refused = Failure(Cause.REJECTED, "the provider's content filter refused it")
         raise ServiceError(fault if isinstance(fault, Failure) else refused) from None
+
+
+def json_lines(chunks: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    """Those that are whole objects. The SDKs' own lines also end at U+2028, which a reply can hold."""
+    rest = b""
+    for chunk in chain(chunks, [b"\n"]):
+        *whole, rest = (rest + chunk).split(b"\n")
+        for line in whole:
+            with suppress(ValueError, RecursionError):
+                if isinstance(found := json.loads(line, strict=False), dict):
+                    yield found

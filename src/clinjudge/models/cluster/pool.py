@@ -1,7 +1,6 @@
 """Keeps a worker on each GPU or share of CPUs, gives each call to the least busy, and replaces those that die."""
 
 import asyncio
-import logging
 import math
 import pickle
 import time
@@ -10,9 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError, ResumableError
+from clinjudge.messages import log
 from clinjudge.models.cluster.worker import Failed, Worker, code_digest
-
-log = logging.getLogger(__name__)
 
 _USUAL_CPUS = 4
 _DEATHS_THAT_STOP = 4
