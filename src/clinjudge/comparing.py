@@ -1,6 +1,5 @@
 """Says which system is better, where it is worse, and how far two judges agree."""
 
-import logging
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
@@ -11,6 +10,7 @@ from clinjudge.comparison.results import COMPARISON_FILE, Comparison
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike
 from clinjudge.files.writing import make_private_folder, replace_together
+from clinjudge.messages import log
 from clinjudge.notes.scored import read_scored_run
 from clinjudge.notes.slices import make_slicers
 from clinjudge.options import check_seed
@@ -20,14 +20,13 @@ from clinjudge.report.page.render import render_page
 from clinjudge.runs.files import REPORT_FILE, SUMMARY_FILE, RunFiles
 from clinjudge.runs.run import Run, run_files
 
-log = logging.getLogger(__name__)
-
 
 def compare(
     *runs: Run | PathLike | Sequence[Run | PathLike],
     baseline: str | None = None,
     by: str | Sequence[str] = (),
     fail_on_regression: bool = False,
+    margin: float | None = None,
     out: PathLike | None = None,
     no_text: bool = False,
     markdown: PathLike | None = None,
@@ -40,7 +39,8 @@ def compare(
     """
     named = [run_files(run) for given in runs for run in (given if isinstance(given, list | tuple) else [given])]  # type: ignore[arg-type]
     outputs, folder = Outputs.read(no_text, markdown, export), None if out is None else Path(out).expanduser()
-    return run_comparison(named, baseline, by, fail_on_regression, folder, outputs, seed).model_dump(mode="json")
+    comparison = run_comparison(named, baseline, by, fail_on_regression, margin, folder, outputs, seed)
+    return comparison.model_dump(mode="json")
 
 
 def run_comparison(
@@ -48,6 +48,7 @@ def run_comparison(
     baseline: str | None,
     by: str | Sequence[str],
     gated: bool,
+    margin: float | None,
     out: Path | None,
     outputs: Outputs,
     seed: int,
@@ -57,13 +58,15 @@ def run_comparison(
     if any(first.is_same(second) for first, second in combinations(named, 2)):
         raise ClinjudgeError("The same run is named twice. Name it once to compare its systems.")
     check_seed(seed)
+    if margin is not None and not (gated and 0 <= margin <= 1):
+        raise ClinjudgeError("--margin takes a share from 0 to 1, such as 0.05, and needs --fail-on-regression.")
     if out and (out / SUMMARY_FILE).exists():
         raise ClinjudgeError(f"--out: {out} is a run's folder, and its report would be replaced. Name another.")
     if out and out.suffix.lower() == ".html":
         raise ClinjudgeError("--out names a folder here, for report.html and comparison.json. Leave '.html' off.")
     runs = [read_scored_run(files) for files in named]
     slicers = make_slicers(by, [note.columns for run in runs for note in run.notes])
-    comparison = compare_runs(runs, slicers, baseline, seed, gated=gated)
+    comparison = compare_runs(runs, slicers, baseline, seed, gated=gated, margin=margin)
     comparison = comparison if outputs.with_text else comparison.without_text()
     for warning in comparison.warnings:
         log.warning("%s", warning)

@@ -17,7 +17,7 @@ from clinjudge.report.outputs import Outputs, Paths
 from clinjudge.report.page.render import render_page
 from clinjudge.runs.files import REPORT_FILE, SUMMARY_FILE, RunFiles
 from clinjudge.runs.run import Run, run_files
-from clinjudge.runs.signature import signature_part
+from clinjudge.runs.signature import seed_of
 from clinjudge.runs.summary import Summary
 
 
@@ -57,7 +57,7 @@ def rewrite_report(
 ) -> Summary:
     """The page keeps the run's own gates, and its slices unless others are given. The summary has only new gates."""
     run = read_scored_run(files)
-    stored, seed = run.summary, int(signature_part(run.summary.signature, "seed") or 0)
+    stored, seed = run.summary, seed_of(run.summary.signature)
     measures = dict.fromkeys(measure for scores in stored.systems.values() for measure in scores)
     gates = read_gates(fail_under, fail_over, measures, stored.systems)
     slicers = make_slicers(by or stored.slices, [note.columns for note in run.notes])

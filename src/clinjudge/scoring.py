@@ -8,6 +8,7 @@ from clinjudge.files.tables import PathLike
 from clinjudge.gates.checking import check_gates
 from clinjudge.job import Data, Job, prepare
 from clinjudge.judge.judging import Judging, open_judging
+from clinjudge.messages import without_ids
 from clinjudge.models.batches.rounds import in_rounds
 from clinjudge.notes.items import Measured
 from clinjudge.notes.pipeline import JudgeNote, judge_notes
@@ -84,7 +85,7 @@ def write_results(job: Job, folder: RunFolder, run: ScoredRun, other_files: Mapp
 def _summarise(job: Job, judging: Judging, results: Results) -> Summary:
     judge, calls, gaps = judging.judge, judging.calls, results.gaps()
     for warning in results.warnings():
-        calls.warn(warning)
+        calls.warn(without_ids(warning))
     status, stopped = judging.finish(gaps)
     return Summary(
         format=FORMAT,

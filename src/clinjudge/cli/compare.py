@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from clinjudge.cli.options import AsJson, By, Export, Markdown, NoText
-from clinjudge.cli.outcome import exit_for_gates, print_json, say_where
+from clinjudge.cli.options import AsJson, By, Export, Markdown, NoText, ShowText
+from clinjudge.cli.outcome import exit_for_gates, may_quote, print_json, say_where
 
 
 def command(
@@ -16,10 +16,17 @@ def command(
     baseline: Annotated[str | None, Option(metavar="SYSTEM", help="Compare every other system with this one.")] = None,
     by: By = None,
     fail_on_regression: Annotated[
-        bool, Option("--fail-on-regression", help="Exit with 1 if a system is clearly worse than its baseline.")
+        bool, Option("--fail-on-regression", help="Exit with 1 if a system is worse than its baseline.")
     ] = False,
+    margin: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE", help="The largest loss that passes.  [default: 0.04, and up to 0.12 on a noisy figure]"
+        ),
+    ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The report's folder.  [default: runs/RUN-compare]")] = None,
     no_text: NoText = False,
+    show_text: ShowText = False,
     markdown: Markdown = None,
     export: Export = None,
     seed: Annotated[int, Option(metavar="N", help="Seeds the permutation tests and the intervals.")] = 0,
@@ -37,10 +44,10 @@ def command(
     folder = (
         out.expanduser() if out else default_folder("+".join(run.folder.resolve().name for run in named), "compare")
     )
-    comparison = run_comparison(named, baseline, by or (), fail_on_regression, folder, outputs, seed)
+    comparison = run_comparison(named, baseline, by or (), fail_on_regression, margin, folder, outputs, seed)
     if as_json:
         print_json(comparison.model_dump(mode="json"))
     else:
-        print_comparison(comparison)
+        print_comparison(comparison if may_quote(show_text) else comparison.without_text())
         say_where(folder / REPORT_FILE, outputs)
     exit_for_gates(comparison.gates, shown=not as_json)

@@ -26,7 +26,13 @@ def systems_within(run: ScoredRun, slicers: Sequence[Slicer], seed: int) -> list
 
 
 def compare_runs(
-    runs: Sequence[ScoredRun], slicers: Sequence[Slicer], baseline: str | None, seed: int, *, gated: bool
+    runs: Sequence[ScoredRun],
+    slicers: Sequence[Slicer],
+    baseline: str | None,
+    seed: int,
+    *,
+    gated: bool,
+    margin: float | None,
 ) -> Comparison:
     entrants, named = entrants_of(runs), dict(zip(run_names(runs), runs, strict=True))
     if len(entrants) < 2:
@@ -50,7 +56,7 @@ def compare_runs(
         ],
         pairs=pairs,
         judges=judges,
-        gates=list(regression_gates(pairs, pairings, entrants, baseline)) if gated else [],
+        gates=list(regression_gates(pairs, pairings, entrants, baseline, margin)) if gated else [],
         warnings=[*warnings, *_unfinished(named)],
     )
 

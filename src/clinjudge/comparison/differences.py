@@ -12,7 +12,7 @@ from clinjudge.metrics.paired import ALPHA, Paired, permutation_tests
 from clinjudge.notes.items import VERACITY
 from clinjudge.notes.scored import ScoredNote
 from clinjudge.notes.scores import OTHER_SECTIONS
-from clinjudge.notes.shares import Counts, Share, shares_of
+from clinjudge.notes.shares import EMPTY_NOTES, Counts, Share, shares_of
 from clinjudge.notes.slices import BLANK, Slicer
 
 _FEWEST_WITH_A_SECTION = 5
@@ -64,9 +64,14 @@ def compare_pairs(pairings: Sequence[Pairing], slicers: Sequence[Slicer], seed: 
     return pairs
 
 
+def overall_figures(pairing: Pairing) -> list[tuple[Share, Paired]]:
+    rows = {first.id: row for row, (first, _) in enumerate(pairing.notes)}
+    return [(test.share, test.paired) for test in _overall_tests(pairing, rows)]
+
+
 def _overall_tests(pairing: Pairing, rows: Mapping[str, int]) -> Iterator[_Test]:
     for measure, notes in pairing.by_measure.items():
-        for share in shares_of(measure):
+        for share in _shares(measure, notes):
             if paired := _paired(share, notes, rows):
                 yield _Test(pairing, share, paired)
 
@@ -78,7 +83,7 @@ def _detailed_tests(pairing: Pairing, slicers: Sequence[Slicer], rows: Mapping[s
             for pair in notes:
                 sliced[_slice(slicer, pair)].setdefault(measure, []).append(pair)
         for value, by_measure in sliced.items():
-            for share in (share for measure in by_measure for share in shares_of(measure)):
+            for share in (share for measure, notes in by_measure.items() for share in _shares(measure, notes)):
                 if paired := _paired(share, by_measure[share.measure], rows):
                     yield _Test(pairing, share, paired, (slicer.column, value))
     for measure, notes in pairing.by_measure.items():
@@ -95,12 +100,24 @@ def _slice(slicer: Slicer, pair: NotePair) -> str:
     return _MIXED if len(values) > 1 else next(iter(values), BLANK)
 
 
+def _shares(measure: str, notes: Sequence[NotePair]) -> list[Share]:
+    has_empty = measure == VERACITY and any(note.is_empty for pair in notes for note in pair)
+    return shares_of(measure) + [EMPTY_NOTES] * has_empty
+
+
 def _paired(share: Share, notes: Sequence[NotePair], rows: Mapping[str, int], section: str = "") -> Paired | None:
     def counts(note: ScoredNote) -> tuple[float, float]:
         counted = note.tallies[share.measure]
         return share.of(counted.sections.get(section, Counts()) if section else counted.counts)
 
-    first, second = (np.array([counts(pair[side]) for pair in notes], dtype=float) for side in (0, 1))
+    def held_against(own: ScoredNote, other: ScoredNote) -> tuple[float, float]:
+        """Writing nothing must not pay: an empty note fails every fact, and is spared no contradiction."""
+        if share.measure != VERACITY or share == EMPTY_NOTES or not own.is_empty:
+            return counts(own)
+        part, whole = (0, 0) if other.is_empty else counts(other)
+        return part if share.lower_is_better else 0, whole
+
+    first, second = (np.array([held_against(p[side], p[1 - side]) for p in notes], dtype=float) for side in (0, 1))
     if not (first[:, 1].any() and second[:, 1].any()):
         return None
     return Paired(first, second, np.array([rows[note.id] for note, _ in notes]))

@@ -98,8 +98,9 @@ def _pair_measure(measure: str, pairing: Pairing) -> None:
         f"Left out of {measure}, since {why}: {counted(n, pairing.nouns.encounter)}." for why, n in left_out.items()
     ]
     sides = zip((pairing.baseline, pairing.candidate), zip(*kept, strict=True), strict=False)
-    if empty := [side.name for side, notes in sides if not any(n.tallies[measure].counts["judged"] for n in notes)]:
-        pairing.not_compared[measure] = f"the notes of {listed(empty)} have nothing to score"
+    silent = [side.name for side, notes in sides if not any(n.tallies[measure].counts["judged"] for n in notes)]
+    if silent and (measure != VERACITY or len(silent) > 1):  # there, an empty note is held against its partner
+        pairing.not_compared[measure] = f"the notes of {listed(silent)} have nothing to score"
     elif kept:
         pairing.by_measure[measure] = kept
 
@@ -112,8 +113,8 @@ def _doubts(pairing: Pairing) -> Iterator[str]:
         if any(note["skipped"] for note in counts):
             yield f"The comparison of {measure} is partial, since the judge skipped some questions."
     for side, entrant in enumerate((pairing.baseline, pairing.candidate)):
-        if VERACITY in pairing.by_measure and (empty := sum(not pair[side].words for pair in pairing.notes)):
-            yield f"{entrant.name} has {counted(empty, 'empty note')}. An empty note invents nothing."
+        if VERACITY in pairing.by_measure and (empty := sum(pair[side].is_empty for pair in pairing.notes)):
+            yield f"{entrant.name} has {counted(empty, 'empty note')}. Each fails as many facts as the other note has."
     signatures = [entrant.run.summary.signature for entrant in (pairing.baseline, pairing.candidate)]
     for part, what in (("clinjudge", "versions of clinjudge"), ("revision", "revisions of the judge")):
         if len(found := dict.fromkeys(filter(None, (signature_part(s, part) for s in signatures)))) > 1:

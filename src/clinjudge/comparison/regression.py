@@ -1,20 +1,46 @@
-"""`--fail-on-regression`. It fails on a clear loss, and wherever a loss could be hidden."""
+"""`--fail-on-regression`. It fails on a loss that is clear or large, and wherever a loss could be hidden."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from clinjudge.comparison.conclusions import label
+from clinjudge.comparison.differences import overall_figures
 from clinjudge.comparison.entrants import Entrant, by_judge
 from clinjudge.comparison.pairing import Pairing, same_basis
 from clinjudge.comparison.results import Pair
-from clinjudge.metrics.paired import fewest_encounters
+from clinjudge.metrics.paired import Paired
+from clinjudge.notes.items import VERACITY
+from clinjudge.notes.scores import Tally
 from clinjudge.runs.summary import GateResult
 from clinjudge.text.phrases import counted, listed, signed
 
 _GATE = "no regression"
+LEAST_MARGIN, WIDEST_MARGIN = 0.04, 0.12
+_SPREADS = 3
+_ROUNDING = 1e-9
+
+
+def default_margin(paired: Paired, *, lower_is_better: bool) -> float:
+    """The least one, unless the figure also moves the other way, which shows how far it moves by chance.
+
+    Between equal systems, gains and losses are alike. So the gains give the spread, and no loss widens its margin.
+    """
+    gains = (paired.contributions() * (-1 if lower_is_better else 1)).clip(min=0)
+    return min(max(_SPREADS * math.sqrt(2 * float(gains @ gains)), LEAST_MARGIN), WIDEST_MARGIN)
+
+
+def passed_margin(paired: Paired, margin: float | None, *, lower_is_better: bool) -> float | None:
+    """The margin that the candidate's loss goes beyond, if it does."""
+    allowed = default_margin(paired, lower_is_better=lower_is_better) if margin is None else margin
+    return allowed if paired.difference * (1 if lower_is_better else -1) > allowed + _ROUNDING else None
 
 
 def regression_gates(
-    pairs: Sequence[Pair], pairings: Sequence[Pairing], entrants: Sequence[Entrant], baseline: str | None
+    pairs: Sequence[Pair],
+    pairings: Sequence[Pairing],
+    entrants: Sequence[Entrant],
+    baseline: str | None,
+    margin: float | None,
 ) -> Iterator[GateResult]:
     if len(by_judge(entrants)) > 1:
         reason = "the runs have different judges, so their scores cannot show one"
@@ -24,20 +50,28 @@ def regression_gates(
     for entrant in (entrant for entrant in entrants if entrant not in paired and baseline is None):
         reason = "no later run has this system. Score it, or choose with --baseline"
         yield GateResult(gate=_GATE, system=entrant.name, passed=False, value=None, reason=reason)
-    tests = sum(len(pair.differences) for pair in pairs)
     for pair, pairing in zip(pairs, pairings, strict=True):
-        faults = "; ".join(_faults(pair, pairing))
-        reason = faults or "no figure is clearly worse"
-        if not faults and not pairing.identical and pair.encounters < fewest_encounters(tests):
-            reason += f", though {counted(pair.encounters, pair.nouns.encounter)} may be too few for any loss to show"
+        faults = "; ".join([*_losses(pair, pairing, margin), *_blind_spots(pair, pairing)])
+        reason = faults or "no figure is clearly worse, or has lost more than its margin"
         gate = f"{_GATE} from {pair.baseline}"
         yield GateResult(gate=gate, system=pair.candidate, passed=not faults, value=None, reason=reason)
 
 
-def _faults(pair: Pair, pairing: Pairing) -> Iterator[str]:
-    note, transcript, encounter = pair.nouns
+def _losses(pair: Pair, pairing: Pairing, margin: float | None) -> Iterator[str]:
     if worse := [f"{label(d)} ({signed(d.difference)})" for d in pair.differences if d.outcome == "worse"]:
         yield f"it is worse on {listed(worse)}"
+    # Between the same notes, a difference is the judge's. Given facts can differ where the notes do not.
+    if pairing.identical and all(own.bases.get(VERACITY) != "given" for _, own in pairing.notes):
+        return
+    for found, (share, paired) in zip(pair.differences, overall_figures(pairing), strict=True):
+        passed = passed_margin(paired, margin, lower_is_better=share.lower_is_better)
+        if passed is not None and found.outcome != "worse":
+            allowed = passed * (share.span[1] - share.span[0])
+            yield f"the loss on {share.label} ({signed(found.difference)}) is over the margin of {allowed:.2g}"
+
+
+def _blind_spots(pair: Pair, pairing: Pairing) -> Iterator[str]:
+    note, transcript, encounter = pair.nouns
     if not pair.differences:
         yield "nothing could be compared"
     for measure, why in pair.not_compared.items():
@@ -58,3 +92,10 @@ def _faults(pair: Pair, pairing: Pairing) -> Iterator[str]:
         )
         if unjudged:
             yield f"{measure} is not wholly judged in {counted(unjudged, encounter)}"
+        unnamed = sum(_names_no_fault(own) > _names_no_fault(earlier) for earlier, own in tallies)
+        if unnamed and not pairing.identical:
+            yield f"the judge did not say whether a new error is a contradiction in {counted(unnamed, encounter)}"
+
+
+def _names_no_fault(note: Tally) -> bool:
+    return bool(note.counts["fault unnamed"])

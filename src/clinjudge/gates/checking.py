@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from statistics import fmean
 
 from clinjudge.gates.naming import AGREEMENT, ENDS, Gate
 from clinjudge.notes.items import HEALTHBENCH
@@ -42,8 +43,9 @@ def _check(gate: Gate, summary: Summary, notes: Sequence[ScoredNote]) -> Iterato
         value = getattr(score, name)
         value = value[ENDS.index(end)] if end and value else value
         counts = [getattr(tally, gate.parts).get(part, Counts()) if part else tally.counts for tally in tallies]
-        worst = None if value is None else value + _worst_shift(gate, name, score, counts)
-        yield _result(gate, system, value, worst, _obstacle(whole, NOUNS[summary.kind].note))
+        empty = [bool(tally.counts["empty"]) for tally in tallies]
+        worst = None if value is None else value + _worst_shift(gate, name, score, counts, empty)
+        yield _result(gate, system, value, worst, _obstacle(whole, NOUNS[summary.kind].note), sum(empty))
 
 
 def _run_figure(path: str, summary: Summary) -> float | None:
@@ -68,18 +70,20 @@ def _obstacle(score: SystemScore, noun: str) -> str | None:
     return None
 
 
-def _worst_shift(gate: Gate, field: str, score: Score, notes: Sequence[Counts]) -> float:
-    """How far the figure would move if every unjudged item went the wrong way. An interval moves with its share."""
+def _worst_shift(gate: Gate, field: str, score: Score, notes: Sequence[Counts], empty: Sequence[bool]) -> float:
+    """How far the figure would move if every unjudged item and every empty note went the wrong way.
+
+    An empty note weighs as much as an average one. An interval moves with its share.
+    """
     total = _signed_sum(notes)
     share = next((s for s in shares_of(gate.measure or "") if field in (s.figure, s.interval_field)), None)
     if share is None:
-        unsure = total["total"] - total["judged"] + total["fault unnamed"] * (field == "contradicted")
+        unsure = total["total"] - total["judged"] + total["fault unnamed"] * (field == "contradicted") + sum(empty)
         return unsure if field in _FAULT_COUNTS and not gate.under else 0
     if share.figure == NOTES_CONTRADICTED:
-        with_facts = [counts for counts in notes if counts["total"]]
-        suspect = sum(bool(c["contradicted"] or c["fault unnamed"] or c["judged"] < c["total"]) for c in with_facts)
-        worst = suspect / len(with_facts)
-    elif total["judged"] == total["total"] or share.measure == HEALTHBENCH:
+        known = [(c, is_empty) for c, is_empty in zip(notes, empty, strict=True) if c["total"] or is_empty]
+        worst = sum(is_empty or _may_be_contradicted(counts) for counts, is_empty in known) / len(known)
+    elif (total["judged"] == total["total"] and not any(empty)) or share.measure == HEALTHBENCH:
         return 0  # where HealthBench lacks a verdict the answer is unjudged, and the gate fails for that
     elif share.counts_points(total):
         worst = max(total["earned"] + total["at risk" if gate.under else "at stake"], 0) / (
@@ -87,8 +91,12 @@ def _worst_shift(gate: Gate, field: str, score: Score, notes: Sequence[Counts]) 
         )
     else:
         (passed, judged), asked = share.of(total), total["critical total" if share.figure == "critical" else "total"]
-        worst = (passed + (asked - judged) * (not gate.under)) / asked
+        worst = (passed + (asked - judged) * (not gate.under)) / asked * (1 - fmean(empty) * gate.under)
     return float(share.shown(worst) - getattr(score, share.figure))
+
+
+def _may_be_contradicted(note: Counts) -> bool:
+    return bool(note["contradicted"] or note["fault unnamed"] or note["judged"] < note["total"])
 
 
 def _signed_sum(notes: Sequence[Counts]) -> Counts:
@@ -100,16 +108,20 @@ def _signed_sum(notes: Sequence[Counts]) -> Counts:
 
 
 def _result(
-    gate: Gate, system: str | None, value: float | None, worst: float | None, obstacle: str | None
+    gate: Gate, system: str | None, value: float | None, worst: float | None, obstacle: str | None, empty: int = 0
 ) -> GateResult:
     worst = None if worst is None else round(worst, _DIGITS)
+    against = f"{counted(empty, 'empty note')} and any unjudged items" if empty else "the unjudged items"
     if value is None or worst is None:
-        passed, reason = False, obstacle or "the figure has no value"
+        passed, reason = (
+            False,
+            obstacle or f"the figure has no value{f' ({empty:,} of the notes are empty)' * bool(empty)}",
+        )
     else:
         passed = not obstacle and (worst >= gate.limit if gate.under else worst <= gate.limit)
         reason = f"it is {_shown(value, gate.limit)}"
         if worst != round(value, _DIGITS):
-            reason += f", or {_shown(worst, gate.limit)} with the unjudged items counted against it"
+            reason += f", or {_shown(worst, gate.limit)} with {against} counted against it"
         reason += f", but {obstacle}" if obstacle else ""
     return GateResult(gate=str(gate), system=system, passed=passed, value=worst, reason=reason)
 

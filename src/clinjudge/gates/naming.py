@@ -8,13 +8,21 @@ from typing import TypeAlias
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.notes.items import ACCURACY
 from clinjudge.notes.scores import system_score
-from clinjudge.notes.shares import NOTES_CONTRADICTED, Share, shares_of
+from clinjudge.notes.shares import NOTES_CONTRADICTED, NOTES_EMPTY, Share, shares_of
 from clinjudge.runs.summary import Agreement, Score, Spend
 
 Limits: TypeAlias = str | Iterable[str] | Mapping[str, float]
 
 USAGE, AGREEMENT = "usage", "agreement"
-_LOWER_IS_BETTER = (NOTES_CONTRADICTED, "contradicted", "unsupported", "unanswered", "calibration_error", "drop")
+_LOWER_IS_BETTER = (
+    NOTES_CONTRADICTED,
+    NOTES_EMPTY,
+    "contradicted",
+    "unsupported",
+    "unanswered",
+    "calibration_error",
+    "drop",
+)
 _CHOICE_FIGURES = ("macro", "unanswered", "calibration_error", "drop")
 ENDS = ("low", "high")
 
@@ -75,7 +83,9 @@ def _gate(text: str, under: bool, measures: Collection[str], systems: Collection
         raise ClinjudgeError(f"this run has no such measure. Choose from: {', '.join(measures)}.")
 
     section, figure = _section_and_figure(rest, measure)
-    is_share = figure in (share.figure for share in shares_of(measure)) or figure.endswith((*ENDS, *_CHOICE_FIGURES))
+    is_share = figure in (share.figure for share in shares_of(measure)) or figure.endswith(
+        (*ENDS, *_CHOICE_FIGURES, NOTES_EMPTY)
+    )
     low, high = Share(measure).span
     if limit < 0 or (is_share and not low <= limit <= high):
         raise ClinjudgeError(f"this figure runs from {low} to {high}." if is_share else "no figure is negative.")

@@ -8,6 +8,7 @@ from clinjudge.files.columns import Columns, Row, cell_text
 from clinjudge.files.tables import IN_MEMORY, Table, read_table, table_path
 from clinjudge.hashing import digest
 from clinjudge.judge.questions import Fact
+from clinjudge.messages import quoted_id
 from clinjudge.rubrics.checklists import ChecklistItem, items_in_cell
 from clinjudge.sources.cells import text_of
 from clinjudge.sources.fhir import as_rows
@@ -65,7 +66,7 @@ def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str 
                 problems.append(str(error))
                 continue
             if (first := notes.setdefault((note.id, note.system), note)) is not note:
-                same = f"id '{note.id[:60]}'" if row.name("id") else "transcript, and no id"
+                same = f"id {quoted_id(note.id)}" if row.name("id") else "transcript, and no id"
                 problems.append(
                     f"{note.place}: the same system and the same {same} as {first.place}. "
                     "Give each note its own id, or name its generator in a 'system' column."

@@ -18,6 +18,8 @@ GROUPS = (
     "Wrong or missing answers",
     "Lesser findings",
 )
+EMPTY_SEVERITY = 85
+"""Of a whole note with no clinical content."""
 _SEVERITY = {
     "Contradicted": 90,
     "Missed, critical": 80,

@@ -11,6 +11,7 @@ from clinjudge.notes.recall import measure_recall
 from clinjudge.notes.similarity import metric_items
 from clinjudge.notes.veracity import measure_veracity
 from clinjudge.tasks import in_turn, together
+from clinjudge.text.empty import is_empty_note
 from clinjudge.text.notes import note_segments
 
 OnJudged = Callable[[int, dict[str, Measured]], None]
@@ -39,7 +40,7 @@ async def judge_notes(plan: Plan, judge: Judge, on_judged: OnJudged, judge_one: 
 
 
 async def _judge_note(note: Note, plan: Plan, judge: Judge) -> dict[str, Measured]:
-    sentences = note_segments(note.text)
+    sentences = [] if is_empty_note(note.text, f"{note.transcript} {note.reference}") else note_segments(note.text)
 
     async def measure(name: str) -> Measured:
         if name == RECALL:

@@ -61,13 +61,15 @@ class Plan:
     def warnings(self) -> list[str]:
         """What a reader of the scores should know about the input."""
         found = []
-        if empty := [note for note in self.notes if not note.text]:
-            found.append(f"{_some(empty)} empty. An empty note has recall 0, style 0 and no veracity.")
+        if VERACITY not in self.measures and (empty := [note for note in self.notes if not note.text]):
+            found.append(f"{some_notes(empty)} empty. An empty note scores 0.")  # veracity counts them itself
         transcripts: dict[str, str] = {}
         if differing := [
             n for n in self.notes if transcripts.setdefault(n.id, n.transcript).split() != n.transcript.split()
         ]:
-            found.append(f"{_some(differing)} judged against another transcript than an earlier note with the same id.")
+            found.append(
+                f"{some_notes(differing)} judged against another transcript than an earlier note with the same id."
+            )
         if len(set(Counter(note.system for note in self.notes).values()) | {len(transcripts)}) > 1:
             found.append(
                 "The systems' notes are not all of the same encounters, so their scores are not like for like."
@@ -116,7 +118,7 @@ def _require_what_it_sees(notes: Sequence[Note], rubric: Rubric) -> None:
         lacking = [note for note in notes if not getattr(note, source)]
         if lacking and any(source in criterion.sees for criterion in rubric.criteria):
             raise ClinjudgeError(
-                f"{_some(lacking)} without a {source}, and the rubric '{rubric.name}' shows it to the judge. "
+                f"{some_notes(lacking)} without a {source}, and the rubric '{rubric.name}' shows it to the judge. "
                 f"Add a '{source}' column, fill it in, or change the rubric's 'judge sees'."
             )
 
@@ -150,5 +152,5 @@ def _require_transcripts(notes: Sequence[Note], others: Sequence[str]) -> None:
     raise_problems([f"{note.place}: the transcript is missing. Add it, {without}." for note in lacking])
 
 
-def _some(notes: Sequence[Note]) -> str:
+def some_notes(notes: Sequence[Note]) -> str:
     return f"The note at {notes[0].place} is" if len(notes) == 1 else f"{len(notes)} notes, from {notes[0].place}, are"

@@ -1,12 +1,13 @@
 """Gathers a run's results as its notes are judged."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Literal
 
 from clinjudge.judge.questions import Unjudged, Verdict
 from clinjudge.metrics.agreement import AgreementTally
 from clinjudge.notes.items import Measured, verdict_records
-from clinjudge.notes.plan import Plan
+from clinjudge.notes.plan import Plan, some_notes
 from clinjudge.notes.scored import ScoredNote, scored_note
 from clinjudge.notes.scores import note_score
 from clinjudge.runs.index import JudgedNote
@@ -58,10 +59,9 @@ class Results:
             errors=errors,
             **({"images": note.images} if note.images else {}),
         )
-        judged = JudgedNote(record, verdicts)
         skipped = [m for m, found in by_measure.items() if isinstance(found, Unjudged) and found.kind == "skipped"]
-        self._scored[position] = scored_note(position, judged, skipped)
-        return judged
+        self._scored[position] = scored = scored_note(position, JudgedNote(record, verdicts), skipped)
+        return JudgedNote(record.model_copy(update={"empty": True}) if scored.is_empty else record, verdicts)
 
     def notes(self) -> list[ScoredNote]:
         return [self._scored[position] for position in range(len(self._plan.notes))]
@@ -69,13 +69,14 @@ class Results:
     def agreement(self) -> dict[str, Agreement]:
         return {measure: found for measure in self._plan.measures if (found := self._agreement[measure].result())}
 
-    def warnings(self) -> list[str]:
-        if not self._faults_unnamed:
-            return []
-        return [
-            f"The judge named no fault for {self._faults_unnamed} of the facts that it refused. They count as "
-            "unsupported, so the share of notes with a contradiction may be too low."
-        ]
+    def warnings(self) -> Iterator[str]:
+        if empty := [self._plan.notes[note.position] for note in self.notes() if note.is_empty]:
+            yield f"{some_notes(empty)} empty, or without clinical content. That counts against every gate."
+        if self._faults_unnamed:
+            yield (
+                f"The judge named no fault for {self._faults_unnamed} of the facts that it refused. The scores count "
+                "them as unsupported, and gates as contradicted."
+            )
 
     def gaps(self) -> list[Gap]:
         return [

@@ -8,13 +8,16 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.hashing import digest
-from clinjudge.notes.findings import finding_group, severity
-from clinjudge.notes.items import DRAFTED_CHECKLIST, KEY, METRIC, OPEN, RULES
+from clinjudge.notes.empty import counts_as_empty
+from clinjudge.notes.findings import EMPTY_SEVERITY, finding_group, severity
+from clinjudge.notes.items import DRAFTED_CHECKLIST, KEY, METRIC, OPEN, RULES, VERACITY
 from clinjudge.notes.scores import Tally, system_score, tally
+from clinjudge.notes.shares import EMPTY_NOTES
 from clinjudge.runs.files import REBUILD, RunFiles
 from clinjudge.runs.index import JudgedNote, NoteIndex
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.run import read_summary
+from clinjudge.runs.signature import seed_of
 from clinjudge.runs.summary import Summary, Systems
 from clinjudge.text.words import CJK
 
@@ -38,6 +41,10 @@ class ScoredNote:
     bases: Mapping[str, str]
     """By measure, what the note was judged against. Absent where it has no items."""
 
+    @property
+    def is_empty(self) -> bool:
+        return VERACITY in self.tallies and bool(self.tallies[VERACITY].counts["empty"])
+
 
 @dataclass(frozen=True, eq=False)
 class ScoredRun:
@@ -51,6 +58,7 @@ class ScoredRun:
 def scored_note(position: int, judged: JudgedNote, skipped: Collection[str]) -> ScoredNote:
     """`skipped`: the measures whose entry in the note's `errors` is no failure."""
     note, by_measure = judged.note, judged.by_measure()
+    empty = note.empty or counts_as_empty(note, by_measure.get(VERACITY, ()))
     found = [record for record in judged.verdicts if severity(record)]
     return ScoredNote(
         position,
@@ -58,8 +66,11 @@ def scored_note(position: int, judged: JudgedNote, skipped: Collection[str]) -> 
         note.system,
         note.columns,
         words=len(_WORD.findall(note.note)),
-        tallies={m: tally(records, failed=m in note.errors, skipped=m in skipped) for m, records in by_measure.items()},
-        severity=max(map(severity, found), default=0),
+        tallies={
+            m: tally(records, failed=m in note.errors, skipped=m in skipped, empty=empty and m == VERACITY)
+            for m, records in by_measure.items()
+        },
+        severity=EMPTY_SEVERITY if empty else max(map(severity, found), default=0),
         findings=Counter(map(finding_group, found)),
         text=digest(note.note),
         transcript=_text_digest(note.transcript) if note.transcript else None,
@@ -88,7 +99,18 @@ def read_scored_run(files: RunFiles) -> ScoredRun:
         judged = index.load(position)
         notes.append(scored_note(position, judged, [m for m, why in judged.note.errors.items() if (m, why) in skips]))
     _require_whole(folder, summary, notes)
-    return ScoredRun(folder, summary, notes, index.load)
+    return ScoredRun(folder, _with_empty_notes(summary, notes), notes, index.load)
+
+
+def _with_empty_notes(summary: Summary, notes: Sequence[ScoredNote]) -> Summary:
+    """The first release stored no figure for them."""
+    if all(own[VERACITY].notes_empty is not None for own in summary.systems.values() if VERACITY in own):
+        return summary
+    systems = {system: dict(own) for system, own in summary.systems.items()}
+    for system, own in system_scores(notes, seed_of(summary.signature), by_section=False).items():
+        figures = own[VERACITY].model_dump(include={EMPTY_NOTES.figure, EMPTY_NOTES.interval_field})
+        systems[system][VERACITY] = systems[system][VERACITY].model_copy(update=figures)
+    return summary.model_copy(update={"systems": systems})
 
 
 def _require_whole(folder: Path, summary: Summary, notes: Sequence[ScoredNote]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from clinjudge.metrics.intervals import clustered_interval, points_interval, wilson_interval
 from clinjudge.notes.items import HEALTHBENCH, KEY, RECALL, VERACITY
-from clinjudge.notes.shares import NOTES_CONTRADICTED, OWN_MEASURES, POINT, Counts, Share, shares_of
+from clinjudge.notes.shares import EMPTY_NOTES, NOTES_CONTRADICTED, OWN_MEASURES, POINT, Counts, Share, shares_of
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.summary import Interval, Score, SystemScore
 from clinjudge.text.headings import is_generic_heading
@@ -33,7 +33,9 @@ class Tally:
     skipped: bool
 
 
-def tally(records: Sequence[VerdictRecord], *, failed: bool = False, skipped: bool = False) -> Tally:
+def tally(
+    records: Sequence[VerdictRecord], *, failed: bool = False, skipped: bool = False, empty: bool = False
+) -> Tally:
     """`failed` or `skipped`: why the note has no items."""
     counts, sections, tags, criteria = Counts(), dict[str, Counts](), dict[str, Counts](), dict[str, Counts]()
     for record in records:
@@ -45,6 +47,7 @@ def tally(records: Sequence[VerdictRecord], *, failed: bool = False, skipped: bo
             tags.setdefault(tag, Counter()).update(marks)
         if record.origin == "rubric" and record.measure not in OWN_MEASURES:
             criteria[record.item] = _shared_counts(tuple(_marks(record)), record.value)
+    counts.update(["empty"] * empty)
     judged = not (failed or skipped)
     if counts["total"] or counts["skipped"]:
         whole = records[0].measure != HEALTHBENCH or counts["judged"] == counts["total"]
@@ -81,7 +84,8 @@ def system_score(measure: str, notes: Sequence[Tally], seed: int, *, by_section:
     figures = _figures(measure, [note.counts for note in notes], over_encounters)
     judged, skipped = [note for note in notes if note.judged], sum(note.skipped for note in notes)
     if measure == VERACITY:
-        figures |= _with_interval(Share(measure, NOTES_CONTRADICTED), [n.counts for n in notes], over_encounters)
+        for share in (Share(measure, NOTES_CONTRADICTED), EMPTY_NOTES):
+            figures |= _with_interval(share, [note.counts for note in notes], over_encounters)
         figures["facts_per_note"] = pooled([(note.counts["total"], 1) for note in judged])
     if measure == RECALL:
         figures["sources"] = dict(Counter(note.origin for note in notes if note.origin))

@@ -11,10 +11,10 @@ Counts = Counter[str]
 POINT = 1_000_000
 """Points are counted in millionths, so that their sums do not depend on the order of the notes."""
 
-NOTES_CONTRADICTED = "notes_contradicted"
+NOTES_CONTRADICTED, NOTES_EMPTY = "notes_contradicted", "notes_empty"
 OWN_MEASURES = (RECALL, STYLE, VERACITY, OPEN, RULES, HEALTHBENCH, CONSISTENCY, EXACT_MATCH, AVERAGE, *METRICS)
 """Any other can be a user's rubric, even "accuracy"."""
-_LABELS = {"strict": "strict veracity", NOTES_CONTRADICTED: "notes with a contradiction"}
+_LABELS = {"strict": "strict veracity", NOTES_CONTRADICTED: "notes with a contradiction", NOTES_EMPTY: "empty notes"}
 _NAMES = {
     OPEN: "score (1 to 10)",
     RULES: "rules met",
@@ -39,7 +39,7 @@ class Share:
 
     @property
     def lower_is_better(self) -> bool:
-        return self.figure == NOTES_CONTRADICTED
+        return self.figure in (NOTES_CONTRADICTED, NOTES_EMPTY)
 
     @property
     def interval_field(self) -> str:
@@ -65,6 +65,8 @@ class Share:
         if self.figure == NOTES_CONTRADICTED:
             # An empty note contradicts nothing, and would flatter the share.
             return min(note["contradicted"], 1), min(note["judged"], 1)
+        if self.figure == NOTES_EMPTY:
+            return note["empty"], 1
         if self.figure == "critical":
             return note["critical passed"], note["critical judged"]
         if self.measure == HEALTHBENCH:
@@ -77,6 +79,10 @@ class Share:
         if self.counts_points(note):
             return note["earned"] / POINT, note["possible"] / POINT
         return note["not refuted" if self == Share(VERACITY) else "passed"], note["judged"]
+
+
+EMPTY_NOTES = Share(VERACITY, NOTES_EMPTY)
+"""It stands apart from `shares_of`, since it is shown and compared only where a note is empty."""
 
 
 def is_reserved(name: str) -> bool:

@@ -6,6 +6,7 @@ from clinjudge.judge.questions import YES_UNCLEAR_NO, Brief, Fact, Judge, Questi
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.facts import distinct_facts, fact_key
 from clinjudge.notes.items import Item, Measured
+from clinjudge.text.empty import says_nothing
 from clinjudge.text.segment import Segment
 from clinjudge.text.transcripts import context_segments, transcript_segments
 
@@ -44,7 +45,9 @@ async def measure_veracity(note: Note, sentences: Sequence[Segment], judge: Judg
 async def _facts(note: Note, sentences: Sequence[Segment], judge: Judge) -> Sequence[Fact] | Unjudged:
     if note.facts is not None:
         return [Fact(text, _sentence_holding(text, sentences)) for text in note.facts]
-    return await distinct_facts(sentences, judge, "note") if note.carried.facts is None else note.carried.facts
+    facts = await distinct_facts(sentences, judge, "note") if note.carried.facts is None else note.carried.facts
+    # A note that says something is never passed for having no facts.
+    return facts or [Fact(sentence.text, sentence) for sentence in sentences if not says_nothing(sentence.text)]
 
 
 def _section(fact: Fact) -> str | None:

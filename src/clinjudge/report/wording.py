@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from clinjudge.notes.items import CODE, DRAFTED_CHECKLIST, OF_ANSWERS
-from clinjudge.notes.shares import NOTES_CONTRADICTED, Share
+from clinjudge.notes.shares import EMPTY_NOTES, NOTES_CONTRADICTED, Share
 from clinjudge.runs.summary import Agreement, Figure, Gap, GateResult, Interval, Score, SystemScore, Usage
 from clinjudge.text.phrases import counted
 
@@ -72,6 +72,11 @@ def score_lines(measure: str, score: Score) -> Iterator[Line]:
             "lower is better",
             True,
         )
+    if isinstance(score, SystemScore) and score.notes_empty:
+        notes = f"{score.notes_total}/{score.notes_total}"
+        yield Line(
+            EMPTY_NOTES, "empty notes", score.notes_empty, score.notes_empty_interval, notes, "lower is better", True
+        )
 
 
 def gap_sentence(gap: Gap, noun: str = "note") -> str:
@@ -132,6 +137,8 @@ def _remarks(score: Score, noun: str) -> Iterator[str]:
         failed = score.notes_total - score.notes_judged - score.notes_skipped
         if failed and failed != score.total - score.judged:  # as where each answer is one item
             yield f"{counted(failed, noun)} not judged"
+        if score.notes_empty:
+            yield counted(round(score.notes_empty * score.notes_total), "empty note")
         if score.facts_per_note is not None:
             yield f"{score.facts_per_note:.1f} facts a note"
         if score.sources:

@@ -21,6 +21,10 @@ def signature_part(signature: str, name: str) -> str | None:
     return next((p.removeprefix(f"{name}:") for p in reversed(signature.split("|")) if p.startswith(f"{name}:")), None)
 
 
+def seed_of(signature: str) -> int:
+    return int(signature_part(signature, "seed") or 0)
+
+
 def judge_differences(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> str:
     """The parts of their identities in which two judges differ. Blank if they are the same judge."""
     if "panel" in earlier and len(earlier["panel"]) == len(now.get("panel", ())):

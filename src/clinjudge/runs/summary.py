@@ -73,6 +73,8 @@ class SystemScore(ChoiceFigures, Score):
     """This judge skipped some of the questions or notes."""
     notes_contradicted: float | None = None
     notes_contradicted_interval: Interval | None = None
+    notes_empty: float | None = None
+    notes_empty_interval: Interval | None = None
     facts_per_note: float | None = None
     sources: dict[str, int] | None = None
     """How many notes took their recall items from a checklist, a reference or a draft."""
@@ -120,6 +122,11 @@ class Gap(Stored):
     reason: str
     items: int
     notes: int
+
+    @property
+    def leaves_work(self) -> bool:
+        """A judge may skip a question. A claim that nobody judged leaves the run unfinished, whatever the reason."""
+        return self.kind != "skipped" or self.measure == "veracity"
 
 
 class Agreement(Stored):

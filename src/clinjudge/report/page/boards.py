@@ -28,6 +28,7 @@ _MEANINGS = {
     Share("veracity"): "Facts that the transcript supports or leaves unclear",
     Share("veracity", "strict"): "Facts that the transcript clearly supports",
     Share("veracity", "notes_contradicted"): "The transcript says otherwise",
+    Share("veracity", "notes_empty"): "Notes with no clinical content, such as refusals",
 }
 _OF_A_RUBRIC = {
     "score": "The share of the rubric's points that the notes earn",

@@ -116,7 +116,7 @@ def _add_encounter(
                 "system": entrant.name,
                 "severity": round(scored.severity, 2),
                 "slices": [slicer.value(scored.columns) for slicer in contents.slicers],
-                **_overview(judged, records),
+                **_overview(judged, records, empty=scored.is_empty),
             }
         )
         sources = {name: getattr(judged.note, name) for name in ("note", "transcript", "context")}
@@ -147,12 +147,13 @@ def _thumbnail(path: str) -> str | None:
         return None
 
 
-def _overview(judged: JudgedNote, records: Sequence[VerdictRecord]) -> dict[str, Any]:
+def _overview(judged: JudgedNote, records: Sequence[VerdictRecord], *, empty: bool) -> dict[str, Any]:
     notable = [r for r in records if severity(r) or (r.verdict is None and not r.skipped)]
     labels = Counter(map(finding_label, sorted(notable, key=severity, reverse=True)))
     return {
         "id": judged.note.id,
-        "findings": [[label, count] for label, count in labels.items()]
+        "findings": [["No clinical content", 1]] * empty
+        + [[label, count] for label, count in labels.items()]
         + [[f"No {m} verdicts", 1] for m in judged.note.errors],
         "scores": {measure: score.score for measure, score in judged.note.scores.items()},
     }
