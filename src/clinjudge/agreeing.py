@@ -1,6 +1,5 @@
 """Measures a run's judge against people's labels."""
 
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
@@ -11,12 +10,11 @@ from clinjudge.labels.correcting import Counted, corrections, counted_items, see
 from clinjudge.labels.matching import Labelled, match_labels
 from clinjudge.labels.reading import read_labels
 from clinjudge.labels.results import FORMAT, Comparison, JudgeAgreement
+from clinjudge.messages import log
 from clinjudge.metrics.bootstrap import FEWEST_ENCOUNTERS
 from clinjudge.options import check_seed
 from clinjudge.runs.files import RunFiles
 from clinjudge.runs.run import Run, read_summary, run_files
-
-log = logging.getLogger(__name__)
 
 _Group = tuple[str, Literal["items", "notes"], Literal["random", "targeted"], bool]
 """The last part tells a rubric's graded criteria from its yes/no ones, since their statistics differ."""

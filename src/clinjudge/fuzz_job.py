@@ -1,6 +1,5 @@
 """Checks the arguments of `qa fuzz`, and reads its input."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from clinjudge.job import Data, default_folder, tables_of
 from clinjudge.judge.embedded.language import seems_english
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.judge.selection import require_writers
+from clinjudge.messages import log
 from clinjudge.notes.encounters import data_name
 from clinjudge.options import check_seed
 from clinjudge.prompts.loader import FUZZ
@@ -27,8 +27,6 @@ from clinjudge.qa.prompting import Builtin, Prompter, builtin_prompt
 from clinjudge.qa.responders import LOGITS
 from clinjudge.qa.settings import MCQ
 from clinjudge.qa.systems import line_up
-
-log = logging.getLogger(__name__)
 
 USMLE_TAKERS = 0.766
 _OF_THE_USMLE = re.compile(r"(?i)usmle|^step ?[123]")

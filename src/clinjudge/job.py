@@ -1,6 +1,5 @@
 """Checks the arguments of `score` and `estimate`, and reads their input."""
 
-import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike, Table, table_path
 from clinjudge.gates.naming import Gate, Limits, read_gates
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
+from clinjudge.messages import hiding_ids, log, without_ids
 from clinjudge.models.bertscore import ENGLISH_BERT
 from clinjudge.notes.carried import with_facts_from
 from clinjudge.notes.criteria import needs_an_llm
@@ -20,13 +20,10 @@ from clinjudge.notes.plan import Plan, make_plan
 from clinjudge.notes.similarity import TextMetrics, metric_names
 from clinjudge.notes.slices import Slicer, make_slicers
 from clinjudge.options import check_limit, check_seed, one_or_more
-from clinjudge.report.contents import without_ids
 from clinjudge.report.outputs import Outputs, Paths
 from clinjudge.rubrics.rubric import STYLE, Rubric
 from clinjudge.runs.folder import check_inputs_stay
 from clinjudge.runs.run import Run, run_files
-
-log = logging.getLogger(__name__)
 
 Data: TypeAlias = "Table | Sequence[Table]"
 _LONGEST_NAME_BYTES = 100
@@ -71,7 +68,8 @@ def prepare(
     fetched = JudgeOptions.read({"models": options.get("models")}).models
     alike = TextMetrics(metric_names(metrics, METRICS), bertscore_model, bertscore_layer, fetched)
     wanted = only.split(",") if isinstance(only, str) else only
-    plan = make_plan(tables, checklists, rubrics, wanted, columns or {}, limit, alike)
+    with hiding_ids(bool(options.get("no_text"))):
+        plan = make_plan(tables, checklists, rubrics, wanted, columns or {}, limit, alike)
     plan, warnings = (plan, []) if facts_from is None else with_facts_from(plan, run_files(facts_from))
     if unused := [name for name in plan.rubrics if name not in (*plan.measures, STYLE)]:
         warnings.append(f"The rubric '{unused[0]}' is not scored, since --only does not name it.")

@@ -1,6 +1,5 @@
 """Tries a rubric on a few notes, so that its author sees how it is judged."""
 
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from clinjudge.files.tables import Table, is_workbook, read_table
 from clinjudge.files.workbooks import has_rows
 from clinjudge.job import Job, default_folder, prepare
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
+from clinjudge.messages import log
 from clinjudge.notes.criteria import needs_an_llm
 from clinjudge.notes.facts import fact_key
 from clinjudge.rubrics.answers import did_you_mean, verdict_word
@@ -25,8 +25,6 @@ from clinjudge.runs.files import RunFiles
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.run import read_note_records, read_summary, read_verdicts
 from clinjudge.runs.summary import FORMAT
-
-log = logging.getLogger(__name__)
 
 DEFAULT_ENCOUNTERS = 3
 _EXPECTED = Columns(

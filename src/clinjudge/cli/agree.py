@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from clinjudge.cli.options import AsJson, NoText, RunFolder, Seed
-from clinjudge.cli.outcome import print_json
+from clinjudge.cli.options import AsJson, NoText, RunFolder, Seed, ShowText
+from clinjudge.cli.outcome import may_quote, print_json
 from clinjudge.errors import ClinjudgeError
 
 
@@ -15,6 +15,7 @@ def command(
     labels: Annotated[Path, Argument(metavar="LABELS", help="A table with item_id, rater and label.")],
     disagreements: Annotated[Path | None, Option(metavar="FILE", help="Write all disagreements, as CSV.")] = None,
     no_text: NoText = False,
+    show_text: ShowText = False,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -38,4 +39,4 @@ def command(
     if as_json:
         print_json(agreement.model_dump(mode="json"))
     else:
-        print_agreement(agreement)
+        print_agreement(agreement if may_quote(show_text) else agreement.model_copy(update={"disagreements": []}))

@@ -30,4 +30,4 @@ def command(
             f"  clinjudge score {shlex.quote(str(notes))} --checklist {shlex.quote(str(checklist))}\n"
         )
         run = score(notes, checklist=checklist, out=out, overwrite=overwrite, **judge_options)
-    finish_run(run_files(run), Outputs(), as_json=as_json)
+    finish_run(run_files(run), Outputs(), as_json=as_json, show_text=True)  # its notes are fictional

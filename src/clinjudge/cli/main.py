@@ -15,6 +15,7 @@ from clinjudge.cli import agree, compare, demo, generate, models, probe, prompts
 from clinjudge.cli import app as web_app
 from clinjudge.cli.outcome import Exit, say
 from clinjudge.errors import ClinjudgeError, ResumableError
+from clinjudge.messages import log
 from clinjudge.version import __version__
 
 app = typer.Typer(
@@ -60,9 +61,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # an old console must not lose the run to one character
-    # By default the collector walks litellm's many objects over and over, which costs a tenth of a large run.
+    # By default the collector walks a large run's many objects over and over.
     gc.set_threshold(50_000)
-    log = logging.getLogger("clinjudge")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)
     try:

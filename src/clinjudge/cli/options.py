@@ -18,7 +18,9 @@ Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N en
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The run folder.  [default: under runs/, named after DATA and any model]")
 ]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace finished results of another judge, model or rubric.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace the folder's results, whatever their judge, and keep no copy.")
+]
 Seed = Annotated[int, Option(metavar="N", help="Seeds the intervals, and all else that is drawn at random.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the requests, tokens and dollars, and call nothing.")]
 ShowPrompts = Annotated[bool, Option("--show-prompts", help="A dry run that also prints every prompt.")]
@@ -34,6 +36,7 @@ FailOver = Annotated[
     Option(metavar="FIGURE=N", help="Exit with 1 above this, as in usage.cost_usd=5. Repeatable."),
 ]
 NoText = Annotated[bool, Option("--no-text", help="Keep patient text out of the report, exports and terminal.")]
+ShowText = Annotated[bool, Option("--show-text", help="Quote patient text even where the output is no terminal.")]
 Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")]
 Export = Annotated[list[Path] | None, Option(metavar="FILE", help="Write the results as .xlsx or .csv. Repeatable.")]
 
@@ -152,14 +155,15 @@ class Mode(NamedTuple):
     is_dry: bool
     show_prompts: bool
     as_json: bool
+    show_text: bool
 
 
 def split_mode(flags: dict[str, Any]) -> tuple[Mode, dict[str, Any]]:
     """How the command runs, and the flags that were given, as the library takes them."""
     given = {name: value for name, value in flags.items() if value is not None and value != []}
-    dry_run, show_prompts, as_json = (given.pop(name, False) for name in ("dry_run", "show_prompts", "as_json"))
+    dry_run, show_prompts, *shown = (given.pop(name, False) for name in ("dry_run", *Mode._fields[1:]))
     given["columns"] = renamed_columns(given.pop("column", None))
-    return Mode(dry_run or show_prompts, show_prompts, as_json), given
+    return Mode(dry_run or show_prompts, show_prompts, *shown), given
 
 
 def _adding(
@@ -226,6 +230,7 @@ with_run_flags = _adding(
         "fail_under": (FailUnder, None),
         "fail_over": (FailOver, None),
         "no_text": (NoText, False),
+        "show_text": (ShowText, False),
         "markdown": (Markdown, None),
         "export": (Export, None),
         **_FOLDER_FLAGS,

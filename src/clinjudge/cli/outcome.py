@@ -1,6 +1,7 @@
 """How a command ends."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -37,6 +38,11 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def may_quote(show_text: bool) -> bool:
+    """Whether patient text may be printed. Anything but a terminal may be a log, and so may CI's own terminal."""
+    return show_text or (sys.stdout.isatty() and os.environ.get("CI", "").lower() in ("", "0", "false"))
+
+
 @contextmanager
 def resumable() -> Iterator[None]:
     try:
@@ -46,26 +52,28 @@ def resumable() -> Iterator[None]:
         raise typer.Exit(Exit.INTERRUPTED) from None
 
 
-def finish_run(files: "RunFiles", outputs: "Outputs", *, as_json: bool) -> NoReturn:
+def finish_run(files: "RunFiles", outputs: "Outputs", *, as_json: bool, show_text: bool) -> NoReturn:
     from clinjudge.runs.files import REPORT_FILE
     from clinjudge.runs.run import read_summary
 
     summary = read_summary(files)
     # Where nothing is judged yet there is nothing to show, and the reason comes on stderr.
     if as_json or not summary.stopped or any(s.judged for scores in summary.systems.values() for s in scores.values()):
-        show_run(summary, files, files.folder / REPORT_FILE, outputs, as_json=as_json)
+        show_run(summary, files, files.folder / REPORT_FILE, outputs, as_json=as_json, show_text=show_text)
     if not summary.stopped:
         exit_for_gates(summary.gates, shown=not as_json)
     exit_for(summary.status, summary.stopped, summary.gaps if as_json else (), NOUNS[summary.kind].note)
 
 
-def show_run(summary: "Summary", files: "RunFiles", page: Path, outputs: "Outputs", *, as_json: bool) -> None:
+def show_run(
+    summary: "Summary", files: "RunFiles", page: Path, outputs: "Outputs", *, as_json: bool, show_text: bool
+) -> None:
     from clinjudge.report.terminal import print_run
 
     if as_json:
         print_json(json.loads(summary.to_json()))
     else:
-        print_run(summary, files, with_text=outputs.with_text)
+        print_run(summary, files, with_text=outputs.with_text and may_quote(show_text))
         say_where(page, outputs)
 
 

@@ -14,10 +14,11 @@ from clinjudge.cli.options import (
     NoText,
     Overwrite,
     ShowPrompts,
+    ShowText,
     renamed_columns,
     with_judge_flags,
 )
-from clinjudge.cli.outcome import exit_for, finish_estimate, print_json, resumable
+from clinjudge.cli.outcome import exit_for, finish_estimate, may_quote, print_json, resumable
 
 
 @with_judge_flags
@@ -28,6 +29,7 @@ def command(
     out: Annotated[Path | None, Option(metavar="DIR", help="The folder.  [default: runs/DATA-JUDGE-probe]")] = None,
     overwrite: Overwrite = False,
     no_text: NoText = False,
+    show_text: ShowText = False,
     seed: Annotated[int, Option(metavar="N", help="Seeds the choice of changes, and the intervals.")] = 0,
     dry_run: DryRun = False,
     show_prompts: ShowPrompts = False,
@@ -48,5 +50,5 @@ def command(
     if as_json:
         print_json(summary.model_dump(mode="json"))
     else:
-        print_probe(summary, records, job.folder, with_text=job.outputs.with_text)
+        print_probe(summary, records, job.folder, with_text=job.outputs.with_text and may_quote(show_text))
     exit_for(summary.status, summary.stopped, summary.gaps if as_json else ())

@@ -77,7 +77,10 @@ def open_questions(
         prepared = prepare_open(data, **arguments)
         if mode.is_dry:
             finish_estimate(rehearse_open(prepared, show_prompts=mode.show_prompts), as_json=mode.as_json)
-        run_open(prepared, lambda files: finish_run(files, prepared.job.outputs, as_json=mode.as_json))
+        run_open(
+            prepared,
+            lambda files: finish_run(files, prepared.job.outputs, as_json=mode.as_json, show_text=mode.show_text),
+        )
 
 
 @app.command()
@@ -128,4 +131,7 @@ def _benchmark(task: str, data: list[Path], **flags: Any) -> None:
         prepared = prepare_benchmark(task, data, **arguments)
         if mode.is_dry:
             finish_estimate(rehearse_benchmark(prepared, show_prompts=mode.show_prompts), as_json=mode.as_json)
-        run_benchmark(prepared, lambda files: finish_run(files, prepared.job.outputs, as_json=mode.as_json))
+        run_benchmark(
+            prepared,
+            lambda files: finish_run(files, prepared.job.outputs, as_json=mode.as_json, show_text=mode.show_text),
+        )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from clinjudge.cli.options import AsJson, By, Export, FailOver, FailUnder, Markdown, NoText, RunFolder
+from clinjudge.cli.options import AsJson, By, Export, FailOver, FailUnder, Markdown, NoText, RunFolder, ShowText
 from clinjudge.cli.outcome import exit_for_gates, show_run
 
 
@@ -18,6 +18,7 @@ def command(
         Path | None, Option(metavar="FILE|DIR", help="Where the report goes.  [default: RUN/report.html]")
     ] = None,
     no_text: NoText = False,
+    show_text: ShowText = False,
     markdown: Markdown = None,
     export: Export = None,
     as_json: AsJson = False,
@@ -30,5 +31,5 @@ def command(
     files, outputs = run_files(run), Outputs.read(no_text, markdown, export or ())
     page = report_path(files, out)
     summary = rewrite_report(files, page, by or (), fail_under or (), fail_over or (), outputs)
-    show_run(summary, files, page, outputs, as_json=as_json)
+    show_run(summary, files, page, outputs, as_json=as_json, show_text=show_text)
     exit_for_gates(summary.gates, shown=not as_json)

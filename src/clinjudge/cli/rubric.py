@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from clinjudge.cli import options
-from clinjudge.cli.outcome import Exit, exit_for, finish_estimate, print_json, resumable, say, say_where
+from clinjudge.cli.outcome import Exit, exit_for, finish_estimate, may_quote, print_json, resumable, say, say_where
 from clinjudge.report.printable import printable
 
 app = typer.Typer(no_args_is_help=True, help="Write, check and try rubrics and checklists.")
@@ -92,6 +92,7 @@ def try_out(
     limit: Annotated[int | None, Option(metavar="N", help="How many of DATA's encounters.  [default: 3]")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The folder.  [default: runs/RUBRIC-JUDGE-try]")] = None,
     overwrite: options.Overwrite = False,
+    show_text: options.ShowText = False,
     dry_run: options.DryRun = False,
     show_prompts: options.ShowPrompts = False,
     as_json: options.AsJson = False,
@@ -117,7 +118,7 @@ def try_out(
     if as_json:
         print_json(tried.model_dump(mode="json"))
     elif not tried.stopped:
-        print_tried(tried)
+        print_tried(tried, with_text=trial.fictional or may_quote(show_text))
         say_where(trial.job.folder / REPORT_FILE, trial.job.outputs)
     exit_for(tried.status, tried.stopped, tried.gaps if as_json else ())
 

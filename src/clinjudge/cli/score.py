@@ -35,4 +35,4 @@ def command(
         job = prepare(data, **arguments)
         if mode.is_dry:
             finish_estimate(rehearse(job, show_prompts=mode.show_prompts), as_json=mode.as_json)
-        run_job(job, lambda files: finish_run(files, job.outputs, as_json=mode.as_json))
+        run_job(job, lambda files: finish_run(files, job.outputs, as_json=mode.as_json, show_text=mode.show_text))

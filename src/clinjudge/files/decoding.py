@@ -2,14 +2,12 @@
 
 import codecs
 import io
-import logging
 import re
 from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.limits import ANY_FILE, FileLimit
-
-log = logging.getLogger(__name__)
+from clinjudge.messages import log
 
 _CHUNK_BYTES = 2**24
 

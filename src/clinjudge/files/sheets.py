@@ -2,7 +2,6 @@
 
 import csv
 import io
-import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, islice
@@ -12,8 +11,7 @@ from typing import Any
 from clinjudge.files.delimited import FORMULA_START
 from clinjudge.files.workbooks import EXCEL_CELL_LIMIT
 from clinjudge.files.writing import replace_together
-
-log = logging.getLogger(__name__)
+from clinjudge.messages import log
 
 Grid = Iterable[Sequence[object]]
 """A header, and the rows below it."""

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import logging
 import re
 import warnings
 from typing import Any
@@ -12,8 +11,7 @@ from clinjudge.files.columns import Columns, Row, cell_text, header_key, rows_fr
 from clinjudge.files.decoding import unify_line_endings
 from clinjudge.files.limits import check_table
 from clinjudge.files.workbook_size import check_unpacked
-
-log = logging.getLogger(__name__)
+from clinjudge.messages import log
 
 EXCEL_CELL_LIMIT, _LAST_ROW = 32_767, 2**20
 

@@ -1,14 +1,12 @@
 """Reads the transcripts that notes are to be written from."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from clinjudge.errors import raise_problems
 from clinjudge.files.tables import Table
+from clinjudge.messages import log
 from clinjudge.notes.encounters import Note, read_notes
-
-log = logging.getLogger(__name__)
 
 
 def read_visits(tables: Sequence[Table], renamed: Mapping[str, str], limit: int | None) -> list[Note]:

@@ -1,6 +1,5 @@
 """Reads a table of labels."""
 
-import logging
 import math
 import re
 from dataclasses import dataclass
@@ -8,8 +7,7 @@ from dataclasses import dataclass
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.columns import Columns, Row
 from clinjudge.files.tables import Table, read_table
-
-log = logging.getLogger(__name__)
+from clinjudge.messages import log
 
 PASS, FAIL = "pass", "fail"
 _UNNAMED_RATER = "rater"

@@ -1,6 +1,5 @@
 """A benchmark's question with its key, and what all their readers share."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,10 +10,9 @@ from typing import TypeVar
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.columns import Row, cell_text
 from clinjudge.files.tables import Table, table_path
+from clinjudge.messages import log
 from clinjudge.models.pictures import MARK, Picture
 from clinjudge.notes.encounters import Note, data_name, system_names
-
-log = logging.getLogger(__name__)
 
 LETTERS = "ABCDEFGHIJ"
 SUBJECT = "subject"

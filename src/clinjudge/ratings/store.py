@@ -11,6 +11,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from clinjudge.errors import ClinjudgeError, ResumableError
+from clinjudge.files.database import DATABASE_ERRORS, outside_cause
 from clinjudge.files.writing import PRIVATE_FILE
 from clinjudge.rubrics.answers import tidy
 from clinjudge.rubrics.rubric import Rubric
@@ -101,10 +102,10 @@ class RatingStore:
         """Without the folder's name, which may give away a system's."""
         try:
             yield
-        except (OSError, sqlite3.OperationalError):
+        except (OSError, *DATABASE_ERRORS) as error:
+            if not isinstance(error, OSError) and not outside_cause(error):
+                raise ClinjudgeError(f"The run's {RATINGS_FILE} is damaged. Restore a copy, or move it away.") from None
             raise ResumableError(
                 f"The run's {RATINGS_FILE} cannot be written, so the latest answer is not saved. Free some disk space "
                 "or check the folder's permissions, and answer again."
             ) from None
-        except sqlite3.DatabaseError:
-            raise ClinjudgeError(f"The run's {RATINGS_FILE} is damaged. Restore a copy, or move it away.") from None

@@ -1,12 +1,12 @@
 """What a report, a Markdown summary or an export shows, of one run or of several."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from clinjudge.comparison.entrants import Entrant, entrants_of, run_names
 from clinjudge.comparison.results import Comparison, JudgePair, Pair
+from clinjudge.messages import without_ids
 from clinjudge.notes.items import METRIC
 from clinjudge.notes.scored import ScoredNote, ScoredRun
 from clinjudge.notes.scores import section_name
@@ -16,8 +16,6 @@ from clinjudge.runs.index import JudgedNote
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.summary import GateResult
 from clinjudge.text.phrases import NOUNS, Nouns
-
-_NOTE_FILE = re.compile(r"(?:(?<=note at )|(?<=, from )).*?\.note\.txt", re.I)
 
 
 @dataclass(frozen=True)
@@ -83,11 +81,6 @@ class Contents:
     def _numbers(self) -> dict[str, int]:
         ids = dict.fromkeys(note.id for run in self.runs for note in run.notes)
         return {id: number for number, id in enumerate(ids, start=1)}
-
-
-def without_ids(warning: str) -> str:
-    """A note's file is named by its id, which may be a record number."""
-    return _NOTE_FILE.sub("ID.note.txt", warning)
 
 
 def with_slices(run: ScoredRun, slicers: Sequence[Slicer], seed: int) -> ScoredRun:

@@ -54,10 +54,13 @@ def _print_checklist(console: Console, checklist: Checklist) -> None:
     print_sentences(console, [f"The checklist can be used: {counted(len(rows), 'item')}, and no errors."], "bold")
 
 
-def print_tried(tried: Tried) -> None:
+def print_tried(tried: Tried, *, with_text: bool) -> None:
     console, several = make_console(), len({system for _, system, _ in tried.scores}) > 1
 
+    numbers = {id: number for number, id in enumerate(dict.fromkeys(id for id, _, _ in tried.scores), start=1)}
+
     def name(id: str, system: str) -> str:
+        id = id if with_text else f"Note {numbers[id]}"
         return one_line(f"{id} ({system})" if several else id, 60)
 
     for number, criterion in enumerate(tried.criteria, start=1):
@@ -71,7 +74,8 @@ def print_tried(tried: Tried) -> None:
                 )
             )
         for record in (record for record in criterion.verdicts if not record.skipped):
-            _print_verdict(console, name(record.id, record.system), record)
+            shown = record if with_text else record.model_copy(update={"explanation": None, "evidence": []})
+            _print_verdict(console, name(record.id, record.system), shown)
         console.print()
     print_table(
         console, WordTable(["Note", "Score"], [[name(id, system), figure(score)] for id, system, score in tried.scores])
@@ -80,6 +84,7 @@ def print_tried(tried: Tried) -> None:
     same = _numbers([criterion.discriminates is False for criterion in tried.criteria])
     differing = _numbers([any(_extra(record, "mismatch") for record in c.verdicts) for c in tried.criteria])
     sentences = [
+        not with_text and "Reasons and evidence are in the report. --show-text prints them here too.",
         skipped and f"The scores are partial, since this judge skipped {skipped}.",
         same and f"Never discriminates: {same} gave every note the same answer. Try a note that should differ.",
         tried.expected

@@ -1,6 +1,5 @@
 """Checklists: what the note of an encounter must record."""
 
-import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,11 +11,10 @@ from clinjudge.files.decoding import read_document
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import Table, read_table, table_path
 from clinjudge.judge.questions import Importance
+from clinjudge.messages import log, named_by_id, quoted_id
 from clinjudge.rubrics.answers import Expected, read_expected, read_importance
 from clinjudge.rubrics.outlines import Line, read_outline
 from clinjudge.text.headings import known_section
-
-log = logging.getLogger(__name__)
 
 EVERY_NOTE = ""
 MODEL_DRAFTED = "model-drafted"
@@ -85,6 +83,8 @@ def read_checklists(tables: Sequence[Table], ids: Collection[str]) -> Checklist:
             path = table_path(source)
             named_as_one = path and (in_folder or "checklist" in path.stem.casefold())
             owner = owners.get(_name_key(path.stem)) if path and named_as_one else None
+            if path and owners.get(_name_key(path.stem)):
+                named_by_id(path, below=given if in_folder else None)
             own = read_checklist(source, ids)
             if path and not owner and owners.get(_name_key(path.stem)) and EVERY_NOTE in own and len(ids) > 1:
                 log.warning(
@@ -108,7 +108,7 @@ def read_checklist(table: Table, ids: Collection[str] | None) -> Checklist:
         # An id is often written once, and not beside each detail.
         encounter = previous = row.name("id") or (previous if re.match(r"\s\s|\s?[*↳]", _text(row)) else EVERY_NOTE)
         if ids is not None and encounter and encounter not in by_encounter and encounter not in ids:
-            problems.append(f"{row.place}: no note has the id '{encounter[:60]}'. {_id_hint(encounter, ids)}")
+            problems.append(f"{row.place}: no note has the id {quoted_id(encounter)}. {_id_hint(encounter, ids)}")
         by_encounter.setdefault(encounter, []).append(row)
     _warn_of_ids_written_once(rows, by_encounter)
     shorthand = _uses_shorthand(rows)
@@ -241,4 +241,8 @@ def _warn_of_unread_columns(rows: Sequence[Row]) -> None:
 def _id_hint(encounter: str, ids: Collection[str]) -> str:
     # Spreadsheets drop leading zeros.
     alike = next((known for known in ids if known.casefold().lstrip("0") == encounter.casefold().lstrip("0")), None)
-    return f"Did you mean '{alike}'?" if alike else "Correct it, delete its rows, or leave it blank for every note."
+    return (
+        f"Did you mean {quoted_id(alike)}?"
+        if alike
+        else "Correct it, delete its rows, or leave it blank for every note."
+    )

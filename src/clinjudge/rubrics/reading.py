@@ -1,6 +1,5 @@
 """Reads a rubric from a file or by its name, and finds all that is wrong with it at once."""
 
-import logging
 from importlib import resources
 from pathlib import Path
 
@@ -9,12 +8,12 @@ from clinjudge.files.decoding import read_document
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import PathLike, is_workbook
 from clinjudge.files.yaml_text import YamlDocument, parse_yaml
+from clinjudge.messages import log
 from clinjudge.rubrics.answers import did_you_mean, tidy
 from clinjudge.rubrics.fields import RubricFile, add_criterion, placed, read_about, unknown_key
 from clinjudge.rubrics.rubric import MAX_CRITERIA, Rubric
 from clinjudge.rubrics.sheets import ABOUT_HEADERS, read_sheet
 
-log = logging.getLogger(__name__)
 _BUILTIN = resources.files("clinjudge.rubrics") / "builtin"
 
 

@@ -1,7 +1,6 @@
 """Keeps the results that a command is about to replace, so that no finished verdict is lost."""
 
 import json
-import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import count
@@ -9,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from clinjudge.files.writing import make_private_folder, replace_together
+from clinjudge.messages import log
 from clinjudge.runs.files import chunks
 from clinjudge.runs.replies import REPLIES_FILE
-
-log = logging.getLogger(__name__)
 
 EARLIER_FOLDER = "earlier"
 

@@ -3,15 +3,17 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.database import DATABASE_ERRORS, outside_cause
 from clinjudge.files.writing import PRIVATE_FILE, write_failure
+from clinjudge.messages import log
 
 REPLIES_FILE = "replies.sqlite"
 _FORMAT = 1
@@ -25,6 +27,7 @@ class ReplyStore:
         """`shared` is a store that other runs use too. This one keeps a copy of what it takes from there."""
         self._path = folder / REPLIES_FILE if folder else Path(":memory:")
         self._shared, self._read_only, self._is_kept = shared, read_only, folder is not None
+        self._has_warned = False
         with self._explained():
             if folder is None:
                 self._db = self._connect()
@@ -35,11 +38,11 @@ class ReplyStore:
                     os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, PRIVATE_FILE))
                 self._db = self._connect()
 
-    def get(self, key: str) -> Any:
-        own = self._own(key)
+    def get(self, key: str, is_whole: Callable[[Any], bool] = lambda _: True) -> Any:
+        own = self._own(key, is_whole)
         if self._shared is None:
             return own
-        theirs = self._shared.get(key)
+        theirs = self._shared.get(key, is_whole)
         if (own is None) != (theirs is None):
             self.put({key: theirs if own is None else own})
         return theirs if own is None else own
@@ -69,10 +72,20 @@ class ReplyStore:
             with self._explained(), self._db:
                 self._db.executemany(statement, rows)
 
-    def _own(self, key: str) -> Any:
+    def _own(self, key: str, is_whole: Callable[[Any], bool] = bool) -> Any:
         with self._explained():
-            row = self._db.execute("SELECT value FROM replies WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else None
+            row = self._db.execute("SELECT CAST(value AS BLOB) FROM replies WHERE key = ?", (key,)).fetchone()
+        if row is None:
+            return None
+        with suppress(ValueError, TypeError):
+            if is_whole(value := json.loads(row[0])):
+                return value
+        # It makes room for a new one. The other replies are worth keeping.
+        self._write("DELETE FROM replies WHERE key = ?", [(key,)])
+        if not self._has_warned:
+            self._has_warned = True
+            log.warning("%s holds a damaged reply. Any such reply is asked for again.", self._path)
+        return None
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(self._path, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False)
@@ -95,9 +108,9 @@ class ReplyStore:
             yield
         except OSError as error:
             raise write_failure(self._path, error.strerror) from None
-        except sqlite3.OperationalError as error:
-            raise write_failure(self._path, error) from None
-        except sqlite3.DatabaseError:
+        except DATABASE_ERRORS as error:
+            if cause := outside_cause(error):
+                raise write_failure(self._path, cause) from None
             raise ClinjudgeError(
                 f"{self._path} is damaged. Move it away and run again; its replies will be requested anew."
             ) from None

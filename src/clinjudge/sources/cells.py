@@ -12,6 +12,7 @@ from clinjudge.files.columns import cell_text, python_value
 from clinjudge.files.decoding import read_document, unify_line_endings
 from clinjudge.files.limits import SOURCE_FILE, check_cell
 from clinjudge.files.records import json_values
+from clinjudge.messages import named_by_id
 from clinjudge.sources.fhir import Recordings, document_text, is_resource
 from clinjudge.sources.json_turns import json_turns
 from clinjudge.sources.section_maps import note_text
@@ -29,7 +30,11 @@ _LONGEST_PYTHON_VALUE = 2_000_000
 def text_of(column: str, value: object, place: str, folder: Path | None) -> str:
     """`folder` is the table's. A cell may name a file in it."""
     path = _named_file(column, value, place, folder) if column != "context" else None
-    return text_in(column, [(path, None)]) if path else _converted(column, value, place)
+    return (
+        text_in(column, [(named_by_id(path, below=folder or Path()), None)])
+        if path
+        else _converted(column, value, place)
+    )
 
 
 def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:

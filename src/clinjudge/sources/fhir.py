@@ -1,7 +1,6 @@
 """Reads the text in FHIR DocumentReference resources. It never follows a URL."""
 
 import base64
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,9 +10,8 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Records, cell_text
 from clinjudge.files.decoding import decode, unify_line_endings
 from clinjudge.files.limits import check_cell
+from clinjudge.messages import log
 from clinjudge.sources.pages import page_text
-
-log = logging.getLogger(__name__)
 
 _DOCUMENT = "DocumentReference"
 _READABLE = ("text/plain", "text/markdown", "text/vtt", "text/html", "application/xhtml+xml", "application/json", "")

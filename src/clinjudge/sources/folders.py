@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError, raise_problems
+from clinjudge.messages import named_by_id
 from clinjudge.sources.cells import SUFFIXES, text_in
 from clinjudge.text.transcripts import is_role
 
@@ -23,7 +24,7 @@ def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, d
     encounters: dict[str, dict[str, _Files]] = {}
     for path in sorted(folder.glob("*")):
         if named := _named(path.name):
-            encounters.setdefault(named[0], {}).setdefault(named[1], []).append((path, named[2]))
+            encounters.setdefault(named[0], {}).setdefault(named[1], []).append((named_by_id(path, named[0]), named[2]))
     if not encounters:
         raise ClinjudgeError(
             f"{folder}: the folder has no ID.note.txt and ID.transcript.txt files. Name a table instead."
@@ -53,7 +54,8 @@ def _named(name: str) -> tuple[str, str, str | None] | None:
 def _problems(encounter: str, kinds: dict[str, _Files], needed: str | None) -> Iterator[str]:
     if needed and needed not in kinds:
         [(path, _), *_] = next(iter(kinds.values()))
-        yield f"{path}: there is no {encounter}.{needed}.txt beside it. Add one, or move it away."
+        wanted = named_by_id(path.with_name(f"{encounter}.{needed}.txt"), encounter)
+        yield f"{path}: there is no {wanted.name} beside it. Add one, or move it away."
     for kind, files in kinds.items():
         if files[1:] and len({speaker for _, speaker in files} - {None}) < len(files):
             yield f"{files[0][0]} and {files[1][0].name} are both the {kind} of one encounter. Join them, or move one."
