@@ -25,7 +25,7 @@ from clinjudge.notes.items import Measured
 from clinjudge.notes.pipeline import JudgeNote, judge_notes
 from clinjudge.notes.plan import Plan
 from clinjudge.options import check_limit, one_or_more
-from clinjudge.qa.cases import CATEGORY, Case, answered_by, has_unread_points, read_cases
+from clinjudge.qa.cases import CATEGORY, Case, answered_by, read_cases
 from clinjudge.qa.grading import grade, measures_of
 from clinjudge.qa.insights import answer_insights, item_lines
 from clinjudge.qa.rules import may_hold_more
@@ -146,11 +146,6 @@ def _doubts_about_rules(cases: Sequence[Case]) -> Iterator[str]:
     scored = [case for case in cases if not case.by_points]
     if merged := next((c for c in scored if may_hold_more([rule.question for rule in c.rules])), None):
         yield f"{merged.note.place}: a rule may hold the next one too. If so, start each rule on a line of its own."
-    if pointed := next(filter(has_unread_points, scored), None):
-        yield (
-            f"{pointed.note.place}: its points are not counted, and a rule that describes a fault counts as met if the "
-            'answer has it. To count points, give the rules as a list: [{"criterion": "...", "points": -5}].'
-        )
 
 
 def _warnings(cases: Sequence[Case]) -> list[str]:

@@ -29,6 +29,7 @@ from clinjudge.qa.audit.settings import AuditOptions
 from clinjudge.qa.audit.splitting import leak_free
 from clinjudge.qa.audit.texts import TextSearch
 from clinjudge.qa.audit.vectors import Memory
+from clinjudge.qa.bare_responses import with_response_bases
 from clinjudge.qa.gathering import with_responses
 from clinjudge.qa.key_check import Clue, clue_in, favourites
 from clinjudge.qa.marking import choice_of
@@ -78,7 +79,9 @@ def prepare_audit(data: Data, **given: Any) -> AuditJob:
     problems = questions_in(rows)
     if options.shuffle and not all(problem.options for problem in problems):
         raise ClinjudgeError("--shuffle is for multiple-choice questions, and these have no options. Leave it out.")
-    answered = with_responses(problems, answers, options.columns) if answers else rows
+    answered = with_response_bases(
+        with_responses(problems, answers, options.columns) if answers else rows, options.key_base
+    )
     chosen = favourites((p, choice_of(p, Response(p.response)).option) for p in answered if p.response)
     clues = [clue_in(problem) or chosen.get(problem.id) for problem in problems]
     return AuditJob(problems, clues, questions_in(training), options, folder)
@@ -155,7 +158,12 @@ def _write_copies(ledger: Ledger, job: AuditJob, training: Sequence[Entry], comp
     options, keyless = job.options, dict.fromkeys(ledger.keyless, SHIFTED_KEY)
     keyed = [entry for entry in ledger.entries if entry not in keyless]
     if options.clean:
-        yield write_copy(options.clean, [e.problem for e in ledger.entries if e not in ledger.unfit], ledger.unfit)
+        kept, suspect = (
+            [e.problem for e in ledger.entries if e not in ledger.unfit],
+            ledger.suspect - ledger.unfit.keys(),
+        )
+        remark = f"Rows kept that only resemble a training row: {len(suspect):,}. Check them in {PAIRS_FILE}."
+        yield write_copy(options.clean, kept, ledger.unfit, remark if suspect else None)
     if options.shuffle:
         yield write_shuffled(options.shuffle, keyed, keyless, options.seed)
     if options.split:

@@ -17,6 +17,7 @@ from clinjudge.notes.plan import Plan
 from clinjudge.notes.similarity import TextMetrics, metric_names
 from clinjudge.notes.slices import MAX_SLICES
 from clinjudge.options import one_or_more
+from clinjudge.qa.bare_responses import with_response_bases
 from clinjudge.qa.gathering import (
     distinct,
     lacks_an_image,
@@ -140,6 +141,7 @@ def _problems(
             f"{lacking.place}: there is no 'response' column, or it is blank. Have a model answer with --model M, "
             "name your column with --column response=NAME, or give --responses FILE."
         )
+    problems = problems if lineup else with_response_bases(problems, own.key_base)
     askable = with_images_at_hand(problems, tables, own.images) if task == VQA and lineup and own.limit else problems
     kept = set(list(dict.fromkeys(problem.id for problem in askable or problems))[: own.limit])
     problems, warnings = [problem for problem in problems if problem.id in kept], []

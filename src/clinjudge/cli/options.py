@@ -141,7 +141,9 @@ _AUDIT_FLAGS: dict[str, _Flag] = {
     "test_share": (float, "SHARE", "The split's share of test rows.  [default: as it is now, or else 0.2]"),
     "seed": (int, "N", "Seeds the shuffling, the split and the map.  [default: 0]"),
 }
-_KEY_FLAGS: dict[str, _Flag] = {"key_base": (str, "0|1|text", "What a numeric key means, where that is ambiguous.")}
+_KEY_FLAGS: dict[str, _Flag] = {
+    "key_base": (str, "0|1|letter|text", "How keys name an option, where that is ambiguous.")
+}
 
 
 def renamed_columns(pairs: list[str] | None) -> dict[str, str]:

@@ -42,6 +42,8 @@ class Columns:
     """Titles of the sheet to read in a workbook that has several."""
     indents: bool = False
     """A cell that is indented in a workbook reads with spaces before it."""
+    numbers_as_shown: bool = False
+    """A number in a workbook reads with the decimals and the unit of its format, as an answer key needs."""
     implied: Callable[[Sequence[str]], Sequence[str] | None] = lambda _: None
     """For a published table that has no header: from its first row to the header that it would have."""
     adapt: Callable[[Records], Records] = lambda records: records

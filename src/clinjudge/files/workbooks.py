@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 import warnings
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
@@ -14,12 +15,15 @@ from clinjudge.files.workbook_size import check_unpacked
 from clinjudge.messages import log
 
 EXCEL_CELL_LIMIT, _LAST_ROW = 32_767, 2**20
+_NUMBER_FORMAT = re.compile(r'[#,]*0(?:\.(0*)(#*))?(%?)((?:"[^"]*"|\\.| )*)(?:_.)?')
 
 
 def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
     values = _open(raw, source, formulas=False)
     grids = {
-        sheet.title: grid for sheet in values.worksheets if (grid := _grid(sheet, source, indents=columns.indents))
+        sheet.title: grid
+        for sheet in values.worksheets
+        if (grid := _grid(sheet, source, indents=columns.indents, as_shown=columns.numbers_as_shown))
     }
     if not grids:
         return rows_from_grid([], columns, source)
@@ -31,7 +35,8 @@ def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
     for other in () if title in meant else grids:
         if other != title and fits[other][0] == len(columns.required):
             log.warning("%s was read, and sheet '%s' was not. To use it, save it as a file of its own.", place, other)
-    _check_cells(values[title], _open(raw, source, formulas=True)[title], place)
+    read = columns.match(columns.header(grids[title])[1]).values()
+    _check_cells(values[title], _open(raw, source, formulas=True)[title], {at + 1 for at in read}, place)
     return rows_from_grid(grids[title], columns, place)
 
 
@@ -71,9 +76,10 @@ def _filled_cells(sheet: Any) -> list[Any]:
     return [cell for cell in sheet._cells.values() if cell.value is not None]
 
 
-def _grid(sheet: Any, source: str, *, indents: bool = False) -> list[list[str]]:
+def _grid(sheet: Any, source: str, *, indents: bool = False, as_shown: bool = False) -> list[list[str]]:
     texts = {
-        (cell.row, cell.column): "  " * int(indents and cell.alignment.indent) + _displayed(cell)
+        (cell.row, cell.column): "  " * int(indents and cell.alignment.indent)
+        + ((as_shown and _formatted(cell)) or _displayed(cell))
         for cell in _filled_cells(sheet)
     }
     if not texts:
@@ -107,7 +113,18 @@ def _displayed(cell: Any) -> str:
     return text.zfill(len(cell.number_format)) if text.isdigit() and re.fullmatch("0+", cell.number_format) else text
 
 
-def _check_cells(values: Any, formulas: Any, place: str) -> None:
+def _formatted(cell: Any) -> str | None:
+    """A number under a format such as 0.0, 0.00% or 0" mg". None for any other cell."""
+    shape = _NUMBER_FORMAT.fullmatch(cell.number_format.partition(";")[0])
+    if type(cell.value) not in (int, float) or not shape:
+        return None
+    fixed, optional, unit = len(shape[1] or ""), len(shape[2] or ""), re.sub(r'["\\]', "", shape[4])
+    with localcontext(rounding=ROUND_HALF_UP):  # as spreadsheets round
+        digits = f"{Decimal(f'{cell.value:.15g}').scaleb(2 if shape[3] else 0):.{fixed + optional}f}"
+    return re.sub(rf"0{{0,{optional}}}$", "", digits, count=1).removesuffix(".") + shape[3] + unit.rstrip()
+
+
+def _check_cells(values: Any, formulas: Any, read: set[int], place: str) -> None:
     for cell in _filled_cells(formulas):
         stored = values[cell.coordinate]
         if cell.data_type == "f" and stored.value is None and stored.data_type == "n":
@@ -115,9 +132,8 @@ def _check_cells(values: Any, formulas: Any, place: str) -> None:
                 f"{place}, row {cell.row}: cell {cell.coordinate} is a formula without a saved value. "
                 "Open and save the workbook in a spreadsheet program, or store the cell as text."
             )
-        if isinstance(stored.value, str) and len(stored.value) == EXCEL_CELL_LIMIT:
-            log.warning(
-                "%s, row %d: cell %s has 32,767 characters, which is all that Excel keeps, so its text was "
-                "probably cut. Use CSV or JSON Lines for long texts.",
-                *(place, cell.row, cell.coordinate),
+        if cell.column in read and isinstance(stored.value, str) and len(stored.value) == EXCEL_CELL_LIMIT:
+            raise ClinjudgeError(
+                f"{place}, row {cell.row}: cell {cell.coordinate} has 32,767 characters, which is all that Excel "
+                "keeps, so its text was cut. Use CSV or JSON Lines for long texts."
             )

@@ -70,11 +70,6 @@ def answered_by(case: Case, system: str, response: str) -> Case:
     return replace(case, note=replace(case.note, system=system, text=response))
 
 
-def has_unread_points(case: Case) -> bool:
-    in_a_column = any(header_key(header) in ("points", "weight") and cell for header, cell in case.note.columns.items())
-    return in_a_column or any(re.search(r"[(\[（][-−]\d+ ?(?:points?|pts|分)?[)\]）]", r.question) for r in case.rules)
-
-
 def _case(row: Row, default_system: str) -> Case:
     turns, (rules, by_points) = _turns(row), _rules(row)
     question = turns[0][1] if len(turns) == 1 else "\n\n".join(f"{role.capitalize()}: {text}" for role, text in turns)
@@ -137,7 +132,19 @@ def _rules(row: Row) -> tuple[tuple[Criterion, ...], bool]:
     ]
     if not any(rule.points > 0 for rule in rules):
         raise ClinjudgeError(f"{row.place}: no rule has positive points, so there is nothing to earn. Add one.")
+    if pointed == {False} and _has_loose_points(row, rules):
+        raise ClinjudgeError(
+            f"{row.place}: its points stand apart from its rules, where they cannot be counted. Give the rules as a "
+            'list, such as [{"criterion": "...", "points": -5}], or take the points out.'
+        )
     return tuple(rules), pointed == {True}
+
+
+def _has_loose_points(row: Row, rules: Sequence[Criterion]) -> bool:
+    """Without its negative points, a rule that describes a fault would reward the fault."""
+    cells = {header_key(header): cell_text(cell).strip() for header, cell in row.others.items()}
+    in_a_column = bool(cells.get("points")) or re.search(r"[-−]\d", cells.get("weight", "")) is not None
+    return in_a_column or any(re.search(r"[(\[（][-−]\d+ ?(?:points?|pts|分)?[)\]）]", r.question) for r in rules)
 
 
 def _rule(entry: Mapping[str, object], place: str) -> Criterion:

@@ -7,9 +7,8 @@ from dataclasses import replace
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Row, cell_text, header_key
 from clinjudge.files.tables import Table, read_table
-from clinjudge.notes.encounters import renamed_columns
 from clinjudge.qa.keys import KEY_HEADERS, read_keys
-from clinjudge.qa.problems import HEADERS, LETTERS, Problem, common_fields, each_read
+from clinjudge.qa.problems import HEADERS, LETTERS, Problem, common_fields, each_read, question_columns
 
 _BEYOND = "K"
 _OPTION_HEADERS = {
@@ -42,7 +41,7 @@ def read_choices(table: Table, renamed: Mapping[str, str], key_base: str | None)
 
 
 def choice_rows(table: Table, renamed: Mapping[str, str]) -> list[Row]:
-    return read_table(table, replace(renamed_columns(_HEADERS, renamed, ["question"]), implied=_implied_header))
+    return read_table(table, replace(question_columns(_HEADERS, renamed, ["question"]), implied=_implied_header))
 
 
 def has_options(row: Row) -> bool:
@@ -55,8 +54,11 @@ def choices_in(rows: Sequence[Row], key_base: str | None, *, strict: bool) -> li
     """`strict`: two key columns must agree."""
     problems = each_read(rows, _problem)
     keyed = [(row, problem.options) for row, problem in zip(rows, problems, strict=True)]
-    keys = zip(problems, *read_keys(keyed, key_base, strict=strict), strict=True)
-    return [replace(problem, key=key, second_key=second) for problem, key, second in keys]
+    keys = read_keys(keyed, key_base, strict=strict)
+    return [
+        replace(problem, key=key, second_key=second, key_base=keys.base)
+        for problem, key, second in zip(problems, keys.first, keys.second, strict=True)
+    ]
 
 
 def _implied_header(cells: Sequence[str]) -> Sequence[str] | None:

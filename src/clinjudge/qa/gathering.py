@@ -9,9 +9,9 @@ from pathlib import Path
 from clinjudge.errors import ClinjudgeError, raise_problems
 from clinjudge.files.tables import Table, read_table, table_path
 from clinjudge.models.pictures import Picture, read_picture
-from clinjudge.notes.encounters import renamed_columns, system_names
+from clinjudge.notes.encounters import system_names
 from clinjudge.qa.choice_reading import read_choices
-from clinjudge.qa.problems import HEADERS, Problem, each_read, files_of, read_problems
+from clinjudge.qa.problems import HEADERS, Problem, each_read, files_of, question_columns, read_problems
 from clinjudge.qa.settings import BLANK, MCQ, BenchmarkOptions
 from clinjudge.qa.short_reading import find_image, image_folders, read_blanks, read_visual
 
@@ -44,7 +44,7 @@ def with_responses(problems: Sequence[Problem], tables: Sequence[Table], renamed
     ids, errors = {problem.id for problem in problems}, []
     systems: dict[str, dict[str, str]] = {}
     own_name = {name: header for name, header in renamed.items() if name == "response"}
-    columns = renamed_columns(
+    columns = question_columns(
         {name: HEADERS[name] for name in ("id", "response", "system")}, own_name, ["id", "response"]
     )
     for table, name in zip(tables, system_names(tables), strict=True):

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -18,19 +19,28 @@ KEY_HEADERS = {
     "key": ("key",),
     "answer_index": ("answer_index", "cop", "correct_index"),
 }
-KEY_BASES = ("0", "1", "text")
+LETTER, TEXT = "letter", "text"
+NUMBER_BASES = ("0", "1", TEXT)
 _LETTER = re.compile(r"(?:option )?\(?([a-j])(?:\)?|[.:)、] ?(.*))")
 _SECOND_LETTER = re.compile(r"(?:and|or|,)? ?\(?[a-j]\W*")
 _LEAST_LIKENESS = 60
-_NUMBER = re.compile(r"-?\d{1,9}(?:\.0)?")
-_MEANINGS = {"0": "count from 0", "1": "count from 1", "text": "be the options' own words"}
+_NUMBER = re.compile(r"-?\d{1,9}(?:\.0+)?")
+MEANINGS = {"0": "count from 0", "1": "count from 1", "text": "be the options' own words"}
 
 Keyed = tuple[Row, Sequence[str]]
 """A row, and its options."""
 
 
-def read_keys(rows: Sequence[Keyed], base: str | None, *, strict: bool) -> tuple[list[int], list[int | None]]:
-    """Each row's key, and what a second key column says where that is not `strict`ly the same."""
+class Keys(NamedTuple):
+    base: str
+    """How the column was read, as `--key-base` names it."""
+    first: Sequence[int]
+    second: Sequence[int | None]
+    """What another key column says, where the two differ."""
+
+
+def read_keys(rows: Sequence[Keyed], base: str | None, *, strict: bool) -> Keys:
+    """`strict`: two key columns must agree."""
     columns = [column for column in KEY_HEADERS if any(row.name(column) for row, _ in rows)]
     if not columns:
         names = ", ".join(name for names in KEY_HEADERS.values() for name in names)
@@ -41,9 +51,10 @@ def read_keys(rows: Sequence[Keyed], base: str | None, *, strict: bool) -> tuple
         [f"{row.cell_place(column)}: the key is blank. Fill it in." for row, _ in rows if not row.name(column)]
     )
     if not worded:
-        keys = _numbered(rows, column, base)
+        read_as, keys = _numbered(rows, column, base)
     else:
-        named = [_worded(row.name(column), options, as_text=base == "text") for row, options in rows]
+        read_as = base if base in (LETTER, TEXT) else _letters_or_words(rows, column)
+        named = [_worded(row.name(column), options, as_text=read_as == TEXT) for row, options in rows]
         if errors := [_no_option(*keyed, column) for keyed, key in zip(rows, named, strict=True) if key is None]:
             raise_problems([*_shift_of_words(rows, column, named), *errors])
         keys = [key for key in named if key is not None]
@@ -55,16 +66,45 @@ def read_keys(rows: Sequence[Keyed], base: str | None, *, strict: bool) -> tuple
                     "'clinjudge qa audit' lists all such rows."
                 )
             if other in worded:
-                return keys, [_worded(row.name(other), options, as_text=False) for row, options in rows]
-            return keys, list(_numbered(rows, other, base))
-    return keys, [None] * len(keys)
+                return Keys(read_as, keys, [_worded(row.name(other), options, as_text=False) for row, options in rows])
+            return Keys(read_as, keys, _numbered(rows, other, base)[1])
+    return Keys(read_as, keys, [None] * len(keys))
+
+
+def by_letter(text: str, options: Sequence[str]) -> int | None:
+    """The option that a lone letter labels."""
+    letter = _LETTER.fullmatch(_plain(text))
+    at = LETTERS.index(letter[1].upper()) if letter and not letter[2] else len(options)
+    return at if at < len(options) else None
+
+
+def readings_shown(cells: Iterable[tuple[str, Sequence[str]]]) -> set[str]:
+    """Whether some cells can only be a letter, and whether some can only be an option's words."""
+    named = ((by_letter(*cell), by_words(*cell)) for cell in cells)
+    return {TEXT if label is None else LETTER for label, words in named if (label is None) != (words is None)}
+
+
+def _letters_or_words(rows: Sequence[Keyed], column: str) -> str:
+    """Among blood groups, "B" labels one option and spells another. The other rows show which is meant."""
+    cells = [(row.name(column), options) for row, options in rows]
+    shown = readings_shown(cells) or ({LETTER} if column == "answer_idx" else set())
+    if len(shown) == 1:
+        return shown.pop()
+    for (row, _), cell in zip(rows, cells, strict=True):
+        label, words = by_letter(*cell), by_words(*cell)
+        if label is not None and words is not None and label != words:
+            raise ClinjudgeError(
+                f"{row.cell_place(column)}: the key is ambiguous. It is the letter of option {LETTERS[label]} and the "
+                f"text of option {LETTERS[words]}. Say which with --key-base letter or --key-base text."
+            )
+    return LETTER
 
 
 def _shift_of_words(rows: Sequence[Keyed], column: str, named: Sequence[int | None]) -> Iterator[str]:
     lost = [at for at, key in enumerate(named) if key is None]
     for step, side in ((1, "above"), (-1, "below")):
         fitting = sum(
-            _by_words(rows[at][0].name(column), rows[at - step][1]) is not None
+            by_words(rows[at][0].name(column), rows[at - step][1]) is not None
             for at in lost
             if 0 <= at - step < len(rows)
         )
@@ -77,7 +117,7 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _by_words(text: str, options: Sequence[str]) -> int | None:
+def by_words(text: str, options: Sequence[str]) -> int | None:
     with suppress(ValueError):
         return options.index(text)  # options can differ in case alone
     found = [at for at, option in enumerate(options) if _plain(option).rstrip(".") == _plain(text).rstrip(".")]
@@ -85,11 +125,11 @@ def _by_words(text: str, options: Sequence[str]) -> int | None:
 
 
 def _worded(text: str, options: Sequence[str], *, as_text: bool) -> int | None:
-    """A lone letter is a label even where options are letters too, but "C. difficile" is an option's words."""
-    letter, by_words = _LETTER.fullmatch(_plain(text)), _by_words(text, options)
+    """`as_text` decides only where both readings fit. "C. difficile" is always an option's words."""
+    letter, spelt = _LETTER.fullmatch(_plain(text)), by_words(text, options)
     at = LETTERS.index(letter[1].upper()) if letter else len(options)
-    if as_text or at >= len(options) or (letter and letter[2] and by_words is not None):
-        return by_words
+    if at >= len(options) or (spelt is not None and (as_text or (letter and letter[2]))):
+        return spelt
     if not (letter and letter[2]):
         return at
     # What follows the letter must be that option's words, and no second letter.
@@ -114,24 +154,29 @@ def _first_at_odds(rows: Sequence[Keyed], keys: Sequence[int], column: str, *, i
     filled = [(row, options, key) for (row, options), key in zip(rows, keys, strict=True) if row.name(column)]
 
     def differs(row: Row, options: Sequence[str], key: int, reading: str) -> bool:
-        if not is_worded and reading != "text":
+        if not is_worded and reading != TEXT:
             return float(row.name(column)) - int(reading) != key
         named = {_worded(row.name(column), options, as_text=as_text) for as_text in (True, False)}
         texts = {_plain(options[at]) for at in named if at is not None}
         return _plain(options[key]) not in texts and bool(texts or not is_worded)
 
-    readings = ["text"] if is_worded else KEY_BASES
+    readings = [TEXT] if is_worded else NUMBER_BASES
     fewest = min(([each[0] for each in filled if differs(*each, reading)] for reading in readings), key=len)
     return next(iter(fewest), None)
 
 
-def _numbered(rows: Sequence[Keyed], column: str, base: str | None) -> list[int]:
-    def key(row: Row, options: Sequence[str], reading: str) -> int | None:
-        if reading == "text":
-            return _by_words(row.name(column), options)
-        return at if 0 <= (at := int(float(row.name(column))) - int(reading)) < len(options) else None
+def by_number(text: str, options: Sequence[str], base: str) -> int | None:
+    if base == TEXT:
+        same = (at for at, option in enumerate(options) if _NUMBER.fullmatch(option) and float(option) == float(text))
+        return next(same, None) if (spelt := by_words(text, options)) is None else spelt
+    return at if 0 <= (at := int(float(text)) - int(base)) < len(options) else None
 
-    readings = {name: [key(*keyed, name) for keyed in rows] for name in ([base] if base else KEY_BASES)}
+
+def _numbered(rows: Sequence[Keyed], column: str, base: str | None) -> tuple[str, list[int]]:
+    readings = {
+        name: [by_number(row.name(column), options, name) for row, options in rows]
+        for name in ([base] if base in NUMBER_BASES else NUMBER_BASES)
+    }
     fitting = {name: [k for k in keys if k is not None] for name, keys in readings.items() if None not in keys}
     if not fitting:
         closest = min(readings.values(), key=lambda keys: keys.count(None))
@@ -142,7 +187,7 @@ def _numbered(rows: Sequence[Keyed], column: str, base: str | None) -> list[int]
     if len(set(map(tuple, fitting.values()))) > 1:
         raise ClinjudgeError(
             f"{rows[0][0].cell_place(column)}: the keys are ambiguous. They could "
-            f"{' or '.join(_MEANINGS[name] for name in fitting)}. "
+            f"{' or '.join(MEANINGS[name] for name in fitting)}. "
             f"Say which with {' or '.join(f'--key-base {name}' for name in fitting)}."
         )
-    return next(iter(fitting.values()))
+    return next(iter(fitting.items()))

@@ -13,6 +13,7 @@ from clinjudge.notes.criteria import criterion_item, criterion_question, worst_a
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.items import ACCURACY, AVERAGE, CODE, CONSISTENCY, EXACT_MATCH, KEY, NO_ANSWER, Item, Measured
 from clinjudge.notes.similarity import TextMetrics, metric_items
+from clinjudge.qa.bare_responses import bare_choice
 from clinjudge.qa.extraction.choice import Choice, extract_choice
 from clinjudge.qa.grading import answer_sentences
 from clinjudge.qa.problems import LETTERS, Problem
@@ -59,7 +60,9 @@ def choice_of(problem: Problem, responded: Responded) -> Choice:
         return Choice(None)
     if responded.log_probabilities:
         return Choice(LETTERS.index(responded.text), LOGITS)
-    return extract_choice(responded.text, problem.options, problem.question, cut_off=responded.cut_off)
+    return bare_choice(problem, responded.text) or extract_choice(
+        responded.text, problem.options, problem.question, cut_off=responded.cut_off
+    )
 
 
 def short_answer(text: str) -> str:

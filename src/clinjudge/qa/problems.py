@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from clinjudge.errors import ClinjudgeError, raise_problems
-from clinjudge.files.columns import Row, cell_text
+from clinjudge.files.columns import Columns, Row, cell_text
 from clinjudge.files.tables import Table, table_path
 from clinjudge.messages import log
 from clinjudge.models.pictures import MARK, Picture
-from clinjudge.notes.encounters import Note, data_name, system_names
+from clinjudge.notes.encounters import Note, data_name, renamed_columns, system_names
 
 LETTERS = "ABCDEFGHIJ"
 SUBJECT = "subject"
@@ -26,7 +26,7 @@ HEADERS = {
 }
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".parquet")
 _OF_A_TEST_SET = re.compile(r"(?<![a-z])test(?:set)?(?![a-z])")
-_OF_ANOTHER_SPLIT = re.compile(r"(?<![a-z])(?:dev|val|train)")
+_OF_ANOTHER_SPLIT = re.compile(r"(?<![a-z])(?:dev|val|valid|validation|train|training)(?:set)?(?![a-z])")
 _SPLIT = re.compile(r"[_-](?:test|dev|val|train)$")
 
 T = TypeVar("T")
@@ -51,6 +51,10 @@ class Problem:
     file: str = ""
     second_key: int | None = None
     """The option that another key column names."""
+    key_base: str = ""
+    """How its file gives keys, as `--key-base` names it."""
+    response_base: str = ""
+    """The same for a stored response that is a bare number or letter."""
 
     @property
     def row(self) -> int:
@@ -79,6 +83,12 @@ class Problem:
         return Note(
             self.id, system, response, self.shown, reference, columns=self.columns, place=self.place, images=images
         )
+
+
+def question_columns(
+    headers: Mapping[str, Sequence[str]], renamed: Mapping[str, str], required: Sequence[str]
+) -> Columns:
+    return replace(renamed_columns(headers, renamed, required), numbers_as_shown=True)
 
 
 def common_fields(row: Row) -> Problem:
@@ -140,8 +150,9 @@ def files_of(table: Table) -> list[Table]:
     files = sorted(path for path in folder.rglob("[!.~]*") if path.suffix.lower() in _SUFFIXES and path.is_file())
     if not files:
         raise ClinjudgeError(f"{folder}: there is no table in this folder. Name a file of questions.")
-    tests = [path for path in files if _OF_A_TEST_SET.search(str(path.relative_to(folder)))]
-    if tests and (others := [path for path in files if path not in tests and not _OF_ANOTHER_SPLIT.search(str(path))]):
+    names = {path: str(path.relative_to(folder)) for path in files}
+    tests = [path for path in files if _OF_A_TEST_SET.search(names[path])]
+    if tests and (others := [p for p in files if p not in tests and not _OF_ANOTHER_SPLIT.search(names[p])]):
         log.warning(
             "%s: its test set is read, and %d other files, such as %s, are not.", folder, len(others), others[0].name
         )

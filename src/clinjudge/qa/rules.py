@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from clinjudge.text.words import has_cjk
+
 _MARKER = re.compile(r"(?<![A-Za-z\d])(?<!\d[.．])(?:[(（](\d{1,2})([)）])|(\d{1,2})([.．、)）])|([①-⑳]))")
 # In "type 2. The" or "1 to 3. Then", the number ends a sentence.
 _TAKES_A_NUMBER = re.compile(
@@ -13,14 +15,14 @@ _TAKES_A_NUMBER = re.compile(
 )
 _DIGIT_OPENS_A_WORD = re.compile(r"\d型")
 _HEADS_A_LIST = re.compile(r"[^:：\d]{1,60}[:：] ?[(（]?[1①](?!\d)[.．、)）]?(?!\d)(?<!1)")
-_BULLET = re.compile(r"^\s*[-*•]\s+")
+_BULLET = re.compile(r"^\s*(?:[-*+–—]\s+|[•·・●○◦▪■‣\uf0b7]\s*)")
 _LARGEST_STEP = 2
 
 
 def split_rules(text: str) -> list[str]:
     """A heading such as "Must not:" goes before each of its rules, since it can turn them round."""
     blocks = [["", ""]]
-    lines = [line for line in text.split("\n") if line.strip()]
+    lines = _unwrapped(text)
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         is_listed = _MARKER.match(line.lstrip()) or _BULLET.match(line)
         if line.rstrip().endswith((":", "：")) and following and not is_listed:
@@ -31,6 +33,26 @@ def split_rules(text: str) -> list[str]:
         else:
             blocks[-1][1] += f"{line}\n"
     return [f"{' '.join(heading.split())} {rule}".strip() for heading, body in blocks for rule in _split(body)]
+
+
+def _unwrapped(text: str) -> list[str]:
+    """The lines that are not blank, with each bulleted rule on one."""
+    lines: list[str] = []
+    is_open = False
+    for line in text.split("\n"):
+        opens = _BULLET.match(line) or _MARKER.match(line.lstrip()) or _HEADS_A_LIST.match(line)
+        if is_open and line.strip() and not opens and _goes_on(lines[-1], line):
+            lines[-1] = lines[-1].rstrip() + " " * (not has_cjk(line.lstrip()[0])) + line.strip()
+            continue
+        is_open = _BULLET.match(line) is not None
+        lines += [line] if line.strip() else []
+    return lines
+
+
+def _goes_on(rule: str, line: str) -> bool:
+    if line[0].isspace() or line[0].islower():
+        return True
+    return not line.rstrip().endswith((":", "："))
 
 
 def may_hold_more(rules: Sequence[str]) -> bool:

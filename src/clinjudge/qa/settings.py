@@ -10,7 +10,7 @@ from clinjudge.models.bertscore import ENGLISH_BERT, MULTILINGUAL_BERT, SCIBERT
 from clinjudge.options import ExpandedPath, ModelName, Options, one_or_more
 
 MCQ, BLANK, VQA = "mcq", "blank", "vqa"
-KeyBase = Annotated[Literal["0", "1", "text"], BeforeValidator(str)] | None
+KeyBase = Annotated[Literal["0", "1", "letter", "text"], BeforeValidator(str)] | None
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,8 @@ from pathlib import Path
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Columns, Row, cell_text, rows_from_records
 from clinjudge.files.tables import Table, read_table, table_path
-from clinjudge.notes.encounters import renamed_columns
 from clinjudge.qa.choice_reading import texts_in
-from clinjudge.qa.problems import HEADERS, Problem, common_fields, each_read
+from clinjudge.qa.problems import HEADERS, Problem, common_fields, each_read, question_columns
 from clinjudge.text.words import normalised
 
 ANSWER_TYPE, OPEN_ENDED, CLOSED = "answer_type", "open", "closed"
@@ -26,12 +25,12 @@ _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".t
 
 
 def read_blanks(table: Table, renamed: Mapping[str, str]) -> list[Problem]:
-    return each_read(read_table(table, renamed_columns(_BLANK_HEADERS, renamed, ["question", "answer"])), _answered)
+    return each_read(read_table(table, question_columns(_BLANK_HEADERS, renamed, ["question", "answer"])), _answered)
 
 
 def read_visual(table: Table, renamed: Mapping[str, str]) -> list[Problem]:
     """With each image as the table names it."""
-    columns = renamed_columns(VISUAL_HEADERS, renamed, ["question", "answer"])
+    columns = question_columns(VISUAL_HEADERS, renamed, ["question", "answer"])
     return each_read((own for row in read_table(table, columns) for own in _unnested(row, columns)), _visual)
 
 

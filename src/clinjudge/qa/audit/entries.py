@@ -1,11 +1,11 @@
 """Reads any benchmark's rows for an audit, with what makes two of them the same."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-
-from rapidfuzz.distance import OSA
 
 from clinjudge.files.tables import Table
 from clinjudge.qa.audit.results import Concerned, Place
@@ -13,12 +13,12 @@ from clinjudge.qa.choice_reading import choice_rows, choices_in, has_options
 from clinjudge.qa.gathering import with_pictures
 from clinjudge.qa.problems import Problem, read_problems
 from clinjudge.qa.short_reading import VISUAL_HEADERS, read_visual
-from clinjudge.text.stems import EMPTY_WORDS
 from clinjudge.text.words import normalised, words_of
 
 _TELLING_WORDS = 12
 """A shorter stem, such as "Which is true?", is told from another by its options."""
 _ROWS_THAT_TELL = 50
+_SIGN = re.compile(r"[+±%‰×÷=≠≈←→↔♀♂]|(?<=[(/])-|(?<=\w)-(?![\w-])|(?<=\d)-(?=\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Entry:
 
     @cached_property
     def wording(self) -> str:
-        return normalised(self.text) or self.text
+        return _exactly(self.text)
 
     @cached_property
     def images(self) -> tuple[str, ...]:
@@ -50,7 +50,7 @@ class Entry:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        return self.wording, frozenset(map(normalised, self.problem.options)), frozenset(self.images)
+        return self.wording, frozenset(map(_exactly, self.problem.options)), frozenset(self.images)
 
     @property
     def answers(self) -> set[str]:
@@ -64,15 +64,6 @@ class Entry:
         """Nothing looser will do: one letter tells vitamin B1 from B12."""
         return not {a.removesuffix("s") for a in self.answers}.isdisjoint(a.removesuffix("s") for a in other.answers)
 
-    def asks_alike(self, other: "Entry") -> bool:
-        """Its words differ by no more than slips of the pen."""
-        mine, theirs = ({*words_of(entry.stem)} - EMPTY_WORDS for entry in (self, other))
-        return all(
-            any(word.isalpha() and OSA.distance(word, known) <= 1 for known in words_of(entry.stem))
-            for words, entry in ((mine - theirs, other), (theirs - mine, self))
-            for word in words
-        )
-
     def shares_an_option(self, other: "Entry") -> bool:
         mine, theirs = (set(map(normalised, entry.problem.options)) for entry in (self, other))
         return not (mine and theirs and mine.isdisjoint(theirs))
@@ -83,6 +74,12 @@ class Entry:
 
     def concerned(self, **details: object) -> Concerned:
         return Concerned.model_validate({**self.place.model_dump(), **details})
+
+
+def _exactly(text: str) -> str:
+    """Signs count here: "Rh (+)" is not "Rh (-)", nor "5%" the same as "5"."""
+    signs = _SIGN.findall(unicodedata.normalize("NFKC", text).replace("−", "-"))
+    return (normalised(text) or text) + "".join(signs)
 
 
 def read_rows(

@@ -36,6 +36,8 @@ class Ledger:
     keyless: set[Entry] = field(default_factory=set)
     unfit: dict[Entry, str] = field(default_factory=dict)
     """Why a cleaned copy has no place for each."""
+    suspect: set[Entry] = field(default_factory=set)
+    """Likely leaks, which only a person can confirm."""
 
     def add(self, finding: Finding, unfit: Iterable[Entry] = ()) -> None:
         self.findings += [finding] * bool(finding.rows)
@@ -116,9 +118,8 @@ def note_duplicates(ledger: Ledger, matches: Sequence[Match]) -> None:
             match.others[0].concerned(),
             match.entry.concerned(match=match.others[0].place, distance=match.distance),
         ]
-        is_spare = match.is_firm and match.by != IMAGE_COPY and match.entry.asks_alike(match.others[0])
-        finding = Finding(kind=results.NEAR_DUPLICATE, fault=False, by=match.by, message=message, rows=rows)
-        ledger.add(finding, [match.entry] * is_spare)
+        # One letter can make another question, as in hepatitis B and C, so a cleaned copy keeps both.
+        ledger.add(Finding(kind=results.NEAR_DUPLICATE, fault=False, by=match.by, message=message, rows=rows))
 
 
 def note_leaks(ledger: Ledger, matches: Sequence[Match]) -> None:
@@ -131,7 +132,10 @@ def note_leaks(ledger: Ledger, matches: Sequence[Match]) -> None:
         if by in (IMAGE, IMAGE_COPY):
             message += f" They show {len(_images(own)):,} of the {counted(len(_images(ledger.entries)), 'image')}."
         rows = [entry.concerned(match=match.others[0].place, distance=match.distance) for entry, match in own.items()]
-        ledger.add(Finding(kind=results.LEAK, fault=is_firm, by=by, message=message, rows=rows), own if is_firm else ())
+        is_certain = is_firm and by in (QUESTION, IMAGE)
+        finding = Finding(kind=results.LEAK, fault=is_firm, by=by, message=message, rows=rows)
+        ledger.add(finding, own if is_certain else ())
+        ledger.suspect.update(own if is_firm and not is_certain else ())
 
 
 def _images(entries: Iterable[Entry]) -> set[str]:
