@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from clinjudge.qa.extraction import languages
 from clinjudge.qa.extraction.naming import Named, named_at, names_a_thing
 from clinjudge.qa.extraction.statements import corrects, last_word, statements
 from clinjudge.qa.extraction.wording import Wordings
@@ -18,41 +19,48 @@ _DRESS = re.compile(r"[*_`$#]|\\(?:text|textbf|mathrm|mathbf)\b|\\[()\[\]]|</?an
 _NEXT_QUESTION = re.compile(r"\n(?:Question|Q) ?\d{0,3} ?:")
 _LISTED = re.compile(r"^[-•\d.]{0,3} ?(?:(?i:option|choice) \(?([A-J])\b|\(?([A-J])(?:[.)] |: ?|、))", re.M)
 _LABELLED = re.compile(
-    r"(?:(?i:option|choice|answer) \(?|选项 ?)([A-J])(?![A-Za-z\d])|"
-    r"(?:^|(?<=[\s(:]))([A-J])(?:\)|选项|项)"
+    rf"(?:(?i:option|choice|answer) \(?|选项 ?|(?i:{languages.OPTION}) ?[(«„「]? ?)([A-J])(?![A-Za-zÀ-ɏ\d])|"
+    r"(?:^|(?<=[\s(:]))([A-J])(?:\)|选项|项|번)"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.) +|(?<=。)|\n+")
 _CLAUSE_END = re.compile(
     r";|, (?=but|while|whereas|as|which|because|since|not|so)\b|"
-    r" (?=but|because|since|rather than|instead of)\b|,(?=而)"
+    r" (?=but|because|since|rather than|instead of)\b|,(?=而)|" + languages.CLAUSE_ENDS
 )
 _REJECTS = re.compile(
     r"\b(?:not|never|neither|nor|cannot|unlikely|incorrect|wrong|inappropriate|contraindicated|less likely|rules? out|"
     r"ruled out|eliminated?|excluded?|rather than|instead of|avoid|either|whether|unsure)\b|n['’]t\b|"
-    r"distractor|tempting|poor choice|no role|reserved for|不是|不正确|不对|错误|排除|不[能宜应]?选",
+    r"distractor|tempting|poor choice|no role|reserved for|不是|不正确|不对|错误|排除|不[能宜应]?选|"
+    + languages.REJECTS,
     re.I,
 )
 _DISMISSES = re.compile(r"(?i)\b(?:not the (?:correct |right )?answer|eliminated?|ruled? out|cannot be)\b")
 ASKS_FOR_THE_ODD_ONE = re.compile(
-    r"(?i)\b(?:not|except|false|incorrect|untrue|least|never|contraindicated)\b|不|错误|除"
+    r"(?i)\b(?:not|except|false|incorrect|untrue|least|never|contraindicated)\b|不|错误|除|"
+    + languages.ASKS_FOR_THE_ODD_ONE
 )
 _SUMS_UP = re.compile(
-    r"(?i)^(?:therefore|thus|hence|so\b|in conclusion|in summary|based on|the answer:|因此|所以|综上)"
+    r"(?i)^(?:therefore|thus|hence|so\b|in conclusion|in summary|based on|the answer:|因此|所以|综上|"
+    rf"{languages.SUMS_UP})"
 )
 _PICKS_OUT = re.compile(
-    r"(?i)\b(?:is|be) the (?:correct|best|right|most (?:likely|appropriate|probable))\b|\W correct\.?$"
+    r"(?i)\b(?:is|be) the (?:correct|best|right|most (?:likely|appropriate|probable))\b|\W correct\.?$|"
+    + languages.PICKS_OUT
 )
-_THE_OTHERS = re.compile(r"(?im)\n(?:why )?(?:not )?(?:the )?(?:others?|incorrect|remaining)\b[^\n]{0,40}[:?]$")
+_THE_OTHERS = re.compile(
+    rf"(?im)\n(?:(?:why )?(?:not )?(?:the )?(?:others?|incorrect|remaining)\b|{languages.THE_OTHERS})[^\n]{{0,40}}[:?]$"
+)
 _DECLINES = re.compile(
     r"(?i)(?:(?:I'm )?sorry,? (?:but )?)?(?:as an AI[^.,]{0,20}, )?"
     r"I(?: can't| cannot|'m unable to| am unable to) (?:answer|help|provide|determine|say)|"
-    r"none of the (?:\w+ )?(?:options|choices|answers)"
+    r"none of the (?:\w+ )?(?:options|choices|answers)|" + languages.DECLINES
 )
+_PARTICLE = re.compile("번?[은는을를도의]|[はをもの]")
 _PICKED = "The list's best is"
 _CONCLUDES = re.compile(
     r"^(?:so|based on)\b|\b(?:therefore|thus|hence|in conclusion|in summary|answer|correct|best|"
     r"most (?:\w+ly|appropriate|probable|common|\w+ive|useful|"
-    r"accurate|important|suitable|consistent))\b|因此|所以|综上|最",
+    r"accurate|important|suitable|consistent))\b|因此|所以|综上|最|" + languages.CONCLUDES,
     re.I,
 )
 
@@ -76,7 +84,8 @@ def extract_choice(reply: str, options: Sequence[str], question: str = "", *, cu
     text = _without_the_others(text)
     listing = len({match[1] or match[2] for match in _LISTED.finditer(text)}) > 1
     corrected = said and corrects(text, 0, said[-1].start + 10)
-    if (opening := _opening(text, letters, wordings, listing)) and not corrected and (not cut_off or "\n" in text):
+    opening = _opening(text, letters, wordings, listing)
+    if opening and not (corrected or (said and opening.option is None)) and (not cut_off or "\n" in text):
         return _choice(opening.option, OPENING)
     if cut_off or (_DECLINES.match(text) and not said):
         return Choice(None)
@@ -125,7 +134,8 @@ def _opening(text: str, letters: str, wordings: Wordings, listing: bool) -> Name
             else None
         )
     after, next_listed = first[found.end :], _LISTED.match(rest)
-    if after.strip(" .):,")[:1].islower() and wordings.opening(after) != found.option:
+    is_a_subject = after.strip(" .):,")[:1].islower() or _PARTICLE.match(after)
+    if is_a_subject and wordings.opening(after) != found.option:
         return None
     # A walk through the options has a remark on the first, or the second right below it.
     is_set_apart = wordings.is_whole(after) and not re.match(r"\(?B[.):]", rest)

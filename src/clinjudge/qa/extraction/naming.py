@@ -3,26 +3,32 @@
 import re
 from dataclasses import dataclass
 
+from clinjudge.qa.extraction import languages
 from clinjudge.qa.extraction.wording import Wordings
 
 _FILLER = re.compile(
     r"(?:[\s:.…\"'“”‘’{\[(<>【】→✅✓✔☑\ufe0f]|[-–—](?!\d)|\b(?:most likely|likely|probably|clearly|therefore|"
-    r"actually|I think|I believe|I'm going with|the|option|choice|letter)\b|选项)*+",
+    r"actually|I think|I believe|I'm going with|the|option|choice|letter)\b|选项|"
+    rf"{languages.FILLERS})*+",
     re.I,
 )
-_LETTER = re.compile(r"([A-Ja-j])(?![A-Za-z\d]|\.[eg]\.|-[A-Za-z\d]|['’][a-z])")
+_LETTER = re.compile(rf"([A-Ja-j])(?![A-Za-zÀ-ɏ\d]|\.[eg]\.|-[A-Za-z\d]|['’][a-zà-ÿ]|{languages.KINDS})")
 # After "A" or "I", only these show that it is a label and no word.
 _ENDS_A_LABEL = re.compile(
-    r" ?(?:$|[\n)\]}>.:,;!\"'”’(\-–—/]|[^\x00-\x7f]|"
+    r" ?(?:$|[\n)\]}>.:,;!\"'”’(\-–—/]|[^\x00-\x7fÀ-ɏ]|"
+    rf"{languages.AFTER_A_LABEL}|"
     r"(?:because|since|as|is|which|or|and|with|for|in|given|due|here|based|but|though|according)\b)"
 )
 _A_GERM = re.compile(r"[A-J]\. ?[a-z]{4,}")
 _ANOTHER = re.compile(
-    r"\)?(?: ?\([^()\n]{1,60}\))?(?:,? (?:or|and|&) |, ?|/|[、和或与])(?i:option )?\(?([A-J])"
-    r"(?![A-Za-z\d]| [a-z]+ (?:is|are)| (?:is|was)\b)|"
+    r"\)?(?: ?\([^()\n]{1,60}\))?"
+    rf"(?:,? (?:or|and|&) |, ?|/|[、和或与]|번?{languages.OR})(?i:option )?\(?([A-J])"
+    r"(?![A-Za-zÀ-ɏ\d]|['’][a-z]| [a-z]+ (?:is|are)| (?:is|was)\b)|"
     r"[.)] [^,.()\n]{1,60}(?:,| and| or) ([A-J])[.)] (?![a-z]{4})"
 )
-_THINGS = re.compile(r"(?i)(?:(?:vitamin|hepatitis|type|group|protein|class|factor|and|or) |°)$")
+_THINGS = re.compile(
+    rf"(?i)(?:(?:vitamin|hepatitis|type|group|protein|class|factor|and|or) |°|{languages.THINGS}|[A-J]{languages.OR})$"
+)
 
 
 @dataclass(frozen=True)

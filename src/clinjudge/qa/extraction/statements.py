@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from clinjudge.qa.extraction import languages
 from clinjudge.qa.extraction.naming import named_at, names_a_thing
 from clinjudge.qa.extraction.wording import Wordings
 
@@ -15,22 +16,25 @@ _IS = (
 _FIRM = re.compile(
     rf"\b(?:(?:final|correct)?answer(?: choice| option)?|ans|correction|"
     rf"(?:correct|final|selected) (?:choice|option)){_IS}|\bans\.|^(?:conclusion|correct):|"
-    r"[\"'](?:choice|option|letter)[\"'] ?:|\\boxed|(?:答案|正确的?选项|故选)(?:应该|应)?[是为选]?|答:",
+    r"[\"'](?:choice|option|letter)[\"'] ?:|\\boxed|(?:答案|正确的?选项|故选)(?:应该|应)?[是为选]?|答:|"
+    + languages.STATES,
     re.I | re.M,
 )
 _LOOSE = re.compile(
     rf"\b(?:right|best|appropriate|likely|my) (?:choice|option|response|letter){_IS}|"
     r"\bI(?:'d|'ll| would| will)? (?:now )?(?:choose|pick|select|go (?:with|for)|say|favou?r)\b|"
-    r"最佳选项[是为]?|应选|选择|选(?=[(:a-j ])|"
+    rf"最佳选项[是为]?|应选|选择|选(?=[(:a-j ])|{languages.CHOOSES}|"
     # Only before a lone letter, since these open many other sentences.
     r"(?:\b(?:it(?: is|'s|(?: should| must) be)|that leaves|(?:therefore|so|thus|hence),?|actually)|"
+    rf"{languages.BEFORE_A_LETTER}|"
     r"\b(?:most \w+|best)(?: [\w-]+){1,8}? is:?|(?:最[^,。\n]{1,12}|所以|因此)是)(?= ?\(?(?-i:[A-J])\)?(?:[.。!]|$))",
     re.I | re.M,
 )
 _PRAISED = re.compile(
     r"(?<![A-Za-z\d-])\(?([A-J])\)?(?:选项|项)?"
     r"(?: (?:is|would be) (?:(?:the|my) answer\b|(?:the )?(?:correct|right|best|most \w+)"
-    r"(?: (?:answer|choice|option)\b|(?= ?[.!]| ?$)))|是?(?:正确|对(?=[,。]|$)))",
+    r"(?: (?:answer|choice|option)\b|(?= ?[.!]| ?$)))|是?(?:正确|对(?=[,。]|$))|"
+    rf"{languages.PRAISES})",
     re.M,
 )
 _TICKED = re.compile(r"^(?:[-•] ?)?(?:[✅✓✔]\ufe0f? ?\(?([A-J])[.):]|\(?([A-J])[.):][^\n❌]{0,200}[✅✓✔])", re.M)
@@ -40,13 +44,17 @@ _DISOWNS = re.compile(
     r"might think|(?:students|people|many|some|candidates)(?: \w+){0,2} (?:think|believe|assume)|"
     r"(?:do|did|can)(?:n't| ?not|'t) "
     r"(?:think|believe|tell|say))\b|\b(?:incorrect|wrong|not|isn't|least|next|second|other)[- ](?:the |correct )*$|"
-    r"若|如果|[不没未][宜应能要可]?$|错误的?$",
+    rf"若|如果|[不没未][宜应能要可]?$|错误的?$|{languages.DISOWNS}",
     re.I,
 )
-_NEW_CLAUSE = re.compile(r"[.!?] |[\n。;]|\b(?:but|however|so|therefore)\b|故|因此|所以", re.I)
-_CORRECTS = re.compile(r"(?i)\b(?:actually|wait|correction|on (?:reflection|second thought)|reconsider\w*)\b|更正|等等")
+_NEW_CLAUSE = re.compile(r"[.!?] |[\n。;]|\b(?:but|however|so|therefore|pero|mais|aber)\b|故|因此|所以", re.I)
+_CORRECTS = re.compile(
+    r"(?i)\b(?:actually|wait|correction|on (?:reflection|second thought)|reconsider\w*)\b|更正|等等|"
+    + languages.CORRECTS
+)
 _NONE = re.compile(
-    r"\s*+:?\s*+(?:none\b|neither\b|a combination of \(?[A-J]\b|either\b|not (?:listed|among|provided|given|one of))",
+    r"\s*+:?\s*+(?:none\b|neither\b|a combination of \(?[A-J]\b|either\b|not (?:listed|among|provided|given|one of)|"
+    rf"{languages.NONE})",
     re.I,
 )
 _ECHOED_LIST = re.compile(r"[.)] [^\n]{0,300}\n\(?B[.)] ")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
+from clinjudge.qa.extraction.languages import PARTICLES
 from clinjudge.text.words import CJK, words_of
 
 FUZZY_THRESHOLD, _FUZZY_LEAD = 88, 4
@@ -20,6 +21,7 @@ _DECISIVE = re.compile(
 def spoken(text: str) -> str:
     """Words with a space around each. A number keeps its point and its sign of comparison."""
     text = re.sub(r"(?<=\d)\.(?=\d)", "point", unicodedata.normalize("NFKC", text))
+    text = re.sub(PARTICLES, "", text)
     text = re.sub("[<≤]", " under ", re.sub("(?<!-)[>≥]", " over ", text))
     text = re.sub(r"(?<![\w.)])[-−](?=\d)", " minus ", re.sub(r"(?<=\b[ABO])-(?!\w)", "neg", text))
     return f" {' '.join(word for word in words_of(text) if word not in ('the', 'an'))} "
@@ -54,7 +56,7 @@ class Wordings:
         said, found = spoken(text), set()
         for own in sorted(set(self._texts), key=len, reverse=True):
             # A letter or a small number can turn up anywhere by chance.
-            if (len(own) > 4 or re.search(f"[{CJK}]", own) or said == own) and own.strip() and own in said:
+            if (len(own) > 4 or re.search(f"[{CJK}]|[가-힣]{{2}}", own) or said == own) and own.strip() and own in said:
                 found |= {at for at, other in enumerate(self._texts) if other == own}
                 said = said.replace(own, " | ")
         return found
