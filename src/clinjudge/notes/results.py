@@ -61,7 +61,7 @@ class Results:
         )
         skipped = [m for m, found in by_measure.items() if isinstance(found, Unjudged) and found.kind == "skipped"]
         self._scored[position] = scored = scored_note(position, JudgedNote(record, verdicts), skipped)
-        return JudgedNote(record.model_copy(update={"empty": True}) if scored.is_empty else record, verdicts)
+        return JudgedNote(record.model_copy(update={"no_content": True}) if scored.is_empty else record, verdicts)
 
     def notes(self) -> list[ScoredNote]:
         return [self._scored[position] for position in range(len(self._plan.notes))]

@@ -58,7 +58,7 @@ class ScoredRun:
 def scored_note(position: int, judged: JudgedNote, skipped: Collection[str]) -> ScoredNote:
     """`skipped`: the measures whose entry in the note's `errors` is no failure."""
     note, by_measure = judged.note, judged.by_measure()
-    empty = note.empty or counts_as_empty(note, by_measure.get(VERACITY, ()))
+    empty = note.no_content or counts_as_empty(note, by_measure.get(VERACITY, ()))
     found = [record for record in judged.verdicts if severity(record)]
     return ScoredNote(
         position,

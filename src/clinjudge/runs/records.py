@@ -87,7 +87,7 @@ class NoteRecord(Stored):
     scores: dict[str, Score]
     errors: dict[str, str]
     """By measure, why the note has no items at all."""
-    empty: bool = False
+    no_content: bool = False
     """Under veracity, it has no clinical content."""
     images: tuple[str, ...] = ()
     """Their paths. The run folder holds no copy."""

@@ -32,7 +32,7 @@ def note_rows(notes: Iterable[NoteRecord]) -> Iterator[Row]:
     for note in notes:
         for measure, score in note.scores.items():
             row = _row(score, id=note.id, system=note.system, measure=measure) | {"error": note.errors.get(measure)}
-            row |= {"empty": True} if note.empty else {}
+            row["no_content"] = note.no_content
             taken = {*row, *Score.model_fields}
             yield row | {f"input_{name}" if name in taken else name: value for name, value in note.columns.items()}
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from clinjudge.text.headings import claims_nothing
 from clinjudge.text.notes import LABEL, note_segments
 from clinjudge.text.numerals import DOSE_UNITS
 from clinjudge.text.service_words import HINTS, SERVICE_TALK, SERVICE_WORDS
@@ -30,6 +31,16 @@ _UNFILLED_ROW = re.compile(r"\|[^|]*+(?:\|[ -]*+){2,}+")
 _CLAUSE_END = re.compile(r"[;。！？]|[.!?:] |,? (?:but|however|pero|mais|aber) ")
 _MEASURED = re.compile(rf"\d\s?(?:{DOSE_UNITS}\b|%|mmhg|bpm)|\b\d{{2,3}}/\d{{2,3}}\b", re.I)
 _CONTRACTED = re.compile(r"\b\w+n['’]t\b|['’]\w{1,2}\b")
+_OF_A_PROGRAM = re.compile(
+    r"[a-z](?:Error|Exception)\b|\b[A-Z]{2,}+(?:_[A-Z\d]++){2}|[\"'](?:status_?[cC]ode|success|error)[\"']\s*:"
+)
+_TO_ITS_USER = re.compile(r"\b(?:I|[Ww]e|[Ll]et me|[Yy]our?)\b")
+_FIELD = re.compile(
+    r"(?:^[*_# ]*+|(?<=  )|(?<=[\"']))[^\W\d_][\w /&-]{0,40}+[*_\"']{0,2}:(?! ?-)|"
+    r"\b\w{1,20}+[ _/]*_{3}[_/ ]*+(?:%|°[CF]|mmHg|bpm|kg|cm)?",
+    re.M,
+)
+_LIST_NUMBER = re.compile(r"^\d[.)]|\bnull\b|```\w*", re.M)
 _FEWEST_SHARED_WORDS = 2
 
 
@@ -47,6 +58,8 @@ def is_empty_note(note: str, source: str) -> bool:
     said = cache(lambda: content_stems(source) - SERVICE_WORDS)  # few notes need it
     if note.strip() == "None":
         return True  # Python's. With a full stop it can be a section's whole answer.
+    if _is_a_blank_form(note) or (_OF_A_PROGRAM.search(note) and not content_stems(note) & said()):
+        return True
     segments = note_segments(note)
     if len(segments) > 1 and all(segment.text == segment.section for segment in segments):
         return True  # only headings
@@ -66,8 +79,20 @@ def is_empty_note(note: str, source: str) -> bool:
 
 def speaks_of_a_service(note: str, source: str) -> bool:
     """A looser sign, for a note in which a judge has found nothing about the visit."""
-    has_sign = SERVICE_TALK.search(note) or content_stems(note) & HINTS or _PLACEHOLDER.search(note)
+    has_sign = (
+        SERVICE_TALK.search(note)
+        or content_stems(note) & HINTS
+        or _PLACEHOLDER.search(note)
+        or _TO_ITS_USER.search(note)
+    )
     return bool(has_sign) and not _is_shared(note, content_stems(source))
+
+
+def _is_a_blank_form(note: str) -> bool:
+    """Several fields, and at most a title beside them."""
+    title, _, body = note.strip().partition("\n")
+    rest, fields = _FIELD.subn("", body if claims_nothing(title.strip("*_# ")) else note)
+    return fields > 1 and not re.search(r"[^\W_]|[+✓✔☑]", _LIST_NUMBER.sub("", rest))
 
 
 def _is_unfilled(sentence: str, said: Callable[[], set[str]]) -> bool:
