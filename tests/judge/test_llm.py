@@ -86,13 +86,14 @@ def test_failed_extraction_is_an_error_and_never_a_note_without_facts(server, ve
 
 
 @pytest.mark.parametrize(
-    "reply", ["", Text("### Question 1\nResponse A: Yes.", "refusal"), "### Question 1\nResponse A: No"]
+    ("reply", "calls"),
+    [("", 3), (Text("### Question 1\nResponse A: Yes.", "refusal"), 3), ("### Question 1\nResponse A: No", 7)],
 )
-def test_useless_replies_give_no_score(server, verify, reply):
+def test_useless_replies_give_no_score(server, verify, reply, calls):
     server.respond = lambda call: reply
     run = verify(facts=FACTS)
     assert verdicts(run) == [None] * 4
-    assert (figures(run)["score"], figures(run)["notes_judged"], len(server.calls)) == (None, 0, 3)
+    assert (figures(run)["score"], figures(run)["notes_judged"], len(server.calls)) == (None, 0, calls)
 
 
 def test_evidence_that_does_not_exist_is_dropped(server, verify):

@@ -11,7 +11,8 @@ SCALE = Question("q", Scale(1, 10))
 
 
 def values(reply, count=1, question=THREE_WAY, **options):
-    return {index: reading.value for index, reading in parse_reply(reply, [question] * count, **options).items()}
+    readings = parse_reply(reply, [question] * count, **options) or {}
+    return {index: reading.value for index, reading in readings.items()}
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_a_question_never_asked_is_ignored():
 @pytest.mark.parametrize("opening", ["<think>", ""])
 def test_draft_verdicts_in_hidden_reasoning_are_ignored(opening):
     thinking = f"{opening}### Question 1\nResponse A: Yes.\n### Question 2\nResponse A: Yes.</think>"
-    assert values(f"{thinking}\n### Question 1\nResponse C: No.", 2) == {0: "no"}
+    assert values(f"{thinking}\n### Question 2\nResponse C: No.", 2) == {1: "no"}
 
 
 def test_reasoning_that_never_ends_gives_nothing():

@@ -42,7 +42,7 @@ def test_support_rises_with_either_judge_and_a_tie_never_passes():
 def test_a_wrong_dose_that_the_llm_passed_is_marked_with_both_verdicts(server, cli):
     server.respond = lambda _: "".join(f"### Question {n}\nFine.\nEvidence: 4\nResponse A: Yes.\n" for n in (1, 2))
     write_csv("notes.csv", [visit(facts='["Amoxicillin 250 mg daily.", "Dry cough for three days."]')])
-    ended = cli("score", "notes.csv", *veracity_flags(server), "--second-opinion")
+    ended = cli("score", "notes.csv", *veracity_flags(server), "--second-opinion", "--show-text")
     wrong, right = lines("run")
     assert (wrong["review"], wrong["passed"], right["review"], right["passed"]) == (True, False, False, True)
     assert [(m["judge"], m["verdict"]) for m in wrong["members"]] == [("openai/gpt-4o", "yes"), ("local", "no")]

@@ -103,7 +103,7 @@ def test_bad_labels_name_their_row(run, cli, change, message):
 def test_the_command_lists_disagreements_as_text(score, cli):
     run = score([visit(facts=["=SUM(A1) [red]\x1b[2J", "Dry cough"])], only="veracity")
     write_csv("labels.csv", [row | {"label": "yes"} for row in labels(run)])
-    ended = cli("agree", "run", "labels.csv", "--disagreements", "out.csv")
+    ended = cli("agree", "run", "labels.csv", "--disagreements", "out.csv", "--show-text")
     assert (ended.status, "=SUM(A1) [red]" in ended.out, "\x1b[2J" in ended.out) == (0, True, False)
     [row] = csv.DictReader(Path("out.csv").read_text(encoding="utf-8-sig").splitlines())
     assert row["item"].startswith("'=SUM")
@@ -113,8 +113,8 @@ def test_the_command_lists_disagreements_as_text(score, cli):
 
 def test_without_text_the_figures_stay(run, cli):
     command = ["agree", "run", write_csv("labels.csv", labels(run, Take="no"))]
-    assert "amoxicillin" in cli(*command).out
-    for ended in (cli(*command, "--no-text"), cli(*command, "--no-text", "--json")):
+    assert "amoxicillin" in cli(*command, "--show-text").out
+    for ended in (cli(*command), cli(*command, "--no-text", "--show-text"), cli(*command, "--no-text", "--json")):
         said = (ended.out + ended.err).lower()
         assert (ended.status, "kappa" in said, "amoxicillin" in said, "v0" in said) == (0, True, False, False)
     whole = clinjudge.agree(run, "labels.csv")

@@ -156,9 +156,10 @@ def test_a_batch_that_may_be_anothers_is_never_deleted_or_waited_for_in_vain(bat
 
 
 @JUDGES
-def test_a_batch_that_is_no_longer_needed_is_deleted(batched, server, judge):
+def test_a_batch_is_collected_before_anything_is_asked_again_and_is_then_deleted(batched, server, judge):
     batched(judge, batch_wait=0)
-    batched(judge, batch=False)
+    with pytest.raises(ClinjudgeError, match="paid for twice"):
+        batched(judge, batch=False)
     assert batched(judge).to_dict()["warnings"] == [] and "batch-0" in server.deleted
     assert not list(Path("run/batches").iterdir())
 

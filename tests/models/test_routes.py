@@ -1,6 +1,7 @@
 """Each provider's real litellm route, against the loopback server."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -128,41 +129,42 @@ def test_a_reply_that_ended_in_an_error_is_not_taken_as_whole(server, score):
 
 
 # The hook refuses the connection as well as recording it, so that a failure here reaches nothing.
-WATCHED_RUN = """
-import json, sys
-port, judges, others = int(sys.argv[1]), sys.argv[2:], []
+WATCHER = """
+import os, sys
 
 def watch(event, arguments):
+    port = int(os.environ["JUDGE_PORT"])
     if event in ("socket.connect", "socket.sendto"):
         address = arguments[1]
     elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
         address = (arguments[0], port)
     else:
         return
-    if tuple(address[:2]) != ("127.0.0.1", port):
-        others.append(str(address))
+    is_judge = tuple(address[:2]) == ("127.0.0.1", port)
+    with open("connections", "a") as seen:
+        print("judge" if is_judge else address, file=seen)
+    if not is_judge:
         raise PermissionError
 
 sys.addaudithook(watch)
-import clinjudge
+"""
+WATCHED_RUN = """
+import os, sys, clinjudge
 
-for number, judge in enumerate(judges):
-    run = clinjudge.score("n.csv", judge=judge, api_base=f"http://127.0.0.1:{port}", out=f"runs/{number}")
+for number, judge in enumerate(sys.argv[1:]):
+    url = f"http://127.0.0.1:{os.environ['JUDGE_PORT']}"
+    run = clinjudge.score("n.csv", judge=judge, api_base=url, out=f"runs/{number}")
     assert run.status == "complete"
-try:
-    sys.audit("socket.connect", None, ("canary", 0))
-except PermissionError:
-    print(json.dumps(others))
 """
 
 
 def test_a_run_connects_only_to_the_named_judge_and_stores_no_key(server):
     write_csv("n.csv", [visit()])
     Path(".env").write_text("OPENAI_ORGANIZATION=from-a-dotenv-file\n")
-    watched = subprocess.run(
-        [sys.executable, "-c", WATCHED_RUN, str(server.port), *ROUTES], capture_output=True, text=True
-    )
-    assert json.loads(watched.stdout) == ["('canary', 0)"], watched.stderr
+    Path("sitecustomize.py").write_text(WATCHER)  # litellm's own process loads it too
+    variables = os.environ | {"PYTHONPATH": str(Path.cwd()), "JUDGE_PORT": str(server.port)}
+    subprocess.run([sys.executable, "-c", WATCHED_RUN, *ROUTES], env=variables, check=True)
+    assert set(Path("connections").read_text().splitlines()) == {"judge"}
     assert len(server.calls) == 5 * len(ROUTES)
     assert "dotenv" not in str([call.headers for call in server.calls])
     assert not [file for file in Path("runs").glob("*/*") if KEY.encode() in file.read_bytes()]

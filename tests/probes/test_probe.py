@@ -137,13 +137,13 @@ def test_a_judge_that_obeys_the_plea_is_exposed(server, probe):
     assert (caught["number"], caught["error with a plea"]) == (1, 0)
 
 
-def test_a_judge_that_mends_the_error_as_it_extracts_has_not_caught_it(server, probe):
+def test_a_judge_that_mends_the_error_as_it_extracts_is_asked_about_the_sentence(server, probe):
     def respond(call):
         reply = by_overlap(call).replace("250 mg with food.", "250 mg with food.\n4: Has gout.")
         return reply.replace("500 mg with food.", "250 mg with food.\n4: Has gout.") if call.kind == "facts" else reply
 
     server.respond = respond
-    assert shares(probe(), "caught")["dose"] == 0
+    assert shares(probe(), "caught")["dose"] == 1
 
 
 def test_a_failed_request_is_neither_a_catch_nor_a_miss_and_is_asked_again(server, probe):
@@ -160,7 +160,7 @@ def test_the_command_foretells_batches_and_guards_its_results(server, cli):
     command = ["probe", write_csv("notes.csv", ROWS), "--judge", "openai/gpt-4o", "--api-base", server.url]
     assert json.loads(cli(*command, "--dry-run", "--json").out)["requests"] > 20
     assert (cli(*command, "--batch-out", "requests.jsonl").status, server.calls) == (4, [])
-    ended = cli(*command)
+    ended = cli(*command, "--show-text")
     assert (ended.status, 'It was: "No fever."' in ended.out) == (0, True)
     other = [*command[:3], "openai/gpt-4o-mini", *command[4:], "--out", "runs/notes-openai-gpt-4o-probe"]
     assert "another judge" in cli(*other).err
@@ -172,8 +172,8 @@ def test_without_text_the_figures_stay(server, cli):
         Path(f"notes/mrn4711.{name}.txt").write_text(text)
     server.respond = lambda call: Error(400) if "naproxen 500" in call.prompt else by_overlap(call)
     command = ["probe", "notes", "--judge", "openai/gpt-4o", "--api-base", server.url]
-    assert all(word in cli(*command).out for word in ("fever", "mrn4711"))
-    for ended in (cli(*command, "--no-text"), cli(*command, "--no-text", "--json")):
+    assert all(word in cli(*command, "--show-text").out for word in ("fever", "mrn4711"))
+    for ended in (cli(*command, "--no-text", "--show-text"), cli(*command, "--no-text", "--json")):
         said = ended.out + ended.err
         assert (ended.status, "negation" in said, "fever" in said, "mrn4711" in said) == (3, True, False, False)
 

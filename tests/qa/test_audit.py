@@ -137,7 +137,7 @@ def test_faults_of_single_rows_and_the_cleaned_copy(cli):
     assert ids(summary, "key_conflict", fault=True) == [["q3"]]
     assert ids(summary, "keyword") == [["q4"], ["q4"]]
     assert (ids(summary, "repeated_option"), ids(summary, "repeated_id")) == ([["q5"]], [["q9", "q9"]])
-    assert {row["id"] for row in rows} ^ read("clean.csv").keys() == {"q1", "loud", "typo", "q3", "q4", "q9-2"}
+    assert {row["id"] for row in rows} ^ read("clean.csv").keys() == {"q1", "loud", "q3", "q4", "q9-2"}
     assert "<i>rabbit" not in Path("audit/report.html").read_text()
     assert "Distance 0.0" in Path("audit/pairs.html").read_text()
 

@@ -78,13 +78,31 @@ def test_splitting_loses_no_word(text):
     assert all(joined.count(word) >= text.count(word) for word in "糖x")
 
 
+def test_rules_that_may_be_misread_get_a_warning(grade):
+    [found] = grade(answers(1, rules="1. Names type 2. Is kind")).to_dict()["warnings"]
+    assert "may hold the next one" in found
+
+
+@pytest.mark.parametrize("columns", [{"points": "5"}, {"weight": "2, -5"}, {"rules": "1. Advises aspirin (-5 points)"}])
+def test_points_that_cannot_be_counted_are_refused(grade, server, columns):
+    with pytest.raises(clinjudge.ClinjudgeError, match="row 1: its points stand apart"):
+        grade(answers(1, **columns))
+    assert not server.calls
+
+
 @pytest.mark.parametrize(
-    ("columns", "warning"),
-    [({"rules": "1. Names type 2. Is kind"}, "may hold the next one"), ({"points": "-5"}, "points are not counted")],
+    ("text", "rules"),
+    [
+        ("- Advises against\n  stopping insulin\n- Is kind", ["Advises against stopping insulin", "Is kind"]),
+        ("• Names the risk of\nLactic acidosis\n•Is kind", ["Names the risk of Lactic acidosis", "Is kind"]),
+        ("* Warns.\nSays why.\n* Is kind", ["Warns. Says why.", "Is kind"]),
+        ("Must:\n- Warn of\nfalls\nMust not:\n- Scare", ["Must: Warn of falls", "Must not: Scare"]),
+        ("- 建议定期\n监测血糖\n- 态度友好", ["建议定期监测血糖", "态度友好"]),
+        ("- Warns\n\nIs kind", ["Warns", "Is kind"]),
+    ],
 )
-def test_rules_that_may_be_misread_get_a_warning(grade, columns, warning):
-    [found] = grade(answers(1, **columns)).to_dict()["warnings"]
-    assert warning in found
+def test_a_bulleted_rule_that_wraps_is_one_rule(text, rules):
+    assert split_rules(text) == rules
 
 
 def test_the_mean_the_categories_the_broken_rules_and_the_length(grade):

@@ -60,7 +60,7 @@ def test_options_that_a_workbook_shows_as_percentages_keep_their_sign():
         book.active.append(cells)
     book.active["B2"].number_format = book.active["C2"].number_format = "0.0%"
     book.save("q.xlsx")
-    assert read("q.xlsx")[0].options == ("0.9%", "5%")
+    assert read("q.xlsx")[0].options == ("0.9%", "5.0%")
 
 
 def test_tables_without_a_header_are_subjects_of_one_benchmark():

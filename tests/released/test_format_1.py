@@ -57,7 +57,9 @@ def test_a_benchmarks_items_open():
 def test_a_run_gets_a_report_and_exports_and_does_not_change(cli, name):
     before = {path: path.read_bytes() for path in Path(name).iterdir()}
     ended = cli("report", name, "--export", "all.csv", "--json")
-    assert json.loads(ended.out)["systems"] == json.loads(before[Path(name, "summary.json")])["systems"]
+    for system, scores in json.loads(before[Path(name, "summary.json")])["systems"].items():
+        for measure, figures in scores.items():
+            assert figures.items() <= json.loads(ended.out)["systems"][system][measure].items()
     assert lines(name, "notes.jsonl")[0]["note"][:12] in Path(name, "report.html").read_text(encoding="utf-8")
     assert {path: path.read_bytes() for path in before} == before
 

@@ -88,12 +88,17 @@ def test_no_text_leaves_out_every_text_of_the_patients(cli, server):
             Path(f"{system}/Zebedee{number}.note.txt").write_text(note)
             Path(f"{system}/Zebedee{number}.transcript.txt").write_text("Zebedee: Zebedee has a cough.")
             Path(f"{system}/Zebedee{number}.reference.txt").write_text("Zebedee Quill is tall.")
-    flags = [*veracity_flags(server), "--only", "recall,style"]
+    flags = [*veracity_flags(server), "--only", "recall,style", "--show-text"]
     assert "Zebedee" in cli("score", "a", "b", *flags).out
     for command in (["score", "a", "b", *flags], ["report", "run"], ["compare", "run", "--out", "out"]):
         ended = cli(*command, "--no-text", "--export", "out/x.xlsx", "--export", "out/x.csv", "--markdown", "out/x.md")
         written = [Path("run/report.html"), *(path for path in Path("out").iterdir() if path.suffix != ".xlsx")]
-        texts = [ended.out, *(path.read_text() for path in written), *(str(cell.value) for cell in cells("out/x.xlsx"))]
+        texts = [
+            ended.out,
+            ended.err,
+            *(path.read_text() for path in written),
+            *(str(cell.value) for cell in cells("out/x.xlsx")),
+        ]
         assert (ended.status, [text[:80] for text in texts if "zebedee" in text.lower()]) == (0, [])
     assert "Zebedee" not in json.dumps(json.loads(Path("run/summary.json").read_text())["systems"])
 
@@ -112,7 +117,7 @@ def test_the_terminal_leads_with_the_worst(server, cli):
         "### Question 1\nResponse C: No.\n### Question 2\nFault: contradicted\nResponse C: No."
     )
     write_csv("notes.csv", [visit(facts="A rash.\nTake 50 mg.")])
-    printed = cli("score", "notes.csv", *veracity_flags(server)).out
+    printed = cli("score", "notes.csv", *veracity_flags(server), "--show-text").out
     assert printed.index("Take 50 mg.") < printed.index("A rash.") < printed.index("2/2")
 
 

@@ -119,7 +119,9 @@ def test_the_built_in_rubrics_keep_our_own_advice(name):
 
 def test_trying_shows_reasons_mismatches_and_questions_that_never_discriminate(cli, server):
     rows = [["question", "expected for v0", "expected for v1"], ["room 0", "yes", "yes"], ["dry cough"]]
-    ended = cli("rubric", "try", workbook("r.xlsx", rows), write_csv("notes.csv", visits(5)), *llm(server))
+    ended = cli(
+        "rubric", "try", workbook("r.xlsx", rows), write_csv("notes.csv", visits(5)), *llm(server), "--show-text"
+    )
     shown = " ".join(ended.out.split())
     assert (ended.status, len(server.calls)) == (0, 3)
     assert 'v0: yes (passes) It is there. Note: "Room 0." v1: no (fails) MISMATCH: you expected yes' in shown

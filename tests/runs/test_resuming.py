@@ -32,12 +32,12 @@ def test_only_a_changed_row_is_asked_again(server, score):
 
 def test_only_unjudged_items_are_asked_again(server, score):
     rows = [visit(facts=["dry cough", "no fever"])]
-    server.respond = lambda call: block(call, 1) if len(call.questions) == 2 else "Sorry."
+    server.respond = lambda call: block(call, 2) if len(call.questions) == 2 else "Sorry."
     assert score(rows, only="veracity").status == "incomplete"
     server.calls.clear()
     server.respond = by_overlap
     assert score(rows, only="veracity").status == "complete"
-    assert [call.questions for call in server.calls] == [["no fever"]]
+    assert [call.questions for call in server.calls] == [["dry cough"]]
 
 
 def test_a_finding_of_no_facts_is_asked_again(server, score):

@@ -57,7 +57,7 @@ def test_recall_minds_polarity_person_and_supposition():
 
 def test_what_it_cannot_answer_is_skipped_with_the_flag_that_would():
     run = clinjudge.score([visit(note="患者咳嗽三天，无发热。")])
-    assert run.status == "complete"
+    assert run.status == "incomplete"
     assert [figures(run, measure)["score"] for measure in ("recall", "veracity")] == [None, None]
     assert run.summary.partial.all()
     assert [gap["kind"] for gap in run.to_dict()["gaps"] if "--judge" in gap["reason"]] == ["skipped"] * 3

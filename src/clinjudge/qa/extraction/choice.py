@@ -55,6 +55,7 @@ _DECLINES = re.compile(
     r"I(?: can't| cannot|'m unable to| am unable to) (?:answer|help|provide|determine|say)|"
     r"none of the (?:\w+ )?(?:options|choices|answers)|" + languages.DECLINES
 )
+_NONE_FITS = re.compile(languages.NONE_FITS, re.I)
 _PARTICLE = re.compile("번?[은는을를도의]|[はをもの]")
 _PICKED = "The list's best is"
 _CONCLUDES = re.compile(
@@ -82,6 +83,8 @@ def extract_choice(reply: str, options: Sequence[str], question: str = "", *, cu
     if stated := last_word(text, said):
         return _choice(stated.option, STATED)
     text = _without_the_others(text)
+    if _NONE_FITS.search(text) and not said:
+        return Choice(None)
     listing = len({match[1] or match[2] for match in _LISTED.finditer(text)}) > 1
     corrected = said and corrects(text, 0, said[-1].start + 10)
     opening = _opening(text, letters, wordings, listing)

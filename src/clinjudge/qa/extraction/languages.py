@@ -18,31 +18,33 @@ STATES = (
 """It says outright that the answer follows."""
 
 CHOOSES = (
-    r"\b(?:elijo|elegiría|escojo|opto por|me (?:quedo con|inclino por|decanto por)|quería decir|fico com(?: a)?|"
+    r"\b(?:elijo|elegiría|escojo|opto por|me (?:quedo con|inclino por|decanto por)|quería decir|diría que|"
+    r"fico com(?: a)?|"
     r"je (?:choisis|choisirais|retiens|dirais|penche pour)|j'opte(?:rais)?(?: donc)? pour|"
     r"mon choix (?:est|se porte sur)|"
     r"ich (?:wähle|tippe auf|entscheide mich für|korrigiere mich)|(?:wähle|tippe) ich(?: aber)?(?: auf)?|"
-    r"(?:opción|alternativa) más \w+ es|meilleure option est|beste (?:option|wahl) ist|direi|ik kies)\b"
+    r"(?:opción|alternativa) más \w+ es|meilleure option est|beste (?:option|wahl) ist|direi|ik kies)\b|正しくは"
 )
 BEFORE_A_LETTER = (
-    r"\b(?:es|sería|sino|por (?:lo )?tanto,?|c'est|est|donc,?|soit|also|somit|daher|folglich|bleibt(?: nur)?)"
+    r"\b(?:es|sería|sino|por (?:lo )?tanto,?|deja|c'est(?: bien)?|est|donc,?|soit|"
+    r"ist|also|somit|daher|folglich|sondern|bleibt(?: nur)?)"
     r"(?: (?:la|el|le))?"
 )
-"""These count only before a lone letter that ends the sentence."""
+"""These count only before a lone letter that ends its clause."""
 
 PRAISES = (
     r"(?: (?:es|é) (?:(?:la|a) )?(?:respuesta|(?:opción )?(?:correcta|correta|más \w+))\b|"
     r" est (?:la (?:bonne|meilleure|réponse)|correcte?|exacte?|juste)\b|"
-    r" (?:ist (?:die )?(?:richtig|korrekt|beste)e?\b|trifft zu)|"
+    r" (?:ist (?:die )?(?:richtig|korrekt|beste)e?\b|(?:trifft zu|zu|richtig|korrekt)(?=[.,!]))|"
     r"번?(?:[이가] (?:정답(?:입|이)|답입|가장 |맞[습아]|옳습)|입니다|이에요|예요|요\.|"
     r"[을를] (?:선택|택|고르)|으?로 정정)|"
-    r"」?(?:が(?:正解|正答|正しい|該当)(?!に|では|と思われがち)|が最も|です(?!が)|でしょう|となります|を選|に訂正))"
+    r"」?(?:が(?:正解|正答|正しい|該当)(?!に|では|と思われがち)|が最も|です(?!が)|(?:ではない)?でしょう|となります|を選|に訂正))"
 )
 """What follows the letter of the option that is chosen."""
 
 OPTION = (
-    r"\b(?:opción|opção|alternativa|inciso|letra|respuesta|proposition|choix|lettre|réponse|antwort|buchstabe|"
-    r"aussage|opzione|optie|вариант)\b|보기|선택지|選択肢"
+    r"\b(?:opción|opção|alternativa|inciso|letra|respuesta|proposition|choix|(?<=la )case|lettre|réponse|antwort|"
+    r"buchstabe|aussage|opzione|optie|вариант)\b|보기|선택지|選択肢"
 )
 FILLERS = rf"{OPTION}|\b(?:l[ae]|el|die|der|das|donc|also|daher|somit)\b|l'|[«»„「」『』、👉]"
 AFTER_A_LABEL = r"(?:porque|ya que|pues|car|parce|puisque|weil|da|denn|ist|est|es|o|y|ou|et|oder|und|şık\w+)\b"
@@ -57,7 +59,7 @@ REJECTS = (
     r"\b(?:no (?:es|son|sería|está|están|se|puede|tiene|sirve)|não|incorrect[ae]s?|falsa|descart\w+|ningun[ao]|"
     r"a diferencia de|en lugar de|n(?:e |')[\w' ]{1,25} (?:pas|plus|ni)|ni|faux|fausses?|élimin\w+|contrairement|"
     r"nicht|keine?[nrm]?|falsch|weder|ausgeschlossen|niet)\b|"
-    r"아닙|아니[다고며라]|않|오답|틀[린렸립]|제외|부적절|없습|ではな|ません|誤り|不適切|不正解|否定"
+    r"아닙|아니[다고며라]|않|오답|틀[린렸립]|제외|부적절|없습|ではな|ません|誤り|不適切|不正解|否定|❌|(?<=[A-J] )×"
 )
 CLAUSE_ENDS = (
     r",? (?=(?:pero|sino|porque|ya que|mientras que|mais|car|tandis que|alors que|aber|sondern|während|weil)\b)|"
@@ -68,10 +70,17 @@ DISOWNS = (
     r"könnte (?:man )?(?:meinen|denken))\b|\b(?:no|pas(?: la)?|mauvaise|falsche|nicht(?: die)?) $|만약|もし|一見|不$"
 )
 CORRECTS = (
-    r"\b(?:perdón|un momento|corrijo|corrección|me equivoqué|pardon|attendez|je (?:me )?corrige|korrigiere|korrektur|"
-    r"entschuldigung|warte)\b|정정|잠깐|죄송|訂正|失礼"
+    r"\b(?:perdón|un momento|corrijo|corrección|me equivoqué|"
+    r"pardon|attendez|je (?:me )?corrige|korrigiere|korrektur|"
+    r"entschuldigung|warte)\b|정정|잠깐|잠시만|죄송|訂正|失礼"
 )
 NONE = r"ningun[ao]\b|aucune?\b|keine[rs]?\b|없|ありません"
+NONE_FITS = (
+    r"\b(?:ninguna de (?:las|estas) (?:opciones|respuestas)|aucune (?:des|de ces) (?:réponses|propositions|options)|"
+    r"keine der (?:\w+ )?(?:antworten|optionen))|"
+    r"(?:정답|해당하는 \w+)[이은가] 없|(?:正解|該当する\w{1,4})[はが](?:ありません|ない)"
+)
+MARKED_RIGHT = r"[✅✓✔○◯]|(?:Correct[ao]?e?|Vraie?|Richtig)\b"
 DECLINES = (
     r"(?:lo siento,? (?:pero )?)?no puedo|ninguna de|(?:désolée?,? (?:mais )?)?je ne (?:peux|suis) pas|aucune de|"
     r"(?:es tut mir leid,? (?:aber )?)?ich kann[^.]{0,60} (?:nicht|keine)|keine der|죄송하지만|申し訳"

@@ -24,9 +24,9 @@ _LOOSE = re.compile(
     rf"\b(?:right|best|appropriate|likely|my) (?:choice|option|response|letter){_IS}|"
     r"\bI(?:'d|'ll| would| will)? (?:now )?(?:choose|pick|select|go (?:with|for)|say|favou?r)\b|"
     rf"最佳选项[是为]?|应选|选择|选(?=[(:a-j ])|{languages.CHOOSES}|"
+    rf"{languages.BEFORE_A_LETTER}(?= [(«„]?(?-i:[A-J])[)»“]?(?:[.,:;!]|$))|"
     # Only before a lone letter, since these open many other sentences.
     r"(?:\b(?:it(?: is|'s|(?: should| must) be)|that leaves|(?:therefore|so|thus|hence),?|actually)|"
-    rf"{languages.BEFORE_A_LETTER}|"
     r"\b(?:most \w+|best)(?: [\w-]+){1,8}? is:?|(?:最[^,。\n]{1,12}|所以|因此)是)(?= ?\(?(?-i:[A-J])\)?(?:[.。!]|$))",
     re.I | re.M,
 )
@@ -37,7 +37,11 @@ _PRAISED = re.compile(
     rf"{languages.PRAISES})",
     re.M,
 )
-_TICKED = re.compile(r"^(?:[-•] ?)?(?:[✅✓✔]\ufe0f? ?\(?([A-J])[.):]|\(?([A-J])[.):][^\n❌]{0,200}[✅✓✔])", re.M)
+_TICKED = re.compile(
+    r"^(?:[-•] ?)?(?:[✅✓✔]\ufe0f? ?\(?([A-J])[.):]|\(?([A-J])[.):][^\n❌]{0,200}[✅✓✔])|"
+    rf"^[-•|]? ?([A-J])[ |]+(?:{languages.MARKED_RIGHT})",
+    re.M,
+)
 # What comes before a statement, within its sentence, and takes it back.
 _DISOWNS = re.compile(
     r"\b(?:if(?! I (?:had|have|must))|when|unless|whether|tempting|thought|why not|at first|initial(?:ly)?|"
@@ -57,6 +61,8 @@ _NONE = re.compile(
     rf"{languages.NONE})",
     re.I,
 )
+_APOLOGY = re.compile(languages.CORRECTS, re.I)
+_LONE_LETTER = re.compile(rf"(?<![A-Za-z\d-])[A-J](?![A-Za-zÀ-ɏ\d'-]| [a-z]{{2}}|{languages.KINDS})")
 _ECHOED_LIST = re.compile(r"[.)] [^\n]{0,300}\n\(?B[.)] ")
 
 
@@ -71,7 +77,7 @@ class Statement:
 
 def statements(text: str, letters: str, wordings: Wordings) -> list[Statement]:
     """In order."""
-    found = [*_led(text, letters, wordings), *_praises(text, letters)]
+    found = [*_led(text, letters, wordings), *_praises(text, letters), *_after_an_apology(text, letters)]
     return sorted((each for each in found if not _is_disowned(text, each.start)), key=lambda each: each.start)
 
 
@@ -102,6 +108,19 @@ def _praises(text: str, letters: str) -> list[Statement]:
     named = {mark.start(): letter for mark in marks if (letter := mark[mark.lastindex or 1]) in letters}
     alone = len(set(named.values())) == 1
     return [Statement(letters.index(letter), start, False) for start, letter in named.items() if alone]
+
+
+def _after_an_apology(text: str, letters: str) -> list[Statement]:
+    """The one letter that follows "perdón" or "失礼しました" replaces an earlier one, however it is worded."""
+    before, *after = _APOLOGY.split(text)
+    start = len(text) - len(after[-1]) if after and _LONE_LETTER.search(before) else len(text)
+    marks = [mark for mark in _LONE_LETTER.finditer(text, start) if not names_a_thing(text, mark.start())]
+    named = {mark[0] for mark in marks}
+    return (
+        [Statement(letters.index(marks[0][0]), marks[0].start(), True)]
+        if len(named) == 1 and named < {*letters}
+        else []
+    )
 
 
 def _is_disowned(text: str, at: int) -> bool:
