@@ -67,6 +67,14 @@ def test_data_in_memory():
     assert read(pd.DataFrame({"id": [1.0], "note": [float("nan")]})) == [{"id": "1", "note": ""}]
 
 
+def test_a_text_that_excel_has_cut_is_refused_unless_its_column_is_unused():
+    pd.DataFrame([{"id": "a", "note": "b", "remark": "x" * 32_767}]).to_excel("t.xlsx", index=False)
+    assert read("t.xlsx") == [{"id": "a", "note": "b"}]
+    pd.DataFrame([{"id": "a", "note": "x" * 32_767}]).to_excel("t.xlsx", index=False)
+    with pytest.raises(ClinjudgeError, match="row 2: cell B2 has 32,767 characters"):
+        read("t.xlsx")
+
+
 def test_a_workbook_reads_as_it_is_displayed():
     book = openpyxl.Workbook()
     book.active.append(["How to fill this in"])

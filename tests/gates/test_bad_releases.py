@@ -24,7 +24,16 @@ EMPTY = [
     "Chief complaint: [insert]\nPlan: N/A",
     "<think>The cough is dry.</think>",
 ]
-SHORT = ["Cough.", "No fever.", "Did not attend.", "Unable to provide history.", "Allergies: none", "Fever: -\nRash: -", "Dx: Migraine Plan:", "Sorry for the delay. Dry cough, no fever."]  # fmt: skip
+SHORT = [
+    "Cough.",
+    "No fever.",
+    "Did not attend.",
+    "Unable to provide history.",
+    "Allergies: none",
+    "Fever: -\nRash: -",
+    "Dx: Migraine Plan:",
+    "Sorry for the delay. Dry cough, no fever.",
+]
 
 
 @pytest.mark.parametrize("note", EMPTY + SHORT)

@@ -23,7 +23,19 @@ JUDGES = [
     "hosted_vllm/ours",
     "bedrock/anthropic.claude-sonnet-4-6",
 ]
-FALL_BACK_ON_OPENAIS_KEY = ["deepinfra", "perplexity", "cerebras", "sambanova", "together_ai", "groq", "nvidia_nim", "xai", "openrouter", "custom_openai", "lm_studio"]  # fmt: skip
+FALL_BACK_ON_OPENAIS_KEY = [
+    "deepinfra",
+    "perplexity",
+    "cerebras",
+    "sambanova",
+    "together_ai",
+    "groq",
+    "nvidia_nim",
+    "xai",
+    "openrouter",
+    "custom_openai",
+    "lm_studio",
+]
 
 
 class Counting(Loopback):

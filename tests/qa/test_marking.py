@@ -93,7 +93,7 @@ def test_numbers_that_are_the_options_words_stay_so(marked):
 
 
 def test_numeric_responses_that_could_count_either_way_are_refused(marked):
-    with pytest.raises(ClinjudgeError, match="row 1: the responses are numbers.*--key-base 0"):
+    with pytest.raises(ClinjudgeError, match=r"row 1: the responses are numbers.*--key-base 0"):
         marked(questions("BC", [1, 2]))
     assert marked(questions("BC", [1, 2]), key_base=0) == ("BC", "BC")
     with pytest.raises(ClinjudgeError, match="row 4: the keys count from 0, and the responses seem to count from 1"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from clinjudge.judge.packing import even_batches
@@ -62,6 +63,7 @@ class _Inquiry(Generic[T]):
     sample: int
     answers: dict[int, T | Unjudged]
     tries_left: int = TRIES
+    has_lost_count: bool = False
 
     async def ask(self, items: list[int], attempt: int = 0, cuts: int = 0) -> None:
         while items:
@@ -74,7 +76,7 @@ class _Inquiry(Generic[T]):
                     items, Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")
                 )
 
-            read = {} if outcome.refused else self.form.read(outcome, items)
+            read = {} if outcome.refused else self._read(outcome, items)
             found = read or {}
             self.answers.update({items[position]: answer for position, answer in found.items()})
             items = [item for position, item in enumerate(items) if position not in found]
@@ -91,6 +93,14 @@ class _Inquiry(Generic[T]):
                 await self.ask(items[: len(items) // 2], attempt, cuts)
                 items = items[len(items) // 2 :]
         return None
+
+    def _read(self, reply: Reply, items: list[int]) -> dict[int, T] | None:
+        """From a model that has lost count once, two answers that are the same word for word may be a loop."""
+        read = self.form.read(reply, items)
+        if read is None or (self.has_lost_count and any(a == b for a, b in pairwise(read.values()))):
+            self.has_lost_count = True
+            return None
+        return read
 
     async def _send(self, items: list[int], attempt: int, cuts: int) -> Reply | Failure | Pending:
         model = self.client.model

@@ -91,7 +91,7 @@ def speaks_of_a_service(note: str, source: str) -> bool:
 def _is_a_blank_form(note: str) -> bool:
     """Several fields, and at most a title beside them."""
     title, _, body = note.strip().partition("\n")
-    rest, fields = _FIELD.subn("", body if claims_nothing(title.strip("*_# ")) else note)
+    rest, fields = _FIELD.subn("", body if body and claims_nothing(title.strip("*_# ")) else note)
     return fields > 1 and not re.search(r"[^\W_]|[+✓✔☑]", _LIST_NUMBER.sub("", rest))
 
 
