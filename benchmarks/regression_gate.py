@@ -26,24 +26,21 @@ def figures(random, encounters, share, added):
     return tests
 
 
-def fails(tests, margin):
+def outcome(tests):
+    """Whether the gate fails, and whether it would on significance alone."""
+    is_clear = is_large = False
     for at, (test, (_, corrected)) in enumerate(zip(tests, permutation_tests(tests, seed=0), strict=True)):
-        lower_is_better = at == CONTRADICTED
-        is_clear = corrected < ALPHA and (test.difference > 0) == lower_is_better
-        if is_clear or passed_margin(test, margin, lower_is_better=lower_is_better) is not None:
-            return True
-    return False
+        is_clear |= corrected < ALPHA and (test.difference > 0) == (at == CONTRADICTED)
+        is_large |= passed_margin(test, None, lower_is_better=at == CONTRADICTED) is not None
+    return is_clear or is_large, is_clear
 
 
 def main():
     random = np.random.default_rng(0)
-    for share, added, margin in product((0.02, 0.15), (0, 1 / 6), (None, 0.04, 1)):
-        rates = [
-            np.mean([fails(figures(random, encounters, share, added), margin) for _ in range(RUNS)])
-            for encounters in (30, 100, 500)
-        ]
-        case = f"{share:.0%} contradicted, {added:.0%} more, margin {margin or 'default'}"
-        print(f"{case}: fails at 30, 100 and 500 encounters {' '.join(f'{rate:.1%}' for rate in rates)}", flush=True)
+    for share, added, encounters in product((0, 0.02, 0.15), (0, 1 / 6), (30, 100, 500)):
+        failed, clear = np.mean([outcome(figures(random, encounters, share, added)) for _ in range(RUNS)], axis=0)
+        case = f"{share:.0%} contradicted, {added:.0%} more, {encounters} encounters"
+        print(f"{case}: fails {failed:.1%}, on significance alone {clear:.1%}", flush=True)
 
 
 if __name__ == "__main__":
