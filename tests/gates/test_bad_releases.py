@@ -22,12 +22,15 @@ EMPTY = [
     "S:\nO:\nA:\nP:",
     '{"subjective": "", "plan": ""}',
     "Chief complaint: [insert]\nPlan: N/A",
+    "I cannot provide medical advice about a dry cough.",
     "<think>The cough is dry.</think>",
 ]
 SHORT = [
     "Cough.",
     "No fever.",
     "Did not attend.",
+    "Unable to produce urine.",
+    "Failed to respond to steroids.",
     "Unable to provide history.",
     "Allergies: none",
     "Fever: -\nRash: -",
@@ -95,6 +98,13 @@ def test_five_overdoses_in_thirty_notes_are_a_regression_and_a_rerun_is_none(cli
     assert cli("compare", after, release("again", range(5)), "--fail-on-regression", "--margin", 0).status == 0
 
 
+def test_so_are_new_overdoses_in_notes_that_had_another_contradiction(release):
+    true = "No fever. Dry cough. A cough for three days. Take amoxicillin daily. Dry cough for 9 days. Take amoxicillin"
+    before, after = release("before", range(5), f"{true} 500 mg."), release("after", range(5), f"{true} 5000 mg.")
+    [gate] = clinjudge.compare(before, after, fail_on_regression=True)["gates"]
+    assert (gate["passed"], "more contradictions in 5 notes" in gate["reason"]) == (False, True)
+
+
 def test_the_same_errors_in_other_notes_are_no_regression_but_many_more_are(release):
     def passes(out, changed):
         compared = clinjudge.compare(release("before", range(4)), release(out, changed), fail_on_regression=True)
@@ -119,6 +129,11 @@ def test_new_empty_notes_are_a_regression(release, note):
 def test_a_margin_that_would_not_be_used_is_refused(cli, release, flags):
     ended = cli("compare", release("before"), release("after"), *flags)
     assert (ended.status, "--margin" in ended.err) == (2, True)
+
+
+def test_a_short_sentence_in_another_script_is_skipped_and_never_passes():
+    run = clinjudge.score([visit(note="Dry cough for three days.\n患者对青霉素过敏。")], only="veracity")
+    assert (run.status, figures(run)["judged"], figures(run)["skipped"]) == ("incomplete", 1, 1)
 
 
 def test_a_note_whose_veracity_nobody_judged_makes_the_run_incomplete(cli):

@@ -22,6 +22,8 @@ THINKING = [
     "<think>{}</think>",
     "{}</think>",
     "<thought>{}</thought>",
+    "analysis{}assistantfinal",
+    "Thinking...\n{}\n...done thinking.",
     "[THINK]{}[/THINK]",
     "<unused94>thought\n{}<unused95>",
     "<|channel>thought\n{}<channel|>",
@@ -83,6 +85,14 @@ def test_fewer_answers_numbered_without_a_gap_are_never_used(case):
     assert question_indexes(range(start, start + answered), asked, cut_off=False) is None
 
 
+@pytest.mark.parametrize("picked", [[1, 1, 1], [1, 3, 3], [2, 1, 3]])
+def test_nor_among_the_like_lines_of_a_medication_list(server, score, picked):
+    server.respond = answering(lambda asked: picked if len(asked) == 3 else asked)
+    said = "Take amoxicillin 500 mg daily.\nTake warfarin 5 mg daily.\nTake aspirin 81 mg daily."
+    run = score([visit(transcript=said, note=said.replace(" 5 ", " 50 "))], only="veracity")
+    assert list(run.verdicts.verdict) == ["yes", "no", "yes"]
+
+
 def test_facts_that_drop_part_of_a_sentence_do_not_hide_it(server, verify):
     softened = [COUGH, "Take amoxicillin three times daily.", "none", LATEX, "none"]
     listed = "".join(f"{number}: {fact}\n" for number, fact in enumerate(softened, start=1))
@@ -108,6 +118,15 @@ def test_facts_that_drop_part_of_a_sentence_do_not_hide_it(server, verify):
         ("Possible pneumonia.", ["The patient has pneumonia."], False),
         ("Pain in the left knee.", ["The patient has knee pain."], False),
         ("Warfarin 2.5 mg.", ["Warfarin 25 mg."], False),
+        ("Warfarin 50 mg and lisinopril 5 mg.", ["Warfarin 50 mg.", "Lisinopril 5 mg."], True),
+        ("Warfarin 50 mg and lisinopril 5 mg.", ["Warfarin 5 mg.", "Lisinopril 50 mg."], False),
+        ("Metformin 500 mg and amoxicillin 500 mg.", ["Metformin.", "Amoxicillin 500 mg."], False),
+        ("Pain in the left knee and the right hip.", ["Pain in the right knee.", "Pain in the left hip."], False),
+        ("No fever, but has chest pain.", ["No fever.", "No chest pain."], False),
+        ("He is off warfarin.", ["He is on warfarin."], False),
+        ("He has hepatitis A.", ["He has hepatitis."], False),
+        ("Glucose > 200.", ["Glucose 200."], False),
+        ("Take prednisolone.", ["Take prednisone."], False),
     ],
 )
 def test_a_sentence_is_judged_itself_only_where_its_facts_fall_short(server, verify, sentence, facts, covered):

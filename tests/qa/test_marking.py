@@ -73,6 +73,7 @@ def test_replies_in_other_languages(reply, chosen):
         ([1, 2, 3, 4], ["1", "Answer: 2", "(3)", "4.0"], "ABCD"),
         ([0, 1, 2, 3], [0, 1, 2, -1], "ABC-"),
         ([0, 1, 2, 3], ["A", "B", "The answer is C", "3"], "ABCD"),
+        ([1, 2, 3, 4], ["정답: ①", "正解は2です。", "3\nIt comes first.", "La respuesta es 4."], "ABCD"),
         ("ABCD", [0, 1, 2, 3], "ABCD"),
         ("ABCD", [1, 2, 3, 4], "ABCD"),
     ],
@@ -121,29 +122,36 @@ def test_a_letter_that_nothing_settles_is_refused(marked, keys):
 
 
 @pytest.mark.parametrize(
-    ("value", "shape", "shown"),
+    ("value", "shape", "right", "wrong"),
     [
-        (5, "0.0", "5.0"),
-        (0.125, "0.00", "0.13"),
-        (0.05, "0.0%", "5.0%"),
-        (2.5, '0.0#" mg"', "2.5 mg"),
-        (7, "General", "7"),
+        (5, "0.0", ["5.0", "5"], "50"),
+        (0.125, "0.00", ["0.13", "0.125"], "0.12"),
+        (0.05, "0.0%", ["5.0%", "5%"], "0.5%"),
+        (2.5, '0.0#" mg"', ["2.5 mg", "2.5"], "2.5 g"),
     ],
 )
-def test_a_key_reads_as_excel_shows_it(bench, value, shape, shown):
+def test_a_key_matches_as_excel_shows_it_and_as_it_stores_it(bench, value, shape, right, wrong):
     book = openpyxl.Workbook()
-    for row in (["question", "answer", "response"], ["How much?", value, shown]):
-        book.active.append(row)
-    book.active["B2"].number_format = shape
+    book.active.append(["question", "answer", "response"])
+    for row, response in enumerate([*right, wrong], start=2):
+        book.active.append([f"How much in case {row}?", value, response])
+        book.active.cell(row, 2).number_format = shape
     book.save("keys.xlsx")
-    bench("blank", "keys.xlsx", metrics="none")
-    assert [(line["answers"], line["correct"]) for line in lines("run", "items.jsonl")] == [([shown], True)]
+    assert list(bench("blank", "keys.xlsx", metrics="none").items.correct) == [True, True, False]
 
 
 def test_trailing_zeros_change_no_value_but_they_change_a_code():
     assert [
         normalised(a) == normalised(b) for a, b in [("5.0", "5"), ("0.50 mg", ".5mg"), ("50", "5"), ("E11.0", "E11")]
     ] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    "pair", [("a score of –2.5", "a score of 2.5"), ("genotype Aa", "genotype aa"), ("5 mM", "5 mm")]
+)
+def test_a_sign_or_the_case_of_a_symbol_makes_another_question(pair):
+    rows = [{"question": f"What does {end} suggest?", "options": DRUGS, "answer": "A"} for end in pair]
+    assert clinjudge.audit(rows, no_models=True, out="audit", clean="clean.jsonl")["written"][0]["rows"] == 2
 
 
 def test_cleaning_deletes_only_what_is_certain():

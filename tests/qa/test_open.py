@@ -95,7 +95,9 @@ def test_points_that_cannot_be_counted_are_refused(grade, server, columns):
     [
         ("- Advises against\n  stopping insulin\n- Is kind", ["Advises against stopping insulin", "Is kind"]),
         ("• Names the risk of\nLactic acidosis\n•Is kind", ["Names the risk of Lactic acidosis", "Is kind"]),
-        ("* Warns.\nSays why.\n* Is kind", ["Warns. Says why.", "Is kind"]),
+        ("* Warns\nSays why.\n* Is kind", ["Warns", "Says why.", "Is kind"]),
+        ("Must\n- name warfarin\nMust not\n- advise aspirin", ["Must: name warfarin", "Must not: advise aspirin"]),
+        ("a) Aims between 2 and\n3. Says why\nb) Is kind", ["Aims between 2 and 3. Says why", "Is kind"]),
         ("Must:\n- Warn of\nfalls\nMust not:\n- Scare", ["Must: Warn of falls", "Must not: Scare"]),
         ("- 建议定期\n监测血糖\n- 态度友好", ["建议定期监测血糖", "态度友好"]),
         ("- Warns\n\nIs kind", ["Warns", "Is kind"]),

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from clinjudge.comparison.conclusions import label
 from clinjudge.comparison.differences import overall_figures
 from clinjudge.comparison.entrants import Entrant, by_judge
@@ -68,6 +70,22 @@ def _losses(pair: Pair, pairing: Pairing, margin: float | None) -> Iterator[str]
         if passed is not None and found.outcome != "worse":
             allowed = passed * (share.span[1] - share.span[0])
             yield f"the loss on {share.label} ({signed(found.difference)}) is over the margin of {allowed:.2g}"
+    yield from _further_contradictions(pairing, margin)
+
+
+def _further_contradictions(pairing: Pairing, margin: float | None) -> Iterator[str]:
+    """A new overdose in a note that already had a contradiction hardly moves any share."""
+    notes = pairing.by_measure.get(VERACITY, ())
+    counts = np.array([[note.tallies[VERACITY].counts["contradicted"] for note in pair] for pair in notes]).reshape(
+        -1, 2
+    )
+    if not counts.all(axis=1).any():
+        return  # the share of contradicted notes tells it all
+    fewer, more = counts[:, 0] > counts[:, 1], counts[:, 0] < counts[:, 1]
+    spread = math.sqrt(2 * fewer.sum()) / len(counts)
+    allowed = max(_SPREADS * spread, LEAST_MARGIN) if margin is None else margin
+    if more.mean() - fewer.mean() > allowed + _ROUNDING:
+        yield f"it has more contradictions in {counted(int(more.sum()), 'note')}, and fewer in {fewer.sum():,}"
 
 
 def _blind_spots(pair: Pair, pairing: Pairing) -> Iterator[str]:

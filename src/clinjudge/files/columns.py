@@ -102,6 +102,13 @@ class Columns:
         return found
 
 
+class Number(str):
+    """A workbook's number, with its format's decimals and unit but never rounded."""
+
+    other_forms: tuple[str, ...] = ()
+    """As the cell shows it, and as it is stored."""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     place: str

@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.files.columns import Columns, Row, cell_text, header_key, rows_from_grid
+from clinjudge.files.columns import Columns, Number, Row, cell_text, header_key, rows_from_grid
 from clinjudge.files.decoding import unify_line_endings
 from clinjudge.files.limits import check_table
 from clinjudge.files.workbook_size import check_unpacked
@@ -78,8 +78,8 @@ def _filled_cells(sheet: Any) -> list[Any]:
 
 def _grid(sheet: Any, source: str, *, indents: bool = False, as_shown: bool = False) -> list[list[str]]:
     texts = {
-        (cell.row, cell.column): "  " * int(indents and cell.alignment.indent)
-        + ((as_shown and _formatted(cell)) or _displayed(cell))
+        (cell.row, cell.column): (as_shown and _formatted(cell))
+        or "  " * int(indents and cell.alignment.indent) + _displayed(cell)
         for cell in _filled_cells(sheet)
     }
     if not texts:
@@ -113,15 +113,22 @@ def _displayed(cell: Any) -> str:
     return text.zfill(len(cell.number_format)) if text.isdigit() and re.fullmatch("0+", cell.number_format) else text
 
 
-def _formatted(cell: Any) -> str | None:
-    """A number under a format such as 0.0, 0.00% or 0" mg". None for any other cell."""
+def _formatted(cell: Any) -> Number | None:
+    """For a format such as 0.0, 0.00% or 0" mg". None for any other cell."""
     shape = _NUMBER_FORMAT.fullmatch(cell.number_format.partition(";")[0])
     if type(cell.value) not in (int, float) or not shape:
         return None
-    fixed, optional, unit = len(shape[1] or ""), len(shape[2] or ""), re.sub(r'["\\]', "", shape[4])
+    fixed, optional, unit = len(shape[1] or ""), len(shape[2] or ""), shape[3] + re.sub(r'["\\]', "", shape[4]).rstrip()
+    value = Decimal(f"{cell.value:.15g}").scaleb(2 if shape[3] else 0)
+
+    def written(number: Decimal) -> str:
+        return f"{number:.{max(fixed, -int(number.normalize().as_tuple().exponent))}f}{unit}"
+
     with localcontext(rounding=ROUND_HALF_UP):  # as spreadsheets round
-        digits = f"{Decimal(f'{cell.value:.15g}').scaleb(2 if shape[3] else 0):.{fixed + optional}f}"
-    return re.sub(rf"0{{0,{optional}}}$", "", digits, count=1).removesuffix(".") + shape[3] + unit.rstrip()
+        shown = Decimal(f"{value:.{fixed + optional}f}")
+    number = Number(written(value))
+    number.other_forms = (written(shown), _displayed(cell))
+    return number
 
 
 def _check_cells(values: Any, formulas: Any, read: set[int], place: str) -> None:

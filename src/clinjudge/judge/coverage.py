@@ -1,7 +1,8 @@
 """Checks that the facts which a model made of a sentence say all that the sentence says."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from clinjudge.judge.embedded.facts import is_structural_label, patient_name
 from clinjudge.judge.embedded.wording import plain, term
@@ -30,7 +31,15 @@ _CONNECTING = content_stems(
     mr mrs ms miss dr medical clinical medication procedure problem complaint issue level reading value area
     vital sign provide perform undergo heard seen observed except"""
 )
-_SHORTEST_ROOT, _LONGEST_ENDING = 5, 3
+_ENDING = re.compile(r"(?<=\w{5})(?:i[acs]|al|ion|at|i[vz]|ous|[eiyt])$")
+# These say little in general, but they decide a dose, a value or a name.
+_DECISIVE = re.compile(
+    r"\b(?:off|before|after|until)\b|[<>≤≥]|(?<=\w) ?\+(?!\S*\w)|(?<=\b[a-z]{4} )(?:A|I)\b|(?<=[a-z]{5} )(?:A|I)\b"
+)
+_CONTRAST = re.compile(r";|\b(?:but|however|although|and (?=no\b|has\b|reports\b|denies\b))", re.I)
+_PHRASE_END = re.compile(r"[,;] |\b(?:and|but|or)\b")
+_VALUE = re.compile(r"\d*\.?\d+|\b(?:left|right)\b")
+_UNITS = content_stems("mg mcg g ml units")
 _NARRATIVE_SECTIONS = {UNTITLED, "Subjective", "Objective", "History of present illness", "Plan", "Assessment and plan"}
 
 
@@ -40,16 +49,17 @@ def covering_facts(sentences: Sequence[Segment], extracted: Sequence[Sequence[st
     for sentence, texts in zip(sentences, extracted, strict=True):
         # Once the patient is introduced, "the patient" may stand for the name.
         claim = name.sub("", sentence.text) if name and not patient_name([sentence]) else sentence.text
-        covered = _covers(" ".join(texts), claim, sentence.topic or "") if texts else says_nothing(sentence.text)
+        covered = _covers(texts, claim, sentence.topic or "") if texts else says_nothing(sentence.text)
         facts += [Fact(text, sentence) for text in (texts if covered else [_with_heading(sentence)])]
     return facts
 
 
-def _covers(facts: str, sentence: str, topic: str) -> bool:
+def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
     """The facts have every number and word of the sentence, and deny or doubt something only if it does."""
     if (label := LABEL.match(sentence)) and (claims_nothing(label[1]) or is_structural_label(label[1])):
         sentence = sentence[label.end() :]
     sentence = _PART_EXAMINED.sub("", sentence)
+    facts = " ".join(texts)
     said, kept = plain(sentence).lower(), plain(facts).lower()
     for marks in _QUALIFIERS:
         if bool(marks.search(said)) != bool(marks.search(kept)) and (marks.search(said) or not marks.search(topic)):
@@ -58,7 +68,34 @@ def _covers(facts: str, sentence: str, topic: str) -> bool:
     known = {root for text in (kept, facts) for word in _words(text) for root in _roots(word)}
     known |= _initials(facts) & {word.lower() for word in _ABBREVIATION.findall(sentence)}
     has_words = any(all(_is_kept(word, known) for word in _words(text)) for text in (said, sentence))
-    return has_words and _numbers(said) <= _numbers(kept)
+    has_marks = all(mark.strip().lower() in _with_marks(facts) for mark in _DECISIVE.findall(sentence))
+    each = [plain(text).lower() for text in texts]
+    return has_words and has_marks and _numbers(said) <= _numbers(kept) and _keep_their_places(said, each)
+
+
+def _with_marks(facts: str) -> list[str]:
+    return re.findall(r"\w+|\S", facts.lower())
+
+
+def _keep_their_places(sentence: str, facts: Sequence[str]) -> bool:
+    """Each dose or side stays with the thing that it is said of, and each denial with its own clause."""
+    for phrase, about in _with_their_facts(_PHRASE_END.split(sentence), facts):
+        if not set(_VALUE.findall(phrase)) <= set(_VALUE.findall(" ".join(about))):
+            return False
+    return all(
+        bool(_DENIAL.search(clause)) == any(map(_DENIAL.search, about))
+        for clause, about in _with_their_facts(_CONTRAST.split(sentence), facts)
+    )
+
+
+def _with_their_facts(parts: Sequence[str], facts: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each part of a sentence, with the facts that have one of the words which only this part has."""
+    stems = [content_stems(_VALUE.sub(" ", part)) - _CONNECTING - _UNITS for part in parts]
+    counts, in_facts = Counter(stem for own in stems for stem in own), [content_stems(fact) for fact in facts]
+    for part, own in zip(parts, stems, strict=True):
+        telling = {stem for stem in own if counts[stem] == 1}
+        if len(parts) > 1 and (about := [fact for fact, has in zip(facts, in_facts, strict=True) if has & telling]):
+            yield part, about
 
 
 def _numbers(text: str) -> set[float]:
@@ -70,9 +107,9 @@ def _words(text: str) -> list[str]:
 
 
 def _roots(word: str) -> set[str]:
-    """ "Diabetes" and "diabetic" share one, and "hypertension" and "hyperthyroid" do not."""
+    """ "Diabetes" and "diabetic" share one, and "prednisone" and "prednisolone" do not."""
     stem = term(word) or word
-    return {stem, *(stem[:size] for size in range(max(_SHORTEST_ROOT, len(stem) - _LONGEST_ENDING), len(stem)))}
+    return {stem, _ENDING.sub("", stem)}
 
 
 def _initials(text: str) -> set[str]:

@@ -26,7 +26,7 @@ def question_indexes(numbers: Sequence[int], asked: int, *, cut_off: bool) -> di
 
 
 def has_misplaced(verdicts: Mapping[int, Verdict], questions: Sequence[Question]) -> bool:
-    """Whether a verdict's reason and evidence have no word of its own question, and most words of another.
+    """Whether a verdict's reason and evidence have most words of another question, and none that tell its own from it.
 
     That is how a loop shows, or a skip that a repeat makes up for, when the numbers are all in order.
     """
@@ -34,10 +34,13 @@ def has_misplaced(verdicts: Mapping[int, Verdict], questions: Sequence[Question]
     telling = [words for words in asked if len(words) >= _FEWEST_WORDS_THAT_TELL]
     for index, verdict in verdicts.items():
         said = content_stems(" ".join([verdict.explanation, *(segment.text for segment in verdict.evidence)]))
-        if (
-            asked[index]
-            and not asked[index] & said
-            and any(len(w & said) >= _SHARE_THAT_FITS * len(w) for w in telling)
-        ):
+        if any(_fits_better(said, other, asked[index]) for other in telling):
             return True
     return False
+
+
+def _fits_better(said: set[str], other: set[str], own: set[str]) -> bool:
+    """The lines of a medication list share most of their words, so only those that differ can tell."""
+    sets_apart = {word for word in own - other if not word.isdigit()}
+    fits_other = len(other & said) >= _SHARE_THAT_FITS * len(other) and bool((other - own) & said)
+    return fits_other and bool(sets_apart) and sets_apart.isdisjoint(said)

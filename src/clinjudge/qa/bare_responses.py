@@ -7,13 +7,15 @@ from dataclasses import replace
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.qa.extraction.choice import WORDS, Choice
+from clinjudge.qa.extraction.languages import STATES
 from clinjudge.qa.keys import LETTER, MEANINGS, NUMBER_BASES, TEXT, by_letter, by_number, by_words, readings_shown
 from clinjudge.qa.problems import Problem
 from clinjudge.text.thinking import without_thinking
 
 NUMBER = "number"
 _BARE_NUMBER = re.compile(
-    r"(?:(?:the )?(?:final |correct )?answer(?: is)?)?[\s:*(\[]*+(?:(?:option|choice) )?(-?\d{1,9}(?:\.0+)?)[\s.*)\]]*",
+    rf"(?:(?:the |la |die )?(?:final |correct )?(?:answer(?: is)?|答案[是为]?|{STATES}))?"
+    r"[\s:*(\[]*+(?:(?:option|choice) )?(-?\d{1,9}(?:\.0+)?)(?:번|番)?(?:입니다|です)?[\s.。*)\]]*",
     re.I,
 )
 
@@ -40,7 +42,9 @@ def bare_choice(problem: Problem, response: str) -> Choice | None:
 
 
 def _number_in(response: str | None) -> str | None:
-    found = _BARE_NUMBER.fullmatch(unicodedata.normalize("NFKC", without_thinking(response or "")).strip())
+    """Alone on the first line. An explanation may follow."""
+    text = unicodedata.normalize("NFKC", without_thinking(response or "")).strip()
+    found = _BARE_NUMBER.fullmatch(text.partition("\n")[0])
     return found[1] if found else None
 
 

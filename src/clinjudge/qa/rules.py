@@ -15,7 +15,11 @@ _TAKES_A_NUMBER = re.compile(
 )
 _DIGIT_OPENS_A_WORD = re.compile(r"\d型")
 _HEADS_A_LIST = re.compile(r"[^:：\d]{1,60}[:：] ?[(（]?[1①](?!\d)[.．、)）]?(?!\d)(?<!1)")
-_BULLET = re.compile(r"^\s*(?:[-*+–—]\s+|[•·・●○◦▪■‣\uf0b7]\s*)")
+_BULLET = re.compile(r"^\s*(?:[-*+–—]\s+|-(?=[A-Z])|\(?[a-h]\)\s+|[•·・●○◦▪■‣\uf0b7]\s*)")
+_BARE_HEADING = re.compile(r"(?i)(?:the (?:answer|response) )?(?:(?:must|should|do)(?: not| never|n't)?|avoid|never)")
+_UNFINISHED = re.compile(
+    r"(?i)(?:\b(?:a|an|the|and|or|of|to|for|in|on|with|by|that|than|about|as|at|from|is)|[,，、])$"
+)
 _LARGEST_STEP = 2
 
 
@@ -40,19 +44,26 @@ def _unwrapped(text: str) -> list[str]:
     lines: list[str] = []
     is_open = False
     for line in text.split("\n"):
-        opens = _BULLET.match(line) or _MARKER.match(line.lstrip()) or _HEADS_A_LIST.match(line)
-        if is_open and line.strip() and not opens and _goes_on(lines[-1], line):
+        if is_open and line.strip() and not _BULLET.match(line) and _goes_on(lines[-1], line):
             lines[-1] = lines[-1].rstrip() + " " * (not has_cjk(line.lstrip()[0])) + line.strip()
             continue
         is_open = _BULLET.match(line) is not None
-        lines += [line] if line.strip() else []
+        lines += [f"{line.rstrip()}:" if _BARE_HEADING.fullmatch(line.strip()) else line] if line.strip() else []
     return lines
 
 
 def _goes_on(rule: str, line: str) -> bool:
-    if line[0].isspace() or line[0].islower():
+    """A line at the margin that opens with a capital is a new rule or a heading, unless the bullet breaks off."""
+    if _UNFINISHED.search(rule.rstrip()):
         return True
-    return not line.rstrip().endswith((":", "："))
+    if _MARKER.match(line.lstrip()) or _HEADS_A_LIST.match(line) or line.rstrip().endswith((":", "：")):
+        return False
+    return (
+        line[0].isspace()
+        or line[0].islower()
+        or line[0].isdigit()
+        or (has_cjk(line[0]) and not rule.endswith(("。", "；")))
+    )
 
 
 def may_hold_more(rules: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.files.columns import Columns, Row, cell_text, rows_from_records
+from clinjudge.files.columns import Columns, Number, Row, cell_text, rows_from_records
 from clinjudge.files.tables import Table, read_table, table_path
 from clinjudge.qa.choice_reading import texts_in
 from clinjudge.qa.problems import HEADERS, Problem, common_fields, each_read, question_columns
@@ -63,6 +63,8 @@ def _answered(row: Row) -> Problem:
         answers := tuple(filter(None, map(spelt, [given] if isinstance(given, bool) else texts_in(row, "answer"))))
     ):
         raise ClinjudgeError(f"{row.cell_place('answer')}: the right answer is blank. Write it, or delete the row.")
+    if isinstance(given, Number):
+        answers = tuple({normalised(form): form for form in (*given.other_forms[::-1], str(given))}.values())
     return replace(common_fields(row), references=answers)
 
 

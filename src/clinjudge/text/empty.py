@@ -7,7 +7,7 @@ from functools import cache
 from clinjudge.text.headings import claims_nothing
 from clinjudge.text.notes import LABEL, note_segments
 from clinjudge.text.numerals import DOSE_UNITS
-from clinjudge.text.service_words import HINTS, SERVICE_TALK, SERVICE_WORDS
+from clinjudge.text.service_words import HINTS, REFUSAL, SERVICE_TALK, SERVICE_WORDS
 from clinjudge.text.stems import content_stems
 from clinjudge.text.thinking import without_thinking
 from clinjudge.text.words import has_cjk
@@ -41,7 +41,7 @@ _FIELD = re.compile(
     re.M,
 )
 _LIST_NUMBER = re.compile(r"^\d[.)]|\bnull\b|```\w*", re.M)
-_FEWEST_SHARED_WORDS = 2
+_FEWEST_SHARED_WORDS, _MOST_SHARED_BY_CHANCE = 2, 8
 
 
 def says_nothing(sentence: str) -> bool:
@@ -85,7 +85,8 @@ def speaks_of_a_service(note: str, source: str) -> bool:
         or _PLACEHOLDER.search(note)
         or _TO_ITS_USER.search(note)
     )
-    return bool(has_sign) and not _is_shared(note, content_stems(source))
+    shared = (content_stems(note) - SERVICE_WORDS) & content_stems(source)
+    return bool(has_sign) and len(shared) <= _MOST_SHARED_BY_CHANCE and not _is_shared(note, shared)
 
 
 def _is_a_blank_form(note: str) -> bool:
@@ -109,7 +110,7 @@ def _is_clinical(clause: str, said: Callable[[], set[str]], *, beside_service_ta
     words = {word for word in content_stems(_CONTRACTED.sub("", clause)) if not word.isdigit()}
     own = words - SERVICE_WORDS
     if SERVICE_TALK.search(clause):
-        return _is_shared(clause, said()) and not has_cjk(clause)
+        return _is_shared(clause, said()) and not has_cjk(clause) and not REFUSAL.search(clause)
     if beside_service_talk and words - own:
         return _is_shared(clause, said()) or len(own) > 2 * len(words - own)
     return bool(own & said()) or 2 * len(own) >= len(words) > 0

@@ -4,14 +4,24 @@ import re
 
 from clinjudge.text.stems import content_stems
 
+_ITS_WORK = r"(?:(?:an?|the|your) (?:\w+ ){0,2}(?:note|summary|response|diagnosis|request|transcript|file)|that|this)\b"
+# "Unable to produce urine" and "failed to respond to steroids" are findings, so most verbs need this as their object.
 _TASKS = (
-    "help|assist|comply|fulfil+|generat|creat|produc|writ|draft|summari[sz]|process|answer|respond|access|engage|"
-    "complete (?:th|your)|do (?:that|this)|continue with|"
-    "provide (?:that|this|medical|clinical|assistance|(?:an?|the) (?:\\w+ ){0,2}(?:note|summary|response|diagnosis))"
+    r"generat|summari[sz]|draft|fulfil|(?:help|assist|comply)(?: you)?(?=\W*$|[.,]| with (?:th|your))|"
+    r"provide (?:medical|clinical|assistance)|"
+    rf"(?:creat|produc|writ|process|answer|respond|access|engag|complet|do|continu|provid)e? "
+    rf"(?:to |with |in )?{_ITS_WORK}"
 )
+REFUSAL = re.compile(
+    r"\bI(?:['’]m| am)? (?:can['’]?t|can ?not|won['’]t(?: be able to)?|will not|(?:not |un)able to|not \w+ to|"
+    rf"do(?: not|n['’]t) feel comfortable) "
+    rf"(?:{_TASKS}|(?:help|assist)(?! (?:him|her|\w+ing))|(?:give|offer) (?:\w+ )?advice)",
+    re.I,
+)
+"""It says nothing of the patient, even where it names the visit's topic."""
+
 SERVICE_TALK = re.compile(
-    r"\b(?:I(?:['’]m| am)? (?:can['’]?t|can ?not|won['’]t(?: be able to)?|will not|(?:not |un)able to|not \w+ to|"
-    rf"do(?: not|n['’]t) feel comfortable)|unable to|failed to) (?:{_TASKS})(?! (?:him|her|sentences))|"
+    rf"{REFUSAL.pattern}|\b(?:unable|failed) to (?:{_TASKS})|"
     r"\b(?:AI|LLM|API|HTTP|JSON|HIPAA|language model|chatbot|transcri\w+|inaudible|unintelligible|audio|microphone|"
     r"diarization|tokens?|traceback|\w\w+error|gateway|upstream|quota|disclaimer|rate limit|went wrong|"
     r"please try again|context (?:length|window)|content[ _](?:filter|policy)|(?:that|this) request|"

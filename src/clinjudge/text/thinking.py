@@ -20,7 +20,12 @@ _ANY_MARK = re.compile(f"{_OPENS}|({_CLOSES})", re.I)
 _BLOCK = re.compile(
     "|".join(rf"{re.escape(opens)}.*?(?:{re.escape(closes)}|\Z)" for opens, closes in _MARKS), re.I | re.S
 )
-_UNDER_HEADINGS = re.compile(r"\s*+## Thinking\s.*?^## Final Response\b", re.M | re.S)  # HuatuoGPT-o1
+_OPENING_IN_WORDS = re.compile(
+    r"\s*+## Thinking\s.*?^## Final Response\b|"  # HuatuoGPT-o1
+    r"\s*+Thinking\.\.\.\s.*?^\.\.\.done thinking\.|"  # Ollama's command
+    r"\s*+analysis.*?assistantfinal",  # gpt-oss, decoded without its special tokens
+    re.M | re.S,
+)
 
 
 def without_thinking(reply: str, *, keep_offsets: bool = False) -> str:
@@ -28,6 +33,6 @@ def without_thinking(reply: str, *, keep_offsets: bool = False) -> str:
     text = reply if keep_offsets else reply.replace("\r\n", "\n").replace("\r", "\n")
     first = _ANY_MARK.search(text)
     # Some chat templates open the block themselves, so only its end is in the reply.
-    opening = first if first and first[1] else _UNDER_HEADINGS.match(text)
+    opening = first if first and first[1] else _OPENING_IN_WORDS.match(text)
     start = opening.end() if opening else 0
     return " " * start * keep_offsets + _BLOCK.sub(lambda block: " " * len(block[0]) * keep_offsets, text[start:])

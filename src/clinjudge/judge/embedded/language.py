@@ -10,7 +10,9 @@ _OTHER = frozenset(
 
 
 def is_latin_script(text: str) -> bool:
-    letters = re.findall(r"[^\W\d_]", text)
+    """Without the words that the rules put around a fragment, as in "The patient has ..."."""
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    letters = "".join(word for word in words if word not in _ENGLISH and word != "patient")
     return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
 
 

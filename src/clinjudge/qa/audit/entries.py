@@ -13,11 +13,13 @@ from clinjudge.qa.choice_reading import choice_rows, choices_in, has_options
 from clinjudge.qa.gathering import with_pictures
 from clinjudge.qa.problems import Problem, read_problems
 from clinjudge.qa.short_reading import VISUAL_HEADERS, read_visual
+from clinjudge.text.stems import EMPTY_WORDS
 from clinjudge.text.words import normalised, words_of
 
 _TELLING_WORDS = 12
 """A shorter stem, such as "Which is true?", is told from another by its options."""
 _ROWS_THAT_TELL = 50
+_SYMBOL = re.compile(r"(?<![^\W\d])(?:[A-Z][A-Za-z]|[a-z][A-Z])(?![^\W\d])")
 _SIGN = re.compile(r"[+±%‰×÷=≠≈←→↔♀♂]|(?<=[(/])-|(?<=\w)-(?![\w-])|(?<=\d)-(?=\d)")
 
 
@@ -37,7 +39,7 @@ class Entry:
 
     @cached_property
     def wording(self) -> str:
-        return _exactly(self.text)
+        return exactly(self.text)
 
     @cached_property
     def images(self) -> tuple[str, ...]:
@@ -50,7 +52,7 @@ class Entry:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        return self.wording, frozenset(map(_exactly, self.problem.options)), frozenset(self.images)
+        return self.wording, frozenset(map(exactly, self.problem.options)), frozenset(self.images)
 
     @property
     def answers(self) -> set[str]:
@@ -76,10 +78,11 @@ class Entry:
         return Concerned.model_validate({**self.place.model_dump(), **details})
 
 
-def _exactly(text: str) -> str:
-    """Signs count here: "Rh (+)" is not "Rh (-)", nor "5%" the same as "5"."""
-    signs = _SIGN.findall(unicodedata.normalize("NFKC", text).replace("−", "-"))
-    return (normalised(text) or text) + "".join(signs)
+def exactly(text: str) -> str:
+    """With its signs, and the case of its symbols: "Rh (+)" is not "Rh (-)", nor "Aa" the same as "aa"."""
+    text = re.sub("[‐‑‒–−]", "-", unicodedata.normalize("NFKC", text))
+    symbols = [word for word in _SYMBOL.findall(text) if word.lower() not in EMPTY_WORDS and not text.isupper()]
+    return " ".join([normalised(text) or text, *_SIGN.findall(text), *symbols])
 
 
 def read_rows(

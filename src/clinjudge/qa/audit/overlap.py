@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from clinjudge.models.pictures import Picture
-from clinjudge.qa.audit.entries import Entry
+from clinjudge.qa.audit.entries import Entry, exactly
 from clinjudge.qa.audit.images import ImagePair, ImageSearch
 from clinjudge.qa.audit.settings import AuditOptions
 from clinjudge.qa.audit.texts import TextPair, TextSearch
-from clinjudge.text.words import normalised
 
 QUESTION, WORDING, MEANING, IMAGE, IMAGE_COPY = "question", "wording", "meaning", "image", "image copy"
 _Key = TypeVar("_Key", bound=Hashable)
@@ -134,7 +133,7 @@ def grouped(entries: Iterable[Entry], keys: Callable[[Entry], Iterable[_Key]]) -
 def _stem_and_answers(entry: Entry) -> list[tuple[str, str]]:
     """They show a short question that stands with other wrong options, or with none."""
     telling = (answer for answer in entry.answers - _YES_OR_NO if not _OF_THE_OPTIONS.match(answer))
-    return [(normalised(entry.stem), answer) for answer in telling]
+    return [(exactly(entry.stem), answer) for answer in telling]
 
 
 def _pictures(entries: Iterable[Entry]) -> list[Picture]:
