@@ -83,7 +83,7 @@ def _keep_their_places(sentence: str, facts: Sequence[str]) -> bool:
         if not set(_VALUE.findall(phrase)) <= set(_VALUE.findall(" ".join(about))):
             return False
     return all(
-        bool(_DENIAL.search(clause)) == any(map(_DENIAL.search, about))
+        any(bool(_DENIAL.search(clause)) == bool(_DENIAL.search(fact)) for fact in about)
         for clause, about in _with_their_facts(_CONTRAST.split(sentence), facts)
     )
 
