@@ -1,7 +1,7 @@
 """Whether each answer of a reply belongs to the question whose number it bears."""
 
 from collections.abc import Mapping, Sequence
-from itertools import count, takewhile
+from itertools import count, permutations, takewhile
 
 from clinjudge.judge.questions import Question, Verdict
 from clinjudge.text.stems import content_stems
@@ -26,21 +26,25 @@ def question_indexes(numbers: Sequence[int], asked: int, *, cut_off: bool) -> di
 
 
 def has_misplaced(verdicts: Mapping[int, Verdict], questions: Sequence[Question]) -> bool:
-    """Whether a verdict's reason and evidence have most words of another question, and none that tell its own from it.
+    """Whether an answer is about another question, whose own answer is the same one or is about something else.
 
-    That is how a loop shows, or a skip that a repeat makes up for, when the numbers are all in order.
+    That is how a loop shows, or a skip that a repeat makes up for, when the numbers are all in order. The first half
+    alone is no sign: a right answer often words its finding otherwise, and cites a turn that holds several.
     """
-    asked = [content_stems(question.text) for question in questions]
-    telling = [words for words in asked if len(words) >= _FEWEST_WORDS_THAT_TELL]
-    for index, verdict in verdicts.items():
-        said = content_stems(" ".join([verdict.explanation, *(segment.text for segment in verdict.evidence)]))
-        if any(_fits_better(said, other, asked[index]) for other in telling):
-            return True
-    return False
+    asked = {index: content_stems(questions[index].text) for index in verdicts}
+    said = {
+        index: content_stems(" ".join([verdict.explanation, *(segment.text for segment in verdict.evidence)]))
+        for index, verdict in verdicts.items()
+    }
 
+    def is_for_the_other(own: int, other: int) -> bool:
+        # The lines of a medication list share most of their words, so only those that differ can tell.
+        mine, theirs = {word for word in asked[own] - asked[other] if not word.isdigit()}, asked[other] - asked[own]
+        if not mine or mine & said[own] or not theirs & said[own]:
+            return False
+        fits = len(asked[other] & said[own]) >= max(_SHARE_THAT_FITS * len(asked[other]), _FEWEST_WORDS_THAT_TELL)
+        if verdicts[own] == verdicts[other]:
+            return fits or bool(theirs & content_stems(verdicts[own].explanation))
+        return fits and not theirs & said[other]
 
-def _fits_better(said: set[str], other: set[str], own: set[str]) -> bool:
-    """The lines of a medication list share most of their words, so only those that differ can tell."""
-    sets_apart = {word for word in own - other if not word.isdigit()}
-    fits_other = len(other & said) >= _SHARE_THAT_FITS * len(other) and bool((other - own) & said)
-    return fits_other and bool(sets_apart) and sets_apart.isdisjoint(said)
+    return any(is_for_the_other(*pair) for pair in permutations(verdicts, 2))
