@@ -40,9 +40,10 @@ def by_hash(call):
     """Each sentence is a fact, and a fact's verdict depends on its text alone."""
     if call.kind == "facts":
         return by_overlap(call)
+    hashes = {question: zlib.crc32(question.encode()) for question in call.questions}
     return "\n".join(
-        f"### Question {n}\nThe transcript was compared with this statement.\nEvidence: {h % 20 + 1}\n{ENDINGS[h % 10]}"
-        for n, h in enumerate((zlib.crc32(question.encode()) for question in call.questions), start=1)
+        f"### Question {n}\nOf: {question}\nEvidence: {hashes[question] % 20 + 1}\n{ENDINGS[hashes[question] % 10]}"
+        for n, question in enumerate(call.questions, start=1)
     )
 
 

@@ -66,7 +66,7 @@ def test_empty_notes_count_against_every_gate(cli, server, note, gate):
     assert cli("report", "run", *gate).status == 1
     run = clinjudge.load_run("run")
     assert (figures(run)["notes_empty"], list(run.notes.no_content)) == (0.9, [False] + [True] * 9)
-    assert "No clinical content" in Path("run/report.html").read_text(encoding="utf-8")
+    assert "Notes with no clinical content: 9." in Path("run/report.html").read_text(encoding="utf-8")
 
 
 def test_short_true_notes_pass(cli, server):

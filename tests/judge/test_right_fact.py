@@ -93,6 +93,15 @@ def test_nor_among_the_like_lines_of_a_medication_list(server, score, picked):
     assert list(run.verdicts.verdict) == ["yes", "no", "yes"]
 
 
+def test_right_answers_in_other_words_that_cite_one_turn_are_not_asked_again(server, score):
+    reasons = ["He denies chest pain.", "He denies shortness of breath."]
+    server.respond = lambda call: "".join(
+        f"### Question {n}\n{reason}\nEvidence: 1\nResponse A: Yes.\n" for n, reason in enumerate(reasons, start=1)
+    )
+    row = visit(transcript="Patient: No chest pain or shortness of breath.", facts=["No chest pain.", "No dyspnea."])
+    assert (figures(score([row], only="veracity"))["score"], len(server.calls)) == (1, 1)
+
+
 def test_facts_that_drop_part_of_a_sentence_do_not_hide_it(server, verify):
     softened = [COUGH, "Take amoxicillin three times daily.", "none", LATEX, "none"]
     listed = "".join(f"{number}: {fact}\n" for number, fact in enumerate(softened, start=1))

@@ -56,11 +56,13 @@ def covering_facts(sentences: Sequence[Segment], extracted: Sequence[Sequence[st
 
 def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
     """The facts have every number and word of the sentence, and deny or doubt something only if it does."""
+    if list(texts) == [sentence]:
+        return True
     if (label := LABEL.match(sentence)) and (claims_nothing(label[1]) or is_structural_label(label[1])):
         sentence = sentence[label.end() :]
     sentence = _PART_EXAMINED.sub("", sentence)
-    facts = " ".join(texts)
-    said, kept = plain(sentence).lower(), plain(facts).lower()
+    said, each = plain(sentence).lower(), [plain(text).lower() for text in texts]
+    facts, kept = " ".join(texts), " ".join(each)
     for marks in _QUALIFIERS:
         if bool(marks.search(said)) != bool(marks.search(kept)) and (marks.search(said) or not marks.search(topic)):
             return False
@@ -69,7 +71,6 @@ def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
     known |= _initials(facts) & {word.lower() for word in _ABBREVIATION.findall(sentence)}
     has_words = any(all(_is_kept(word, known) for word in _words(text)) for text in (said, sentence))
     has_marks = all(mark.strip().lower() in _with_marks(facts) for mark in _DECISIVE.findall(sentence))
-    each = [plain(text).lower() for text in texts]
     return has_words and has_marks and _numbers(said) <= _numbers(kept) and _keep_their_places(said, each)
 
 

@@ -8,6 +8,7 @@ from clinjudge.text.stems import content_stems
 
 _FEWEST_WORDS_THAT_TELL = 2
 _SHARE_THAT_FITS = 2 / 3
+_FEW_QUESTIONS = 5
 
 
 def question_indexes(numbers: Sequence[int], asked: int, *, cut_off: bool) -> dict[int, int] | None:
@@ -32,19 +33,26 @@ def has_misplaced(verdicts: Mapping[int, Verdict], questions: Sequence[Question]
     alone is no sign: a right answer often words its finding otherwise, and cites a turn that holds several.
     """
     asked = {index: content_stems(questions[index].text) for index in verdicts}
-    said = {
-        index: content_stems(" ".join([verdict.explanation, *(segment.text for segment in verdict.evidence)]))
-        for index, verdict in verdicts.items()
-    }
-
-    def is_for_the_other(own: int, other: int) -> bool:
+    reasons = {index: content_stems(verdict.explanation) for index, verdict in verdicts.items()}
+    said = {i: reasons[i].union(*(content_stems(cited.text) for cited in v.evidence)) for i, v in verdicts.items()}
+    by_evidence = set()
+    for own, other in permutations(verdicts, 2):
         # The lines of a medication list share most of their words, so only those that differ can tell.
-        mine, theirs = {word for word in asked[own] - asked[other] if not word.isdigit()}, asked[other] - asked[own]
-        if not mine or mine & said[own] or not theirs & said[own]:
-            return False
-        fits = len(asked[other] & said[own]) >= max(_SHARE_THAT_FITS * len(asked[other]), _FEWEST_WORDS_THAT_TELL)
-        if verdicts[own] == verdicts[other]:
-            return fits or bool(theirs & content_stems(verdicts[own].explanation))
-        return fits and not theirs & said[other]
-
-    return any(is_for_the_other(*pair) for pair in permutations(verdicts, 2))
+        if not (theirs := (asked[other] & said[own]) - asked[own]):
+            continue
+        mine = {word for word in asked[own] - asked[other] if not word.isdigit()}
+        is_same = verdicts[own] == verdicts[other]
+        if not mine or mine & said[own] or not (is_same or said[other].isdisjoint(asked[other] - asked[own])):
+            continue
+        shared = len(asked[other] & said[own])
+        fits = shared >= max(_SHARE_THAT_FITS * len(asked[other]), _FEWEST_WORDS_THAT_TELL)
+        if theirs & reasons[own] and (is_same or fits):
+            return True
+        if fits and (shared == len(asked[other]) or len(questions) <= _FEW_QUESTIONS):
+            by_evidence.add((own, other))
+    # Among many questions, a stray citation fits some other by chance. A shift or a loop leaves a pattern.
+    return any(
+        (own + 1, other + 1) in by_evidence
+        or (abs(own - other) == 1 and (verdicts[own] == verdicts[other] or len(questions) <= _FEW_QUESTIONS))
+        for own, other in by_evidence
+    )

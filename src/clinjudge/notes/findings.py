@@ -7,6 +7,8 @@ from clinjudge.notes.items import CODE, CONSISTENCY, HEALTHBENCH, KEY, METRIC, N
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.text.notes import HIGH_RISK
 
+EMPTY_GROUP = "Notes with no clinical content"
+"""It stands for all the findings of such a note."""
 GROUPS = (
     "Contradicted doses, allergies and sides",
     "Missed critical items",

@@ -9,7 +9,7 @@ from pathlib import Path
 from clinjudge.errors import ClinjudgeError
 from clinjudge.hashing import digest
 from clinjudge.notes.empty import counts_as_empty
-from clinjudge.notes.findings import EMPTY_SEVERITY, finding_group, severity
+from clinjudge.notes.findings import EMPTY_GROUP, EMPTY_SEVERITY, finding_group, severity
 from clinjudge.notes.items import DRAFTED_CHECKLIST, KEY, METRIC, OPEN, RULES, VERACITY
 from clinjudge.notes.scores import Tally, system_score, tally
 from clinjudge.notes.shares import EMPTY_NOTES
@@ -71,7 +71,7 @@ def scored_note(position: int, judged: JudgedNote, skipped: Collection[str]) -> 
             for m, records in by_measure.items()
         },
         severity=EMPTY_SEVERITY if empty else max(map(severity, found), default=0),
-        findings=Counter(map(finding_group, found)),
+        findings=Counter([EMPTY_GROUP] if empty else map(finding_group, found)),
         text=digest(note.note),
         transcript=_text_digest(note.transcript) if note.transcript else None,
         bases={

@@ -12,7 +12,7 @@ from typing import Any
 from clinjudge.comparison.entrants import Entrant
 from clinjudge.errors import ClinjudgeError
 from clinjudge.models.pictures import read_picture
-from clinjudge.notes.findings import GROUPS, finding_group, finding_label, finding_tone, severity
+from clinjudge.notes.findings import EMPTY_GROUP, GROUPS, finding_group, finding_label, finding_tone, severity
 from clinjudge.notes.items import METRIC, OPEN
 from clinjudge.notes.scored import ScoredNote
 from clinjudge.report.contents import Contents
@@ -47,12 +47,18 @@ class PageNotes:
     """Each is JSON of its own, so that the page opens without parsing them."""
     anchors: dict[str, str] = field(default_factory=dict)
     """By item_id, for the items that the page links to."""
+    empty: dict[str, str] = field(default_factory=dict)
+    """The first notes with no clinical content, by anchor."""
     _worst: dict[str, list[tuple[float, int, Finding]]] = field(default_factory=dict)
     _seen: int = 0
 
     def worst(self) -> Iterator[tuple[str, list[Finding]]]:
         for group in filter(self.counts.get, GROUPS):
             yield group, [finding for *_, finding in sorted(self._worst.get(group, []), reverse=True)]
+
+    @property
+    def empty_heading(self) -> str:
+        return f"{EMPTY_GROUP}: {self.counts[EMPTY_GROUP]:,}"
 
     def consider(self, finding: Finding) -> None:
         self._seen += 1
@@ -101,9 +107,11 @@ def _add_encounter(
     for place, (entrant, scored) in enumerate(encounter):
         judged, key = contents.load(entrant.run, scored), f"{order + 1}-{place + 1}"
         records = [record for record in judged.verdicts if not record.repeat]
+        if scored.is_empty and len(page.empty) < _FINDINGS_IN_A_GROUP:
+            page.empty[f"#note-{key}"] = f"{entrant.name}, {judged.note.id}"
         for number, record in enumerate(records, start=1):
             anchor = f"#note-{key}-{number}"
-            if contents.with_text and severity(record):
+            if contents.with_text and severity(record) and not scored.is_empty:
                 page.consider(Finding(record, entrant.name, anchor))
             if linked.get(record.item_id, "") in (None, entrant.name):
                 page.anchors.setdefault(record.item_id, anchor)
