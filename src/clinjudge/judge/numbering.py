@@ -46,7 +46,7 @@ def has_misplaced(verdicts: Mapping[int, Verdict], questions: Sequence[Question]
             continue
         shared = len(asked[other] & said[own])
         fits = shared >= max(_SHARE_THAT_FITS * len(asked[other]), _FEWEST_WORDS_THAT_TELL)
-        repeats_its_reason = is_same and len(asked[other] & reasons[own]) >= _FEWEST_WORDS_THAT_TELL
+        repeats_its_reason = is_same and len(reasons[own]) >= _FEWEST_WORDS_THAT_TELL
         if theirs & reasons[own] and (fits or repeats_its_reason):
             return True
         if fits and (shared == len(asked[other]) or len(questions) <= _FEW_QUESTIONS):
