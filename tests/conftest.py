@@ -11,6 +11,8 @@ from hypothesis import settings
 import clinjudge
 from clinjudge.cli.main import main
 from clinjudge.models import client
+from clinjudge.models.batches import courier
+from tests.batch_service import BatchLoopback
 from tests.loopback import Loopback
 from tests.samples import KEY
 
@@ -37,6 +39,13 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def server():
     with Loopback() as running:
+        yield running
+
+
+@pytest.fixture
+def batch_server(monkeypatch):
+    monkeypatch.setattr(courier, "FIRST_POLL_SECONDS", 0.001)
+    with BatchLoopback() as running:
         yield running
 
 

@@ -158,10 +158,8 @@ def _write_copies(ledger: Ledger, job: AuditJob, training: Sequence[Entry], comp
     options, keyless = job.options, dict.fromkeys(ledger.keyless, SHIFTED_KEY)
     keyed = [entry for entry in ledger.entries if entry not in keyless]
     if options.clean:
-        kept, suspect = (
-            [e.problem for e in ledger.entries if e not in ledger.unfit],
-            ledger.suspect - ledger.unfit.keys(),
-        )
+        kept = [entry.problem for entry in ledger.entries if entry not in ledger.unfit]
+        suspect = ledger.suspect - ledger.unfit.keys()
         remark = f"Rows kept that only resemble a training row: {len(suspect):,}. Check them in {PAIRS_FILE}."
         yield write_copy(options.clean, kept, ledger.unfit, remark if suspect else None)
     if options.shuffle:

@@ -5,11 +5,10 @@ import pytest
 
 import clinjudge
 from clinjudge import ClinjudgeError
-from clinjudge.models.batches import courier
 from clinjudge.models.batches.anthropic_service import AnthropicService
 from clinjudge.models.batches.openai_service import OpenAiService
 from clinjudge.models.batches.spool import PartLimits
-from tests.batch_service import EXPIRED, BatchLoopback
+from tests.batch_service import EXPIRED
 from tests.loopback import Error, by_overlap
 from tests.samples import KEY, lines, visits, write_csv
 
@@ -17,10 +16,8 @@ JUDGES = pytest.mark.parametrize("judge", ["gpt-4o", "claude-sonnet-4-6"])
 
 
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr(courier, "FIRST_POLL_SECONDS", 0.001)
-    with BatchLoopback() as running:
-        yield running
+def server(batch_server):
+    return batch_server
 
 
 @pytest.fixture

@@ -8,10 +8,8 @@ import httpx
 import pytest
 
 from clinjudge import ClinjudgeError
-from clinjudge.models.batches import courier
 from clinjudge.models.gateway import process
 from clinjudge.models.network import WrongHostError, refuse_other_host
-from tests.batch_service import BatchLoopback
 from tests.loopback import Error, Loopback, by_overlap
 from tests.samples import KEY, visit, visits
 
@@ -60,13 +58,6 @@ def proxied(other, monkeypatch):
         monkeypatch.setenv(name, other.url)
     for name in ("NO_PROXY", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
-
-
-@pytest.fixture
-def batch_server(monkeypatch):
-    monkeypatch.setattr(courier, "FIRST_POLL_SECONDS", 0.001)
-    with BatchLoopback() as running:
-        yield running
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clinjudge.comparison.conclusions import label
 from clinjudge.comparison.differences import overall_figures
@@ -28,7 +29,11 @@ def default_margin(paired: Paired, *, lower_is_better: bool) -> float:
     Between equal systems, gains and losses are alike. So the gains give the spread, and no loss widens its margin.
     """
     gains = (paired.contributions() * (-1 if lower_is_better else 1)).clip(min=0)
-    return min(max(_SPREADS * math.sqrt(2 * float(gains @ gains)), LEAST_MARGIN), WIDEST_MARGIN)
+    return min(_margin_for(gains), WIDEST_MARGIN)
+
+
+def _margin_for(gains: NDArray[np.float64]) -> float:
+    return max(_SPREADS * math.sqrt(2 * float(gains @ gains)), LEAST_MARGIN)
 
 
 def passed_margin(paired: Paired, margin: float | None, *, lower_is_better: bool) -> float | None:
@@ -76,14 +81,11 @@ def _losses(pair: Pair, pairing: Pairing, margin: float | None) -> Iterator[str]
 def _further_contradictions(pairing: Pairing, margin: float | None) -> Iterator[str]:
     """A new overdose in a note that already had a contradiction hardly moves any share."""
     notes = pairing.by_measure.get(VERACITY, ())
-    counts = np.array([[note.tallies[VERACITY].counts["contradicted"] for note in pair] for pair in notes]).reshape(
-        -1, 2
-    )
-    if not counts.all(axis=1).any():
+    before, after = (np.array([p[side].tallies[VERACITY].counts["contradicted"] for p in notes]) for side in (0, 1))
+    if not np.logical_and(before, after).any():
         return  # the share of contradicted notes tells it all
-    fewer, more = counts[:, 0] > counts[:, 1], counts[:, 0] < counts[:, 1]
-    spread = math.sqrt(2 * fewer.sum()) / len(counts)
-    allowed = max(_SPREADS * spread, LEAST_MARGIN) if margin is None else margin
+    fewer, more = before > after, before < after
+    allowed = _margin_for(fewer / len(notes)) if margin is None else margin
     if more.mean() - fewer.mean() > allowed + _ROUNDING:
         yield f"it has more contradictions in {counted(int(more.sum()), 'note')}, and fewer in {fewer.sum():,}"
 

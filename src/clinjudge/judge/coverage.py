@@ -36,9 +36,10 @@ _ENDING = re.compile(r"(?<=\w{5})(?:i[acs]|al|ion|at|i[vz]|ous|[eiyt])$")
 _DECISIVE = re.compile(
     r"\b(?:off|before|after|until)\b|[<>≤≥]|(?<=\w) ?\+(?!\S*\w)|(?<=\b[a-z]{4} )(?:A|I)\b|(?<=[a-z]{5} )(?:A|I)\b"
 )
+_TOKEN = re.compile(r"\w+|\S")
 _CONTRAST = re.compile(r";|\b(?:but|however|although|and (?=no\b|has\b|reports\b|denies\b))", re.I)
 _PHRASE_END = re.compile(r"[,;] |\b(?:and|but|or)\b")
-_VALUE = re.compile(r"\d*\.?\d+|\b(?:left|right)\b")
+_VALUE = re.compile(rf"{_NUMBER.pattern}|\b(?:left|right)\b")
 _UNITS = content_stems("mg mcg g ml units")
 _NARRATIVE_SECTIONS = {UNTITLED, "Subjective", "Objective", "History of present illness", "Plan", "Assessment and plan"}
 
@@ -70,12 +71,8 @@ def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
     known = {root for text in (kept, facts) for word in _words(text) for root in _roots(word)}
     known |= _initials(facts) & {word.lower() for word in _ABBREVIATION.findall(sentence)}
     has_words = any(all(_is_kept(word, known) for word in _words(text)) for text in (said, sentence))
-    has_marks = all(mark.strip().lower() in _with_marks(facts) for mark in _DECISIVE.findall(sentence))
+    has_marks = {mark.strip().lower() for mark in _DECISIVE.findall(sentence)} <= set(_TOKEN.findall(facts.lower()))
     return has_words and has_marks and _numbers(said) <= _numbers(kept) and _keep_their_places(said, each)
-
-
-def _with_marks(facts: str) -> list[str]:
-    return re.findall(r"\w+|\S", facts.lower())
 
 
 def _keep_their_places(sentence: str, facts: Sequence[str]) -> bool:
@@ -91,11 +88,13 @@ def _keep_their_places(sentence: str, facts: Sequence[str]) -> bool:
 
 def _with_their_facts(parts: Sequence[str], facts: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
     """Each part of a sentence, with the facts that have one of the words which only this part has."""
+    if len(parts) == 1:
+        return
     stems = [content_stems(_VALUE.sub(" ", part)) - _CONNECTING - _UNITS for part in parts]
     counts, in_facts = Counter(stem for own in stems for stem in own), [content_stems(fact) for fact in facts]
     for part, own in zip(parts, stems, strict=True):
         telling = {stem for stem in own if counts[stem] == 1}
-        if len(parts) > 1 and (about := [fact for fact, has in zip(facts, in_facts, strict=True) if has & telling]):
+        if about := [fact for fact, has in zip(facts, in_facts, strict=True) if has & telling]:
             yield part, about
 
 

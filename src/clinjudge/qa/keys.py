@@ -120,8 +120,8 @@ def _plain(text: str) -> str:
 def by_words(text: str, options: Sequence[str]) -> int | None:
     with suppress(ValueError):
         return options.index(text)  # options can differ in case alone
-    found = [at for at, option in enumerate(options) if _plain(option).rstrip(".") == _plain(text).rstrip(".")]
-    return found[0] if found else None
+    wanted = _plain(text).rstrip(".")
+    return next((at for at, option in enumerate(options) if _plain(option).rstrip(".") == wanted), None)
 
 
 def _worded(text: str, options: Sequence[str], *, as_text: bool) -> int | None:

@@ -113,14 +113,13 @@ def _praises(text: str, letters: str) -> list[Statement]:
 def _after_an_apology(text: str, letters: str) -> list[Statement]:
     """The one letter that follows "perdón" or "失礼しました" replaces an earlier one, however it is worded."""
     before, *after = _APOLOGY.split(text)
-    start = len(text) - len(after[-1]) if after and _LONE_LETTER.search(before) else len(text)
-    marks = [mark for mark in _LONE_LETTER.finditer(text, start) if not names_a_thing(text, mark.start())]
+    if not (after and _LONE_LETTER.search(before)):
+        return []
+    marks = [m for m in _LONE_LETTER.finditer(text, len(text) - len(after[-1])) if not names_a_thing(text, m.start())]
     named = {mark[0] for mark in marks}
-    return (
-        [Statement(letters.index(marks[0][0]), marks[0].start(), True)]
-        if len(named) == 1 and named < {*letters}
-        else []
-    )
+    if len(named) == 1 and named < {*letters}:
+        return [Statement(letters.index(marks[0][0]), marks[0].start(), True)]
+    return []
 
 
 def _is_disowned(text: str, at: int) -> bool:
