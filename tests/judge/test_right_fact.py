@@ -134,6 +134,7 @@ def test_facts_that_drop_part_of_a_sentence_do_not_hide_it(server, verify):
         ("No fever, but has chest pain.", ["No fever.", "No chest pain."], False),
         ("He is off warfarin.", ["He is on warfarin."], False),
         ("He has hepatitis A.", ["He has hepatitis."], False),
+        ("Stage I cancer.", ["Cancer stage."], False),
         ("Glucose > 200.", ["Glucose 200."], False),
         ("Take prednisolone.", ["Take prednisone."], False),
     ],

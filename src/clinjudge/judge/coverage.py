@@ -33,9 +33,7 @@ _CONNECTING = content_stems(
 )
 _ENDING = re.compile(r"(?<=\w{5})(?:i[acs]|al|ion|at|i[vz]|ous|[eiyt])$")
 # These say little in general, but they decide a dose, a value or a name.
-_DECISIVE = re.compile(
-    r"\b(?:off|before|after|until)\b|[<>≤≥]|(?<=\w) ?\+(?!\S*\w)|(?<=\b[a-z]{4} )(?:A|I)\b|(?<=[a-z]{5} )(?:A|I)\b"
-)
+_DECISIVE = re.compile(r"\b(?:off|before|after|until)\b|[<>≤≥]|(?<=\w) ?\+(?!\S*\w)|(?<=[A-Za-z][a-z]{3} )[AI]\b")
 _TOKEN = re.compile(r"\w+|\S")
 _CONTRAST = re.compile(r";|\b(?:but|however|although|and (?=no\b|has\b|reports\b|denies\b))", re.I)
 _PHRASE_END = re.compile(r"[,;] |\b(?:and|but|or)\b")
