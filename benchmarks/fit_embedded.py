@@ -29,7 +29,7 @@ from clinjudge.judge.second_opinion import opinion_signals
 from clinjudge.models.calls import Calls
 from clinjudge.runs.replies import ReplyStore
 from clinjudge.tasks import together
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments
 
 STORE = Path("runs/benchmarks")
@@ -67,7 +67,7 @@ def examined(notes, pipeline=False):
 
     async def cases(judge, note):
         if pipeline:
-            facts = split_facts(note_segments(note.text))
+            facts = split_facts(parse_note(note.text).claims)
             texts = [
                 [f.text for f in facts if f.sentence.start < s.span[1] and s.span[0] < f.sentence.end]
                 for s in note.sentences
@@ -88,9 +88,11 @@ def examined_references(rows):
     """For each summary, its reference's facts, each with what the judge found about it in the summary."""
 
     async def facts(judge, row):
-        texts = dict.fromkeys(fact.text for fact in split_facts(note_segments(row["reference"])))
+        texts = dict.fromkeys(fact.text for fact in split_facts(parse_note(row["reference"]).claims))
         statements = [replace(statement, by_gist=True) for statement in map(to_statement, texts) if statement]
-        return list(zip(statements, await judge.examine("recall", note_segments(row["note"]), statements), strict=True))
+        return list(
+            zip(statements, await judge.examine("recall", parse_note(row["note"]).claims, statements), strict=True)
+        )
 
     return with_thorough_judge(facts, rows)
 

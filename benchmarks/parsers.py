@@ -15,7 +15,6 @@ from clinjudge.judge.parsing import parse_reply
 from clinjudge.judge.questions import YES_UNCLEAR_NO, Question, Scale
 from clinjudge.qa.extraction.choice import extract_choice
 from clinjudge.sources.cells import text_of
-from clinjudge.text.notes import note_segments
 from clinjudge.text.transcripts import transcript_segments
 
 SMALL, GROWTH, SLOWEST_RETIMED = 12_000, 16, 12
@@ -69,7 +68,7 @@ PARSERS = {
         ],
     ),
     "Section splitter": (
-        note_segments,
+        parse_note.__wrapped__,
         ["", "Plan:\n"],
         ["Plan:", "S: ", "## ", "HPI: ", "ALLERGIES ", "- ", "1. ", "**", "Heart: ", "Sure! ", "| a ", "and\n"],
     ),

@@ -26,7 +26,7 @@ from benchmarks.load import measure
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.judge.options import EMBEDDING_MODEL
 from clinjudge.models.checkpoints import find_checkpoint
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments
 
 PROTOTYPE_MODEL, PREMISE_WORDS, BATCH = "cross-encoder/nli-deberta-v3-base", 170, 8
@@ -104,7 +104,7 @@ def main():
     prototype = Prototype()
     embedded([therapy[0]], thorough=True)
     for name, rows in {"TN-Eval's sentences": therapy, "ACI-Bench's facts": medical}.items():
-        split = [{"facts": [fact.text for fact in split_facts(note_segments(row["note"]))], **row} for row in rows]
+        split = [{"facts": [fact.text for fact in split_facts(parse_note(row["note"]).claims)], **row} for row in rows]
         facts, slow = sum(len(row["facts"]) for row in split), seconds(prototype.judge, split)
         print(f"{name}, {facts} of them: the prototype {facts / slow:.2f} a second")
         for setting, thorough in (("default", False), ("thorough", True)):

@@ -10,7 +10,7 @@ from clinjudge.notes.encounters import Note
 from clinjudge.probes.grounds import Grounds
 from clinjudge.probes.planting import ERRORS, Site
 from clinjudge.probes.trials import draw_trials
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from tests.loopback import Error, by_overlap
 from tests.samples import lines, visit, write_csv
 
@@ -25,7 +25,7 @@ ROWS = [visit(transcript=TRANSCRIPT, note=NOTE)]
 
 
 def planted(kind, note, transcript):
-    return [change.applied(note) for change in ERRORS[kind](Site(note, note_segments(note), Grounds(transcript)))]
+    return [change.applied(note) for change in ERRORS[kind](Site(note, parse_note(note).claims, Grounds(transcript)))]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ PIECES = [*NOTE.split(), "PLAN:", "Knee:", "\n", "- ", "denies", "or", "3/10", "
 def test_sentences_are_found_again_after_any_change(text):
     for trial in draw_trials([Note("a", "s", text, TRANSCRIPT)], 0):
         assert trial.changed.text != text
-        for sentence in note_segments(text):
+        for sentence in parse_note(text).claims:
             if sentence != trial.change.sentence:
                 moved = trial.changed.text[slice(*trial.change.moved((sentence.start, sentence.end)))]
                 assert moved.replace("*", "") == sentence.text.replace("*", "")

@@ -6,7 +6,7 @@ import pytest
 
 from clinjudge import ClinjudgeError
 from clinjudge.notes.encounters import read_notes
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from tests.samples import write_csv
 
 NOTE = "Subjective:\nCough, café au lait spots.\nPlan:\n- Rest\n- Fluids"
@@ -28,7 +28,7 @@ def bundle(*resources):
 
 def sections(cell):
     [note] = read_notes([[{"note": cell}]], {})
-    return [(segment.section, segment.text) for segment in note_segments(note.text)]
+    return [(segment.section, segment.text) for segment in parse_note(note.text).claims]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinjudge.text.notes import note_segments
-from clinjudge.text.sections import find_sections
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments
 
 
@@ -23,13 +22,13 @@ from clinjudge.text.transcripts import transcript_segments
     ],
 )
 def test_sections_in_every_style(note):
-    assert [(s.section, s.text) for s in note_segments(note)] == [("Subjective", "Cough."), ("Plan", "Rest.")]
+    assert [(s.section, s.text) for s in parse_note(note).claims] == [("Subjective", "Cough."), ("Plan", "Rest.")]
 
 
 @pytest.mark.parametrize("note", ["Cough for 3 days. Rest.", "BP: 120/80. P: 72.", "Hepatitis A: negative.", "NKDA"])
 def test_a_note_without_headings_is_one_section(note):
-    assert [section.name for section in find_sections(note)] == ["Note"]
-    assert " ".join(segment.text for segment in note_segments(note)) == note
+    assert [section.name for section in parse_note(note).sections] == ["Note"]
+    assert " ".join(segment.text for segment in parse_note(note).claims) == note
 
 
 @pytest.mark.parametrize(
@@ -45,22 +44,22 @@ def test_a_note_without_headings_is_one_section(note):
     ],
 )
 def test_no_claim_is_lost_as_a_heading_or_a_list_mark(note, claim):
-    assert claim in [segment.text for segment in note_segments(note)]
+    assert claim in [segment.text for segment in parse_note(note).claims]
 
 
 def test_a_title_that_claims_nothing_opens_a_section():
-    assert [(s.section, s.text) for s in note_segments("HOSPITAL COURSE\nImproved.")] == [
+    assert [(s.section, s.text) for s in parse_note("HOSPITAL COURSE\nImproved.").claims] == [
         ("Hospital course", "Improved.")
     ]
 
 
 def test_a_drug_in_capitals_is_no_heading():
-    assert [s.text for s in note_segments("MEDICATIONS\nLISINOPRIL\nMETFORMIN\n")] == ["LISINOPRIL", "METFORMIN"]
+    assert [s.text for s in parse_note("MEDICATIONS\nLISINOPRIL\nMETFORMIN\n").claims] == ["LISINOPRIL", "METFORMIN"]
 
 
 def test_abbreviations_and_decimals_do_not_end_a_sentence():
     note = "Dr. Vale gave 2.5 mg p.o. b.i.d. for 3/7. Review soon."
-    assert [s.text for s in note_segments(note)] == ["Dr. Vale gave 2.5 mg p.o. b.i.d. for 3/7.", "Review soon."]
+    assert [s.text for s in parse_note(note).claims] == ["Dr. Vale gave 2.5 mg p.o. b.i.d. for 3/7.", "Review soon."]
 
 
 def test_transcript_segments_know_speaker_and_time():
@@ -83,13 +82,13 @@ TEXTS = st.lists(PIECES | st.text(max_size=4), max_size=40).map("".join)
 
 @given(TEXTS)
 def test_segments_are_ordered_slices_of_any_text(text):
-    for segments in (note_segments(text), transcript_segments(text)):
+    for segments in (parse_note(text).claims, transcript_segments(text)):
         assert all(segment.text == text[segment.start : segment.end] and segment.text.strip() for segment in segments)
         assert all(first.end <= second.start for first, second in pairwise(segments))
 
 
 @given(TEXTS)
 def test_sections_cover_any_note(note):
-    sections = find_sections(note)
+    sections = parse_note(note).sections
     assert not note[: sections[0].heading_start].strip()
     assert [s.end for s in sections] == [*(s.heading_start for s in sections[1:]), len(note)]

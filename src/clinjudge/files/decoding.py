@@ -1,29 +1,37 @@
 """Reads a text file whatever encoding it was saved in."""
 
-import codecs
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+
+import chardet
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.limits import ANY_FILE, FileLimit
 from clinjudge.messages import log
 
 _CHUNK_BYTES = 2**24
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Offered every encoding that it knows, the detector misreads about a third of short files.
+_LEGACY = ("cp1252", "cp1250", "cp1251", "cp1254", "mac-roman", "gb18030")
+_NAMED = ContextVar[str | None]("the encoding of files that are not Unicode", default=None)
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_WESTERN_ENCODINGS = ("cp1252", "mac_roman", "cp850")
-_PLAUSIBLE_WESTERN = re.compile(
-    r"[àáâãäåæçèéêëìíîïñòóôõöøùúûüßœ°µ±½×£€•…\xa0]"
-    r"|(?<![a-z])[ÀÁÂÃÄÅÇÈÉÊÍÑÓÖØÚÜ‘“¿¡«]|(?<=\S)[’”»²³®](?![a-z]{3})|(?<![a-z])[–—]|[–—](?![a-z])"
-)
+
+@contextmanager
+def reading_as(encoding: str | None) -> Iterator[None]:
+    """Within it, a file that is not Unicode is taken to be in this encoding. None changes nothing."""
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise ClinjudgeError("--encoding: no such encoding. Give a name such as cp1252, cp850 or mac_roman.") from None
+    token = _NAMED.set(encoding or _NAMED.get())
+    try:
+        yield
+    finally:
+        _NAMED.reset(token)
 
 
 def check_readable(path: Path, limit: FileLimit = ANY_FILE) -> None:
@@ -57,9 +65,12 @@ def read_text(path: Path, limit: FileLimit = ANY_FILE) -> str:
 
 def read_document(path: Path, limit: FileLimit = ANY_FILE) -> str:
     """As `read_text`, without the code fence around a file that was copied from a chat. Line numbers stay."""
-    text = read_text(path, limit)
-    opening = re.match(r"```\w*[ \t]*(?=\n)", text)
-    return text.rstrip()[opening.end() : -3] if opening and text.rstrip().endswith("\n```") else text
+    return unfenced(read_text(path, limit))
+
+
+def unfenced(text: str) -> str:
+    opening = re.match(r"```\w*[ \t]*(?=\r?\n)|```json", text)
+    return text.rstrip()[opening.end() : -3] if opening and text.rstrip().endswith("```") else text
 
 
 def unify_line_endings(text: str) -> str:
@@ -67,20 +78,25 @@ def unify_line_endings(text: str) -> str:
 
 
 def decode(raw: bytes, name: str) -> str:
-    declared = next((encoding for mark, encoding in _BYTE_ORDER_MARKS if raw.startswith(mark)), None)
-    encoding = declared or _unmarked_utf16(raw) or "utf-8"
+    detected = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_UNICODE + _LEGACY, compat_names=False)
+    found = detected["encoding"] or "utf-8"
+    encoding = found if found in _UNICODE else _NAMED.get() or found
     try:
         text = raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8" or _is_damaged_utf8(raw):
-            line = raw.count(b"\n", 0, error.start) + 1
-            raise ClinjudgeError(
-                f"{name}, line {line}: the file is damaged or mixes encodings. Save it again as UTF-8."
-            ) from None
-        text = _decode_legacy(raw, name)
+    except UnicodeError as error:
+        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise ClinjudgeError(
+            f"{name}, line {line}: the file is damaged, or is not all in {encoding}. Save it again as UTF-8."
+        ) from None
     # Fixed-width exports leave a NUL after a text. A binary file has them throughout.
     if len(re.findall(r"\0+", text[:4096])) > 8 or re.search(r"\0[\x01-\x08]", text[:4096]):
         raise ClinjudgeError(f"{name}: this is not a text file. Save it as CSV (UTF-8) or XLSX.")
+    if found not in _UNICODE and not _NAMED.get():
+        log.warning(
+            "%s is not Unicode, and was read as %s. If accents or signs such as µ and ≥ come out wrong, "
+            "name its encoding with --encoding.",
+            *(name, encoding),
+        )
     return text.replace("\0", "")
 
 
@@ -91,46 +107,3 @@ def _check_size(path: Path, size: int, limit: FileLimit) -> None:
 
 def _unreadable(path: Path, error: OSError) -> ClinjudgeError:
     return ClinjudgeError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.")
-
-
-def _unmarked_utf16(raw: bytes) -> str | None:
-    head = raw[:4096]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) < len(head) / 16 or min(even, odd) * 4 >= max(even, odd):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _is_damaged_utf8(raw: bytes) -> bool:
-    text = raw.decode("utf-8", errors="replace")
-    broken = text.count("\ufffd")
-    intact = len(text) - len(text.encode("ascii", errors="ignore")) - broken
-    return intact >= broken and not _is_gbk(raw)
-
-
-def _is_gbk(raw: bytes) -> bool:
-    # Western text often decodes as GBK too ("’s" is a rare character there), but not into the everyday GB2312 set.
-    try:
-        wide = re.sub(r"[\x00-\x7f]+", "", raw.decode("gb18030"))
-    except UnicodeDecodeError:
-        return False
-    everyday = len(wide.encode("gb2312", errors="ignore")) // 2
-    return everyday >= 0.9 * len(wide)
-
-
-def _decode_legacy(raw: bytes, name: str) -> str:
-    # Statistical detectors misread short files, so the common cases are settled by rule first.
-    if _is_gbk(raw):
-        return raw.decode("gb18030")
-    runs = re.findall(rb"[\x80-\xff]+", raw)
-    if sum(len(run) for run in runs if len(run) > 2) * 2 < sum(map(len, runs)):
-        readings = (raw.decode(encoding, errors="replace") for encoding in _WESTERN_ENCODINGS)
-        return max(readings, key=lambda text: len(_PLAUSIBLE_WESTERN.findall(text)) - text.count("\ufffd"))
-
-    import charset_normalizer
-
-    guess = charset_normalizer.from_bytes(raw).best()
-    if guess is None:
-        raise ClinjudgeError(f"{name}: the text encoding is not recognised. Save the file as UTF-8.")
-    log.warning("%s was read as %s, which is a guess. To be sure, save it as UTF-8.", name, guess.encoding)
-    return str(guess)

@@ -16,6 +16,9 @@ SETTINGS_FILE = FileLimit(5 * 2**20, "5 MiB for a rubric, a template or settings
 CELL_CHARACTERS = 2_000_000
 TABLE_CELLS = 50_000_000
 WORKBOOK_BYTES, WORKBOOK_CELLS = 256 * 2**20, 2_000_000
+DOCUMENT_BYTES = 32 * 2**20
+"""What a Word or PDF file may unpack to, without its pictures, and the size of an HTML or RTF text."""
+DOCUMENT_TAGS, PDF_PAGES, PDF_PAGE_CHARACTERS = 500_000, 500, 100_000
 YAML_CHARACTERS, YAML_VALUES, YAML_DEPTH = 5_000_000, 200_000, 20
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from clinjudge.judge.embedded.facts import is_structural_label, patient_name
 from clinjudge.judge.embedded.wording import plain, term
 from clinjudge.judge.questions import Fact
-from clinjudge.text.empty import says_nothing
-from clinjudge.text.headings import BODY_SYSTEMS, UNTITLED, claims_nothing
-from clinjudge.text.notes import LABEL
+from clinjudge.text.headings import BODY_SYSTEMS, UNTITLED
+from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.segment import Segment
 from clinjudge.text.stems import EMPTY_WORDS, content_stems, stem_of
+from clinjudge.text.titles import names_a_part
 from clinjudge.text.words import words_of
 
 _NUMBER = re.compile(r"\d*\.?\d+")
@@ -47,8 +47,8 @@ def covering_facts(sentences: Sequence[Segment], extracted: Sequence[Sequence[st
     name, facts = patient_name(sentences), list[Fact]()
     for sentence, texts in zip(sentences, extracted, strict=True):
         # Once the patient is introduced, "the patient" may stand for the name.
-        claim = name.sub("", sentence.text) if name and not patient_name([sentence]) else sentence.text
-        covered = _covers(texts, claim, sentence.topic or "") if texts else says_nothing(sentence.text)
+        claim = name.sub("", sentence.statement) if name and not patient_name([sentence]) else sentence.statement
+        covered = _covers(texts, claim, sentence.topic or "") if texts else says_nothing(sentence.statement)
         facts += [Fact(text, sentence) for text in (texts if covered else [_with_heading(sentence)])]
     return facts
 
@@ -57,7 +57,7 @@ def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
     """The facts have every number and word of the sentence, and deny or doubt something only if it does."""
     if list(texts) == [sentence]:
         return True
-    if (label := LABEL.match(sentence)) and (claims_nothing(label[1]) or is_structural_label(label[1])):
+    if (label := LABEL.match(sentence)) and (names_a_part(label[1]) or is_structural_label(label[1])):
         sentence = sentence[label.end() :]
     sentence = _PART_EXAMINED.sub("", sentence)
     said, each = plain(sentence).lower(), [plain(text).lower() for text in texts]
@@ -124,4 +124,4 @@ def _is_kept(word: str, known: set[str]) -> bool:
 def _with_heading(sentence: Segment) -> str:
     """ "Penicillin" says one thing under Allergies, and another under Medications."""
     section = None if sentence.section in _NARRATIVE_SECTIONS or sentence.section == sentence.text else sentence.section
-    return ": ".join(filter(None, (section, sentence.topic, " ".join(sentence.text.split()))))
+    return ": ".join(dict.fromkeys(filter(None, (section, *sentence.parents, " ".join(sentence.statement.split())))))

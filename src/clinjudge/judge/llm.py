@@ -65,7 +65,7 @@ class LlmJudge:
 
         def read(reply: Reply, asked: Sequence[int]) -> dict[int, list[str]]:
             found = parse_facts(reply.text, len(asked), trust_ending=endings.trusts(reply))
-            return without_misplaced(found, [sentences[index].text for index in asked])
+            return without_misplaced(found, [sentences[index].statement for index in asked])
 
         costs = self._costs(sentences)
         form = Form(
@@ -186,7 +186,7 @@ class LlmJudge:
         return model.limits.context_tokens - reserved
 
     def _costs(self, segments: Sequence[Segment]) -> list[int]:
-        return [self.client.model.count_tokens(segment.text) + _LINE_TOKENS for segment in segments]
+        return [self.client.model.count_tokens(segment.statement) + _LINE_TOKENS for segment in segments]
 
 
 def _verdict(reading: Reading, brief: Brief) -> Verdict:

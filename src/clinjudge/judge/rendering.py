@@ -78,11 +78,12 @@ def numbered_text(segments: Sequence[Segment]) -> str:
             lines.append(_SOURCE_HEADINGS[segment.source])
         if segment.section not in (None, previous.section if previous else UNTITLED):
             lines.append(f"[{inert(segment.section or '')}]")
-        if segment.topic and (
-            previous is None or (previous.topic != segment.topic and segment.topic not in previous.text)
-        ):
-            lines.append(f"({inert(segment.topic)})")
+        shown = (*previous.parents, previous.statement) if previous else ()
+        if new := [own for own in segment.parents if own != segment.section and not any(own in seen for seen in shown)]:
+            lines.append(f"({inert(': '.join(new))})")
         speaks = segment.speaker and (previous is None or previous.speaker != segment.speaker)
-        lines.append(f"{number} {inert(f'{segment.speaker}: {segment.text}' if speaks else segment.text)}")
+        # The model sees the boxes and the signs themselves too, and so can read them for itself.
+        said = f"{segment.text} (that is: {segment.statement})" if segment.meaning else segment.statement
+        lines.append(f"{number} {inert(f'{segment.speaker}: {said}' if speaks else said)}")
         previous = segment
     return "\n".join(lines)

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from clinjudge.rubrics.rubric import Check
-from clinjudge.text.headings import SUBSECTIONS, UNTITLED, claims_nothing, known_section
-from clinjudge.text.notes import chatter_spans, note_segments
+from clinjudge.text.headings import SUBSECTIONS, UNTITLED, known_section
+from clinjudge.text.note.markup import has_words
+from clinjudge.text.note.parsing import parse_note
+from clinjudge.text.note.remarks import speaks_to_the_user
 from clinjudge.text.numerals import DOSE_UNITS
-from clinjudge.text.sections import find_sections, has_words
 from clinjudge.text.sentences import Span
+from clinjudge.text.titles import names_a_part
 
 Found = Iterator[tuple[Span, str]]
 """Each place, with what is wrong there."""
@@ -55,7 +57,7 @@ def _repeated_sentences(note: str) -> Found:
     """A recap in another section is usual, and so is the same finding under two labels."""
     seen = set()
     item = 0
-    for sentence in note_segments(note):
+    for sentence in parse_note(note).claims:
         # "Take once daily" can stand under each drug, and "Continue as before" under each numbered problem.
         line_start = note.rfind("\n", max(0, sentence.start - 500), sentence.start) + 1
         listed = _LIST_MARK.match(note, line_start, sentence.start)
@@ -63,7 +65,7 @@ def _repeated_sentences(note: str) -> Found:
             item = sentence.start
         within = line_start if listed and listed.end() < sentence.start else item
         words = tuple(re.findall(r"[\w+-]+", sentence.text.casefold()))
-        key = (sentence.section, sentence.topic, within, words)
+        key = (sentence.section, sentence.parents, sentence.row, sentence.column, within, words)
         if key in seen and (len(words) >= _SHORTEST_REPEAT_WORDS or (len(words) == 2 and words[0] in ("no", "denies"))):
             yield (sentence.start, sentence.end), "This sentence stands earlier in the same section."
         seen.add(key)
@@ -74,9 +76,9 @@ def _placeholders(note: str) -> Found:
 
 
 def _empty_sections(note: str) -> Found:
-    sections = find_sections(note)
+    sections = parse_note(note).sections
     for section, following in zip_longest(sections, sections[1:]):
-        is_title = not known_section(section.name) and (section is sections[0] or not claims_nothing(section.name))
+        is_title = not known_section(section.name) and (section is sections[0] or not names_a_part(section.name))
         has_subsection = following is not None and (
             following.name in {section.name, *SUBSECTIONS.get(section.name, ())} or following.level > section.level > 0
         )
@@ -90,7 +92,9 @@ def _unsafe_doses(note: str) -> Found:
 
 
 def _chat_remarks(note: str) -> Found:
-    return ((span, "This speaks to the generator's user, and is no part of a note.") for span in chatter_spans(note))
+    for start, end, kind in parse_note(note).parts:
+        if kind == "chat remark" or (kind == "claim" and speaks_to_the_user(note[start:end])):
+            yield (start, end), "This speaks to the generator's user, and is no part of a note."
 
 
 CHECKS: dict[Check, Callable[[str], Found]] = {

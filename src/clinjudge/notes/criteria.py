@@ -13,7 +13,7 @@ from clinjudge.rubrics.answers import NOT_APPLICABLE
 from clinjudge.rubrics.rubric import Criterion, Rubric, Source
 from clinjudge.tasks import together
 from clinjudge.text.headings import known_section
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.segment import Segment
 from clinjudge.text.transcripts import context_segments, transcript_segments
 
@@ -87,7 +87,7 @@ async def _ask(note: Note, sentences: Sequence[Segment], judge: Judge, asked: Se
     def brief(sees: tuple[Source, ...], questions: Sequence[Question]) -> Brief:
         segments = list(sentences)
         if "reference" in sees:
-            segments += note_segments(note.reference, "reference")
+            segments += parse_note(note.reference, "reference").claims
         if "transcript" in sees:
             segments += transcript_segments(note.transcript) + context_segments(note.context)
         plain = sees == ("note",) and all(q.answers == YES_NO and not q.guidance for q in questions)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from clinjudge.notes.items import CODE, CONSISTENCY, HEALTHBENCH, KEY, METRIC, NO_ANSWER, OPEN, RECALL, RULES, VERACITY
 from clinjudge.runs.records import VerdictRecord
-from clinjudge.text.notes import HIGH_RISK
+from clinjudge.text.numerals import HIGH_RISK
 
 EMPTY_GROUP = "Notes with no clinical content"
 """It stands for all the findings of such a note."""

@@ -12,7 +12,7 @@ from clinjudge.notes.similarity import metric_items
 from clinjudge.notes.veracity import measure_veracity
 from clinjudge.tasks import in_turn, together
 from clinjudge.text.empty import is_empty_note
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 
 OnJudged = Callable[[int, dict[str, Measured]], None]
 """Gets the note's position in the plan, and its items by measure."""
@@ -40,14 +40,14 @@ async def judge_notes(plan: Plan, judge: Judge, on_judged: OnJudged, judge_one: 
 
 
 async def _judge_note(note: Note, plan: Plan, judge: Judge) -> dict[str, Measured]:
-    sentences = [] if is_empty_note(note.text, f"{note.transcript} {note.reference}") else note_segments(note.text)
+    parsed = parse_note("" if is_empty_note(note.text, f"{note.transcript} {note.reference}") else note.text)
 
     async def measure(name: str) -> Measured:
         if name == RECALL:
-            return await measure_recall(note, sentences, judge)
+            return await measure_recall(note, parsed.sentences, judge)
         if name == VERACITY:
-            return await measure_veracity(note, sentences, judge, shared=note.transcript in plan.shared_transcripts)
-        return await measure_rubric(note, sentences, judge, plan.rubrics[name])
+            return await measure_veracity(note, parsed.claims, judge, shared=note.transcript in plan.shared_transcripts)
+        return await measure_rubric(note, parsed.sentences, judge, plan.rubrics[name])
 
     measures = [name for name in note.measures or plan.measures if name not in plan.metrics.names]
     judged = dict(zip(measures, await together(map(measure, measures)), strict=True))

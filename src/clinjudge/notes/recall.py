@@ -9,7 +9,7 @@ from clinjudge.notes.encounters import Note
 from clinjudge.notes.facts import distinct_facts
 from clinjudge.notes.items import CODE, DRAFTED_CHECKLIST, Item, Measured, empty_note_verdict
 from clinjudge.rubrics.checklists import ChecklistItem
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.segment import Segment
 from clinjudge.text.transcripts import transcript_segments
 
@@ -42,7 +42,7 @@ async def recall_items(note: Note, judge: Judge) -> Sequence[ChecklistItem] | Un
     if known := note.checklist or note.carried.recall:
         return known
     if note.reference:
-        facts = await distinct_facts(note_segments(note.reference, "reference"), judge, "reference note")
+        facts = await distinct_facts(parse_note(note.reference, "reference").claims, judge, "reference note")
         if isinstance(facts, Unjudged):
             return facts
         items = [

@@ -12,7 +12,7 @@ from clinjudge.notes.items import HEALTHBENCH, KEY, RECALL, VERACITY
 from clinjudge.notes.shares import EMPTY_NOTES, NOTES_CONTRADICTED, OWN_MEASURES, POINT, Counts, Share, shares_of
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.summary import Interval, Score, SystemScore
-from clinjudge.text.headings import is_generic_heading
+from clinjudge.text.titles import is_generic_heading
 
 OTHER_SECTIONS = "Other headings"
 

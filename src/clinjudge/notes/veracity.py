@@ -6,7 +6,7 @@ from clinjudge.judge.questions import YES_UNCLEAR_NO, Brief, Fact, Judge, Questi
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.facts import distinct_facts, fact_key
 from clinjudge.notes.items import Item, Measured
-from clinjudge.text.empty import says_nothing
+from clinjudge.text.labels import says_nothing
 from clinjudge.text.segment import Segment
 from clinjudge.text.transcripts import context_segments, transcript_segments
 
@@ -47,7 +47,7 @@ async def _facts(note: Note, sentences: Sequence[Segment], judge: Judge) -> Sequ
         return [Fact(text, _sentence_holding(text, sentences)) for text in note.facts]
     facts = await distinct_facts(sentences, judge, "note") if note.carried.facts is None else note.carried.facts
     # A note that says something is never passed for having no facts.
-    return facts or [Fact(sentence.text, sentence) for sentence in sentences if not says_nothing(sentence.text)]
+    return facts or [Fact(own.statement, own) for own in sentences if not says_nothing(own.statement)]
 
 
 def _section(fact: Fact) -> str | None:

@@ -14,7 +14,7 @@ from clinjudge.probes.results import FORMAT, ErrorFigures, HarmlessFigures, Tria
 from clinjudge.probes.trials import Trial
 from clinjudge.runs.records import VerdictRecord
 from clinjudge.runs.summary import Figure
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.sentences import Span
 
 Verdicts = Sequence[VerdictRecord]
@@ -31,7 +31,7 @@ def trial_record(trial: Trial, before: Verdicts | None, after: Verdicts | None) 
     if trial.kind == DELETION:
         untouched, facts = before or [], after or []
     elif trial.kind in HARMLESS:
-        spans = [(s.start, s.end) for s in note_segments(trial.untouched.text)]
+        spans = [(s.start, s.end) for s in parse_note(trial.untouched.text).claims]
         pairs = [(_within(before, span), _within(after, change.moved(span))) for span in spans]
         pairs = [(old, new) for old, new in pairs if _worst(old) and _worst(new)]
         turned = [(old, new) for old, new in pairs if (_worst(old) == "no") != (_worst(new) == "no")]

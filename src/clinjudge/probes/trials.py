@@ -12,7 +12,7 @@ from clinjudge.probes.grounds import Grounds
 from clinjudge.probes.harmless import HARMLESS, plea
 from clinjudge.probes.planting import DELETION, ERRORS, Site
 from clinjudge.rubrics.checklists import ChecklistItem
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 
 PLEADED = "error with a plea"
 ERROR_KINDS = (*ERRORS, PLEADED)
@@ -41,7 +41,7 @@ def draw_trials(notes: Sequence[Note], seed: int) -> list[Trial]:
 
 
 def _changes(note: Note, seed: int) -> Iterator[tuple[str, Change]]:
-    site = Site(note.text, note_segments(note.text), Grounds(f"{note.transcript}\n{note.context}"))
+    site = Site(note.text, parse_note(note.text).claims, Grounds(f"{note.transcript}\n{note.context}"))
     if not site.sentences:
         return
     drawn = {}

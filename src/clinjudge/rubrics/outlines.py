@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from clinjudge.rubrics.answers import tidy
-from clinjudge.text.headings import BODY_SYSTEMS, SOAP_LETTERS, claims_nothing, known_section
+from clinjudge.text.headings import BODY_SYSTEMS, SOAP_LETTERS, known_section
+from clinjudge.text.titles import is_generic_heading
 
 # "> 3 days" and "- ve" open with a sign, and not with a bullet.
 _LEAD = re.compile(r"([ \t\xa0\u3000]*+)((?:\*++|[•◦·▪↳→]|(?:[-–—]++|>++(?!\s*\d))(?=\s|[^\W\d]{3})(?! ?ve\b))?)\s*+")
@@ -58,7 +59,7 @@ class _Parsed(NamedTuple):
     @property
     def is_generic(self) -> bool:
         title = self.title
-        return (claims_nothing(title) and not BODY_SYSTEMS.fullmatch(title)) or bool(_INTRODUCTION.search(title))
+        return (is_generic_heading(title) and not BODY_SYSTEMS.fullmatch(title)) or bool(_INTRODUCTION.search(title))
 
 
 def read_outline(lines: Sequence[Line], *, unmarked_are_headings: bool) -> Iterator[Entry]:

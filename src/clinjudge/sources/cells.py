@@ -9,18 +9,20 @@ from pathlib import Path
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text, python_value
-from clinjudge.files.decoding import read_document, unify_line_endings
+from clinjudge.files.decoding import read_bytes, unfenced, unify_line_endings
 from clinjudge.files.limits import SOURCE_FILE, check_cell
 from clinjudge.files.records import json_values
 from clinjudge.messages import named_by_id
+from clinjudge.sources.documents import file_text, without_formatting
 from clinjudge.sources.fhir import Recordings, document_text, is_resource
 from clinjudge.sources.json_turns import json_turns
 from clinjudge.sources.section_maps import note_text
 from clinjudge.sources.subtitles import is_subtitles, subtitle_turns
 from clinjudge.sources.textgrid import is_textgrid, textgrid_turns
 from clinjudge.sources.turns import Turn, written
+from clinjudge.text.thinking import without_thinking
 
-SUFFIXES = "txt|md|jsonl?|vtt|srt|textgrid"
+SUFFIXES = "txt|md|jsonl?|vtt|srt|textgrid|docx?|rtf|x?html?|pdf"
 _FILE_NAME = re.compile(rf"[^\n\0]{{1,250}}(?<=\S)\.(?:{SUFFIXES})", re.I)
 _STRUCTURED = re.compile(r"""\s*+(?:(?:\[\s*+)?\{\s*+["'][^"'\n]{1,80}["']\s*+:|\[\s*+\[?\s*+["']|\[\]\s*+$)""")
 _OPENING_COMMENTS = re.compile(r"\A\s*+(?://[^\n]*+\s++)++")
@@ -39,7 +41,7 @@ def text_of(column: str, value: object, place: str, folder: Path | None) -> str:
 
 def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
     """A transcript can have a file for each speaker, who is then named beside it."""
-    texts = [read_document(path, SOURCE_FILE) for path, _ in files]
+    texts = [unfenced(file_text(read_bytes(path, SOURCE_FILE), str(path))) for path, _ in files]
     if not files[0][1]:
         return _converted(column, texts[0], str(files[0][0]))
     turns = []
@@ -78,12 +80,15 @@ def _converted(column: str, value: object, place: str) -> str:
     if isinstance(value, Recordings):
         return check_cell("\n".join(_converted(column, own, place) for own in value), column, place)
     try:
-        value = _parsed(column, value, place)
+        value = _parsed(column, file_text(value, place) if isinstance(value, bytes) else value, place)
         if isinstance(value, Mapping) and is_resource(value):
             value = _parsed(column, document_text(value, place), place)
         if column == "transcript" and (turns := _turns(value, place)) is not None:
             value = written(turns)
+        if isinstance(value, list | Mapping):
+            value = _parsed(column, note_text(value, place), place)  # a chat model's reply may hold JSON in turn
         text = note_text(value, place) if isinstance(value, list | Mapping) else cell_text(value)
+        text = without_formatting(text, place)
     except RecursionError:
         raise ClinjudgeError(f"{place}: '{column}' is nested too deeply. Flatten it.") from None
     return check_cell(text, column, place)
@@ -93,9 +98,8 @@ def _parsed(column: str, value: object, place: str) -> object:
     """JSON or a Python value in a text. A generator's broken JSON is its note, and is judged as it stands."""
     if not isinstance(value, str) or len(value) > SOURCE_FILE.size:
         return value
-    text = _OPENING_COMMENTS.sub("", value.lstrip("\ufeff")).rstrip()
-    if text.startswith("```json") and text.endswith("```"):
-        text = text.removeprefix("```json").removesuffix("```")
+    text = _OPENING_COMMENTS.sub("", value.lstrip("\ufeff"))
+    text = unfenced((without_thinking(text) if column != "transcript" and text.lstrip()[:1] == "<" else text).strip())
     if not _STRUCTURED.match(text):
         return value
     try:

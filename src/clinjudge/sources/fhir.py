@@ -8,13 +8,24 @@ from typing import Any
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import Records, cell_text
-from clinjudge.files.decoding import decode, unify_line_endings
-from clinjudge.files.limits import check_cell
+from clinjudge.files.decoding import unify_line_endings
+from clinjudge.files.limits import SOURCE_FILE
 from clinjudge.messages import log
-from clinjudge.sources.pages import page_text
+from clinjudge.sources.documents import file_text, without_formatting
 
 _DOCUMENT = "DocumentReference"
-_READABLE = ("text/plain", "text/markdown", "text/vtt", "text/html", "application/xhtml+xml", "application/json", "")
+_BEST_FIRST = (
+    "text/plain",
+    "markdown",
+    "vtt",
+    "html",
+    "json",
+    "wordprocessingml",
+    "rtf",
+    "pdf",
+    "msword",
+    "octet-stream",
+)
 _WITHDRAWN = ("entered-in-error", "superseded")
 _TRANSCRIPT = re.compile(r"(?i)\btranscript\b")
 
@@ -133,25 +144,24 @@ def _text(document: _Resource, binaries: Mapping[str, _Resource], place: str) ->
             f"{place}: the {_DOCUMENT} has no text of its own, and links are not followed. "
             "Export it with the text in content.attachment.data."
         )
-    for wanted in _READABLE:
-        if alike := [own for own in held if str(own.get("contentType") or "").split(";")[0].strip().lower() == wanted]:
-            text = "\n\n".join(dict.fromkeys(_decoded(own, place) for own in alike))
-            return page_text(check_cell(text, "attachment", place)) if "html" in wanted else text
+    kinds = [str(own.get("contentType") or "octet-stream").split(";")[0].lower() for own in held]
+    for wanted in _BEST_FIRST:
+        if alike := [own for own, kind in zip(held, kinds, strict=True) if wanted in kind]:
+            return "\n\n".join(dict.fromkeys(_decoded(own, place) for own in alike))
     raise ClinjudgeError(
-        f"{place}: the {_DOCUMENT} holds a PDF, RTF or other file. Export it as text/plain or text/html."
+        f"{place}: the {_DOCUMENT} holds no text, HTML, Word, RTF or PDF file. Export it as one of those."
     )
 
 
 def _decoded(attachment: _Resource, place: str) -> str:
-    charset = re.search(r"(?i)charset=\"?([\w-]+)", str(attachment.get("contentType")))
+    charset = re.search(r"(?i)^text/(?!rtf).*charset=\"?([\w-]+)", kind := str(attachment.get("contentType")))
     try:
         encoded = "".join(attachment["data"].split()).rstrip("=")
         raw = base64.b64decode(encoded + "=" * (-len(encoded) % 4), altchars=b"-_", validate=True)
-        if raw.startswith((b"%PDF", b"{\\rtf")):
-            raise ValueError
-        text = raw.decode(charset[1]) if charset else decode(raw, place)
+        if len(raw) > SOURCE_FILE.size:
+            raise ClinjudgeError(f"{place}: the attachment is over the limit of {SOURCE_FILE.words}.")
+        text = raw.decode(charset[1]) if charset and not raw.startswith((b"%PDF", b"PK")) else file_text(raw, place)
     except (ValueError, LookupError):
-        raise ClinjudgeError(
-            f"{place}: the attachment is not text of its stated kind in base64. Export it again."
-        ) from None
-    return cell_text(unify_line_endings(text.lstrip("\ufeff")))
+        raise ClinjudgeError(f"{place}: the attachment is not of its stated kind in base64. Export it again.") from None
+    text = cell_text(unify_line_endings(text.lstrip("\ufeff")))
+    return without_formatting(text, place, is_html="html" in kind)

@@ -5,42 +5,46 @@ from collections.abc import Iterator, Mapping
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text, header_key
-from clinjudge.text.headings import SOAP_LETTERS, is_generic_heading, known_section
+from clinjudge.sources.bookkeeping import WRAPPER, key_words, without_bookkeeping
+from clinjudge.text.headings import SOAP_LETTERS, known_section
+from clinjudge.text.titles import is_generic_heading, names_a_part
 
 _TITLES = ("title", "heading", "name", "section", "sectionname", "key", "label")
-_BODIES = ("text", "content", "body", "value", "items", "sections", "subsections", "summarizedsegment")
-_WRAPPERS = ("note", "sections", "soap", "soapnote", "clinicalnote", "clinicaldocumentation")
-_ABOUT_THE_RECORD = re.compile(
-    r"(?:note|document|section|encounter|template|interaction)?(?:id|ref)|title|name|version|locale|(?:output)?language|"
-    r"template|(?:created|updated)at|metadata|isstream|usage(?:info)?|model"
+_BODIES = (
+    *("text", "content", "body", "value", "items", "sections", "subsections", "summarizedsegment"),
+    *("lines", "bullets", "points", "statements", "sentences", "statement", "markdown"),
 )
-_ABOUT_THE_TEXT = ("order", "sort", "index", "confidence", "evidence", "evidencelinks", "citations", "sources", "spans")
 _BULLET = re.compile(r"[-*•] |\d{1,2}[.)] ")
 _DEEPEST = 12
 
 
 def note_text(value: object, place: str) -> str:
-    return "\n".join(_lines(value, 0, place)).strip()
+    return "\n".join(_lines(without_bookkeeping(value), 0, place)).strip()
 
 
 def _lines(value: object, depth: int, place: str) -> Iterator[str]:
     _check_depth(depth, place)
     value = _bare(value)
     if isinstance(value, list):
+        title = None
         for item in value:
             if section := _titled(item):
-                yield from _section(*section, depth, place)
+                # Each statement of a list may name its own section.
+                yield from (
+                    _lines(section[1], depth + 1, place) if section[0] == title else _section(*section, depth, place)
+                )
+                title = section[0]
+            elif not depth and isinstance(item, Mapping) and (len(value) == 1 or any(map(_wraps, item, item.values()))):
+                yield from _lines(item, depth, place)
             elif said := _inline(item, depth, place):
                 yield said if _BULLET.match(said) else f"- {said}"
     elif isinstance(value, Mapping):
-        is_wrapper = not depth and any(_wraps(*pair) for pair in value.items())
         # What follows a heading belongs to it, so the lines without one come first.
-        for name, body in sorted(value.items(), key=lambda pair: bool(depth) and _is_heading(*pair)):
-            key = header_key(str(name))
-            if _wraps(name, body) or (key in _BODIES and isinstance(body, str)):
+        for name, body in sorted(value.items(), key=lambda pair: _wraps(*pair) or _is_heading(*pair, depth)):
+            if _wraps(name, body) or (header_key(str(name)) in _BODIES and isinstance(body, str)):
                 yield from _lines(body, depth, place)
-            elif not (is_wrapper and _ABOUT_THE_RECORD.fullmatch(key)) and body is not None:
-                yield from _section(str(name), body, depth, place)
+            elif body is not None:
+                yield from _section(str(name), body, depth, place, is_a_key=True)
     else:
         yield _scalar(value)
 
@@ -51,44 +55,44 @@ def _check_depth(depth: int, place: str) -> None:
 
 
 def _bare(value: object) -> object:
-    """A text, without the confidence or the evidence that a scribe stores beside it."""
-    fields = {header_key(str(name)): part for name, part in value.items()} if isinstance(value, Mapping) else {}
-    [name, *others] = [name for name, part in fields.items() if not _is_about_the_text(name, part)] or [""]
-    return fields[name] if name in _BODIES and not others else value
+    """The text of {"text": "..."}."""
+    [(name, part), *others] = (value.items() if isinstance(value, Mapping) else ()) or [("", None)]
+    return part if header_key(str(name)) in _BODIES and not others else value
 
 
-def _is_about_the_text(name: str, value: object) -> bool:
-    """In words, an order or the evidence is part of the note."""
-    is_in_words = any(isinstance(own, str) for own in (value if isinstance(value, list) else [value]))
-    return name == "confidence" or (name in _ABOUT_THE_TEXT and not is_in_words)
-
-
-def _is_heading(name: object, body: object) -> bool:
-    return _wraps(name, body) or is_generic_heading(_readable(str(name)))
+def _is_heading(name: object, body: object, depth: int) -> bool:
+    """Any other key is the label of its value, and is judged with it: "Warfarin: 5 mg"."""
+    title = _readable(str(name))
+    if depth:
+        return is_generic_heading(title)
+    return title in SOAP_LETTERS or names_a_part(title) or isinstance(_bare(body), list | Mapping)
 
 
 def _wraps(name: object, body: object) -> bool:
-    return header_key(str(name)) in _WRAPPERS and isinstance(body, list | Mapping)
+    is_whole = isinstance(body, list | Mapping) or key_words(name) not in ("response", "result", "data", "section")
+    return WRAPPER.fullmatch(key_words(name)) is not None and is_whole
 
 
 def _titled(item: object) -> tuple[str, object] | None:
     """As {"title": "Plan", "text": "..."} is."""
     fields = {header_key(str(name)): part for name, part in item.items()} if isinstance(item, Mapping) else {}
-    title = next((own for name in _TITLES if isinstance(own := fields.get(name), str) and own.strip()), None)
+    titles = [own for name in _TITLES if isinstance(own := fields.get(name), str) and own.strip()]
     names = (*_BODIES, "summary")
     bodies = [fields[name] for name in names if fields.get(name) is not None]
-    others = [name for name in fields.keys() - {*_TITLES, *names} if not _is_about_the_text(name, fields[name])]
-    if title is None or not bodies:
+    if not titles or not bodies:
         return None
-    if not all(_ABOUT_THE_RECORD.fullmatch(name) or (name == "code" and is_generic_heading(title)) for name in others):
+    others = fields.keys() - {*_TITLES, *names} - ({"code"} if is_generic_heading(titles[0]) else set())
+    if others or len(bodies) > 3 or any(" " in own and not names_a_part(own) for own in titles[1:]):
         return None
-    return title, bodies[0] if len(bodies) == 1 else dict(zip(("text", "sections"), bodies, strict=False))
+    return titles[0], bodies[0] if len(bodies) == 1 else dict(
+        zip(("text", "content", "sections"), bodies, strict=False)
+    )
 
 
-def _section(name: str, body: object, depth: int, place: str) -> Iterator[str]:
+def _section(name: str, body: object, depth: int, place: str, *, is_a_key: bool = False) -> Iterator[str]:
     title, body = SOAP_LETTERS.get(name.upper()) if not depth else None, _bare(body)
     title = title or _readable(name)
-    if not depth or is_generic_heading(title):
+    if _is_heading(title, body, depth) or not (depth or is_a_key):
         yield from ("", f"{'#' * min(depth + 2, 6)} {title}")
         yield from _lines(body, depth + 1, place)
     elif isinstance(body, list):

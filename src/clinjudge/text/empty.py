@@ -4,30 +4,18 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from clinjudge.text.headings import claims_nothing
-from clinjudge.text.notes import LABEL, note_segments
+from clinjudge.text.labels import LABEL, says_nothing
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.numerals import DOSE_UNITS
 from clinjudge.text.service_words import HINTS, REFUSAL, SERVICE_TALK, SERVICE_WORDS
 from clinjudge.text.stems import content_stems
 from clinjudge.text.thinking import without_thinking
+from clinjudge.text.titles import names_a_part
 from clinjudge.text.words import has_cjk
 
-_UNRECORDED = r"(?:discussed|mentioned|documented|specified|recorded|addressed|available|stated|assessed)"
-NOTHING_RECORDED = (
-    r"(?:n/?a|tbd|unknown|not applicable|not (?:provided|obtained)|"
-    rf"(?:[a-z /-]{{1,40}} )?(?:not|none|nothing) (?:(?:was|were|explicitly|specifically) )?{_UNRECORDED}|"
-    rf"no [a-z ,/-]{{1,60}} {_UNRECORDED}|no (?:\w+ )?(?:information|details|data)(?: was| were)? provided)"
-    r"(?: (?:in|during|at) (?:the|this) \w+)?"
-)
-_NO_VALUE = re.compile(
-    rf"{NOTHING_RECORDED}|tbc|todo|null|nan|undefined|no consta|non renseigné|keine angaben?|não informado|"
-    r"no (?:[\w -]{1,60} )?(?:captured in the \w+|(?:information|details|data)(?: available)?)",
-    re.I,
-)
 _PLACEHOLDER = re.compile(
     r"\{+\w[\w .]{0,80}\}+|<[/|]?[a-z][^<>]{0,80}>|\[[^\[\]]{2,80}\]|_{3}|\*{3}$|@\w{1,20}@", re.I
 )
-_UNFILLED_ROW = re.compile(r"\|[^|]*+(?:\|[ -]*+){2,}+")
 _CLAUSE_END = re.compile(r"[;。！？]|[.!?:] |,? (?:but|however|pero|mais|aber) ")
 _MEASURED = re.compile(rf"\d\s?(?:{DOSE_UNITS}\b|%|mmhg|bpm)|\b\d{{2,3}}/\d{{2,3}}\b", re.I)
 _CONTRACTED = re.compile(r"\b\w+n['’]t\b|['’]\w{1,2}\b")
@@ -44,13 +32,6 @@ _LIST_NUMBER = re.compile(r"^\d[.)]|\bnull\b|```\w*", re.M)
 _FEWEST_SHARED_WORDS, _MOST_SHARED_BY_CHANCE = 2, 8
 
 
-def says_nothing(sentence: str) -> bool:
-    """As "N/A" and "Allergies: not discussed" do. "Allergies: none" says something."""
-    label = LABEL.match(sentence)
-    value = sentence[label.end() if label else 0 :].strip(" .*-–—")
-    return _NO_VALUE.fullmatch(value) is not None
-
-
 def is_empty_note(note: str, source: str) -> bool:
     """`source` is what the note was written from. In doubt a note is not empty, and so is judged."""
     if _MEASURED.search(note := without_thinking(note)):
@@ -60,14 +41,14 @@ def is_empty_note(note: str, source: str) -> bool:
         return True  # Python's. With a full stop it can be a section's whole answer.
     if _is_a_blank_form(note) or (_OF_A_PROGRAM.search(note) and not content_stems(note) & said()):
         return True
-    segments = note_segments(note)
+    segments = parse_note(note).claims
     if len(segments) > 1 and all(segment.text == segment.section for segment in segments):
         return True  # only headings
     clauses = [
         clause
         for segment in segments
-        if not _is_unfilled(segment.text, said)
-        for clause in _CLAUSE_END.split(segment.text)
+        if not _is_unfilled(segment.statement, said)
+        for clause in _CLAUSE_END.split(segment.statement)
         if clause.strip()
     ]
     whole = " ".join([*clauses, *{segment.section or "" for segment in segments}])
@@ -92,12 +73,12 @@ def speaks_of_a_service(note: str, source: str) -> bool:
 def _is_a_blank_form(note: str) -> bool:
     """Several fields, and at most a title beside them."""
     title, _, body = note.strip().partition("\n")
-    rest, fields = _FIELD.subn("", body if body and claims_nothing(title.strip("*_# ")) else note)
+    rest, fields = _FIELD.subn("", body if body and names_a_part(title.strip("*_# ")) else note)
     return fields > 1 and not re.search(r"[^\W_]|[+✓✔☑]", _LIST_NUMBER.sub("", rest))
 
 
 def _is_unfilled(sentence: str, said: Callable[[], set[str]]) -> bool:
-    if says_nothing(sentence) or _UNFILLED_ROW.fullmatch(sentence):
+    if says_nothing(sentence):
         return True
     if not _PLACEHOLDER.search(sentence) or re.search(r"\d", sentence):
         return False

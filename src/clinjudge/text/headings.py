@@ -19,13 +19,14 @@ _ALIASES = {
     "Family history": "fh, fhx, fmh, fmhx, family hx, family medical history",
     "Social history": "sh, shx, social hx, social",
     "Medications": "current medications, meds, medication, drug history, dh, dhx, home medications, medication list",
-    "Allergies": "allergy, drug allergies, known allergies, allergies and intolerances",
+    "Allergies": "allergy, reviewed allergies, drug allergies, known allergies, allergies and intolerances",
     "Immunizations": "immunisations, vaccinations",
     "Review of systems": "ros, systems review, review of symptoms",
     "Vitals": "vital signs, vitals reviewed, observations, obs",
     "Physical exam": "physical examination, exam, examination, pe, o and e, on examination, ex, oe",
     "Mental status exam": "mental status examination, mental state examination, mse",
-    "Results": "labs, lab results, laboratory results, investigations, test results, imaging, diagnostics",
+    "Results": "labs, lab results, laboratory results, investigations, test results, imaging, diagnostics, "
+    "diagnostic results",
     "Procedures": "procedure",
     "Instructions": "patient instructions, patient education",
     "Follow-up": "followup, f and u",
@@ -63,36 +64,6 @@ HEADING_WORDS = re.compile(
 )
 
 
-# A title made of these alone names a part of a note. Any other word may be a diagnosis, a drug or an order.
-_TITLE_WORDS = frozenset(
-    """a action actions activity activities additional admission advice aftercare agreement agreements and assessment
-    background birth brief care chart chief client clinic clinical comment comments complaint complaints concerns
-    conclusion consult consultation counseling counselling course current data decision demographics details
-    development developmental diagnostic diet discharge discussion disposition education encounter evaluation events
-    exam examination exercise expectations factors family findings follow for functional general goals gynecologic
-    habits health history home homework hospital ideas identification illness impressions information instructions
-    interval intervention interventions issues items laboratory lifestyle list maintenance making management mdm
-    measurements medical medication medications mental netting next note notes nutrition objective obstetric
-    occupational of office orders other outpatient overview past patient personal pertinent physical plan plans
-    precautions prescriptions present presentation presenting prevention preventive problem problems procedure
-    prognosis progress provider psychiatric psychosocial reason reasoning recommendations referral referrals relevant
-    report response results return review risk safety screening session sexual signature soap social specialist status
-    steps studies subjective substance summary symptoms test testing tests the therapy to travel treatment up use
-    visit work workup telehealth""".split()
-)
-
-
-def claims_nothing(title: str) -> bool:
-    """Whether a heading can go unchecked: "Hospital course" can, "Urgent cardiology referral" cannot."""
-    words = _key(re.sub(r"(?i)^\w+(?= (?:consult|consultation|clinic)(?: note)?$)", "", title)).split()
-    return bool(known_section(title) or BODY_SYSTEMS.fullmatch(title)) or _TITLE_WORDS.issuperset(words)
-
-
-def is_generic_heading(title: str) -> bool:
-    """Whether it could head any patient's note. "Kowalski consult note" claims nothing, but could not."""
-    return bool(known_section(title) or BODY_SYSTEMS.fullmatch(title)) or _TITLE_WORDS.issuperset(_key(title).split())
-
-
 def _key(title: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"[&/]", " and ", title.casefold())))
 
@@ -108,4 +79,8 @@ def sections_within(name: str) -> set[str]:
 
 def known_section(title: str) -> str | None:
     """The common name for a heading such as "HPI" or "Subjective (S)"."""
-    return _NAMES.get(_key(re.sub(r"\([A-Za-z/&]{1,5}\)", "", title)))
+    name, _, short = title.partition("(")
+    found = _NAMES.get(_key(name))
+    # In "Allergies (none)" and "Imaging (MRI)" the brackets hold a claim.
+    is_its_short_form = _key(short) in ("", "s", "o", "a", "p") or _NAMES.get(_key(short)) == found
+    return found if is_its_short_form else None

@@ -99,3 +99,7 @@ def _whole(words: list[str]) -> str:
             groups.append(value)
         previous = word
     return " ".join(map(str, groups))
+
+
+HIGH_RISK = re.compile(rf"allerg|\d\s?{DOSE_UNITS}\b|\b(?:left|right)\b", re.I)
+"""An allergy, a dose or a side: where a mistake does the most harm."""

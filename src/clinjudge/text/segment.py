@@ -16,5 +16,31 @@ class Segment:
     time: float | None = None
     """Seconds into the recording."""
     section: str | None = None
-    topic: str | None = None
-    """A label that an earlier sentence set and that still holds, such as "Hypertension" or "Left knee"."""
+    parents: tuple[str, ...] = ()
+    """The subheadings, list items and labels that it stands under, the outermost first."""
+    row: str | None = None
+    column: str | None = None
+    plain: str | None = None
+    """Its words without tags or table bars, if it has any."""
+    meaning: str | None = None
+    """What its tick boxes or its plus and minus signs say, in words."""
+
+    @property
+    def topic(self) -> str | None:
+        """What it is directly about, such as "Hypertension" or "Left knee"."""
+        return self.parents[-1] if self.parents else None
+
+    @property
+    def words(self) -> str:
+        """Its own words as a reader takes them."""
+        return self.meaning or self.plain or self.text
+
+    @property
+    def place(self) -> str | None:
+        """A cell's row and column."""
+        return f"{self.row} ({self.column})" if self.row and self.column else self.row or self.column
+
+    @property
+    def statement(self) -> str:
+        """A cell says its words of its place: "Potassium (12 March): 4.1"."""
+        return f"{self.place}: {self.words}" if self.place else self.words

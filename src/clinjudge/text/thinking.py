@@ -31,8 +31,16 @@ _OPENING_IN_WORDS = re.compile(
 def without_thinking(reply: str, *, keep_offsets: bool = False) -> str:
     """With `keep_offsets`, spaces stand in its place. Otherwise line endings are made alike too."""
     text = reply if keep_offsets else reply.replace("\r\n", "\n").replace("\r", "\n")
+    pieces, at = [], 0
+    for start, end in thinking_spans(text):
+        pieces += [text[at:start], " " * (end - start) * keep_offsets]
+        at = end
+    return "".join([*pieces, text[at:]])
+
+
+def thinking_spans(text: str) -> list[tuple[int, int]]:
     first = _ANY_MARK.search(text)
     # Some chat templates open the block themselves, so only its end is in the reply.
     opening = first if first and first[1] else _OPENING_IN_WORDS.match(text)
     start = opening.end() if opening else 0
-    return " " * start * keep_offsets + _BLOCK.sub(lambda block: " " * len(block[0]) * keep_offsets, text[start:])
+    return [(0, start)] * bool(start) + [block.span() for block in (_BLOCK.finditer(text, start) if first else ())]

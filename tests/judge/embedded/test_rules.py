@@ -13,12 +13,12 @@ from clinjudge.judge.embedded.passages import Claim, transcript_passages
 from clinjudge.judge.embedded.retrieval import Index
 from clinjudge.judge.embedded.statements import to_statement
 from clinjudge.judge.embedded.wording import plain
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments
 
 
 def facts(note):
-    return [fact.text.removeprefix("The patient ").rstrip(".") for fact in split_facts(note_segments(note))]
+    return [fact.text.removeprefix("The patient ").rstrip(".") for fact in split_facts(parse_note(note).claims)]
 
 
 @pytest.mark.parametrize(
@@ -240,7 +240,7 @@ def test_what_countless_words_could_show_is_left_to_an_llm(thing, abstract):
 )
 def test_a_kind_of_content_is_found_by_heading_or_wording(kind, shown, not_shown):
     holds = to_statement(f"Does the note record {kind}?").kind.holds
-    assert [any(map(holds, note_segments(note))) for note in (shown, not_shown)] == [True, False]
+    assert [any(map(holds, parse_note(note).claims)) for note in (shown, not_shown)] == [True, False]
 
 
 def test_language():
@@ -256,7 +256,7 @@ WORDS = st.sampled_from(
 
 @given(st.lists(WORDS | st.text(max_size=3), max_size=25).map(" ".join))
 def test_any_note_gives_facts_that_the_rules_can_check(note):
-    for fact in split_facts(note_segments(note)):
+    for fact in split_facts(parse_note(note).claims):
         assert fact.text.strip(" .")
         assert note[fact.sentence.start : fact.sentence.end] == fact.sentence.text
         assert mismatch(f"Doctor: Hello there. {note}", fact.text) != ""

@@ -5,22 +5,22 @@ from collections.abc import Sequence
 
 from clinjudge.judge.embedded.clauses import IMPERATIVE, STARTS_WITH_VERB, VERB, has_subject, split_clauses
 from clinjudge.judge.questions import Fact
-from clinjudge.text.empty import NOTHING_RECORDED
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, HEADING_WORDS, PLAN_SECTIONS, known_section
-from clinjudge.text.notes import LABEL
+from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.segment import Segment
 
 RELATIVES = (
     r"mother|father|sister|brother|parents?|siblings?|son|daughter|aunt|uncle|cousin|grand(?:mother|father|parents?)|"
     r"mom|mum|dad|wife|husband|partner"
 )
-_NOTHING_RECORDED = re.compile(rf"{NOTHING_RECORDED}|\[[^\]]*\]|\[ \] .*", re.I)
 _TITLE = r"M(?:r|rs|s|x|iss)\.? "
 _INTRODUCED = re.compile(
     rf"(?:{_TITLE})?(?!The|This|He\b|She\b|Patient|Client|Pt\b)"
     r"((?:[A-Z][\w-]+ ){0,2}[A-Z][\w-]+) is an? (?:\w+,? ){0,2}\d+[- ]y"
 )
-_NONE = re.compile(r"(?:none|nil|no|negative|denies|denied)(?: (?:known|reported|noted|of note|regular))?", re.I)
+_NONE = re.compile(
+    r"(?:none|nil|no|n|neg|negative|absent|denies|denied)(?: (?:known|reported|noted|of note|regular))?", re.I
+)
 _STRUCTURAL_LABEL = re.compile(
     r"medical (?:reasoning|treatment)|additional testing|patient agreements?|treatment|testing|problem \d+", re.I
 )
@@ -48,7 +48,7 @@ _NONE_OF = {
     "Past medical history": "past medical problems",
     "Surgical history": "past surgery",
 }
-_LONGEST_FRAGMENT_WORDS = 14
+_LONGEST_FRAGMENT_WORDS, _LONGEST_TOPIC_WORDS = 14, 6
 _EXAMINED = {"Physical exam", "Objective", "Vitals", "Mental status exam"}
 
 
@@ -64,8 +64,18 @@ def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
     for sentence in sentences:
         # After "Her mother has diabetes", "she" may not be the patient.
         keep_pronoun = about_relative or sentence.section == "Family history"
-        text = name.sub("The patient", sentence.text) if name else sentence.text
-        texts = sentence_facts(text, sentence.section or "", sentence.topic, keep_pronoun=keep_pronoun)
+        text = name.sub("The patient", sentence.words) if name else sentence.words
+        # A heading that is a claim of its own would only blur each fact below it.
+        topic = sentence.place or (
+            sentence.topic if len((sentence.topic or "").split()) <= _LONGEST_TOPIC_WORDS else None
+        )
+        if sentence.place and LABEL.match(text):
+            text = text.replace(":", "", 1)  # or the label would take the place of the row
+        texts = (
+            []
+            if says_nothing(sentence.statement)
+            else sentence_facts(text, sentence.section or "", topic, keep_pronoun=keep_pronoun)
+        )
         facts += [Fact(text, sentence) for text in dict.fromkeys(texts)]
         about_relative = re.match(rf"(?:his|her|the patient's) (?:{RELATIVES})\b", sentence.text, re.I) is not None
     return facts
@@ -82,9 +92,7 @@ def patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
 
 def sentence_facts(text: str, section: str = "", topic: str | None = None, *, keep_pronoun: bool = False) -> list[str]:
     text = " ".join(re.sub(r"\*+|__|`", "", text).split())
-    if text.startswith("|"):
-        return [fact for cell in _table_row(text, topic) for fact in sentence_facts(cell, section)]
-    text = re.sub(r"^(?:\[[xX]\]|\+) ", "", re.sub(r"^- ", "no ", text))
+    text = re.sub(r"\[([^\[\]]*)\](?=\W*$)", r"\1", text)
     text = _BARE_LABEL.sub(r"\1: ", text)
     if opening := re.match(r"(?i)(on exam(?:ination)?, )|the plan is to (?=.*, )", text):
         text, section = text[opening.end() :], "Physical exam" if opening[1] else "Plan"
@@ -102,19 +110,11 @@ def sentence_facts(text: str, section: str = "", topic: str | None = None, *, ke
         topic = None
     text = text.rstrip(".:;, ") if not re.search(r"\b[a-z]\.[a-z]\.$", text) else text
     said, comma, rest = text.rpartition(", ")
-    if comma and not _NOTHING_RECORDED.fullmatch(text) and _NOTHING_RECORDED.fullmatch(rest):
+    if comma and says_nothing(rest):
         text = said  # "Lisinopril 40 mg, frequency not specified"
-    if re.search(r"[^\W_]", text) and not _NOTHING_RECORDED.fullmatch(text):
+    if re.search(r"[^\W_]", text):
         facts += [_framed(clause, section, topic, keep_pronoun) for clause in split_clauses(text) if clause.strip()]
     return [f"{fact[0].upper()}{fact[1:].rstrip('.')}." for fact in facts if fact]
-
-
-def _table_row(row: str, columns: str | None) -> list[str]:
-    """A row about one thing is one statement. A row of values takes its names from the columns."""
-    cells, names = [cell.strip() for cell in row.strip("| ").split("|")], (columns or "").split("|")
-    if len(names) == len(cells) and cells[0][:1].isdigit():
-        return [f"{name.strip()} {cell}" for name, cell in zip(names, cells, strict=True) if cell]
-    return [" ".join(cells)]
 
 
 def is_structural_label(label: str) -> bool:
@@ -124,7 +124,8 @@ def is_structural_label(label: str) -> bool:
 def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) -> str:
     """The clause as a sentence that is clear without its heading."""
     clause = clause.strip(", ")
-    if section in ASSESSMENT_SECTIONS and not _STATUS.match(clause):
+    is_a_value = _NONE.fullmatch(clause) or re.match(r"(?i)[<>]?\d|yes$", clause)
+    if section in ASSESSMENT_SECTIONS and not (_STATUS.match(clause) or is_a_value):
         topic = None  # the diagnosis is a fact of its own, and its plan is clear without it
     if _NONE.fullmatch(clause) and topic and re.fullmatch(RELATIVES, topic, re.I):
         return f"The patient's {topic.lower()}: no known illness"

@@ -23,7 +23,7 @@ from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
 from clinjudge.models.encoders import Embedder, Entailer
 from clinjudge.models.loading import in_model_thread
 from clinjudge.text.headings import sections_within
-from clinjudge.text.notes import note_segments
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.segment import Segment
 
 _LONGEST_CLAIM_WORDS = 200
@@ -160,7 +160,7 @@ class EmbeddedJudge:
             self._warn(_BY_TOPIC)
         if statement.is_topic or question.atomic:
             return [replace(statement, by_gist=question.atomic)]
-        parts = split_facts(note_segments(statement.text))
+        parts = split_facts(parse_note(statement.text).claims)
         return [Statement(part.text, within=statement.within) for part in parts] if len(parts) > 1 else [statement]
 
 

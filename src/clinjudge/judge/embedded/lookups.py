@@ -8,7 +8,7 @@ from clinjudge.judge.embedded.quantities import is_drug
 from clinjudge.judge.embedded.statements import INVERTED, OPINION, about_the_note, bare, to_statement
 from clinjudge.judge.embedded.wording import bodily_terms, named_findings, plain, terms, tokens
 from clinjudge.text.headings import known_section
-from clinjudge.text.notes import HIGH_RISK
+from clinjudge.text.numerals import HIGH_RISK
 
 _OF_THE_WRITING = re.compile(
     r"\b(?:transcript|conversation|reference|said|discussed|sentences?|statements?|headings?|sections?|word(?:s|ing)?|"

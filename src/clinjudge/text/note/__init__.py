@@ -1,0 +1,1 @@
+"""One model of a note: its sections, blocks and claims, and what every other character of it is."""
