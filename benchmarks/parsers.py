@@ -15,6 +15,7 @@ from clinjudge.judge.parsing import parse_reply
 from clinjudge.judge.questions import YES_UNCLEAR_NO, Question, Scale
 from clinjudge.qa.extraction.choice import extract_choice
 from clinjudge.sources.cells import text_of
+from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments
 
 SMALL, GROWTH, SLOWEST_RETIMED = 12_000, 16, 12
@@ -26,6 +27,11 @@ GRID = 'File type = "ooTextFile"\nObject class = "TextGrid"\n0\n9\n<exists>\n1\n
 
 def replies(text):
     parse_reply(text, QUESTIONS), parse_facts(text, 3, trust_ending=True), parse_draft(text, trust_ending=True)
+
+
+def document(text):
+    with suppress(ClinjudgeError):
+        text_of("note", text + "}", "here", None)
 
 
 def transcript(text):
@@ -67,12 +73,65 @@ PARSERS = {
             "答案",
         ],
     ),
-    "Section splitter": (
+    "Note parser": (
         parse_note.__wrapped__,
         ["", "Plan:\n"],
-        ["Plan:", "S: ", "## ", "HPI: ", "ALLERGIES ", "- ", "1. ", "**", "Heart: ", "Sure! ", "| a ", "and\n"],
+        [
+            "Plan:",
+            "S: ",
+            "## ",
+            "HPI: ",
+            "ALLERGIES ",
+            "- ",
+            "1. ",
+            "**",
+            "Heart: ",
+            "Sure! ",
+            "| a ",
+            "and\n",
+            "|---\n",
+            "☒ ",
+            "☐ Yes ",
+            "+ a",
+            "(-) ",
+            "<b>",
+            "<plan>",
+            "</plan>",
+            "~~a",
+            "Dear Dr ",
+            "Signed: ",
+            "Page 1 ",
+            "Dose  Drug\n",
+            "a\t",
+            "  - a\n",
+            "Dr Ann ",
+            "> ",
+        ],
     ),
-    "Transcript splitter": (transcript_segments, [""], ["Doctor: ", "[patient] ", "[0:01] ", "[A]: ", "Okay. ", "so "]),
+    "Transcript splitter": (
+        transcript_segments,
+        [""],
+        ["Doctor: ", "[patient] ", "[0:01] ", "[A]: ", "Okay. ", "so ", "Ann Lee ", "0:01", "(0.5s - ", "| "],
+    ),
+    "Document readers": (
+        document,
+        ["<p>", "<table>", "{\\rtf1 ", '{"plan": "'],
+        [
+            "<p>",
+            "</p>",
+            "<td>",
+            "<tr>",
+            "<b>a</b>",
+            "<li>",
+            "<br>",
+            "&amp;",
+            "\\par ",
+            "\\intbl a\\cell",
+            "\\row",
+            "{",
+            "}",
+        ],
+    ),
     "TextGrid reader": (
         transcript,
         [GRID + "99999\n", GRID + '1\n0\n1\n"'],

@@ -8,7 +8,10 @@ from pathlib import Path
 import openpyxl
 import pyarrow
 import pyarrow.parquet
+import pypdf
 from PIL import Image
+
+from tests.samples import word_file
 
 
 def _sparse(name, size):
@@ -25,6 +28,14 @@ def _workbook(name, old, pieces):
             before, found, after = plain.read(member).partition(old)
             with changed.open(member, "w") as part:
                 part.writelines([before, *(pieces if found else ()), found, after])
+
+
+def _pdf(name, content, pages=1):
+    writer, stream = pypdf.PdfWriter(), pypdf.generic.DecodedStreamObject()
+    stream.set_data(content)
+    for _ in range(pages):
+        writer.add_blank_page(600, 800).replace_contents(stream.flate_encode(level=1))
+    writer.write(name)
 
 
 def _parquet(name):
@@ -62,6 +73,14 @@ OVERSIZED = {
         "2,000,000 cells",
     ),
     "stray.xlsx": (lambda name: _workbook(name, _END_OF_CELLS, _FAR_RIGHT), "stray cell"),
+    "unpacked.docx": (lambda name: Path(name).write_bytes(word_file(" " * 2**25)), "32 MiB"),
+    "tags.docx": (lambda name: Path(name).write_bytes(word_file("<w:p/>" * 500_001)), "500,000 tags"),
+    "tags.html": (_text("<p>a</p>" * 250_001), "500,000 tags"),
+    "long.rtf": (_text("{\\rtf1 " + "{}" * 2**22 + "}"), "8 MiB"),
+    "pages.pdf": (lambda name: _pdf(name, b"", pages=501), "500 pages"),
+    "unpacked.pdf": (lambda name: _pdf(name, b" " * 2**28), "32 MiB"),
+    "crowded.pdf": (lambda name: _pdf(name, b"BT (" + b"a" * 10**6 + b") Tj ET"), "characters on one"),
+    "drawn.pdf": (lambda name: _pdf(name, b"0 0 9 9 re S " * 2 * 10**6), "drawn"),
     "repeats.parquet": (_parquet, "unpacks to over"),
     "file.yaml": (lambda name: _sparse(name, 2**30), "5 MiB"),
     "aliases.yaml": (_text(_ALIASES), "limits for YAML"),
@@ -76,4 +95,7 @@ OVERSIZED = {
 def command_for(name):
     if name == "image.json":
         return ["qa", "vqa", name, "--model", "gpt-4o", "--metrics", "none", "--dry-run"]
+    if name.endswith((".docx", ".html", ".rtf", ".pdf")):
+        Path("notes.csv").write_text(f"note\n{name}")
+        return ["score", "notes.csv", "--dry-run"]
     return ["rubric", "check", name] if name.endswith(".yaml") else ["score", name, "--dry-run"]

@@ -1,7 +1,9 @@
 """Fictional input, and ways to write and read it."""
 
 import csv
+import io
 import json
+import zipfile
 from pathlib import Path
 
 KEY = "sk-test-0123456789abcdef"
@@ -56,6 +58,13 @@ def write_csv(path, rows, encoding="utf-8", **dialect):
         writer.writeheader()
         writer.writerows(rows)
     return Path(path)
+
+
+def word_file(body):
+    spaces = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="r"'
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", f"<w:document {spaces}><w:body>{body}</w:body></w:document>")
+    return out.getvalue()
 
 
 def lines(folder, name="verdicts.jsonl"):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.decoding import reading_as
 from clinjudge.files.tables import PathLike, Table
 from clinjudge.labels.comparing import compare, disagreements
 from clinjudge.labels.correcting import Counted, corrections, counted_items, seems_targeted
@@ -24,12 +25,15 @@ _WHY_UNMATCHED = (
 )
 
 
-def agree(run: Run | PathLike, labels: Table, *, seed: int = 0, no_text: bool = False) -> dict[str, Any]:
+def agree(
+    run: Run | PathLike, labels: Table, *, seed: int = 0, no_text: bool = False, encoding: str | None = None
+) -> dict[str, Any]:
     """How far the run's verdicts agree with the labels, as `clinjudge agree --json` prints it.
 
     `labels` is a file, a DataFrame or a list of dicts. No model is called, and nothing is written.
     """
-    return measure_agreement(run_files(run), labels, seed, with_text=not no_text).model_dump(mode="json")
+    with reading_as(encoding):
+        return measure_agreement(run_files(run), labels, seed, with_text=not no_text).model_dump(mode="json")
 
 
 def measure_agreement(files: RunFiles, table: Table, seed: int, *, with_text: bool = True) -> JudgeAgreement:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.decoding import takes_encoding
 from clinjudge.files.tables import PathLike
 from clinjudge.generation.writers import LocalWriting, Written, ask_for_text, write_with, writer_clients
 from clinjudge.hashing import digest
@@ -51,6 +52,7 @@ class OpenJob:
     local: LocalWriting
 
 
+@takes_encoding
 def score_answers(data: Data, *, judge: str | Sequence[str], **options: Any) -> Run:
     """Score answers to open questions, as `clinjudge qa open` does. `options` are the command's other flags."""
     return run_open(prepare_open(data, judge=judge, **options), Run)

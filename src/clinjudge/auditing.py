@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError, missing_extra
+from clinjudge.files.decoding import takes_encoding
 from clinjudge.files.tables import table_path
 from clinjudge.files.writing import check_new_file, check_target
 from clinjudge.hashing import digest
@@ -53,6 +54,7 @@ class AuditJob:
     folder: Path
 
 
+@takes_encoding
 def audit(data: Data, **options: Any) -> dict[str, Any]:
     """Run `clinjudge qa audit`, whose flags are the `options`. Returns summary.json's content: see `passed`."""
     return run_audit(prepare_audit(data, **options)).model_dump(mode="json", exclude_unset=True)

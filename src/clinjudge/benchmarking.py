@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from clinjudge.benchmark_job import GRADE, Benchmark, prepare_benchmark
+from clinjudge.files.decoding import takes_encoding
 from clinjudge.job import Data
 from clinjudge.judge.judging import Judging
 from clinjudge.judge.questions import Judge, Unjudged
@@ -41,6 +42,7 @@ _NO_IMAGE = Unjudged("its image is not found")
 _STAND_IN = "This sentence stands in for an explanation that is yet to be written. " * 6
 
 
+@takes_encoding
 def benchmark(task: str, data: Data, **options: Any) -> Run:
     """Run `clinjudge qa mcq`, `qa blank` or `qa vqa`. `task` names which, and `options` are the command's flags."""
     return run_benchmark(prepare_benchmark(task, data, **options), Run)

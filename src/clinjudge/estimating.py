@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from clinjudge.files.decoding import takes_encoding
 from clinjudge.job import Data, Job, prepare
 from clinjudge.judge.rehearsal import Rehearsal
 from clinjudge.judge.selection import build_judge
@@ -14,6 +15,7 @@ from clinjudge.notes.similarity import NO_METRICS
 from clinjudge.tasks import run_blocking
 
 
+@takes_encoding
 def estimate(data: Data, *, show_prompts: bool = False, **arguments: Any) -> Estimate:
     """Count the requests, tokens and dollars that `score` would need with these arguments. Nothing is sent."""
     return rehearse(prepare(data, **arguments), show_prompts=show_prompts)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from clinjudge.files.decoding import takes_encoding
 from clinjudge.fuzz_job import FuzzJob, prepare_fuzz
 from clinjudge.hashing import digest
 from clinjudge.job import Data
@@ -52,6 +53,7 @@ class _Cast:
                 await close()
 
 
+@takes_encoding
 def fuzz(data: Data, **options: Any) -> dict[str, Any]:
     """Run `clinjudge qa fuzz`, whose flags are the `options`. Returns summary.json's content, so check its `status`."""
     summary, _ = run_fuzz(prepare_fuzz(data, **options))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.decoding import takes_encoding
 from clinjudge.files.tables import PathLike, table_path
 from clinjudge.generation import output
 from clinjudge.generation.output import FORMAT, Generation
@@ -42,6 +43,7 @@ class GenerationJob:
         return build_writers(self.models, self.templates, self.system, self.options, self.local, calls)
 
 
+@takes_encoding
 def generate(
     data: Data,
     *,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
@@ -17,6 +17,7 @@ from clinjudge.notes.criteria import needs_an_llm
 from clinjudge.notes.encounters import data_name
 from clinjudge.notes.items import METRICS
 from clinjudge.notes.plan import Plan, make_plan
+from clinjudge.notes.rated import with_rated_items
 from clinjudge.notes.similarity import TextMetrics, metric_names
 from clinjudge.notes.slices import Slicer, make_slicers
 from clinjudge.options import check_limit, check_seed, one_or_more
@@ -82,7 +83,7 @@ def prepare(
         _warn_of_skipped_criteria(
             [plan.rubrics[name] for name in plan.measures if name in plan.rubrics and name != STYLE]
         )
-    return job
+    return replace(job, plan=with_rated_items(plan, job.folder))
 
 
 def job_for(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from clinjudge.errors import ClinjudgeError
+from clinjudge.files.decoding import takes_encoding
 from clinjudge.files.tables import PathLike
 from clinjudge.job import Data, Job, prepare
 from clinjudge.judge.judging import Judging, open_judging
@@ -28,6 +29,7 @@ from clinjudge.tasks import run_blocking
 _ONLY_FOR_SCORE = "checklist rubric only facts_from metrics by fail_under fail_over markdown export".split()
 
 
+@takes_encoding
 def probe(
     data: Data,
     *,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from clinjudge.comparison.building import systems_within
+from clinjudge.files.decoding import takes_encoding
 from clinjudge.files.tables import PathLike
 from clinjudge.gates.checking import check_gates
 from clinjudge.job import Data, Job, prepare
@@ -28,6 +29,7 @@ from clinjudge.tasks import run_blocking
 T = TypeVar("T")
 
 
+@takes_encoding
 def score(
     data: Data,
     *,

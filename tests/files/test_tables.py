@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import clinjudge
 from clinjudge import ClinjudgeError
 from clinjudge.files.columns import Columns
 from clinjudge.files.tables import read_table
-from tests.samples import write_csv
+from tests.samples import lines, veracity_flags, write_csv
 
 COLUMNS = Columns({"id": ("id", "encounter_id"), "note": ("note",)}, required=("note",))
 ROWS = [{"id": "007", "note": 'Café; 50 µg, "as needed"\nIt’s fine.'}, {"id": "NA", "note": "None"}]
@@ -130,3 +131,30 @@ def test_any_bytes_give_rows_or_an_error_that_names_the_file(tmp_path_factory, s
         assert read(path)
     except ClinjudgeError as error:
         assert "any.csv" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "note"),
+    [
+        ("cp1250", "Pacjentka ma gorączkę od wczoraj i zgłasza ból gardła. Źle śpi."),
+        ("cp1251", "Пациент жалуется на кашель и боль в горле."),
+        ("cp1254", "Hastanın öksürüğü ve ateşi var. İlaç günde iki kez."),
+    ],
+)
+def test_a_legacy_encoding_is_read_and_named(encoding, note, caplog):
+    assert read(write_csv("t.csv", [{"id": "1", "note": note}], encoding))[0]["note"] == note
+    assert f"t.csv is not Unicode, and was read as {encoding}" in caplog.text
+
+
+def test_an_encoding_can_be_named_for_the_files_that_are_not_unicode(cli, server):
+    note = "Levothyroxine 50 µg, ½ tablet."
+    write_csv("t.csv", [{"note": note, "transcript": note}], "cp850")
+    write_csv("c.csv", [{"question": note}])
+    ended = cli(
+        "score", "t.csv", "--checklist", "c.csv", "--encoding", "cp850", *veracity_flags(server), "--only", "recall"
+    )
+    assert "not Unicode" not in ended.err
+    assert {lines("run", "notes.jsonl")[0]["note"], lines("run")[0]["item"]} == {note}
+    clinjudge.score("t.csv", encoding="cp850", judge="openai/gpt-4o", api_base=server.url, only="style", out="again")
+    assert lines("again", "notes.jsonl")[0]["note"] == note
+    assert "no such encoding" in cli("score", "t.csv", "--encoding", "rot13").err

@@ -100,11 +100,50 @@ def test_nothing_in_a_section_map_is_lost():
     assert sections('{"plan": "Rest and') == [("Note", '{"plan": "Rest and')]
 
 
-def test_a_pages_tables_and_lists_keep_their_shape():
-    page = "<dl><dt>BP</dt><dd>120/80</dd><dt>Pulse:<dd>70</dl>A<hr>B<table><tr><th>Ear<th>L<th>R<tr>"
-    page += "<td><p>Red</p><td><td>yes<b style='text-decoration: line-through'>no <b>or</b> maybe</b>"
-    [note] = read_notes([[{"note": document(attached(page, "text/html"))}]], {})
-    assert note.text.split("\n") == ["BP: 120/80", "Pulse: 70", "A", "B", "Ear | L | R", "Red | | yes"]
+STATEMENT = {
+    "id": "s1",
+    "section": "plan",
+    "text": "Rest.",
+    "evidence": [{"turn": 1, "quote": "rest"}],
+    "origin": "model",
+}
+REPLY = {"role": "assistant", "content": '{"plan": "Rest."}', "reasoning_content": "Perhaps pneumonia."}
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {"note": {"visit_id": "v-77", "statements": [STATEMENT], "model": "small-8b", "usage": {"input_tokens": 412}}},
+        {
+            "id": "c-1",
+            "object": "chat.completion",
+            "choices": [{"index": 0, "message": REPLY, "finish_reason": "stop"}],
+        },
+        {"content": [{"type": "thinking", "thinking": "Perhaps pneumonia."}, {"type": "text", "text": "Plan: Rest."}]},
+        {"status": "completed", "plan": "Rest.", "SessionId": "0b7c", "meta": {"latency_ms": 5, "region": "eu"}},
+        '<think>Pneumonia?</think>\n{"plan": "Rest."}',
+    ],
+)
+def test_a_programs_bookkeeping_is_no_claim(stored):
+    assert sections(stored) == [("Plan", "Rest.")]
+
+
+def test_a_field_that_only_looks_like_bookkeeping_is_a_claim():
+    stored = {
+        "name": "Ida Marsh",
+        "temperature": 38.5,
+        "thyroid": "enlarged",
+        "qtc_ms": 480,
+        "todays_story": "Itchy hands.",
+        "immunizations": [{"name": "MMR", "status": "completed"}],
+        "metadata": {"patient_age": 64, "run": 3},
+    }
+    assert sections(stored) == [
+        *(("Note", own) for own in ("Name: Ida Marsh", "Temperature: 38.5", "Thyroid: enlarged", "Qtc ms: 480")),
+        ("Note", "Patient age: 64"),
+        ("Todays story", "Itchy hands."),
+        ("Immunizations", "Name: MMR, Status: completed"),
+    ]
 
 
 @pytest.mark.parametrize(("link", "said"), [({"identifier": {"value": "7"}}, "I cough."), ({"reference": "#e"}, "")])
@@ -138,7 +177,7 @@ def test_an_export_is_a_table_of_notes(as_lines, caplog):
     ("stored", "complaint"),
     [
         (document({"attachment": {"url": "https://example.org/SECRET"}}), "links are not followed"),
-        (document(attached("SECRET", "application/pdf")), "holds a PDF, RTF or other file"),
+        (document(attached("SECRET", "image/tiff")), "holds no text, HTML"),
         (document({"attachment": {"data": "SECRET, and plain!"}}), "in base64"),
         (document(attached("SECRET"), status="superseded"), "superseded or in error"),
         (bundle(document(attached("SECRET")), document(attached("SECRET"))), "found 2"),

@@ -70,6 +70,33 @@ def test_transcript_segments_know_speaker_and_time():
     ]
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{n}. [{s}.00s - {s}.90s] {who}:\n   {said}\n",
+        "[{s}.0 -> {s}.9] {who}: {said}",
+        "[00:0{s}.000 --> 00:0{s}.900] {who}: {said}",
+        "00:00:0{s} - 00:00:0{s} {who}: {said}",
+        "[{who}] 10:02:1{s}\n{said}\n",
+        "{who}  0:0{s}\n{said}\n",
+        "{who} (00:0{s}): {said}",
+        "**{who}** [0:0{s}]\n{said}",
+        "0:0{s}\t{who}\t{said}",
+        "0:0{s}\n{who}: {said}",
+    ],
+)
+@pytest.mark.parametrize("names", [("speaker_0", "speaker_1"), ("Ada Okafor", "Sam Reyes")])
+def test_a_time_stamp_is_never_speech(layout, names):
+    turns = [(names[0], 0, "When shall we meet again?"), (names[1], 4, "10:30 works for me."), (names[0], 8, "Good.")]
+    text = "\n".join(layout.format(n=n + 1, who=who, s=s, said=said) for n, (who, s, said) in enumerate(turns))
+    assert [(own.speaker, own.time, own.text) for own in transcript_segments(text)] == turns
+
+
+def test_a_time_that_is_said_is_speech():
+    text = "Doctor: When did you take it?\nPatient:\nMonday 10:30\nDoctor: And then? [0:09] Go on."
+    assert [own.text for own in transcript_segments(text)][1:] == ["Monday 10:30", "And then?", "Go on."]
+
+
 def test_a_line_of_500_words_is_cut_into_sentence_sized_pieces():
     segments = transcript_segments("[doctor] " + "and then we talked some more " * 84)
     assert max(len(segment.text.split()) for segment in segments) <= 45

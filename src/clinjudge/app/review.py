@@ -80,7 +80,10 @@ def _show_texts(case: ReviewCase, study: Study, left: DeltaGenerator, right: Del
     marks = case.judge.evidence if case.judge else {}
     with left:
         text.pane(
-            study.nouns.note.capitalize(), case.texts["note"], [case.span] if case.span else marks.get("note", ())
+            study.nouns.note.capitalize(),
+            case.texts["note"],
+            [case.span] if case.span else marks.get("note", ()),
+            case.passed_over,
         )
     titles = {
         "transcript": study.nouns.transcript.capitalize(),

@@ -6,6 +6,8 @@ from html import escape
 
 import streamlit as st
 
+_Spans = Iterable[tuple[int, int]]
+
 STYLE = """<style>
 .stMainBlockContainer { padding: 2.5rem 2rem 4rem; max-width: 100rem; }
 .stRadio [role=radiogroup] { gap: .2rem 1.1rem; }
@@ -18,25 +20,27 @@ STYLE = """<style>
 .plain.doubt { border-color: #b7791f; background: #b7791f20; }
 .plain.bad { border-color: #c53030; background: #c5303018; }
 .plain mark { background: #ffe58a; color: #111; text-decoration: underline; }
+.plain i { opacity: .7; }
 table.words { border-collapse: collapse; }
 table.words :is(th, td) { padding: .3rem 1.5rem .3rem 0; text-align: left; border-bottom: 1px solid #8884; }
 </style>"""
 
 
-def show(text: str, kind: str = "", marks: Iterable[tuple[int, int]] = ()) -> None:
-    """`marks` are spans to highlight."""
-    pieces, at = [], 0
-    for start, end in sorted(marks):
+def show(text: str, kind: str = "", marks: _Spans = (), faint: _Spans = ()) -> None:
+    """`marks` are spans to highlight, and `faint` those to set back."""
+    pieces, at, marks = [], 0, list(marks)
+    apart = (span for span in faint if not any(start < span[1] and end > span[0] for start, end in marks))
+    for (start, end), tag in sorted([*((span, "mark") for span in marks), *((span, "i") for span in apart)]):
         start = max(start, at)
-        pieces += [_html(text[at:start]), f"<mark>{_html(text[start:end])}</mark>"]
+        pieces += [_html(text[at:start]), f"<{tag}>{_html(text[start:end])}</{tag}>"]
         at = max(end, start)
     focusable = ' tabindex="0"' * (kind == "box")
     st.html(f'<div class="plain {kind}"{focusable}>{"".join(pieces)}{_html(text[at:])}</div>')
 
 
-def pane(title: str, text: str, marks: Iterable[tuple[int, int]] = ()) -> None:
+def pane(title: str, text: str, marks: _Spans = (), faint: _Spans = ()) -> None:
     st.markdown(f"**{title}**")
-    show(text or "(empty)", "box", marks if text else ())
+    show(text or "(empty)", "box", marks if text else (), faint)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

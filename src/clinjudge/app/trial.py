@@ -3,7 +3,7 @@
 import streamlit as st
 
 from clinjudge.app import launch, rows, session, text
-from clinjudge.authoring.trials import Notes, is_one_note, uploaded_notes
+from clinjudge.authoring.trials import ONE_NOTE, Notes, is_one_note, uploaded_notes
 from clinjudge.authoring.uploads import MAX_UPLOAD_MB
 from clinjudge.demo import example_notes
 from clinjudge.errors import ClinjudgeError
@@ -21,8 +21,8 @@ def show(rubric: Rubric) -> None:
     judge, pasted = session.judge(), rows.kept("pasted", lambda: {"id": "Your note"})
     source, file = st.radio("On", [_FICTIONAL, _PASTED, _UPLOADED], horizontal=True), None
     if source == _UPLOADED:
-        title = f"A note as text, or a table of notes, of up to {MAX_UPLOAD_MB} MB"
-        file = st.file_uploader(title, ["txt", "md", "csv", "xlsx", "json", "jsonl"])
+        title = f"A note, or a table of notes, of up to {MAX_UPLOAD_MB} MB"
+        file = st.file_uploader(title, [*ONE_NOTE, "csv", "xlsx", "json", "jsonl"])
     seen = list(dict.fromkeys(name for criterion in rubric.criteria for name in criterion.sees))
     typed = seen if source == _PASTED else seen[1:] if file and is_one_note(file.name) else []
     for name in typed:

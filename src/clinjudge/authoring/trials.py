@@ -8,7 +8,6 @@ from typing import Any
 
 from clinjudge.authoring.uploads import put_upload, scratch_folder
 from clinjudge.errors import ClinjudgeError
-from clinjudge.files.decoding import read_text
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.models.config import named_models
 from clinjudge.models.options import ModelOptions
@@ -19,6 +18,7 @@ from clinjudge.rubrics.rubric import Criterion, Rubric
 from clinjudge.rubrics.tried import Tried
 from clinjudge.rubrics.writing import write_rubric
 from clinjudge.scoring import run_job
+from clinjudge.sources.cells import text_in
 from clinjudge.trying import DEFAULT_ENCOUNTERS, prepare_trial, read_trial
 
 Notes = Sequence[Mapping[str, str]]
@@ -71,16 +71,19 @@ class Judges:
         return {"judge": name} | ({"models": self.options.models} if name == EMBEDDED else flags)
 
 
+ONE_NOTE = ("txt", "md", "docx", "rtf", "pdf", "html", "htm")
+
+
 def is_one_note(file_name: str) -> bool:
-    return file_name.lower().endswith((".txt", ".md"))
+    return file_name.lower().endswith(tuple(f".{kind}" for kind in ONE_NOTE))
 
 
 def uploaded_notes(name: str, content: bytes) -> list[dict[str, str]]:
-    """One note as text, or the first few of a table."""
+    """One note, or the first few of a table."""
     with scratch_folder() as folder:
         path = put_upload(folder, name, content)
         if is_one_note(name):
-            return [{"id": path.stem, "note": read_text(path)}]
+            return [{"id": path.stem, "note": text_in("note", [(path, None)])}]
         notes = read_notes([path], {})
     kept = list(dict.fromkeys(note.id for note in notes))[:DEFAULT_ENCOUNTERS]
     texts = ("id", "system", "transcript", "reference", "context")

@@ -13,6 +13,7 @@ import typer
 
 from clinjudge.cli import agree, compare, demo, generate, models, probe, prompts, qa, report, rubric, score
 from clinjudge.cli import app as web_app
+from clinjudge.cli.options import with_encoding_flag
 from clinjudge.cli.outcome import Exit, say
 from clinjudge.errors import ClinjudgeError, ResumableError
 from clinjudge.messages import log
@@ -26,12 +27,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("demo")(demo.command)
-app.command("generate")(generate.command)
-app.command("score")(score.command)
+app.command("generate")(with_encoding_flag(generate.command))
+app.command("score")(with_encoding_flag(score.command))
 app.command("compare")(compare.command)
 app.command("report")(report.command)
-app.command("agree")(agree.command)
-app.command("probe")(probe.command)
+app.command("agree")(with_encoding_flag(agree.command))
+app.command("probe")(with_encoding_flag(probe.command))
 app.command("app")(web_app.command)
 app.command("prompts")(prompts.command)
 app.add_typer(rubric.app, name="rubric")

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -182,14 +183,21 @@ def _adding(
         own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
 
         @functools.wraps(command)
-        def extended(**arguments: object) -> None:
-            command(**arguments)
+        def extended(**arguments: Any) -> None:
+            with _reading_as(arguments.pop("encoding") if "encoding" in parts else None):
+                command(**arguments)
 
         extended.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
         extended.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
         return extended
 
     return extend
+
+
+def _reading_as(encoding: str | None) -> AbstractContextManager[None]:
+    from clinjudge.files.decoding import reading_as
+
+    return reading_as(encoding)
 
 
 def _flag(name: str, kind: Any, metavar: str, description: str) -> object:
@@ -206,6 +214,9 @@ _FOLDER_FLAGS: dict[str, tuple[object, object]] = {
     "show_prompts": (ShowPrompts, False),
     "as_json": (AsJson, False),
 }
+with_encoding_flag = _adding(
+    {"encoding": (str, "NAME", "The encoding of files that are not Unicode, such as cp850.  [default: detected]")}
+)
 with_judge_flags = _adding(_JUDGE_FLAGS | _MODEL_FLAGS)
 with_grader_flags = _adding(
     {"judge": (list[str], "J", f"An LLM that grades: {_LLM_NAMES}")}

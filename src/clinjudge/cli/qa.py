@@ -16,6 +16,7 @@ BatchSize = Annotated[int | None, Option(metavar="N", help="How many questions a
 
 
 @app.command()
+@options.with_encoding_flag
 @options.with_grader_flags
 @options.with_run_flags
 @options.with_benchmark_flags
@@ -37,6 +38,7 @@ def mcq(
 
 
 @app.command()
+@options.with_encoding_flag
 @options.with_model_flags
 @options.with_run_flags
 @options.with_benchmark_flags
@@ -46,6 +48,7 @@ def blank(data: Questions, batch_size: BatchSize = None, **flags: Any) -> None:
 
 
 @app.command()
+@options.with_encoding_flag
 @options.with_model_flags
 @options.with_run_flags
 @options.with_benchmark_flags
@@ -62,6 +65,7 @@ def vqa(
 
 
 @app.command("open")
+@options.with_encoding_flag
 @options.with_grader_flags
 @options.with_run_flags
 @options.with_answering_flags
@@ -84,6 +88,7 @@ def open_questions(
 
 
 @app.command()
+@options.with_encoding_flag
 @options.with_fuzz_flags
 def fuzz(data: Questions, **flags: Any) -> None:
     """Test whether irrelevant details about the patient turn a model's right answers wrong (MedFuzz)."""
@@ -105,6 +110,7 @@ def fuzz(data: Questions, **flags: Any) -> None:
 
 
 @app.command()
+@options.with_encoding_flag
 @options.with_audit_flags
 def audit(data: Questions, **flags: Any) -> None:
     """Check a benchmark for shifted or wrong keys, duplicates and leaks. Exits with 1 on a fault."""

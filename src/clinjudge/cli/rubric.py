@@ -38,6 +38,7 @@ def new(
 
 
 @app.command()
+@options.with_encoding_flag
 def check(
     rubric: Source,
     checklist: Annotated[bool, Option("--checklist", help="Read the file as a checklist.")] = False,
@@ -58,6 +59,7 @@ def check(
 
 
 @app.command()
+@options.with_encoding_flag
 def convert(
     rubric: Source,
     file: Annotated[Path, Argument(metavar="FILE", help="Ends in .xlsx, .csv, .yaml or .json.")],
@@ -80,6 +82,7 @@ def schema() -> None:
 
 
 @app.command("try")
+@options.with_encoding_flag
 @options.with_judge_flags
 def try_out(
     rubric: Source,
@@ -124,6 +127,7 @@ def try_out(
 
 
 @app.command()
+@options.with_encoding_flag
 @options.with_judge_flags
 def draft(
     data: Annotated[list[Path], Argument(metavar="DATA...", help="Transcripts or reference notes.")],

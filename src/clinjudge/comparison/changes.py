@@ -1,5 +1,7 @@
 """The checklist items and rubric questions that a system gains and loses against another."""
 
+from itertools import chain
+
 from clinjudge.comparison.pairing import Pairing
 from clinjudge.comparison.results import Change, Pair
 from clinjudge.notes.facts import fact_key
@@ -19,8 +21,9 @@ def with_changes(pair: Pair, pairing: Pairing) -> Pair:
     for first, second in pairing.notes:
         if not (measures := {measure for measure, ids in paired.items() if first.id in ids}):
             continue
-        earlier = {(v.measure, fact_key(v.item)): v for v in pairing.baseline.run.load(first.position).verdicts}
-        for now in pairing.candidate.run.load(second.position).verdicts:
+        old, new = pairing.baseline.run.load(first.position), pairing.candidate.run.load(second.position)
+        earlier = {(v.measure, fact_key(v.item)): v for v in chain(*old.by_measure().values())}
+        for now in chain(*new.by_measure().values()):
             if now.measure not in measures:
                 continue
             before = earlier.get((now.measure, fact_key(now.item)))

@@ -51,6 +51,10 @@ class Note:
     carried: Carried = field(default_factory=Carried)
     images: tuple[str, ...] = ()
     """The paths of a question's images."""
+    rated: tuple[tuple[str, str], ...] = ()
+    """The measure and the text of each item that a rater has answered."""
+    earlier_text: str | None = None
+    """The same note as it was read when it was rated. Its items keep the ids that they had then."""
 
 
 def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str | None = "note") -> list[Note]:

@@ -1,7 +1,7 @@
 """What a measure finds in one note, and its stored form."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,14 +55,16 @@ def empty_note_verdict(expected: str) -> Verdict:
 
 
 def verdict_records(note: Note, measure: str, items: Sequence[Item]) -> list[VerdictRecord]:
-    note_digest = digest(note.text)
+    ids = item_ids(note, measure, (item.text for item in items))
+    return [_record(note, measure, item, item_id) for item, item_id in zip(items, ids, strict=True)]
+
+
+def item_ids(note: Note, measure: str, texts: Iterable[str]) -> Iterator[str]:
+    note_digest = digest(note.earlier_text or note.text)
     seen: Counter[str] = Counter()
-    records = []
-    for item in items:
-        item_id = digest(note.id, note.system, measure, note_digest, item.text, seen[item.text])
-        seen[item.text] += 1
-        records.append(_record(note, measure, item, item_id))
-    return records
+    for text in texts:
+        yield digest(note.id, note.system, measure, note_digest, text, seen[text])
+        seen[text] += 1
 
 
 def _record(note: Note, measure: str, item: Item, item_id: str) -> VerdictRecord:

@@ -1,12 +1,14 @@
 """Judges every note of a plan, several at a time."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from clinjudge.judge.questions import Judge
 from clinjudge.notes.criteria import measure_rubric
 from clinjudge.notes.encounters import Note
 from clinjudge.notes.items import RECALL, VERACITY, Measured
 from clinjudge.notes.plan import Plan
+from clinjudge.notes.rated import judge_rated
 from clinjudge.notes.recall import measure_recall
 from clinjudge.notes.similarity import metric_items
 from clinjudge.notes.veracity import measure_veracity
@@ -42,13 +44,16 @@ async def judge_notes(plan: Plan, judge: Judge, on_judged: OnJudged, judge_one: 
 async def _judge_note(note: Note, plan: Plan, judge: Judge) -> dict[str, Measured]:
     parsed = parse_note("" if is_empty_note(note.text, f"{note.transcript} {note.reference}") else note.text)
 
-    async def measure(name: str) -> Measured:
+    async def measure(name: str, of: Note) -> Measured:
         if name == RECALL:
-            return await measure_recall(note, parsed.sentences, judge)
+            return await measure_recall(of, parsed.sentences, judge)
         if name == VERACITY:
-            return await measure_veracity(note, parsed.claims, judge, shared=note.transcript in plan.shared_transcripts)
-        return await measure_rubric(note, parsed.sentences, judge, plan.rubrics[name])
+            return await measure_veracity(of, parsed.claims, judge, shared=of.transcript in plan.shared_transcripts)
+        return await measure_rubric(of, parsed.sentences, judge, plan.rubrics[name])
+
+    async def with_rated(name: str) -> Measured:
+        return await judge_rated(note, name, await measure(name, note), partial(measure, name))
 
     measures = [name for name in note.measures or plan.measures if name not in plan.metrics.names]
-    judged = dict(zip(measures, await together(map(measure, measures)), strict=True))
+    judged = dict(zip(measures, await together(map(with_rated, measures)), strict=True))
     return judged | metric_items(await plan.metrics.measure(note.text, [note.reference], None))

@@ -6,14 +6,16 @@ from typing import Literal
 
 from clinjudge.judge.questions import Unjudged, Verdict
 from clinjudge.metrics.agreement import AgreementTally
-from clinjudge.notes.items import Measured, verdict_records
+from clinjudge.notes.items import VERACITY, Measured, verdict_records
 from clinjudge.notes.plan import Plan, some_notes
 from clinjudge.notes.scored import ScoredNote, scored_note
 from clinjudge.notes.scores import note_score
+from clinjudge.notes.wrong_transcripts import transcript_warnings
 from clinjudge.runs.index import JudgedNote
 from clinjudge.runs.records import NoteRecord, VerdictRecord
 from clinjudge.runs.summary import FORMAT, Agreement, Gap
 
+_LOW_VERACITY = 0.6
 _GapKey = tuple[str, Literal["failed", "skipped", "pending"], str]
 
 
@@ -23,6 +25,7 @@ class Results:
         self._scored: dict[int, ScoredNote] = {}
         self._agreement: dict[str, AgreementTally] = defaultdict(AgreementTally)
         self._faults_unnamed = 0
+        self._low: list[int] = []
         self._items_lacking: Counter[_GapKey] = Counter()
         self._notes_lacking: Counter[_GapKey] = Counter()
 
@@ -58,9 +61,13 @@ class Results:
             scores=scores,
             errors=errors,
             **({"images": note.images} if note.images else {}),
+            **({"earlier_note": note.earlier_text} if note.earlier_text else {}),
         )
         skipped = [m for m, found in by_measure.items() if isinstance(found, Unjudged) and found.kind == "skipped"]
         self._scored[position] = scored = scored_note(position, JudgedNote(record, verdicts), skipped)
+        veracity = scores[VERACITY].score if VERACITY in scores else None
+        if veracity is not None and veracity < _LOW_VERACITY and not scored.is_empty:
+            self._low.append(position)
         return JudgedNote(record.model_copy(update={"no_content": True}) if scored.is_empty else record, verdicts)
 
     def notes(self) -> list[ScoredNote]:
@@ -72,6 +79,7 @@ class Results:
     def warnings(self) -> Iterator[str]:
         if empty := [self._plan.notes[note.position] for note in self.notes() if note.is_empty]:
             yield f"{some_notes(empty)} empty, or without clinical content. That counts against every gate."
+        yield from transcript_warnings(self._plan.notes, sorted(self._low))
         if self._faults_unnamed:
             yield (
                 f"The judge named no fault for {self._faults_unnamed} of the facts that it refused. The scores count "

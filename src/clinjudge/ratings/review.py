@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.notes.items import OPEN, RULES, VERACITY
+from clinjudge.notes.passed_over import passed_over
 from clinjudge.ratings.store import Answer
 from clinjudge.ratings.study import DOUBTFUL, RANDOM, Study
 from clinjudge.rubrics.answers import number_text
@@ -27,6 +28,8 @@ class ReviewCase:
     """It is checked against the transcript. Any other item is asked of the note."""
     span: tuple[int, int] | None
     texts: dict[str, str]
+    passed_over: list[tuple[int, int]]
+    """What in the note is no claim."""
     choices: list[str]
     answer: str | None
     judge: Revealed | None
@@ -54,8 +57,9 @@ class Review:
         is_a_fact = record.measure == VERACITY
         # For any other item, the place in the note is where a fault was found.
         span = record.note_span if is_a_fact else None
+        no_claims = [(start, end) for start, end, _ in passed_over(judged)] if is_a_fact else []
         revealed = None if given is None else _revealed(record, given)
-        return ReviewCase(record.item, is_a_fact, span, texts, _choices(record), given, revealed)
+        return ReviewCase(record.item, is_a_fact, span, texts, no_claims, _choices(record), given, revealed)
 
     def answer(self, number: int, value: str) -> None:
         _, record = self._load(number)

@@ -9,7 +9,7 @@ from clinjudge.notes.items import KEY, METRIC
 from clinjudge.ratings.store import RatingStore
 from clinjudge.runs.files import RunFiles
 from clinjudge.runs.index import NoteIndex
-from clinjudge.runs.records import VerdictRecord
+from clinjudge.runs.records import RATED, VerdictRecord
 from clinjudge.runs.run import read_note_records, read_summary, read_verdicts
 from clinjudge.text.phrases import NOUNS
 
@@ -45,7 +45,13 @@ class Study:
         by_id: dict[str, list[Output]] = defaultdict(list)
         for position, note in enumerate(read_note_records(self._files)):
             scored = tuple(measure for measure, score in note.scores.items() if score.score is not None)
-            output = Output(position, note.id, note.system, digest(note.id, note.system, note.note, length=24), scored)
+            output = Output(
+                position,
+                note.id,
+                note.system,
+                digest(note.id, note.system, note.earlier_note or note.note, length=24),
+                scored,
+            )
             # A model that gave no answer has nothing to rate.
             if note.note or scored:
                 by_id[note.id].append(self.outputs.setdefault(output.key, output))
@@ -60,10 +66,11 @@ class Study:
         for record in filter(_can_be_reviewed, read_verdicts(self._files)):
             if (position := positions.get((record.id, record.system))) is not None:
                 self.items[record.item_id] = Item(position, record.item_id, record.measure)
-                doubts[record.item_id] = _doubt(record)
-        shuffled = sorted(self.items.values(), key=lambda item: item.item_id)  # which is a hash
+                if record.origin != RATED:  # its answers count, but nobody else is asked
+                    doubts[record.item_id] = _doubt(record)
+        shuffled = [self.items[item_id] for item_id in sorted(doubts)]  # an id is a hash
         doubtful = sorted((i for i in shuffled if doubts[i.item_id] >= _LEAST_DOUBT), key=lambda i: -doubts[i.item_id])
-        self.measures = list(dict.fromkeys(item.measure for item in self.items.values()))
+        self.measures = list(dict.fromkeys(self.items[item_id].measure for item_id in doubts))
         self.queues = {
             (queue, measure): [item for item in items if item.measure == measure]
             for queue, items in ((RANDOM, shuffled), (DOUBTFUL, doubtful))
@@ -72,7 +79,11 @@ class Study:
 
 
 def _can_be_reviewed(record: VerdictRecord) -> bool:
-    return record.passed is not None and not record.repeat and record.origin not in (KEY, METRIC)
+    return (
+        record.passed is not None
+        and (not record.repeat or record.origin == RATED)
+        and record.origin not in (KEY, METRIC)
+    )
 
 
 def _doubt(record: VerdictRecord) -> float:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from clinjudge.runs.files import NOTES_FILE, VERDICTS_FILE, RunFiles
-from clinjudge.runs.records import NoteRecord, VerdictRecord
+from clinjudge.runs.records import RATED, NoteRecord, VerdictRecord
 from clinjudge.runs.run import parsed
 
 _Record = TypeVar("_Record", bound=BaseModel)
@@ -20,7 +20,11 @@ class JudgedNote:
     verdicts: list[VerdictRecord]
 
     def by_measure(self) -> dict[str, list[VerdictRecord]]:
-        return {measure: [v for v in self.verdicts if v.measure == measure] for measure in self.note.scores}
+        """The note's own items."""
+        return {
+            measure: [v for v in self.verdicts if v.measure == measure and v.origin != RATED]
+            for measure in self.note.scores
+        }
 
 
 class _Owner(BaseModel):

@@ -2,6 +2,9 @@
 
 from clinjudge.runs.summary import Score, Stored
 
+RATED = "rated"
+"""The origin of an item that is judged only because a rater has answered it."""
+
 
 class Evidence(Stored):
     source: str
@@ -91,3 +94,5 @@ class NoteRecord(Stored):
     """Under veracity, it has no clinical content."""
     images: tuple[str, ...] = ()
     """Their paths. The run folder holds no copy."""
+    earlier_note: str | None = None
+    """The note as it was read when it was first rated, if it is now read differently."""

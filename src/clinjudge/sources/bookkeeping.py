@@ -7,14 +7,13 @@ note, and a claim beside a vaccine.
 import re
 from collections.abc import Mapping
 
-from clinjudge.text.titles import names_a_field
-
 WRAPPER = re.compile(
     r"(?:(?:soap|clinical|generated|structured|final) )?(?:note|documentation|document)|soap|sections?|statements|data|"
     r"result|response|output|payload|choices|candidates|message|content|parts|blocks"
 )
 _ANYWHERE = re.compile(
-    r"(?:\w+ )*(?:ids?|uuid|guid|ref|url|uri|hash|version|locale|fingerprint|tokens|confidence|offsets?|ms|millis|timestamp)|"
+    r"(?:\w+ )*(?:ids?|uuid|guid|ref|url|uri|hash|version|locale|fingerprint|tokens|confidence|offsets?|ms|"
+    r"millis|timestamp)|"
     r"(?:\w+ )?(?:created|updated|generated|modified|completed|processed|signed|finished|started)(?: at| time| by)|"
     r"(?:finish|stop) (?:reason|sequence)|(?:\w+ )?token count|index|(?:sort|display) order|sort|is \w+|seed|top [pk]|"
     r"verified|edited|logprobs|latency(?: \w+)?|turn|(?:audio|recording|processing) \w+(?: \w+)?|word count"
@@ -38,8 +37,8 @@ _OF_THE_PATIENT = re.compile(
     r"patient|^(?:age|sex|gender|dob)$|birth|(?:visit|encounter|service) date|date of|allerg|diagnos"
 )
 _PROGRAMS_WORDS = frozenset(
-    """ai assistant auto bullet complete completed done draft final finished generated list llm markdown message model ok
-    output_text paragraph section sentence statement succeeded success text transcript unsigned""".split()
+    """ai assistant auto bullet complete completed done draft final finished generated list llm markdown message
+    model ok output_text paragraph section sentence statement succeeded success text transcript unsigned""".split()
 )
 
 
@@ -51,22 +50,20 @@ def without_bookkeeping(value: object, *, beside_the_note: bool = True) -> objec
     if isinstance(value, list):
         kept = [own for own in value if not (isinstance(own, Mapping) and own.get("type") in ("thinking", "reasoning"))]
         return [without_bookkeeping(own, beside_the_note=beside_the_note) for own in kept]
-    if not isinstance(value, Mapping):
-        return value
+    return _fields(value, beside_the_note=beside_the_note) if isinstance(value, Mapping) else value
+
+
+def _fields(value: Mapping[object, object], *, beside_the_note: bool) -> dict[object, object]:
     fields: dict[object, object] = {}
     for name, part in value.items():
         key = key_words(name)
         if _ABOUT_THE_RECORD.fullmatch(key) and isinstance(part, Mapping):
-            kept = {n: own for n, own in part.items() if _OF_THE_PATIENT.search(key_words(n)) or _is_prose(own)}
-            fields |= without_bookkeeping(kept)  # type: ignore[arg-type]
+            claims = {n: own for n, own in part.items() if _OF_THE_PATIENT.search(key_words(n)) or _is_prose(own)}
+            fields |= _fields(claims, beside_the_note=True)
         elif not _is_bookkeeping(key, part, beside_the_note=beside_the_note) and not (
             key == "reasoning" and "role" in value
         ):
             fields[name] = without_bookkeeping(part, beside_the_note=beside_the_note and bool(WRAPPER.fullmatch(key)))
-    if beside_the_note and any(
-        WRAPPER.fullmatch(key_words(name)) and isinstance(own, list | Mapping) for name, own in fields.items()
-    ):
-        fields = {name: own for name, own in fields.items() if key_words(name) != "title" or not _is_a_title(own)}
     return fields
 
 
@@ -79,9 +76,11 @@ def _is_bookkeeping(key: str, value: object, *, beside_the_note: bool) -> bool:
         isinstance(own, str) and not re.search(r"^\S*\d\S*$", own) for own in values
     ):
         return key != "order" or not any(isinstance(own, Mapping | str) for own in values)
-    if key in ("origin", "source", "role", "kind", "type", "author") or (key == "status" and beside_the_note):
-        if str(value).lower() in _PROGRAMS_WORDS:
-            return True
+    may_be_either = key in ("origin", "source", "role", "kind", "type", "author") or (
+        key == "status" and beside_the_note
+    )
+    if may_be_either and str(value).lower() in _PROGRAMS_WORDS:
+        return True
     if _ANYWHERE.fullmatch(key) and not _CLINICAL_AFTER_ALL.search(key):
         return is_a_code or key.endswith((" at", "timestamp", " by"))
     is_a_setting = key == "temperature" and isinstance(value, int | float) and value <= 2
@@ -92,7 +91,3 @@ def _is_bookkeeping(key: str, value: object, *, beside_the_note: bool) -> bool:
 
 def _is_prose(value: object) -> bool:
     return isinstance(value, str) and len(value.split()) > 3
-
-
-def _is_a_title(value: object) -> bool:
-    return isinstance(value, str) and names_a_field(re.sub(r"\d+$", "", value))

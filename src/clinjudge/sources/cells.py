@@ -1,5 +1,6 @@
 """From a cell or a file in any of the formats to its text. The content decides the format."""
 
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -27,6 +28,12 @@ _FILE_NAME = re.compile(rf"[^\n\0]{{1,250}}(?<=\S)\.(?:{SUFFIXES})", re.I)
 _STRUCTURED = re.compile(r"""\s*+(?:(?:\[\s*+)?\{\s*+["'][^"'\n]{1,80}["']\s*+:|\[\s*+\[?\s*+["']|\[\]\s*+$)""")
 _OPENING_COMMENTS = re.compile(r"\A\s*+(?://[^\n]*+\s++)++")
 _LONGEST_PYTHON_VALUE = 2_000_000
+
+
+class Converted(str):
+    """A text that was made from JSON, HTML or RTF."""
+
+    given: str
 
 
 def text_of(column: str, value: object, place: str, folder: Path | None) -> str:
@@ -85,12 +92,20 @@ def _converted(column: str, value: object, place: str) -> str:
             value = _parsed(column, document_text(value, place), place)
         if column == "transcript" and (turns := _turns(value, place)) is not None:
             value = written(turns)
+        given = (
+            json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+            if isinstance(value, list | dict)
+            else cell_text(value)
+        )
         if isinstance(value, list | Mapping):
             value = _parsed(column, note_text(value, place), place)  # a chat model's reply may hold JSON in turn
         text = note_text(value, place) if isinstance(value, list | Mapping) else cell_text(value)
         text = without_formatting(text, place)
     except RecursionError:
         raise ClinjudgeError(f"{place}: '{column}' is nested too deeply. Flatten it.") from None
+    if column == "note" and text != given:
+        text = Converted(text)
+        text.given = given
     return check_cell(text, column, place)
 
 

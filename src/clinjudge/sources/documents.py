@@ -32,14 +32,14 @@ def file_text(raw: bytes, place: str) -> str:
     return unify_line_endings(text.lstrip("\ufeff").rstrip("\x1a"))
 
 
-def without_formatting(text: str, place: str, *, is_html: bool = False) -> str:
+def without_formatting(text: str, place: str) -> str:
     if re.match(r"[\s\ufeff]*+\{\\rtf", text):
         from clinjudge.sources.rich_text import rtf_text
 
         return rtf_text(text, place)
     # Markdown may hold a few tags, and keeps its own layout.
     has_tags = "<" in text and _HTML.search(text)
-    if is_html or (has_tags and (text.lstrip().startswith("<") or not _MARKDOWN_BLOCK.search(text))):
+    if has_tags and (text.lstrip().startswith("<") or not _MARKDOWN_BLOCK.search(text)):
         from clinjudge.sources.html_pages import page_text
 
         return page_text(text, place)

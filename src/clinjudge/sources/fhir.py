@@ -147,7 +147,8 @@ def _text(document: _Resource, binaries: Mapping[str, _Resource], place: str) ->
     kinds = [str(own.get("contentType") or "octet-stream").split(";")[0].lower() for own in held]
     for wanted in _BEST_FIRST:
         if alike := [own for own, kind in zip(held, kinds, strict=True) if wanted in kind]:
-            return "\n\n".join(dict.fromkeys(_decoded(own, place) for own in alike))
+            first, *others = dict.fromkeys(_decoded(own, place) for own in alike)
+            return "\n\n".join(without_formatting(page, place) for page in (first, *others)) if others else first
     raise ClinjudgeError(
         f"{place}: the {_DOCUMENT} holds no text, HTML, Word, RTF or PDF file. Export it as one of those."
     )
@@ -164,4 +165,4 @@ def _decoded(attachment: _Resource, place: str) -> str:
     except (ValueError, LookupError):
         raise ClinjudgeError(f"{place}: the attachment is not of its stated kind in base64. Export it again.") from None
     text = cell_text(unify_line_endings(text.lstrip("\ufeff")))
-    return without_formatting(text, place, is_html="html" in kind)
+    return f"<html>{text}" if "html" in kind and "<html" not in text.lower() else text

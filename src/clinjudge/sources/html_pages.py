@@ -106,7 +106,7 @@ class _Converter(MarkdownConverter):
     def process_tag(self, node: Tag, parent_tags: set[str] | None = None) -> str:
         """The library puts a cell on one line, which would run its paragraphs together, and knows no merged rows."""
         if node.name != "table":
-            return str(super().process_tag(node, parent_tags))
+            return str(super().process_tag(node, parent_tags))  # type: ignore[misc]  # its stubs lack the method
         cells: dict[tuple[int, int], str] = {}
         rows = [row for row in node.find_all("tr") if row.find_parent("table") is node]
         for top, row in enumerate(rows):

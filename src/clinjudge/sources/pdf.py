@@ -5,15 +5,16 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import pdfplumber
 import pypdf
 from pdfplumber.page import Page
-from pdfplumber.utils import cluster_objects
+from pdfplumber.utils.clustering import cluster_objects
 
 from clinjudge.errors import ClinjudgeError
-from clinjudge.files.limits import DOCUMENT_BYTES, PDF_PAGE_CHARACTERS, PDF_PAGES
+from clinjudge.files.limits import DOCUMENT_BYTES, PDF_PAGE_BYTES, PDF_PAGE_CHARACTERS, PDF_PAGES
 from clinjudge.sources.grid_text import table_text
 
 _SHOWN_TEXT = re.compile(rb"\((?:[^()\\]|\\.)*+\)|<[0-9A-Fa-f\s]*+>", re.S)
@@ -40,7 +41,8 @@ class _Line:
 
 def pdf_text(raw: bytes, place: str) -> str:
     try:
-        fields = _checked_fields(pypdf.PdfReader(io.BytesIO(raw)), place)
+        _check_size(reader := pypdf.PdfReader(io.BytesIO(raw)), place)
+        fields = _filled_in(reader)
         with pdfplumber.open(io.BytesIO(raw)) as pdf:
             in_margins: set[str] = set()
             lines = [line for page in pdf.pages for line in _page_lines(page, in_margins, place)]
@@ -60,28 +62,33 @@ def pdf_text(raw: bytes, place: str) -> str:
 
 def _too_large(place: str) -> ClinjudgeError:
     return ClinjudgeError(
-        f"{place}: the PDF has over {PDF_PAGES} pages or {PDF_PAGE_CHARACTERS:,} characters on one, or unpacks to over "
-        f"{DOCUMENT_BYTES >> 20} MiB. Split it by visit."
+        f"{place}: the PDF has over {PDF_PAGES} pages, over {PDF_PAGE_CHARACTERS:,} characters on one or "
+        f"{PDF_PAGE_BYTES >> 20} MiB drawn on one, or unpacks to over {DOCUMENT_BYTES >> 20} MiB. Split it by visit."
     )
 
 
-def _checked_fields(reader: pypdf.PdfReader, place: str) -> list[str]:
-    """Measures the file before pdfplumber, which has no limits, unpacks it. A form's answers are in no page's text."""
+def _check_size(reader: pypdf.PdfReader, place: str) -> None:
+    """Measures the file before pdfplumber, which has no limits, unpacks it."""
     if len(reader.pages) > PDF_PAGES:
         raise _too_large(place)
-    size = 0
+    size, forms = 0, []
     for generation, numbers in reader.xref.items():
         for number in list(numbers):
             stream = pypdf.generic.IndirectObject(number, generation, reader).get_object()
             if isinstance(stream, pypdf.generic.StreamObject) and stream.get("/Subtype") != "/Image":
-                size += len(data := stream.get_data())
-                is_drawn = not {"/Length1", "/N", "/Type"} & stream.keys() and "/Subtype" not in stream
-                shown = _SHOWN_TEXT.findall(data) if size <= DOCUMENT_BYTES and (is_drawn or "/BBox" in stream) else ()
-                if (
-                    size > DOCUMENT_BYTES
-                    or sum((len(own) - 2) // (4 if own[0] == 60 else 1) for own in shown) > PDF_PAGE_CHARACTERS
-                ):
+                if (size := size + len(stream.get_data())) > DOCUMENT_BYTES:
                     raise _too_large(place)
+                forms += [stream] if stream.get("/Subtype") == "/Form" else []
+    for content in chain(forms, (page.get_contents() for page in reader.pages)):
+        drawn = b"" if content is None else content.get_data()
+        # In hexadecimal, a character takes up to four digits.
+        shown = ((len(own) - 2) // (4 if own[:1] == b"<" else 1) for own in _SHOWN_TEXT.findall(drawn[:PDF_PAGE_BYTES]))
+        if len(drawn) > PDF_PAGE_BYTES or sum(shown) > PDF_PAGE_CHARACTERS:
+            raise _too_large(place)
+
+
+def _filled_in(reader: pypdf.PdfReader) -> list[str]:
+    """A form's answers, and what was typed over a page, are in no page's text."""
     fields = [(own.get("/TU") or name, own.get("/V")) for name, own in (reader.get_fields() or {}).items()]
     typed = [own.get_object() for page in reader.pages for own in page.annotations or ()]
     return [
@@ -96,17 +103,18 @@ def _checked_fields(reader: pypdf.PdfReader, place: str) -> list[str]:
 
 def _page_lines(page: Page, in_margins: set[str], place: str) -> Iterator[_Line]:
     """`in_margins` has the running headers and footers of earlier pages, which are read once."""
-    rest, tables = page, []
+    tables, cells = [], []
     for table in page.find_tables():
         rows = [[_in_cell(cell or "") for cell in row] for row in table.extract()]
         if max(map(len, rows)) > 1 and len(rows) > 1:
             tables.append(_Line(f"\n{table_text(rows)}\n", table.bbox[1], table.bbox[3]))
-            rest = rest.filter(lambda own, cells=table.cells: not any(_is_within(own, cell) for cell in cells))
+            cells += table.cells
+    rest = page.filter(lambda own: own["object_type"] == "char" and not any(_is_within(own, cell) for cell in cells))
     words = rest.extract_words(x_tolerance_ratio=0.15, return_chars=True)
     pictured = sum(image["width"] * image["height"] for image in page.images) / (page.width * page.height)
     if not tables and pictured > (_SCAN_SHARE if words else _SCAN_SHARE / 5) and len(words) < _WORDS_ON_A_SCAN:
         raise ClinjudgeError(
-            f"{place}, page {page.page_number}: the page is a scan, with no text layer. Run OCR on it, or export the text."
+            f"{place}, page {page.page_number}: this is a scan, with no text. Run OCR on it, or export the text."
         )
     left = min((word["x0"] for word in words), default=0)
     right = max([page.width - left, *(word["x1"] for word in words)])

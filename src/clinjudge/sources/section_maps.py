@@ -7,7 +7,7 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text, header_key
 from clinjudge.sources.bookkeeping import WRAPPER, key_words, without_bookkeeping
 from clinjudge.text.headings import SOAP_LETTERS, known_section
-from clinjudge.text.titles import is_generic_heading, names_a_part
+from clinjudge.text.titles import is_generic_heading, names_a_field, names_a_part
 
 _TITLES = ("title", "heading", "name", "section", "sectionname", "key", "label")
 _BODIES = (
@@ -15,6 +15,7 @@ _BODIES = (
     *("lines", "bullets", "points", "statements", "sentences", "statement", "markdown"),
 )
 _BULLET = re.compile(r"[-*•] |\d{1,2}[.)] ")
+_BODY_ORDER = ("text", "content", "sections")
 _DEEPEST = 12
 
 
@@ -39,11 +40,14 @@ def _lines(value: object, depth: int, place: str) -> Iterator[str]:
             elif said := _inline(item, depth, place):
                 yield said if _BULLET.match(said) else f"- {said}"
     elif isinstance(value, Mapping):
+        has_sections = not depth and any(
+            _wraps(name, body) and not isinstance(body, str) for name, body in value.items()
+        )
         # What follows a heading belongs to it, so the lines without one come first.
-        for name, body in sorted(value.items(), key=lambda pair: _wraps(*pair) or _is_heading(*pair, depth)):
+        for name, body in sorted(value.items(), key=lambda pair: _wraps(*pair) or _is_heading(pair[0], pair[1], depth)):
             if _wraps(name, body) or (header_key(str(name)) in _BODIES and isinstance(body, str)):
                 yield from _lines(body, depth, place)
-            elif body is not None:
+            elif body is not None and not (has_sections and _is_its_title(name, body)):
                 yield from _section(str(name), body, depth, place, is_a_key=True)
     else:
         yield _scalar(value)
@@ -68,6 +72,10 @@ def _is_heading(name: object, body: object, depth: int) -> bool:
     return title in SOAP_LETTERS or names_a_part(title) or isinstance(_bare(body), list | Mapping)
 
 
+def _is_its_title(name: object, body: object) -> bool:
+    return key_words(name) == "title" and isinstance(body, str) and names_a_field(re.sub(r"\d+$", "", body))
+
+
 def _wraps(name: object, body: object) -> bool:
     is_whole = isinstance(body, list | Mapping) or key_words(name) not in ("response", "result", "data", "section")
     return WRAPPER.fullmatch(key_words(name)) is not None and is_whole
@@ -82,11 +90,9 @@ def _titled(item: object) -> tuple[str, object] | None:
     if not titles or not bodies:
         return None
     others = fields.keys() - {*_TITLES, *names} - ({"code"} if is_generic_heading(titles[0]) else set())
-    if others or len(bodies) > 3 or any(" " in own and not names_a_part(own) for own in titles[1:]):
+    if others or len(bodies) > len(_BODY_ORDER) or any(" " in own and not names_a_part(own) for own in titles[1:]):
         return None
-    return titles[0], bodies[0] if len(bodies) == 1 else dict(
-        zip(("text", "content", "sections"), bodies, strict=False)
-    )
+    return titles[0], bodies[0] if len(bodies) == 1 else dict(zip(_BODY_ORDER, bodies, strict=False))
 
 
 def _section(name: str, body: object, depth: int, place: str, *, is_a_key: bool = False) -> Iterator[str]:

@@ -52,7 +52,8 @@ def _check(archive: zipfile.ZipFile, place: str) -> None:
     parts = [] if is_too_large else list(map(archive.read, members))
     if is_too_large or sum(part.count(b"<") for part in parts) > DOCUMENT_TAGS:
         raise ClinjudgeError(
-            f"{place}: the document unpacks to over {DOCUMENT_BYTES >> 20} MiB or {DOCUMENT_TAGS:,} tags. Split it by visit."
+            f"{place}: the document unpacks to over {DOCUMENT_BYTES >> 20} MiB or {DOCUMENT_TAGS:,} tags. "
+            "Split it by visit."
         )
     if any(b"<w:altChunk" in part for part in parts):
         raise ClinjudgeError(f"{place}: a part of its text is in an embedded file. Open it in Word and save it again.")

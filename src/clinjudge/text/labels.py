@@ -27,12 +27,10 @@ def says_nothing(sentence: str) -> bool:
     if bracketed := _BRACKETED.fullmatch(value):
         value = bracketed[1]
         if names_a_field(re.sub(r"(?i)\b(?:x{2,4}|dd|mm|y{2,4}|if any|if applicable)\b", "", value)):
-            return True
+            return not label or names_a_field(label[1])
     if (found := _NO_VALUE.fullmatch(value)) is None:
         return False
     about = found["subject"] or found["lacking"] or ""
     # "Warfarin: dose not specified" still says that the patient takes it.
     named = f"{label[1] if label else ''} {about}" if _OF_ONE_THING.search(about) else about
-    return names_a_field(named) or (
-        len(about.split()) <= 2 and not _OF_ONE_THING.search(about) and not found["lacking"]
-    )
+    return names_a_field(named)

@@ -12,7 +12,8 @@ _SYSTEM = re.compile(rf"\b(?:{BODY_SYSTEMS.pattern})\b(?= (?:exam|system|history
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = re.compile(
     r"(?:\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|\d{1,2}/\d{1,2}|(?:day|week|visit) \d{1,2}|\d\d?:\d\d|"
-    rf"\d{{1,2}}(?:st|nd|rd|th)?[ -]{_MONTH}(?:[ -]\d{{2,4}})?|{_MONTH} \d{{1,4}}(?:, \d{{4}})?)(?:[, T]++\d\d?:?\d\d)?",
+    rf"\d{{1,2}}(?:st|nd|rd|th)?[ -]{_MONTH}(?:[ -]\d{{2,4}})?|{_MONTH} \d{{1,4}}(?:, \d{{4}})?)"
+    r"(?:[, T]++\d\d?:?\d\d)?",
     re.I,
 )
 # "Hospital course" names a part of a note, but "Hospital admission" is something that is done.
@@ -72,7 +73,8 @@ def _is_known(title: str) -> bool:
 
 
 def _is_made_of(title: str, *lists: str) -> bool:
-    return vocabulary(*lists).issuperset(title_words(title))
+    words = title_words(title)
+    return vocabulary(*lists).issuperset(words) and words[:2] != ["here", "is"]  # which opens a chat model's remark
 
 
 def _is_an_order(title: str) -> bool:

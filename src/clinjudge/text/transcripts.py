@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from clinjudge.text.headings import BODY_SYSTEMS, known_section
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import Span, bounded_spans, line_spans, sentence_spans
+from clinjudge.text.turn_heads import STAMP, Head, turn_head
 
+_HOUR = 3600
 _MAX_WORDS = 45
 _MIN_WORDS = 5
 
@@ -15,12 +17,12 @@ _ROLE = (
     r"(?:doctor|dr|physician|clinician|provider|gp|nurse|therapist|counsell?or|patient|pt|client|guest|"
     r"interpreter|caregiver|speaker)(?:[_ ]?(?:guest|family|clinician|\d{1,2})){0,2}"
 )
-_TIME = re.compile(r"\s*+[\[(]?(?:(\d{1,2}):)?(\d{1,3}):(\d\d(?:[.,]\d{1,3})?)(?:[\])]|(?=\s*+\S{1,20}:))\s*+")
 _ROLE_TAG = re.compile(rf"\[({_ROLE})\]:?|(?:^|(?<=[.?!] ))\s{{0,4}}\*{{0,2}}({_ROLE})\*{{0,2}}[:：]\*{{0,2}}", re.I)
 _SURE_TAG = re.compile(r"\s*+\[([^\[\]]{1,60})\]:(?= |$)")
 _LABEL = re.compile(
     r"(?i)(?:left|right|both)(?: \w+)?|bp|blood pressure|pulse|heart rate|temp(?:erature)?|weight|height|dose|note"
 )
+_TABLE_RULE = re.compile(r"\|(?: ?:?-++:? ?\|)++")
 _TAG_MARK = re.compile(r"[\[:：]")
 _NAME_TAG = re.compile(r"\s*+(?:\[([^\W\d][\w .'-]{0,24})\]:?|([^\W\d][\w.'-]{0,19}(?: [\w.'-]{1,20}){0,2})[:：])")
 
@@ -49,28 +51,63 @@ def context_segments(text: str) -> list[Segment]:
 
 
 def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
-    lines = [(_TIME.match(text, start, end), start, end) for start, end in line_spans(text)]
-    tags = [_NAME_TAG.match(text, stamp.end() if stamp else start, end) for stamp, start, end in lines]
-    # "Maria:" is a speaker if it recurs.
+    lines = [line for line in line_spans(text) if not _TABLE_RULE.fullmatch(text, *line)]
+    heads = _heads(text, lines)
+    starts = [head.end if head else start for head, (start, _) in zip(heads, lines, strict=True)]
+    tags = [_NAME_TAG.match(text, start, end) for start, (_, end) in zip(starts, lines, strict=True)]
+    # "Maria:" is a speaker if it recurs, or follows a time stamp.
     recurring = Counter(tag[1] or tag[2] for tag in tags if tag and not is_label(tag[1] or tag[2]))
+    # A list of drugs has a new name on every line.
+    is_a_dialogue = recurring.total() == sum(map(bool, heads)) and (len(recurring) < 3 or max(recurring.values()) > 1)
     speaker: str | None = None
-    for (stamp, start, end), tag in zip(lines, tags, strict=True):
-        time = None
-        if stamp:
-            time = round(int(stamp[1] or 0) * 3600 + int(stamp[2]) * 60 + float(stamp[3].replace(",", ".")), 3)
-            start = stamp.end()
-        if sure := _SURE_TAG.match(text, start, end):
+    held: float | None = None
+    for head, tag, start, (_, end) in zip(heads, tags, starts, lines, strict=True):
+        time, sure = head.seconds if head else held, None
+        if head and head.speaker:
+            speaker = head.speaker
+        elif sure := _SURE_TAG.match(text, start, end):
             speaker, start = sure[1], sure.end()
-        elif tag and recurring[tag[1] or tag[2]] > 1:
+        elif tag and recurring[tag[1] or tag[2]] > (time is None or not is_a_dialogue):
             speaker, start = tag[1] or tag[2], tag.end()
-        position = start
+        elif is_role(name := text[start:end].strip("*# ")) and name[-1].isdigit():
+            speaker, start = name, end
         line = text[start:end]
-        for role in _ROLE_TAG.finditer(line) if _TAG_MARK.search(line) else ():
-            if sure and role[2]:
+        marks = [*_ROLE_TAG.finditer(line), *STAMP.finditer(line)] if _TAG_MARK.search(line) else []
+        position = start
+        for mark in sorted(marks, key=re.Match.start):
+            if mark.re is not STAMP and mark[2] and (sure or (head and head.speaker)):
                 continue  # the line has named its speaker, who can dictate "Patient: 54, male."
-            yield (position, start + role.start()), speaker, time
-            speaker, position = role[1] or role[2], start + role.end()
-        yield (position, end), speaker, time
+            yield (position, max(position, start + mark.start())), speaker, time
+            position = start + mark.end()
+            if mark.re is not STAMP:
+                speaker = mark[1] or mark[2]
+            elif not sure and (stamp := turn_head(mark[0], 0, len(mark[0]))):
+                time = stamp.seconds
+        yield (position, end - line.endswith(" |") * bool(head and position < end)), speaker, time
+        held = None if text[position:end].strip() else time  # a head on a line of its own is the next line's
+
+
+def _heads(text: str, lines: Sequence[Span]) -> list[Head | None]:
+    heads = [turn_head(text, *line) for line in lines]
+    heads = [None if head and head.speaker and is_label(head.speaker) else head for head in heads]
+    found = [head for head in heads if head]
+    speakers = Counter(head.speaker for head in found)
+    are_the_rule = (
+        len(found) > 1 and 5 * len(found) > len(lines) and not any(map(_ROLE_TAG.match, (text[a:b] for a, b in lines)))
+    )
+    heads = [
+        head
+        if head and (head.is_sure or are_the_rule or speakers[head.speaker] > 2 or is_role(head.speaker or ""))
+        else None
+        for head in heads
+    ]
+    # A meeting's saved captions give the time of day.
+    first = next(filter(None, heads), None)
+    origin = first.seconds if first and first.speaker and first.seconds >= _HOUR else 0
+    return [
+        head and head._replace(seconds=round((head.seconds - origin) % (24 * _HOUR), 3)) if origin else head
+        for head in heads
+    ]
 
 
 def _pieces(text: str, turn: Span) -> list[Span]:

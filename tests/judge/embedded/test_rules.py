@@ -60,8 +60,11 @@ def facts(note):
         ("PMH: 1.  Gout. 2.  Asthma.", ["has a history of gout", "has a history of asthma"]),
         ("ROS: Psychiatric: Negative for stress.", ["has no stress"]),
         ("DDx: pneumonia", ["The doctor considers pneumonia possible"]),
-        ("## Vitals\n| BP | HR |\n|---|---|\n| 150/90 | 72 |", ["On examination, BP 150/90", "On examination, HR 72"]),
-        ("## Medications\n| Drug | Dose |\n|---|---|\n| Aspirin | 75 mg |", ["takes aspirin 75 mg"]),
+        (
+            "## Vitals\n| BP | HR |\n|---|---|\n| 150/90 | 72 |",
+            ["On examination, BP: 150/90", "On examination, HR: 72"],
+        ),
+        ("## Medications\n| Drug | Dose |\n|---|---|\n| Aspirin | 75 mg |", ["The patient's aspirin (Dose): 75 mg"]),
         ("ALLERGIES: Penicillin, latex.", ["is allergic to penicillin", "is allergic to latex"]),
         ("Allergies: None.", ["has no known allergies"]),
         ("MEDICATIONS:\n- Metformin 500 mg, twice daily", ["takes metformin 500 mg, twice daily"]),
@@ -246,6 +249,8 @@ def test_a_kind_of_content_is_found_by_heading_or_wording(kind, shown, not_shown
 def test_language():
     assert seems_english("3/7 hx diarrhoea, nil PR bleed, LA given")
     assert not seems_english("La paciente tiene tos y fiebre desde el lunes.")
+    assert seems_english("Dx: Pityriasis rosea; tinea versicolor; molluscum contagiosum; erythema multiforme")
+    assert not seems_english("Pasien batuk sejak tiga hari yang lalu, tidak demam.")
     assert not seems_english("患者咳嗽三天，无发热。")
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from clinjudge.judge.embedded.clauses import IMPERATIVE, STARTS_WITH_VERB, VERB, has_subject, split_clauses
 from clinjudge.judge.questions import Fact
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, HEADING_WORDS, PLAN_SECTIONS, known_section
 from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.segment import Segment
+from clinjudge.text.titles import names_a_field
 
 RELATIVES = (
     r"mother|father|sister|brother|parents?|siblings?|son|daughter|aunt|uncle|cousin|grand(?:mother|father|parents?)|"
@@ -61,7 +63,7 @@ def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
     facts = []
     about_relative = False
     name = patient_name(sentences)
-    for sentence in sentences:
+    for sentence, following in zip_longest(sentences, sentences[1:]):
         # After "Her mother has diabetes", "she" may not be the patient.
         keep_pronoun = about_relative or sentence.section == "Family history"
         text = name.sub("The patient", sentence.words) if name else sentence.words
@@ -76,6 +78,9 @@ def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
             if says_nothing(sentence.statement)
             else sentence_facts(text, sentence.section or "", topic, keep_pronoun=keep_pronoun)
         )
+        is_passed_on = following is not None and following.topic == text.strip("*_: ")
+        if not (texts or is_passed_on or says_nothing(sentence.statement)):
+            texts = [" ".join(sentence.statement.split())]  # no rule could word it, and it is still a claim
         facts += [Fact(text, sentence) for text in dict.fromkeys(texts)]
         about_relative = re.match(rf"(?:his|her|the patient's) (?:{RELATIVES})\b", sentence.text, re.I) is not None
     return facts
@@ -118,7 +123,8 @@ def sentence_facts(text: str, section: str = "", topic: str | None = None, *, ke
 
 
 def is_structural_label(label: str) -> bool:
-    return bool(_STRUCTURAL_LABEL.fullmatch(label) or HEADING_WORDS.fullmatch(label.split()[-1]))
+    is_a_heading = HEADING_WORDS.fullmatch(label.split()[-1]) and names_a_field(label)
+    return bool(_STRUCTURAL_LABEL.fullmatch(label) or is_a_heading)
 
 
 def _framed(clause: str, section: str, topic: str | None, keep_pronoun: bool) -> str:

@@ -1,24 +1,25 @@
 """Tells English, which the embedded judge's models and rules are made for, from other text."""
 
 import re
+from functools import lru_cache
 
-_ENGLISH = frozenset("the and is of to you with has for was have it that not i she he on are your".split())
-_OTHER = frozenset(
-    "el la los las que y una por con del tiene le les des et est une pas vous je du der das und ist nicht ich sie "
-    "eine keine il di che non sono uma não com het een niet och att inte nie się jest ve bir".split()
-)
+import py3langid
+
+_FRAME = re.compile(r"(?i)\b(?:the|patient|has|is|of|to)\b")
+_SAMPLE_CHARACTERS = 2000
+# Shorthand and drug names look a little like many languages, so another one must lead by this much in log odds.
+_LEAST_LEAD, _LEAST_LEAD_FOR_A_CHARACTER = 25, 0.7
 
 
 def is_latin_script(text: str) -> bool:
     """Without the words that the rules put around a fragment, as in "The patient has ..."."""
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    letters = "".join(word for word in words if word not in _ENGLISH and word != "patient")
+    letters = re.findall(r"[^\W\d_]", _FRAME.sub("", text))
     return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
 
 
+@lru_cache(maxsize=256)
 def seems_english(text: str) -> bool:
-    """Shorthand has few function words of any language, so it passes."""
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    foreign = [word for word in words if word in _OTHER]
-    outnumbered = len(set(foreign)) >= 3 and len(foreign) > sum(word in _ENGLISH for word in words)
-    return is_latin_script(text) and not outnumbered
+    sample = text[:_SAMPLE_CHARACTERS]
+    odds = dict(py3langid.rank(sample.lower()))
+    lead = max(own for language, own in odds.items() if language != "la") - odds["en"]  # many diagnoses are Latin
+    return is_latin_script(sample) and lead < max(_LEAST_LEAD, _LEAST_LEAD_FOR_A_CHARACTER * len(sample))

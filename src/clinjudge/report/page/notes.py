@@ -14,6 +14,7 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.models.pictures import read_picture
 from clinjudge.notes.findings import EMPTY_GROUP, GROUPS, finding_group, finding_label, finding_tone, severity
 from clinjudge.notes.items import METRIC, OPEN
+from clinjudge.notes.passed_over import passed_over
 from clinjudge.notes.scored import ScoredNote
 from clinjudge.report.contents import Contents
 from clinjudge.report.differences import by_item
@@ -135,6 +136,7 @@ def _add_encounter(
                 "sources": {name: texts.setdefault(text, len(texts)) for name, text in sources.items()},
                 "figures": [counted(scored.words, "word"), *_figures(judged)],
                 "errors": judged.note.errors,
+                "passedOver": passed_over(judged) if contents.with_text else [],
                 "images": [
                     texts.setdefault(url, len(texts)) for url in filter(None, map(_thumbnail, judged.note.images))
                 ],

@@ -37,12 +37,15 @@ function markElement(mark, choose) {
 }
 
 // Returns the element, and a function that highlights ranges of it and gives the first highlight.
-function textBlock(text, marks, choose) {
+function textBlock(text, marks, choose, passedOver = []) {
   const pieces = [];
   let position = 0;
-  for (const mark of marks) {
+  // A fault of style can mark what no fact was made of, such as a chat model's remark.
+  const unmarked = passedOver.filter((part) => !marks.some((mark) => mark.start < part.end && mark.end > part.start));
+  for (const mark of [...marks, ...unmarked].sort((a, b) => a.start - b.start)) {
+    const own = mark.kind ? make("span", { class: "passed-over", title: `Not checked: ${mark.kind}` }) : markElement(mark, choose);
     pieces.push({ start: position, end: mark.start, element: make("span", {}) });
-    pieces.push({ start: mark.start, end: mark.end, element: markElement(mark, choose) });
+    pieces.push({ start: mark.start, end: mark.end, element: own });
     position = mark.end;
   }
   pieces.push({ start: position, end: text.length, element: make("span", {}) });

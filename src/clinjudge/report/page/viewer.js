@@ -14,6 +14,7 @@ function readNote(entry) {
     offsets[source] = offsetsOf(texts[source]);
   }
   const note = { entry, texts, figures: stored.figures, errors: stored.errors, images: stored.images.map((number) => encounter.texts[number]) };
+  note.passedOver = stored.passedOver.map(([start, end, kind]) => ({ start: offsets.note(start), end: offsets.note(end), kind }));
   note.items = stored.items.map(([measure, label, tone, severity, text, span, reason, evidence]) => ({
     ...{ note, measure, label, tone, severity, text, reason },
     span: span && span.map(offsets.note),
@@ -80,7 +81,7 @@ function paneOf(title, remark, blocks) {
 }
 
 function notePane(note, choose) {
-  const block = textBlock(note.texts.note, marksOf(note.items), choose);
+  const block = textBlock(note.texts.note, marksOf(note.items), choose, note.passedOver);
   const pane = paneOf(`${capitalised(NOTE)} by ${note.entry.system}`, note.figures.join(" · "), [note.texts.note ? block.element : `The ${NOTE} is empty.`]);
   withArrowKeys(pane.box, ".fact");
   pane.box.querySelector(".fact")?.setAttribute("tabindex", 0);
@@ -99,7 +100,7 @@ function sourcePane(note) {
 function legend() {
   const kinds = { good: "supported", doubt: "unclear", bad: "wrong, unsupported or a fault", open: "not judged" };
   const samples = Object.entries(kinds).map(([tone, meaning]) => make("span", { class: `sample ${tone}` }, meaning));
-  return make("p", { class: "legend" }, samples);
+  return make("p", { class: "legend" }, samples, make("span", { class: "passed-over" }, "no claim, so not checked"));
 }
 
 // Returns the element, the findings in reading order, and ways to show an item or a search's matches.

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from clinjudge.text.headings import BODY_SYSTEMS
 from clinjudge.text.labels import LABEL
 from clinjudge.text.note.boxes import BOX
-from clinjudge.text.note.signs import has_signs
+from clinjudge.text.note.signs import has_bare_signs
 from clinjudge.text.note.structure import Block
 from clinjudge.text.sentences import trim
 
@@ -18,7 +18,7 @@ _SIGNS = ("+", "-", "–", "−")
 _DANGLES = re.compile(r"(?:,|\b(?:and|or|of|the|to|with|for|an?|no|not|denies|any|without))$")
 # Generators that lose their line breaks leave "... daily. - Asthma: ..." and "... clear Heart: ...".
 _INLINE_MARK = re.compile(
-    r"(?:(?<=[.:;] )|(?<=  )|^)(?:[-*] |\d{1,2}[.)] {1,3}(?=[A-Z][A-Za-z]))|(?<= )[•●] ?(?!.*○)"
+    r"(?:(?<=[.:;] )|(?<=  )|^)(?:[-*] |\d{1,2}[.)] {1,3}(?=[A-Z][A-Za-z]))|^1[.)] |(?<= )[•●] ?(?!.*○)"
     rf"|(?<=[\w%)] )(?=\**[A-Z])(?=\**(?i:{BODY_SYSTEMS.pattern}):)"
 )
 _DASH = re.compile(r"(?<= )- (?=[A-Z])")
@@ -44,7 +44,7 @@ def _with_their_signs(text: str, lines: Sequence[Block]) -> list[Block]:
             for line in findings
             if are_mixed
             or line.mark == "−"
-            or re.search(r"(?:, |\s(?=\S[a-zA-Z]))[-+] ?[a-zA-Z]", text[line.start : line.end])
+            or re.search(r"(?:, [-+] ?| \+(?!ve))[a-zA-Z]", text[line.start : line.end])
         )
     return [replace(line, start=line.mark_start) if line in signed else line for line in lines]
 
@@ -79,7 +79,7 @@ def _items(text: str, block: Block) -> Iterator[Block]:
     lead = _LEADING_MARKUP.match(text, block.start, block.end)
     start = lead.end() if lead else block.start
     words = text[start : block.end]
-    is_signed = has_signs(words) or (bool(block.mark) and block.start == block.mark_start)
+    is_signed = has_bare_signs(words) or (bool(block.mark) and block.start == block.mark_start)
     marks = [*_INLINE_MARK.finditer(words), *(_DASH.finditer(words) if block.mark == "-" else ())]
     cuts = {
         mark.start(): mark[0] for mark in marks if not _is_value(words, mark) and not (is_signed and mark[0] == "- ")
@@ -96,6 +96,8 @@ def _items(text: str, block: Block) -> Iterator[Block]:
 def _is_value(words: str, mark: re.Match[str]) -> bool:
     """In "Pain score: 7. Sleeps well" the number is a finding, and in "Left Ear:" the side belongs to the label."""
     if number := re.match(r"\d+", mark[0]):
+        if number[0] == "1" and not mark.start():
+            return False
         near = words[max(0, mark.start() - 600) : mark.end() + 600]
         return not any(re.search(rf"(?<![\d/.]){int(number[0]) + step}[.)] ", near) for step in (-1, 1))
     before = words[max(0, mark.start() - 12) : mark.start()]

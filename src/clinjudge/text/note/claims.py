@@ -9,7 +9,7 @@ from clinjudge.text.labels import LABEL
 from clinjudge.text.note.boxes import BOX, box_groups
 from clinjudge.text.note.markup import has_words, plain_words
 from clinjudge.text.note.remarks import opening_remark
-from clinjudge.text.note.signs import has_signs, signs_in_words
+from clinjudge.text.note.signs import has_bare_signs, signs_in_words
 from clinjudge.text.note.structure import Block, Part, Section
 from clinjudge.text.note.tables import Cell, read_table
 from clinjudge.text.segment import Segment
@@ -132,7 +132,7 @@ class SectionReader:
 
     def _sentences(self, span: Span, *, is_item: bool) -> Found:
         text, label = self._text, None
-        is_signed = has_signs(text[slice(*span)]) or (
+        is_signed = has_bare_signs(text[slice(*span)]) or (
             is_item and re.match(r"[-–−] ?[^\W\d]", text[span[0] : span[0] + 3])
         )
         for start, end in _sentence_spans(text, span):
@@ -145,7 +145,8 @@ class SectionReader:
                 own_label = LABEL.match(text, start, end)
                 for piece in bounded_spans(text, (start, end), _MAX_WORDS):
                     claim = self._claim(piece, None if own_label and piece[0] == start else label)
-                    yield replace(claim, meaning=signs_in_words(claim.statement)) if is_signed else claim
+                    meaning = signs_in_words(claim.words, bare=bool(is_signed))
+                    yield replace(claim, meaning=meaning) if meaning else claim
                     if own_label:
                         # "Left knee:" names what follows, while "Her vital signs are:" only opens its own sentence.
                         is_name = len(own_label[1].split()) <= 5 and not _VERB.search(own_label[1])

@@ -57,13 +57,15 @@ _SIGNS_OFF = re.compile(
     r"(?P<address>from|to|cc|attn))(?=[*_]*:))[*_:]*+)"
 )
 _WHEN = re.compile(
-    rf"(?i)\b(?:(?:on|at|date|time|dated)[: ]++){{0,2}}(?:{DATE.pattern})(?::\d\d)?(?: ?[ap]m)?(?-i:Z| [A-Z]{{1,2}}T\b)?"
+    rf"(?i)\b(?:(?:on|at|date|time|dated)[: ]++){{0,2}}(?:{DATE.pattern})(?::\d\d)?"
+    r"(?: ?[ap]m)?(?-i:Z| [A-Z]{1,2}T\b)?"
 )
 _RECORD_KEEPING = re.compile(
     r"(?i)(?:^|(?<=  )|(?<=\| )|(?<=\t))[-\[(* ]{0,4}(?:page \d{1,3}(?: ?(?:of|/) ?\d{1,3})?|"
     r"(?<=\()continued|continued on next page|(?:result |note )?status: *+(?:signed|final|draft|auth \(verified\))|"
     r"author type: \w++|enclosures? \(\d\)|"
-    rf"(?:printed|generated|created|sent|run date|filed|last updated)(?:[ _](?:on|at))?:?(?: {_WHEN.pattern[4:]}){{1,2}}|"
+    rf"(?:printed|generated|created|sent|run date|filed|last updated)(?:[ _](?:on|at))?:?"
+    rf"(?: {_WHEN.pattern[4:]}){{1,2}}|"
     r"(?:(?:session|note|request|job|document)[ _]id|generator|template|model|schema[ _]version): *+\S*[-_\d]\S*+"
     r"(?: [\d.]{1,8})?)[-\])* ]{0,4}(?=$|  |\|)"
 )
@@ -104,8 +106,6 @@ def frame_parts(text: str) -> Iterator[Part]:
 
 def _is_title(title: re.Match[str], *, is_first: bool) -> bool:
     """Further down, "Medication review" may be why the patient came, and "Risk assessment:" opens a claim."""
-    if re.match(r"(?i)here|below|the following", title["title"]):
-        return False
     is_plainly_one = re.search(r"(?i)(?:notes?|letter|documentation)$", title["title"])
     is_alone = not has_words(title.string, title.end()) and not title[0].rstrip("*_ ").endswith(":")
     is_set_off = is_first or title["title"].isupper() or title.start("title") > 0

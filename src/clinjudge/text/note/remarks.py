@@ -35,7 +35,7 @@ _IN_A_STOCK_PHRASE = re.compile(
     r"confidential\w*|disclaimer|dictated|(?:voice|speech)[ -]recognition|end of (?:note|report|document|letter)|"
     r"(?:generated|created|drafted|produced|prepared|transcribed) (?:by|with|using|from|automatically)|in error|"
     r"ai[ -](?:generated|assisted)|(?:review|verify)\b.{0,40}\b(?:accuracy|signing|filing)|clinician review|"
-    r"rights reserved|medical advice|clinical judge?ment|with any questions|audio)",
+    r"rights reserved|medical advice|clinical judge?ment|audio)",
     re.I,
 )
 

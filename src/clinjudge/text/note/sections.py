@@ -102,8 +102,8 @@ def _headings(text: str, lines: Sequence[Block]) -> list[_Heading]:
             continue
         if heading.is_bare:
             # A bare line heads nothing if it is all that stands under a heading, as "Follow-up" under "CC:" is.
-            following = next((own for own in candidates[at + 1 : at + 4] if own.start >= heading.end), None)
-            is_empty = not has_words(text, heading.end, following.start if following else None)
+            below = next((own for own in candidates[at + 1 : at + 4] if own.start >= heading.end), None)
+            is_empty = not has_words(text, heading.end, below.start if below else None)
             is_first_line = current is not None and not has_words(text, current.end, heading.start)
             if is_empty and (not heading.known or (is_first_line and current and current.known == "Chief complaint")):
                 continue

@@ -2,45 +2,53 @@
 
 import re
 
+_ANY_SIGN = re.compile("[-+−–⊕⊖➕➖°Øø]")
+_MINUS = re.compile("[-−–°Øø⊖➖]")
 _IN_BRACKETS = r"[(\[](?:[-+−–]|\+{2,3})[)\]]"
-_SYMBOL = rf"(?:{_IN_BRACKETS}|[⊕⊖➕➖]\ufe0f?|(?<![\w°])(?<!\d )[°Øø](?![CF]\b))"
 _OPENS_AN_ITEM = r"(?:^|(?<=[:,;./]\s)|(?<=[:,;])|(?<=:\*\*\s))"
 _FINDING = r"(?=(?!ve\b)[^\W\d_])"
 _WORD_BEFORE = r"(?:(?<=[^\W\d_]{3})|(?<=\b[A-Z]{2})(?<!AB))"  # and not a blood group
-_BEFORE = re.compile(rf"(?:{_OPENS_AN_ITEM}[-+−–] |(?<![^\s,;:])(?:[-+−–]|{_SYMBOL} ?)){_FINDING}")
-_BETWEEN = re.compile(rf"(?<=\s)[-+−–] {_FINDING}")
-_AFTER = re.compile(
-    rf"{_WORD_BEFORE}(?::? ?(?:{_IN_BRACKETS}|[+-]ve\b|[-+−](?=[,;.]|$))|[-+−](?= (?!and |or |to )))(?! for)[,;]?"
+_SYMBOL_BEFORE = rf"(?<![^\s,;:])(?:{_IN_BRACKETS}|[⊕⊖➕➖]\ufe0f?|(?<!\d )[°Øø](?![CF]\b)) ?{_FINDING}"
+_SYMBOL_AFTER = rf"{_WORD_BEFORE}:? ?(?:{_IN_BRACKETS}|[+-]ve\b(?! for))[,;]?"
+_BARE_BEFORE = rf"(?:{_OPENS_AN_ITEM}[-+−–] |(?<![^\s,;:])[-+−–]){_FINDING}"
+_BARE_BETWEEN = re.compile(rf"(?<=\s)[-+−–] {_FINDING}")
+_BARE_AFTER = rf"{_WORD_BEFORE}:? ?[-+−](?=[,;.]|$)[,;]?"
+_GLUED_AFTER = rf"{_WORD_BEFORE}[-+−](?= )"
+_SHOWS_SIGNS = re.compile(
+    rf"(?:{_OPENS_AN_ITEM}\+ ?|(?<=\s)\+|(?<=, )[-−–] ?){_FINDING}|"
+    rf"{_WORD_BEFORE}(?: ?\+(?:[,;.]|$)|: ?[-+](?:[,;]|$)| -, )"
 )
-# Elsewhere a plus means "and", and a minus is a dash.
-_SURE = re.compile(rf"{_SYMBOL}|(?:{_OPENS_AN_ITEM}\+ ?|(?<=\s)\+|(?<=, )[-−–] ?){_FINDING}|\w ?[+-]ve\b")
-_MINUS = re.compile("[-−–°Øø⊖➖]")
 _FEWEST_WITHOUT_COMMAS = 3
 
 
-def has_signs(text: str) -> bool:
-    if _SURE.search(text):
-        return True
-    after = [sign[0] for sign in _AFTER.finditer(text)] if re.search(r"[-+−](?:[\s,;.]|$)", text) else []
-    return len(after) > 1 or any(":" in sign for sign in after)
+def has_bare_signs(text: str) -> bool:
+    """Elsewhere a plus means "and", and a minus is a dash."""
+    return ("+" in text or re.search(r"[,:] ?[-−–]|-,", text) is not None) and _SHOWS_SIGNS.search(text) is not None
 
 
-def signs_in_words(sentence: str) -> str | None:
-    """For a sentence among findings with signs. None if it has none itself."""
-    signs = {sign.start(): sign for sign in _BEFORE.finditer(sentence)}
-    between = {sign.start(): sign for sign in _BETWEEN.finditer(sentence)}
-    if signs and min(signs) <= min(between, default=0) and len(signs | between) >= _FEWEST_WITHOUT_COMMAS:
-        signs = between | signs
+def signs_in_words(sentence: str, *, bare: bool) -> str | None:
+    """None if it has no signs. `bare`: a plus or a minus is one even without brackets."""
+    if not _ANY_SIGN.search(sentence):
+        return None
+    before = {sign.start(): sign for sign in re.finditer(_SYMBOL_BEFORE + f"|{_BARE_BEFORE}" * bare, sentence)}
+    between = {sign.start(): sign for sign in _BARE_BETWEEN.finditer(sentence)} if bare and before else {}
+    if between and min(before) <= min(between) and len(before | between) >= _FEWEST_WITHOUT_COMMAS:
+        before = between | before
     if re.search(rf"\w ?{_IN_BRACKETS}\W*+$", sentence):
-        signs = {}  # in "fever (-) cough (+)" they follow their findings
+        before = {}  # in "fever (-) cough (+)" they follow their findings
     pieces, at = [], 0
-    for start, sign in sorted(signs.items()):
-        before = sentence[at:start]
+    for start, sign in sorted(before.items()):
+        words = sentence[at:start]
         # A semicolon keeps a denial from reaching further than its own finding.
-        is_after_another = re.search(r"[\w,)/]\s*+$", before) and not re.search(r"\b(?:but|and|with) $", before)
-        pieces += [f"{before.rstrip(',/ ')}; " if is_after_another else before, "no " * bool(_MINUS.search(sign[0]))]
+        is_after_another = re.search(r"[\w,)/]\s*+$", words) and not re.search(r"\b(?:but|and|with) $", words)
+        pieces += [f"{words.rstrip(',/ ')}; " if is_after_another else words, "no " * bool(_MINUS.search(sign[0]))]
         at = sign.end()
-    said = _AFTER.sub(
-        lambda sign: " negative;" if _MINUS.search(sign[0]) else " positive;", "".join(pieces) + sentence[at:]
-    )
+    # Many write "work- ongoing" for a dash, so that is a sign only in a list that ends with one.
+    is_a_list = bare and re.search(r"\w[-+]\.?$", sentence) is not None
+    after = _SYMBOL_AFTER + f"|{_BARE_AFTER}" * bare + f"|{_GLUED_AFTER}" * is_a_list
+    said = re.sub(after, _as_result, "".join(pieces) + sentence[at:])
     return " ".join(re.sub(r";(?=[.);]|$)", "", said).split()) if said != sentence else None
+
+
+def _as_result(sign: re.Match[str]) -> str:
+    return f"{':' * sign[0].startswith(':')} {'negative' if _MINUS.search(sign[0]) else 'positive'};"
