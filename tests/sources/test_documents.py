@@ -86,6 +86,20 @@ def test_each_format_reads_alike_wherever_it_stands(suffix):
             "<dl><dt>BP</dt><dd>120/80</dd></dl><p>WBC 7x10<sup>9</sup><s>No</s></p>",
             ["Note: BP: 120/80", "Note: WBC 7x10^9"],
         ),
+        (
+            "<table><tr><th><th colspan=2>Right<tr><th><th>Active<th>Passive<tr><td>Knee<td>90<td>100</table>",
+            ["Note: Knee (Right Active): 90", "Note: Knee (Right Passive): 100"],
+        ),
+        pytest.param(
+            word_file(
+                '<w:p><w:r><w:t>25</w:t></w:r><w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r>'
+                "<w:r><w:t>g</w:t></w:r><w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden</w:t></w:r></w:p>"
+            ),
+            ["Note: 25µg"],
+            id="symbol",
+        ),
+        (r"{\rtf1{\fonttbl{\f1\froman\fcharset2 Symbol;}}25 {\f1 m}g}", ["Note: 25 µg"]),
+        (r"{\rtf1{\field{\*\fldinst FORMCHECKBOX{\*\formfield\ffres0}}}Gout\par Rash}", ["Note: Rash"]),
         (r"{\rtf1\ansi Give \deleted 5\deleted0 10 \'b5g{\v  hidden}.\par}", ["Note: Give 10 µg."]),
     ],
 )
@@ -116,6 +130,50 @@ def pdf_of(*, scan=False, password=None):
         writer.encrypt(password)
     writer.write(out := io.BytesIO())
     return out.getvalue()
+
+
+def drawn(*pages):
+    """A PDF with each page's drawing commands."""
+    writer, name = pypdf.PdfWriter(), pypdf.generic.NameObject
+    font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+    fonts = pypdf.generic.DictionaryObject({name(key): name(value) for key, value in font.items()})
+    for key in ("/F", "/Font"):
+        fonts = pypdf.generic.DictionaryObject({name(key): fonts})
+    for commands in pages:
+        page, stream = writer.add_blank_page(600, 800), pypdf.generic.DecodedStreamObject()
+        stream.set_data(commands.encode())
+        page[name("/Resources")] = fonts
+        page.replace_contents(stream)
+    writer.write(out := io.BytesIO())
+    return out.getvalue()
+
+
+def at(x, y, text):
+    return f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET "
+
+
+def ruled(*rows):
+    cells = ((50 + 100 * x, 600 - 20 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row))
+    return "".join(f"{x} {y} 100 20 re S {at(x + 5, y + 6, text)}" for x, y, text in cells)
+
+
+@pytest.mark.parametrize(
+    ("pages", "expected"),
+    [
+        (
+            [ruled(["Test", "Result"], ["Sodium", "139"]), ruled(["Potassium", "4.1"], ["Urea", "5"])],
+            ["Note: Sodium: 139", "Note: Potassium: 4.1", "Note: Urea: 5"],
+        ),
+        (
+            [at(50, 600, "Medications") + at(50, 585, "Ramipril") + at(320, 600, "Allergies") + at(320, 585, "Latex")],
+            ["Medications: Ramipril", "Allergies: Latex"],
+        ),
+        ([at(50, 600, "25") + at(62, 600, "50 mg") + "50 603 m 61 603 l S"], ["Note: 50 mg"]),
+        ([at(50, 600, "Cough") + "BT /F 60 Tf .7 .7 -.7 .7 50 560 Tm (DRAFT) Tj ET"], ["Note: Cough"]),
+    ],
+)
+def test_a_pdf_reads_as_it_looks(pages, expected):
+    assert read(drawn(*pages)) == expected
 
 
 def zip_of(name):

@@ -101,6 +101,9 @@ def test_every_character_is_in_one_part(note):
         ("Yours sincerely,\nDr Voss\nPenicillin Allergy", ["Penicillin Allergy"]),
         ("Cough.\n<think>\nTakes warfarin.", ["Cough.", "<think>", "Takes warfarin."]),
         ("<plan>Rest.</plan><reasoning>Likely viral.</reasoning>", ["Rest.", "Reasoning:Likely viral."]),
+        ("Follow up with:\nDr Patel, Cardiology", ["Dr Patel, Cardiology"]),
+        ("Fever - no\nCough - yes", ["Fever - no", "Cough - yes"]),
+        ("Exam:\n-Tender RLQ\n-Guarding present\n+BS", ["Tender RLQ", "Guarding present", "BS"]),
         ("Give ~~10~~ 20 mg.", ["Give 20 mg."]),
     ],
 )
@@ -130,6 +133,11 @@ def test_in_doubt_it_is_a_claim(note, expected):
         ("(-) fever, (+) cough", ["no fever; cough"]),
         ("Lachman (+) McMurray (-)", ["Lachman positive; McMurray negative"]),
         ("HA- vision changes- backache+", ["HA negative; vision changes negative; backache positive"]),
+        ("Pain: ○ None ○ Mild ● Severe", ["Pain: Severe"]),
+        ("Yes No\n☐ ☒ Fever\n☒ ☐ Cough", ["Fever: no", "Cough: yes"]),
+        ("| Yes | No | Question |\n|-|-|-|\n| | X | Fever |", ["Fever: no"]),
+        ("| Symptom | Present |\n|-|-|\n| Fever | ✗ |\n| Cough | ✓ |", ["Fever: no", "Cough: present"]),
+        ("| Continue | Stop |\n|-|-|\n| Metformin | Warfarin |", ["Continue: Metformin", "Stop: Warfarin"]),
         ("Stridor........ N", ["Stridor: N"]),
     ],
 )
@@ -184,6 +192,21 @@ def test_an_item_carries_what_it_stands_under():
         (("Heart", "Gout"), "Ice"),
         (("Heart",), "Review soon."),
     ]
+
+
+@pytest.mark.parametrize(
+    ("note", "context"),
+    [
+        ("Go to the emergency department at once if you get any one of the following things:\n- Chest pain", "Go to"),
+        ("| Drug | Dose |\n|-|-|\n| Stopped | |\n| Warfarin | 5 mg |", "Stopped"),
+        ("| HPI | Denies:<br>- fever |\n|-|-|", "Denies"),
+        ("Allergies: none\n\nChest pain.", ""),
+        ("Denies: fever. Cough for three days.", ""),
+    ],
+)
+def test_a_label_reaches_as_far_as_a_reader_takes_it(note, context):
+    last = parse_note(note).claims[-1]
+    assert last.topic.startswith(context) if context else (last.section, last.topic) == ("Note", None)
 
 
 def test_what_is_passed_over_has_a_kind():

@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import pytest
@@ -83,6 +84,9 @@ def test_transcript_segments_know_speaker_and_time():
         "**{who}** [0:0{s}]\n{said}",
         "0:0{s}\t{who}\t{said}",
         "0:0{s}\n{who}: {said}",
+        "{who}\n00:0{s}\n{said}",
+        "@0:0{s} - {who}\n{said}",
+        "{who}    00:00:0{s}    {said}",
     ],
 )
 @pytest.mark.parametrize("names", [("speaker_0", "speaker_1"), ("Ada Okafor", "Sam Reyes")])
@@ -90,6 +94,19 @@ def test_a_time_stamp_is_never_speech(layout, names):
     turns = [(names[0], 0, "When shall we meet again?"), (names[1], 4, "10:30 works for me."), (names[0], 8, "Good.")]
     text = "\n".join(layout.format(n=n + 1, who=who, s=s, said=said) for n, (who, s, said) in enumerate(turns))
     assert [(own.speaker, own.time, own.text) for own in transcript_segments(text)] == turns
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "When did you take it?\n8:30 in the morning.\nAnd then?\n9:45 at night.",
+        "Doctor: When?\nPatient: 10:30\nDoctor: And then?\nPatient: 11:15 - in bed.",
+        "Ann Lee  0:03\nWhen?\nTom Roe  0:07\nAbout 10:30\nAnn Lee  0:09\nGood.",
+    ],
+)
+def test_no_spoken_time_is_taken_for_a_stamp(text):
+    said = " ".join(own.text for own in transcript_segments(text))
+    assert re.findall(r"[1-9]\d?:\d\d|10:\d\d", said) == re.findall(r"[1-9]\d?:\d\d|10:\d\d", text) != []
 
 
 def test_a_time_that_is_said_is_speech():

@@ -12,18 +12,19 @@ WRAPPER = re.compile(
     r"result|response|output|payload|choices|candidates|message|content|parts|blocks"
 )
 _ANYWHERE = re.compile(
-    r"(?:\w+ )*(?:ids?|uuid|guid|ref|url|uri|hash|version|locale|fingerprint|tokens|confidence|offsets?|ms|"
+    r"(?:\w+ )*(?:ids?|uuid|guid|ref|url|uri|hash|version|locale|fingerprint|tokens|offsets?|ms|"
     r"millis|timestamp)|"
     r"(?:\w+ )?(?:created|updated|generated|modified|completed|processed|signed|finished|started)(?: at| time| by)|"
     r"(?:finish|stop) (?:reason|sequence)|(?:\w+ )?token count|index|(?:sort|display) order|sort|is \w+|seed|top [pk]|"
-    r"verified|edited|logprobs|latency(?: \w+)?|turn|(?:audio|recording|processing) \w+(?: \w+)?|word count"
+    r"verified|edited|logprobs|latency(?: \w+)?|turn|(?:audio|recording|processing) \w+(?: \w+)?|word count|"
+    r"(?:\w+ )?eval \w+|load duration|done reason"
 )
 _CLINICAL_AFTER_ALL = re.compile(
     r"\b(?:qtc?|pr|qrs|interval|latency ms)\b|^is (?!final|stream|draft|edited|ai|partial|generated)"
 )
 _BESIDE_THE_NOTE = re.compile(
     r"(?:\w+ )?(?:model|engine|language|lang|template|format|schema|event|object|tier|cost|usd)(?: name| type)?|"
-    r"created|updated|(?:note|document) type|type|tags|vendor|success|ok|specialty|mrn"
+    r"created|updated|(?:note|document) type|type|tags|vendor|success|ok|done|total duration|specialty|mrn"
 )
 _NOT_THE_NOTE = re.compile(
     r"(?:source |raw )?transcripts?|(?:source |supporting |transcript )?quotes?|source text|prompt|thinking|"
@@ -48,7 +49,7 @@ def key_words(name: object) -> str:
 
 def without_bookkeeping(value: object, *, beside_the_note: bool = True) -> object:
     if isinstance(value, list):
-        kept = [own for own in value if not (isinstance(own, Mapping) and own.get("type") in ("thinking", "reasoning"))]
+        kept = [own for own in value if not (isinstance(own, Mapping) and _is_thinking(own))]
         return [without_bookkeeping(own, beside_the_note=beside_the_note) for own in kept]
     return _fields(value, beside_the_note=beside_the_note) if isinstance(value, Mapping) else value
 
@@ -57,6 +58,8 @@ def _fields(value: Mapping[object, object], *, beside_the_note: bool) -> dict[ob
     fields: dict[object, object] = {}
     for name, part in value.items():
         key = key_words(name)
+        if key == "confidence" and "text" in value:
+            continue
         if _ABOUT_THE_RECORD.fullmatch(key) and isinstance(part, Mapping):
             claims = {n: own for n, own in part.items() if _OF_THE_PATIENT.search(key_words(n)) or _is_prose(own)}
             fields |= _fields(claims, beside_the_note=True)
@@ -76,6 +79,8 @@ def _is_bookkeeping(key: str, value: object, *, beside_the_note: bool) -> bool:
         isinstance(own, str) and not re.search(r"^\S*\d\S*$", own) for own in values
     ):
         return key != "order" or not any(isinstance(own, Mapping | str) for own in values)
+    if key.endswith("confidence") or (key == "context" and beside_the_note):
+        return all(isinstance(own, int | float) for own in values)  # in words, it may be the patient's
     may_be_either = key in ("origin", "source", "role", "kind", "type", "author") or (
         key == "status" and beside_the_note
     )
@@ -87,6 +92,10 @@ def _is_bookkeeping(key: str, value: object, *, beside_the_note: bool) -> bool:
     return beside_the_note and (
         is_a_setting or (bool(_BESIDE_THE_NOTE.fullmatch(key)) and (is_a_code or key.endswith(("model", "template"))))
     )
+
+
+def _is_thinking(block: Mapping[object, object]) -> bool:
+    return block.get("type") in ("thinking", "reasoning") or block.get("thought") is True
 
 
 def _is_prose(value: object) -> bool:

@@ -1,5 +1,7 @@
 """From a cell or a file in any of the formats to its text. The content decides the format."""
 
+import csv
+import io
 import json
 import os
 import re
@@ -26,6 +28,7 @@ from clinjudge.text.thinking import without_thinking
 SUFFIXES = "txt|md|jsonl?|vtt|srt|textgrid|docx?|rtf|x?html?|pdf"
 _FILE_NAME = re.compile(rf"[^\n\0]{{1,250}}(?<=\S)\.(?:{SUFFIXES})", re.I)
 _STRUCTURED = re.compile(r"""\s*+(?:(?:\[\s*+)?\{\s*+["'][^"'\n]{1,80}["']\s*+:|\[\s*+\[?\s*+["']|\[\]\s*+$)""")
+_TABLE_OF_TURNS = re.compile(r"(?i)(?:\"?[\w ]{1,20}\"?([,;\t])){1,8}\"?(?:text|transcript|utterance)\"?\n")
 _OPENING_COMMENTS = re.compile(r"\A\s*+(?://[^\n]*+\s++)++")
 _LONGEST_PYTHON_VALUE = 2_000_000
 
@@ -138,6 +141,11 @@ def _turns(value: object, place: str) -> list[Turn] | None:
     if isinstance(value, list | Mapping):
         return json_turns(value, place)
     text = unify_line_endings(cell_text(value)).lstrip("\ufeff")
+    if header := _TABLE_OF_TURNS.match(text):
+        with suppress(csv.Error):
+            rows = list(csv.DictReader(io.StringIO(text), delimiter=header[1]))
+            if not any(None in row for row in rows):  # or some of what was said would be left out
+                return json_turns(rows, place)
     if is_textgrid(text):
         return textgrid_turns(text, place)
     return subtitle_turns(text, place) if is_subtitles(text) else None

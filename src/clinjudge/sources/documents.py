@@ -4,6 +4,7 @@ import re
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import decode, unify_line_endings
+from clinjudge.sources.symbol_fonts import SYMBOLS
 
 _OLD_OR_LOCKED_WORD = b"\xd0\xcf\x11\xe0"
 _PICTURE = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*")
@@ -15,14 +16,16 @@ _MARKDOWN_BLOCK = re.compile(r"^(?:#{1,6} |\|.*\| *$)", re.M)
 
 def file_text(raw: bytes, place: str) -> str:
     """RTF and HTML are text, and are left to `without_formatting`. The libraries load only when they are needed."""
+    if not raw and re.search(r"(?i)\.(?:docx|pdf|rtf)$", place):
+        raise ClinjudgeError(f"{place}: the file has no content at all. Export it again.")
     if raw.startswith(b"PK\x03\x04"):
         from clinjudge.sources.word import word_text
 
-        return word_text(raw, place)
+        return word_text(raw, place).translate(SYMBOLS)
     if re.match(rb"[^<{]{0,1000}?%PDF-\d", raw):
         from clinjudge.sources.pdf import pdf_text
 
-        return pdf_text(raw, place)
+        return pdf_text(raw, place).translate(SYMBOLS)
     if raw.startswith(_OLD_OR_LOCKED_WORD):
         raise ClinjudgeError(f"{place}: this is an old or password-protected Word file. Save it as plain .docx.")
     if raw.startswith(_PICTURE):
@@ -36,11 +39,11 @@ def without_formatting(text: str, place: str) -> str:
     if re.match(r"[\s\ufeff]*+\{\\rtf", text):
         from clinjudge.sources.rich_text import rtf_text
 
-        return rtf_text(text, place)
+        return rtf_text(text, place).translate(SYMBOLS)
     # Markdown may hold a few tags, and keeps its own layout.
     has_tags = "<" in text and _HTML.search(text)
     if has_tags and (text.lstrip().startswith("<") or not _MARKDOWN_BLOCK.search(text)):
         from clinjudge.sources.html_pages import page_text
 
-        return page_text(text, place)
+        return page_text(text, place).translate(SYMBOLS)
     return text

@@ -23,7 +23,7 @@ def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, d
     """Each encounter's id, its place for messages, and its texts by kind."""
     encounters: dict[str, dict[str, _Files]] = {}
     for path in sorted(folder.glob("*")):
-        if named := _named(path.name):
+        if not path.name.startswith("~$") and (named := _named(path.name)):  # Word's lock on a file that is open
             encounters.setdefault(named[0], {}).setdefault(named[1], []).append((named_by_id(path, named[0]), named[2]))
     if not encounters:
         raise ClinjudgeError(

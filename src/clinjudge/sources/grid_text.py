@@ -2,22 +2,44 @@
 
 from collections.abc import Sequence
 
+Row = Sequence[str | None]
+"""None where the cell to the left reaches over. A cell that reaches down is given again in each row."""
+
 _LONGEST_CELL_LINES = 4
 
 
-def table_text(rows: Sequence[Sequence[str]]) -> str:
+def table_text(rows: Sequence[Row]) -> str:
     """A table that only arranges the page, with one column or with whole sections in its cells, becomes paragraphs."""
-    cells = [[[line.strip() for line in cell.split("\n") if line.strip()] for cell in row] for row in rows]
-    width = max(map(len, cells), default=0)
-    is_layout = width == 2 and any(len(lines) > _LONGEST_CELL_LINES for row in cells for lines in row)
-    if is_layout or all(sum(map(bool, row)) < 2 for row in cells):
-        return "\n\n".join(cell.strip("\n") for row in rows for cell in row if cell.strip())
-    lines = [
-        f"| {' | '.join('<br>'.join(own).replace('|', chr(92) + '|') for own in [*row, *[[]] * (width - len(row))])} |"
-        for row in cells
-        if any(row)
-    ]
-    # A row that spans the table is a title. The rule goes below the first one that does not.
-    titles = next(at for at, row in enumerate(filter(any, cells)) if at > 1 or sum(map(bool, row)) > 1 or not row[0])
-    above = [" ".join(row[0]) for row in filter(any, cells)][:titles]
-    return "\n".join([*above, lines[titles], "|" + " --- |" * width, *lines[titles + 1 :]])
+    rows = [row for row in rows if _filled(row)]
+    width = max(map(len, rows), default=0)
+    is_layout = width == 2 and any(len(_lines(cell)) > _LONGEST_CELL_LINES for row in rows for cell in row)
+    if is_layout or all(len(_filled(row)) < 2 for row in rows):
+        return "\n\n".join(cell.strip("\n") for row in rows for cell in _filled(row))
+    # A row that spans the table above its header is its title.
+    first = next(at for at, row in enumerate(rows) if len(_filled(row)) > 1 or not row[0] or None not in row)
+    titles, (header, *body) = [" ".join(_lines(row[0])) for row in rows[:first]], rows[first:]
+    if None in header and body[1:] and header[0] in ("", body[0][0]):
+        header = _joined(header, body.pop(0))
+    lines = [f"| {' | '.join(map(_cell, [*row, *[''] * (width - len(row))]))} |" for row in (header, *body)]
+    return "\n".join([*(f"{title.strip('*:')}:" for title in titles), lines[0], "|" + " --- |" * width, *lines[1:]])
+
+
+def _joined(upper: Row, lower: Row) -> Row:
+    """Two rows of headers, such as "Right" above "Active" and "Passive", as one."""
+    names, group = [], ""
+    for above, below in zip(upper, lower, strict=False):
+        group = group if above is None else above
+        names.append(" ".join(dict.fromkeys(" ".join(_lines(own)).strip("*") for own in (group, below) if own)))
+    return [*names, *lower[len(upper) :], *upper[len(lower) :]]
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell and cell.strip()]
+
+
+def _lines(cell: str | None) -> list[str]:
+    return [line.strip() for line in (cell or "").split("\n") if line.strip()]
+
+
+def _cell(cell: str | None) -> str:
+    return "<br>".join(_lines(cell)).replace("|", "\\|")

@@ -10,6 +10,7 @@ from markdownify import MarkdownConverter
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.limits import DOCUMENT_BYTES, DOCUMENT_TAGS
 from clinjudge.sources.grid_text import table_text
+from clinjudge.sources.symbol_fonts import in_font
 from clinjudge.text.thinking import without_thinking
 
 _UNSEEN = ("script", "style", "title", "del", "s", "strike", "template", "button", "xml")
@@ -47,11 +48,12 @@ def page_text(page: str, place: str, *, keep_tabs: bool = False) -> str:
     converter = _Converter(
         heading_style="atx",
         bullets="-",
-        strip=["a", "em", "i", "img", "code", "blockquote", "q"],
+        strip=["a", "em", "i", "code", "blockquote", "q"],
         escape_asterisks=False,
         escape_underscores=False,
     )
     text = converter.convert_soup(soup).replace(_TAB, "\t").replace("\xa0", " ")
+    text = re.sub(r"(?m)^([^\t\n]*+\t.*+\n)\n(?=[^\t\n]*+\t)", r"\1", text)  # paragraphs that tabs make a table of
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip(" ") for line in text.split("\n"))).strip("\n")
 
 
@@ -71,6 +73,16 @@ class _Converter(MarkdownConverter):
         if tag.get("type") in ("checkbox", "radio"):
             return " ☒ " if tag.has_attr("checked") else " ☐ "
         return "" if tag.get("type") in ("hidden", "submit", "button") else f" {tag.get('value', '')} "
+
+    def convert_img(self, tag: Tag, _text: str, parent_tags: set[str]) -> str:
+        name = str(tag.get("alt", "")).lower()
+        return " ☐ " if re.match("un(?:check|tick)", name) else " ☒ " if re.match("check|tick", name) else ""
+
+    def convert_font(self, tag: Tag, text: str, parent_tags: set[str]) -> str:
+        family = re.search(r"font-family: ?['\"]?(\w+)", str(tag.get("style", "")))
+        return in_font(text, family[1] if family else str(tag.get("face", "")).partition(",")[0])
+
+    convert_span = convert_font
 
     def convert_select(self, tag: Tag, _text: str, parent_tags: set[str]) -> str:
         chosen = tag.select("option[selected]") or tag.select("option")[:1]
@@ -107,7 +119,7 @@ class _Converter(MarkdownConverter):
         """The library puts a cell on one line, which would run its paragraphs together, and knows no merged rows."""
         if node.name != "table":
             return str(super().process_tag(node, parent_tags))  # type: ignore[misc]  # its stubs lack the method
-        cells: dict[tuple[int, int], str] = {}
+        cells: dict[tuple[int, int], str | None] = {}
         rows = [row for row in node.find_all("tr") if row.find_parent("table") is node]
         for top, row in enumerate(rows):
             free = (column for column in count() if (top, column) not in cells)
@@ -115,13 +127,13 @@ class _Converter(MarkdownConverter):
                 left, cell.name = next(free), "div"
                 text = self.process_tag(cell.extract(), set()).strip()
                 for down in range(min(_span(cell, "rowspan"), len(rows) - top)):
-                    cells.update({(top + down, left + n): "" if n else text for n in range(_span(cell, "colspan"))})
+                    cells.update({(top + down, left + n): None if n else text for n in range(_span(cell, "colspan"))})
         width = max((column + 1 for _, column in cells), default=0)
         grid = [[cells.get((top, column), "") for column in range(width)] for top in range(len(rows))]
         rest = [own.extract().get_text() if own.name == "tr" else "" for own in rows]
         node.name = "div"  # what is left is its caption, and any text outside its cells
         beside = f"{self.process_tag(node, set())}{' '.join(rest)}".strip()
-        has_tables = any("\n| --- |" in text for text in cells.values())
+        has_tables = any("\n| --- |" in (text or "") for text in cells.values())
         return f"\n\n{beside}\n{table_text([[text] for text in cells.values()] if has_tables else grid)}\n\n"
 
 

@@ -1,51 +1,37 @@
-"""Reads a PDF's text layer: its lines joined into paragraphs again, and its ruled tables as tables."""
+"""Reads a PDF's text layer: the words that a reader sees, with its ruled tables and its filled-in fields."""
 
 import io
 import logging
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
-from typing import Any
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 import pdfplumber
 import pypdf
+from pdfminer.utils import decode_text
 from pdfplumber.page import Page
-from pdfplumber.utils.clustering import cluster_objects
+from pdfplumber.table import Table
+from pdfplumber.utils.text import extract_words
 
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.limits import DOCUMENT_BYTES, PDF_PAGE_BYTES, PDF_PAGE_CHARACTERS, PDF_PAGES
-from clinjudge.sources.grid_text import table_text
+from clinjudge.sources.grid_text import Row
+from clinjudge.sources.pdf_layout import Box, PageContent, layout_text, text_lines
+from clinjudge.sources.symbol_fonts import in_font
 
 _SHOWN_TEXT = re.compile(rb"\((?:[^()\\]|\\.)*+\)|<[0-9A-Fa-f\s]*+>", re.S)
-_OPENS_A_LINE = re.compile(r"[^\w\s(]\s|\(?(?:\d{1,2}|[a-z])[.)]\s|o\s|[A-Z][\w /]{0,30}:")
-_PAGE_NUMBER = re.compile(r"(?i)[-\s]*(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,3})?[-\s]*")
-_POINTS_FOR_A_SPACE = 4
-_MARGIN_SHARE, _SCAN_SHARE, _WORDS_ON_A_SCAN = 0.08, 0.5, 20
+_SCAN_SHARE, _WORDS_ON_A_SCAN = 0.5, 20
 
 for _library in ("pdfminer", "pypdf"):
     logging.getLogger(_library).setLevel(logging.CRITICAL)  # their warnings quote the file's content
 
 
-@dataclass(frozen=True)
-class _Line:
-    text: str
-    top: float
-    bottom: float
-    room: float = float("inf")
-    """What is left of the line's width."""
-    first_word: float = 0
-    """The width of that word."""
-    font: str = ""
-
-
 def pdf_text(raw: bytes, place: str) -> str:
     try:
-        _check_size(reader := pypdf.PdfReader(io.BytesIO(raw)), place)
-        fields = _filled_in(reader)
+        _check_size(pypdf.PdfReader(io.BytesIO(raw)), place)
         with pdfplumber.open(io.BytesIO(raw)) as pdf:
-            in_margins: set[str] = set()
-            lines = [line for page in pdf.pages for line in _page_lines(page, in_margins, place)]
+            text = layout_text(_page(page, place) for page in pdf.pages)
     except (ClinjudgeError, MemoryError):
         raise
     except pypdf.errors.LimitReachedError:
@@ -54,7 +40,6 @@ def pdf_text(raw: bytes, place: str) -> str:
         raise ClinjudgeError(f"{place}: the PDF needs a password. Save a copy without one.") from None
     except Exception as error:  # both libraries let through whatever a damaged file makes their parsers raise
         raise ClinjudgeError(f"{place}: not a readable PDF ({type(error).__name__}). Export it again.") from None
-    text = "\n".join([*_paragraphs(lines), *fields]).strip()
     if not text or re.search(r"(?:\(cid:\d+\) ?){3}", text):
         raise ClinjudgeError(f"{place}: the PDF has no text that can be read. Run OCR on it, or export the text.")
     return re.sub(r"(?m)^( *)\(cid:\d+\) ", r"\1- ", text)
@@ -87,98 +72,105 @@ def _check_size(reader: pypdf.PdfReader, place: str) -> None:
             raise _too_large(place)
 
 
-def _filled_in(reader: pypdf.PdfReader) -> list[str]:
-    """A form's answers, and what was typed over a page, are in no page's text."""
-    fields = [(own.get("/TU") or name, own.get("/V")) for name, own in (reader.get_fields() or {}).items()]
-    typed = [own.get_object() for page in reader.pages for own in page.annotations or ()]
-    return [
-        *(
-            f"{name}: {str(value).removeprefix('/')}"
-            for name, value in fields
-            if isinstance(value, str) and value not in ("", "/Off")
-        ),
-        *(str(own.get("/Contents", "")) for own in typed if own and own.get("/Subtype") == "/FreeText"),
-    ]
-
-
-def _page_lines(page: Page, in_margins: set[str], place: str) -> Iterator[_Line]:
-    """`in_margins` has the running headers and footers of earlier pages, which are read once."""
-    tables, cells = [], []
+def _page(page: Page, place: str) -> PageContent:
+    strokes = [own for own in (*page.lines, *page.rects) if own["height"] < 1.6]
+    # A watermark is set at a slant.
+    chars = [own for own in page.chars if min(map(abs, own["matrix"][:2])) < 0.1 * max(map(abs, own["matrix"][:2]))]
+    is_lying = 2 * sum(not own["upright"] for own in chars) > len(chars)
+    struck = {id(own) for stroke in strokes[:2000] for own in _struck_by(stroke, chars)}
+    words = [*_words(own for own in chars if id(own) not in struck), *_bullets(page), *_filled_in(page)]
+    tables = []
     for table in page.find_tables():
-        rows = [[_in_cell(cell or "") for cell in row] for row in table.extract()]
-        if max(map(len, rows)) > 1 and len(rows) > 1:
-            tables.append(_Line(f"\n{table_text(rows)}\n", table.bbox[1], table.bbox[3]))
-            cells += table.cells
-    rest = page.filter(lambda own: own["object_type"] == "char" and not any(_is_within(own, cell) for cell in cells))
-    words = rest.extract_words(x_tolerance_ratio=0.15, return_chars=True)
+        if len(table.rows) > 1 and len(table.columns) > 1 and not is_lying:
+            tables.append((table.bbox[1], table.bbox[3], _rows(table, words)))
+            words = [word for word in words if not any(_is_within(word, cell) for cell in table.cells)]
     pictured = sum(image["width"] * image["height"] for image in page.images) / (page.width * page.height)
     if not tables and pictured > (_SCAN_SHARE if words else _SCAN_SHARE / 5) and len(words) < _WORDS_ON_A_SCAN:
         raise ClinjudgeError(
             f"{place}, page {page.page_number}: this is a scan, with no text. Run OCR on it, or export the text."
         )
-    left = min((word["x0"] for word in words), default=0)
-    right = max([page.width - left, *(word["x1"] for word in words)])
-    lines = [_line(sorted(own, key=lambda w: w["x0"]), left, right) for own in cluster_objects(words, _middle, 4)]
-    for line in sorted([*lines, *tables], key=lambda own: own.top):
-        if not _MARGIN_SHARE < (line.top + line.bottom) / 2 / page.height < 1 - _MARGIN_SHARE:
-            key = " ".join(re.sub(r"(?i)page \d+", "", line.text).split())
-            if key in in_margins or _PAGE_NUMBER.fullmatch(line.text):
-                continue
-            in_margins.add(key)
-        yield line
     page.close()
+    return PageContent(page.width, page.height, words, tables)
 
 
-def _middle(word: dict[str, Any]) -> float:
-    return float(word["top"] + word["bottom"]) / 2
+def _words(chars: Iterable[Box]) -> list[Box]:
+    upright, turned = list[Box](), list[Box]()
+    for own in chars:
+        before = upright[-1] if upright else own
+        is_raised = own["size"] < 0.85 * before["size"] and 1 < before["bottom"] - own["bottom"] < before["size"]
+        if own["text"].isdigit() and is_raised and abs(own["x0"] - before["x1"]) < 2:
+            upright[-1] = {
+                **before,
+                "text": before["text"] + "^" * ("^" not in before["text"]) + own["text"],
+                "x1": own["x1"],
+            }
+        elif own["upright"]:
+            upright.append({**own, "text": in_font(own["text"], own["fontname"].rpartition("+")[2])})
+        else:
+            turned.append(own)
+    words = extract_words(upright, x_tolerance_ratio=0.15, return_chars=True)
+    words = [{**own, "fontname": own["chars"][0]["fontname"], "size": own["chars"][0]["size"]} for own in words]
+    # Text on its side is taken in the order in which it was drawn, and set below the rest.
+    text = "".join(
+        own["text"] + "\n" * (abs(own["x0"] - after["x0"]) > 2) for own, after in pairwise([*turned, *turned[-1:]])
+    )
+    return words + [
+        _word(line, 0, 1e4 + 30 * at, 0, 1e4 + 30 * at + 10) for at, line in enumerate(text.split("\n")) if line
+    ]
 
 
-def _is_within(own: dict[str, Any], box: tuple[float, float, float, float]) -> bool:
-    return bool(box[0] <= (own["x0"] + own["x1"]) / 2 < box[2] and box[1] <= _middle(own) < box[3])
+def _word(text: str, left: float, top: float, right: float, bottom: float) -> Box:
+    return {"text": text, "x0": left, "top": top, "x1": right, "bottom": bottom, "fontname": "", "size": 0}
 
 
-def _in_cell(text: str) -> str:
-    """A cell is narrow, so most of its line breaks are in mid-sentence."""
-    return re.sub(r"\n(?![•\-–] |[A-Z][\w /]{0,30}:)", " ", text)
+def _struck_by(stroke: Box, chars: Sequence[Box]) -> list[Box]:
+    """A rule that runs on past its words, or across a whole page, strikes nothing out."""
+    crossed = [
+        own
+        for own in chars
+        if 0.35 < (stroke["top"] - own["top"]) / (own["height"] or 1) < 0.8
+        and stroke["x0"] < (own["x0"] + own["x1"]) / 2 < stroke["x1"]
+    ]
+    return crossed if crossed and sum(own["width"] for own in crossed) > 0.8 * stroke["width"] else []
 
 
-def _line(words: list[dict[str, Any]], left: float, right: float) -> _Line:
-    """A wide gap is filled with spaces up to the word's place, so that columns stay lined up."""
-    text, end = "", float("-inf")
-    for word in words:
-        is_apart = (word["x0"] - end > word["bottom"] - word["top"] and len(text.strip()) not in (1, 2)) or not text
-        text = (
-            (text + "  " * bool(text)).ljust(int((word["x0"] - left) / _POINTS_FOR_A_SPACE)) if is_apart else f"{text} "
-        )
-        text, end = text + word["text"], word["x1"]
-    fonts = {"bold" in word["chars"][0]["fontname"].lower() for word in words}
-    font = f"{fonts == {True}} {round(words[-1]['chars'][0]['size'])}"
-    top, bottom = min(word["top"] for word in words), max(word["bottom"] for word in words)
-    return _Line(text, top, bottom, right - end, words[0]["x1"] - words[0]["x0"], font)
+def _bullets(page: Page) -> Iterator[Box]:
+    """A browser draws them as shapes."""
+    for own in (*page.curves, *page.rects):
+        if 2 < own["width"] < 6 and abs(own["width"] - own["height"]) < 0.5:
+            yield _word("•", own["x0"], own["top"] - 4, own["x1"], own["bottom"] + 3)
 
 
-def _paragraphs(lines: list[_Line]) -> Iterator[str]:
-    held: _Line | None = None
-    for line in lines:
-        gap = 0 if held is None else (line.top - held.bottom) / (line.bottom - line.top or 1)
-        # A line was wrapped if the next word would not have fitted on it.
-        is_full = held is not None and held.room < line.first_word + _POINTS_FOR_A_SPACE and held.font == line.font
-        if (
-            held
-            and is_full
-            and gap < 0.8
-            and not _OPENS_A_LINE.match(line.text.lstrip())
-            and "   " not in held.text.strip()
-        ):
-            held = replace(line, text=held.text + " " * (not re.search(r"\w-$", held.text)) + line.text.lstrip())
-            continue
-        if held:
-            yield _written(held) + "\n" * (gap > 0.8 and "   " not in held.text.strip())
-        held = line
-    if held:
-        yield _written(held)
+def _filled_in(page: Page) -> Iterator[Box]:
+    """A form's answers, and what was typed over the page, are not in its text."""
+    for own in page.annots:
+        data = own["data"]
+        field = {**(data.get("Parent") or {}), **data} if isinstance(data.get("Parent"), dict) else data
+        value = field.get("V") if _name(data.get("Subtype")) == "Widget" else None
+        if _name(field.get("FT")) == "Btn":
+            value = "☐" if _name(data.get("AS") or value) in ("Off", "") else "☒"
+        elif _name(data.get("Subtype")) == "FreeText":
+            value = own["contents"]
+        if text := " ".join((decode_text(value) if isinstance(value, bytes) else _name(value)).split()):
+            yield _word(text, own["x0"], own["top"], own["x1"], min(own["bottom"], own["top"] + 20))
 
 
-def _written(line: _Line) -> str:
-    is_a_title = line.font.startswith("True") and "  " not in line.text.strip() and not _OPENS_A_LINE.match(line.text)
-    return f"**{line.text.strip()}**" if is_a_title else line.text
+def _name(value: object) -> str:
+    return str(getattr(value, "name", value or ""))
+
+
+def _is_within(word: Box, cell: Sequence[float]) -> bool:
+    across, down = (word["x0"] + word["x1"]) / 2, (word["top"] + word["bottom"]) / 2
+    return bool(cell[0] <= across < cell[2] and cell[1] <= down < cell[3])
+
+
+def _rows(table: Table, words: Sequence[Box]) -> list[Row]:
+    lefts, tops = (sorted({cell[side] for cell in table.cells}) for side in (0, 1))
+    rows: list[list[str | None]] = [[""] * len(lefts) for _ in tops]
+    for cell in table.cells:
+        text = "\n".join(text_lines([word for word in words if _is_within(word, cell)]))
+        text = re.sub(r"\n(?![•\-–] |[A-Z][\w /]{0,30}:)", " ", text)  # a cell is narrow, so its sentences wrap
+        for down in range(tops.index(cell[1]), bisect_left(tops, cell[3])):
+            for across in range(first := lefts.index(cell[0]), bisect_left(lefts, cell[2])):
+                rows[down][across] = text if across == first else None
+    return list(rows)

@@ -10,8 +10,11 @@ from defusedxml import ElementTree
 from clinjudge.errors import ClinjudgeError
 from clinjudge.files.limits import DOCUMENT_BYTES, DOCUMENT_TAGS
 from clinjudge.sources.html_pages import page_text
+from clinjudge.sources.symbol_fonts import in_font
 
 _MARGINS = re.compile(r"word/(header|footer)\d*\.xml")
+_RUN = re.compile(r"<w:r[ >](?:[^<]++|<(?!/?w:r[ >]))*+</w:r>")
+_TEXT = re.compile(r"(<w:t(?: [^<>]*+)?>)([^<]*+)</w:t>")
 _PICTURES = re.compile(r"(?i)\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|odttf|bin)$")
 # Word's own list styles need not carry any numbering.
 _STYLES = """
@@ -29,9 +32,10 @@ def word_text(raw: bytes, place: str) -> str:
         with zipfile.ZipFile(io.BytesIO(raw)) as archive:
             _check(archive, place)
             margins = {kind: _margin(archive, kind) for kind in ("header", "footer")}
+            shown = _as_shown(archive)
             has_pictures = any(name.startswith("word/media/") for name in archive.namelist())
         page = mammoth.convert_to_html(
-            io.BytesIO(raw), style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda _: []
+            shown, style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda _: []
         ).value
     except (ClinjudgeError, MemoryError):
         raise
@@ -57,6 +61,28 @@ def _check(archive: zipfile.ZipFile, place: str) -> None:
         )
     if any(b"<w:altChunk" in part for part in parts):
         raise ClinjudgeError(f"{place}: a part of its text is in an embedded file. Open it in Word and save it again.")
+
+
+def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
+    """A copy with what mammoth does not know put into plain text."""
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as changed:
+        for name in (name for name in archive.namelist() if not _PICTURES.search(name)):
+            part = archive.read(name)
+            if re.fullmatch(r"word/document\d*\.xml", name):
+                part = _RUN.sub(_shown_run, part.decode()).encode()
+            changed.writestr(name, part)
+    return copy
+
+
+def _shown_run(run: re.Match[str]) -> str:
+    xml = run[0]
+    if re.search(r'<w:vanish(?: w:val="(?:1|true)")?/>|w:val="PlaceholderText"', xml):
+        return _TEXT.sub("", xml)
+    if options := re.findall(r'<w:listEntry w:val="([^"]*+)"', xml):  # a form's drop-down list
+        chosen = re.search(r'<w:result w:val="(\d+)"', xml)
+        return f"<w:r><w:t>{options[int(chosen[1]) if chosen else 0]}</w:t></w:r>{xml}"
+    font = re.search(r'<w:rFonts [^<>]*?w:ascii="([^"]*+)"', xml)
+    return _TEXT.sub(lambda text: f"{text[1]}{in_font(text[2], font[1])}</w:t>", xml) if font else xml
 
 
 def _margin(archive: zipfile.ZipFile, kind: str) -> str:

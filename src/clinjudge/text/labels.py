@@ -9,6 +9,7 @@ LABEL = re.compile(r"[*_]{0,2}([^\W\d_][^:：.!?\n]{0,60}?)[*_]{0,2}[:：][*_]{0
 _UNRECORDED = r"(?:discussed|mentioned|documented|specified|recorded|addressed|available|stated|assessed|provided)"
 _NO_VALUE = re.compile(
     r"(?:n/?a|tbd|tbc|todo|null|nan|undefined|unknown|not applicable|not obtained|"
+    r"click (?:or tap )?(?:here )?to enter (?:text|a date)|choose an item|"
     r"no consta|non renseigné|keine angaben?|não informado|"
     r"(?:(?P<subject>[a-z /-]{1,40}?) (?:was |were )?)?(?:not|none|nothing) (?:(?:was|were|explicitly|specifically) )?"
     rf"{_UNRECORDED}|no (?P<lacking>[\w ,/-]{{1,60}}?)(?: was| were)? (?:{_UNRECORDED}|captured)|"

@@ -20,7 +20,7 @@ DATE = re.compile(
 _ORDER = re.compile(
     r"(?!reason|history|response|plan|what|on\b|at\b).+ (?:admission|referral|consult|consultation|therapy|exercise|"
     r"(?<!and )counsell?ing|test|home|work|surgery|change|now|needed|completed|again|overnight|well)|"
-    r"(?:discharge|admission|review|return|exercise|therapy|referral) today|well"
+    r"(?:discharge|admission|review|return|exercise|therapy|referral) today|well|full code"
 )
 _CATEGORY = re.compile(
     r"\b(?:plans?|\w{3,}s|education|advice|netting|net|reasoning|rationale|making|summary|information|disposition|"

@@ -2,15 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from clinjudge.text.headings import BODY_SYSTEMS, known_section
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import Span, bounded_spans, line_spans, sentence_spans
-from clinjudge.text.turn_heads import STAMP, Head, turn_head
+from clinjudge.text.turn_heads import STAMP, stamp_seconds, turn_heads
 
-_HOUR = 3600
-_MAX_WORDS = 45
+_MAX_WORDS, _MOST_SPEAKERS = 45, 100
 _MIN_WORDS = 5
 
 _ROLE = (
@@ -23,8 +22,11 @@ _LABEL = re.compile(
     r"(?i)(?:left|right|both)(?: \w+)?|bp|blood pressure|pulse|heart rate|temp(?:erature)?|weight|height|dose|note"
 )
 _TABLE_RULE = re.compile(r"\|(?: ?:?-++:? ?\|)++")
-_TAG_MARK = re.compile(r"[\[:：]")
-_NAME_TAG = re.compile(r"\s*+(?:\[([^\W\d][\w .'-]{0,24})\]:?|([^\W\d][\w.'-]{0,19}(?: [\w.'-]{1,20}){0,2})[:：])")
+_TAG_MARK = re.compile(r"[\[:：<]")
+_NAME_TAG = re.compile(
+    r"[\s|*]*+(?:\[([^\W\d][\w .'-]{0,24})\]:?|([^\W\d][\w.'-]{0,19}(?: [\w.'-]{1,20}){0,2})"
+    r"\**+(?:[:：]\**+(?: \|)?| \||\t))"
+)
 
 
 def is_role(name: str) -> bool:
@@ -52,11 +54,12 @@ def context_segments(text: str) -> list[Segment]:
 
 def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
     lines = [line for line in line_spans(text) if not _TABLE_RULE.fullmatch(text, *line)]
-    heads = _heads(text, lines)
+    heads = turn_heads(text, lines, lambda name: not is_label(name))
     starts = [head.end if head else start for head, (start, _) in zip(heads, lines, strict=True)]
     tags = [_NAME_TAG.match(text, start, end) for start, (_, end) in zip(starts, lines, strict=True)]
     # "Maria:" is a speaker if it recurs, or follows a time stamp.
     recurring = Counter(tag[1] or tag[2] for tag in tags if tag and not is_label(tag[1] or tag[2]))
+    recurring = Counter(dict(recurring.most_common(_MOST_SPEAKERS)))
     # A list of drugs has a new name on every line.
     is_a_dialogue = recurring.total() == sum(map(bool, heads)) and (len(recurring) < 3 or max(recurring.values()) > 1)
     speaker: str | None = None
@@ -67,8 +70,10 @@ def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
             speaker = head.speaker
         elif sure := _SURE_TAG.match(text, start, end):
             speaker, start = sure[1], sure.end()
-        elif tag and recurring[tag[1] or tag[2]] > (time is None or not is_a_dialogue):
-            speaker, start = tag[1] or tag[2], tag.end()
+        elif tag and (
+            recurring[name := tag[1] or tag[2]] > (time is None or not is_a_dialogue) or _joins(tag, recurring)
+        ):
+            speaker, start = name, tag.end()
         elif is_role(name := text[start:end].strip("*# ")) and name[-1].isdigit():
             speaker, start = name, end
         line = text[start:end]
@@ -81,33 +86,18 @@ def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
             position = start + mark.end()
             if mark.re is not STAMP:
                 speaker = mark[1] or mark[2]
-            elif not sure and (stamp := turn_head(mark[0], 0, len(mark[0]))):
-                time = stamp.seconds
-        yield (position, end - line.endswith(" |") * bool(head and position < end)), speaker, time
+            elif not sure:
+                time = stamp_seconds(mark[0])
+        yield (position, end - (line.endswith(" |") and position < end)), speaker, time
         held = None if text[position:end].strip() else time  # a head on a line of its own is the next line's
 
 
-def _heads(text: str, lines: Sequence[Span]) -> list[Head | None]:
-    heads = [turn_head(text, *line) for line in lines]
-    heads = [None if head and head.speaker and is_label(head.speaker) else head for head in heads]
-    found = [head for head in heads if head]
-    speakers = Counter(head.speaker for head in found)
-    are_the_rule = (
-        len(found) > 1 and 5 * len(found) > len(lines) and not any(map(_ROLE_TAG.match, (text[a:b] for a, b in lines)))
-    )
-    heads = [
-        head
-        if head and (head.is_sure or are_the_rule or speakers[head.speaker] > 2 or is_role(head.speaker or ""))
-        else None
-        for head in heads
-    ]
-    # A meeting's saved captions give the time of day.
-    first = next(filter(None, heads), None)
-    origin = first.seconds if first and first.speaker and first.seconds >= _HOUR else 0
-    return [
-        head and head._replace(seconds=round((head.seconds - origin) % (24 * _HOUR), 3)) if origin else head
-        for head in heads
-    ]
+def _joins(tag: re.Match[str], recurring: Counter[str]) -> bool:
+    """Whether someone speaks just once: a full name among full names, or a role in a table."""
+    name = tag[1] or tag[2]
+    is_a_full_name = " " in name and name.istitle() and name in recurring
+    is_among_such = any(" " in own and own.istitle() and count > 1 for own, count in recurring.most_common(2))
+    return (is_a_full_name and is_among_such) or (is_role(name) and tag[0].endswith(("|", "\t")))
 
 
 def _pieces(text: str, turn: Span) -> list[Span]:

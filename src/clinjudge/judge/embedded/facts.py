@@ -9,7 +9,7 @@ from clinjudge.judge.questions import Fact
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, HEADING_WORDS, PLAN_SECTIONS, known_section
 from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.segment import Segment
-from clinjudge.text.titles import names_a_field
+from clinjudge.text.titles import names_a_field, names_a_part
 
 RELATIVES = (
     r"mother|father|sister|brother|parents?|siblings?|son|daughter|aunt|uncle|cousin|grand(?:mother|father|parents?)|"
@@ -27,6 +27,9 @@ _STRUCTURAL_LABEL = re.compile(
     r"medical (?:reasoning|treatment)|additional testing|patient agreements?|treatment|testing|problem \d+", re.I
 )
 _BARE_LABEL = re.compile(r"^(pmhx?|[dfs]hx?|fmhx?|hpc|pc|imp|ddx)(?: ?[-–:] ?| (?!of\b))(?=\w)", re.I)
+_TURNS_THE_SENSE = re.compile(r"(?i)\b(?:den(?:y|ie[sd])|not|negatives?|ruled out|discontinued|stop\w*|avoid|if)\b")
+"""In a heading, these say that what stands under it is not so, or not yet."""
+_LEADS_IN = re.compile(r"denies|reports|(?:positive|negative) for", re.I)
 _STATUS = re.compile(
     r"(?:(?:well|poorly|not)[- ])?(?:(?:un)?(?:stable|controlled|changed)|improv|worse|resolv|doing|mild|severe)", re.I
 )
@@ -78,6 +81,11 @@ def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
             if says_nothing(sentence.statement)
             else sentence_facts(text, sentence.section or "", topic, keep_pronoun=keep_pronoun)
         )
+        context = [own for own in (sentence.section, *sentence.parents) if own and own != sentence.text]
+        if texts and any(
+            _TURNS_THE_SENSE.search(own) for own in context if own != topic or not _LEADS_IN.fullmatch(own)
+        ):
+            texts = [": ".join([*(own for own in context if not names_a_part(own)), sentence.statement])]
         is_passed_on = following is not None and following.topic == text.strip("*_: ")
         if not (texts or is_passed_on or says_nothing(sentence.statement)):
             texts = [" ".join(sentence.statement.split())]  # no rule could word it, and it is still a claim
@@ -96,12 +104,12 @@ def patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
 
 
 def sentence_facts(text: str, section: str = "", topic: str | None = None, *, keep_pronoun: bool = False) -> list[str]:
-    text = " ".join(re.sub(r"\*+|__|`", "", text).split())
+    text = " ".join(re.sub(r"(?<!\d)\*+|\*+(?!\d)|__|`", "", text).split())
     text = re.sub(r"\[([^\[\]]*)\](?=\W*$)", r"\1", text)
     text = _BARE_LABEL.sub(r"\1: ", text)
     if opening := re.match(r"(?i)(on exam(?:ination)?, )|the plan is to (?=.*, )", text):
         text, section = text[opening.end() :], "Physical exam" if opening[1] else "Plan"
-    if topic and re.fullmatch(r"(?:denies|reports|(?:positive|negative) for)", topic, re.I):
+    if topic and _LEADS_IN.fullmatch(topic):
         text, topic = f"{'no ' if topic.lower().startswith(('d', 'n')) else ''}{_lower_first(text)}", None
     facts = []
     label = LABEL.match(text)

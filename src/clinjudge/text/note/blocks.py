@@ -15,10 +15,13 @@ from clinjudge.text.sentences import trim
 _WRAPPED_LINE_LENGTH = 55
 _LONGEST_FINDING_WORDS = 5
 _SIGNS = ("+", "-", "–", "−")
-_DANGLES = re.compile(r"(?:,|\b(?:and|or|of|the|to|with|for|an?|no|not|denies|any|without))$")
+_STATES_A_RESULT = re.compile(r"(?i)\b(?:no|not|nil|present|absent|normal|clear|soft|intact|denies|reports|\d+)\b")
+_DANGLES = re.compile(r"(?:,|\b(?:and|or|of|the|to|with|for|an?|denies|any|without))$")
+_DENIAL_DANGLES = re.compile(r"\bnot?$")
+_IS_ANSWERED = re.compile(r"[-–:?=] ?(?:no|yes|none|nil)$")
 # Generators that lose their line breaks leave "... daily. - Asthma: ..." and "... clear Heart: ...".
 _INLINE_MARK = re.compile(
-    r"(?:(?<=[.:;] )|(?<=  )|^)(?:[-*] |\d{1,2}[.)] {1,3}(?=[A-Z][A-Za-z]))|^1[.)] |(?<= )[•●] ?(?!.*○)"
+    r"(?:(?<=[.:;] )|(?<=  )|^)(?:[-*] |\d{1,2}[.)] {1,3}(?=[A-Z][A-Za-z]))|^1[.)] |(?<= )[•●] ?"
     rf"|(?<=[\w%)] )(?=\**[A-Z])(?=\**(?i:{BODY_SYSTEMS.pattern}):)"
 )
 _DASH = re.compile(r"(?<= )- (?=[A-Z])")
@@ -35,10 +38,12 @@ def _with_their_signs(text: str, lines: Sequence[Block]) -> list[Block]:
     """Beside "+ cough", "- fever" is a denial and no list mark."""
     signed: set[Block] = set()
     for _, run in groupby(lines, lambda line: (line.mark in _SIGNS, line.depth)):
-        findings = [
-            line for line in run if line.mark in _SIGNS and _may_be_a_finding(text[line.start : line.end], line)
-        ]
-        are_mixed = len({line.mark == "+" for line in findings}) > 1
+        marked = [line for line in run if line.mark in _SIGNS]
+        findings = [line for line in marked if _may_be_a_finding(text[line.start : line.end], line)]
+        # Among "- Guarding present" and "- Temp 38.5", one "+ BS" does not make denials of the others.
+        are_mixed = len({line.mark == "+" for line in findings}) > 1 and not any(
+            line.mark != "+" and _STATES_A_RESULT.search(text, line.start, line.end) for line in marked
+        )
         signed.update(
             line
             for line in findings
@@ -62,7 +67,8 @@ def _unwrapped(text: str, lines: Sequence[Block]) -> list[Block]:
     for line in lines:
         words = text[line.start : line.end]
         is_wrapped = len(last) >= _WRAPPED_LINE_LENGTH and last[-1] not in ".!?:" and re.match(r"[a-z\d(]", words)
-        if (is_wrapped or _DANGLES.search(last[-10:])) and _may_go_on(text, blocks[-1], line):
+        dangles = _DANGLES.search(last[-10:]) or (_DENIAL_DANGLES.search(last[-12:]) and words[:1].islower())
+        if (is_wrapped or dangles) and not _IS_ANSWERED.search(last[-8:]) and _may_go_on(text, blocks[-1], line):
             blocks[-1] = replace(blocks[-1], end=line.end)
         else:
             blocks.append(line)
@@ -79,10 +85,15 @@ def _items(text: str, block: Block) -> Iterator[Block]:
     lead = _LEADING_MARKUP.match(text, block.start, block.end)
     start = lead.end() if lead else block.start
     words = text[start : block.end]
+    has_empty_buttons = "○" in words
     is_signed = has_bare_signs(words) or (bool(block.mark) and block.start == block.mark_start)
     marks = [*_INLINE_MARK.finditer(words), *(_DASH.finditer(words) if block.mark == "-" else ())]
     cuts = {
-        mark.start(): mark[0] for mark in marks if not _is_value(words, mark) and not (is_signed and mark[0] == "- ")
+        mark.start(): mark[0]
+        for mark in marks
+        if not _is_value(words, mark)
+        and not (mark[0][:1] == "●" and has_empty_buttons)
+        and not (is_signed and mark[0] == "- ")
     }
     for left, right in pairwise(sorted({0, *cuts, len(words)})):
         mark = cuts.get(left, "")

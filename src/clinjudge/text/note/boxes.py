@@ -1,7 +1,7 @@
 """Puts tick boxes into words: "Nausea: ☐ Yes ☒ No" says "Nausea: no", and an empty box says nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ from clinjudge.text.note.markup import has_words, plain_words
 from clinjudge.text.sentences import Span, trim
 
 BOX = re.compile(
-    r"(?P<empty>[☐□◻▢❏❑⬜○◯⚪🔲]|\[[ _]{0,3}\]|\( {1,2}\)|\(_{1,2}\))\ufe0f?"
+    r"(?P<empty>[☐□◻▢❏❑⬜○◯⚪🔲🞎-🞓🗆]|\[[ _]{0,3}\]|\( {1,2}\)|\(_{1,2}\))\ufe0f?"
     r"|(?P<crossed>[✗✘❌]|\[N\])\ufe0f?"
     r"|(?:[☒☑⊠✅✓✔🗹🗷◉⦿🔘■◼●]|\[ ?[xXY✓✔√*] ?\](?![-\w])|\([xX✓✔•]\))\ufe0f?"
 )
@@ -52,9 +52,21 @@ class _Group:
         return f"{label}: {said}" if has_words(label) else said
 
 
-def box_groups(text: str, start: int, end: int) -> Iterator[tuple[Span, str | None]]:
-    """Each question in a sentence with boxes, and what is answered. None where no box is ticked."""
+def box_groups(text: str, start: int, end: int, answers: Sequence[str]) -> Iterator[tuple[Span, str | None]]:
+    """Each question in a sentence with boxes, and what is answered. None where no box is ticked.
+
+    `answers` stand above boxes that have no words of their own, as "Yes No" does above "☐ ☒ Fever".
+    """
     boxes = list(BOX.finditer(text, start, end))
+    if (
+        boxes[1:]
+        and not has_words(text, boxes[0].end(), boxes[-1].start())
+        and text[boxes[0].end() : boxes[1].start()].isspace()
+    ):
+        label = plain_words(text[start : boxes[0].start()] + text[boxes[-1].end() : end]).strip(":? ")
+        names = answers if len(answers) == len(boxes) else [f"box {n + 1} of {len(boxes)}" for n in range(len(boxes))]
+        chosen = ", ".join(name for name, box in zip(names, boxes, strict=True) if not box["empty"])
+        return iter([((start, end), f"{label}: {chosen}" if chosen else None)])
     follow_their_words = not has_words(text, boxes[-1].end(), end)
     groups = (
         _with_boxes_after(text, start, boxes) if follow_their_words else _with_boxes_before(text, start, end, boxes)

@@ -17,7 +17,7 @@ from clinjudge.text.sentences import Span, bounded_spans, line_spans, sentence_s
 from clinjudge.text.titles import names_a_category, names_a_field, names_a_part
 
 _MAX_WORDS = 90
-_LONGEST_PARENT_WORDS = 12
+_LONGEST_PARENT_WORDS, _LONGEST_LEAD_IN_WORDS = 12, 30
 _BOLD, _LABELLED, _LISTED = 10, 20, 30
 """Ranks below those of Markdown's six headings. What has a higher rank stands under what has a lower one."""
 _BOLD_LINE = re.compile(r"(\*{1,3}|__?)[^*_.]{1,80}\1")
@@ -25,6 +25,8 @@ _LEADS_IN = re.compile(
     r"(?i)(?:left |right )?\w+ exam(?:ination)?|(?:patient )?(?:denies|reports|endorses)|(?:positive|negative) for"
 )
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|includes?|shows?|reports)\b")
+_MARK_IN_A_CELL = re.compile(r"(?:[-•*]|\d{1,2}\.)\s++")
+_ANSWERS = re.compile(r"(?i)(?:yes\s++no|no\s++yes)(?:\s++(?:n/a|unsure|unknown))?")
 _THINGS_TO_DO = re.compile(r"(?i)plan|task|to.?do|action|next steps|order|follow|homework")
 
 Found = Iterator[Segment | Part]
@@ -43,6 +45,7 @@ class SectionReader:
     def __init__(self, note: str, text: str, source: str, section: Section) -> None:
         self._note, self._text, self._source, self._section = note, text, source, section
         self._parents: list[_Parent] = []
+        self._answers: list[str] = []
         self._has_ticks = any(not box["empty"] for box in BOX.finditer(text, section.start, section.end))
 
     def read(self) -> Found:
@@ -55,6 +58,9 @@ class SectionReader:
             if block.rows:
                 for found in read_table(self._text, block):
                     yield from self._cell(found) if isinstance(found, Cell) else [found]
+            elif answers := _ANSWERS.fullmatch(self._text, block.start, block.end):
+                self._answers = answers[0].lower().split()
+                yield Part(block.start, block.end, "table header")
             else:
                 yield from self._block(block, rank, following)
 
@@ -89,7 +95,7 @@ class SectionReader:
     def _block(self, block: Block, rank: int | None, following: tuple[Block, int | None] | None) -> Found:
         words = self._text[block.start : block.end]
         label, title = LABEL.match(words), plain_words(words).strip("*_:：# ")
-        is_label = label is not None and not has_words(words, label.end()) and not BOX.search(words)
+        is_label = _is_label(words)
         heads_something = following is not None and (following[1] is None or following[1] > (rank or _LABELLED))
         if block.mark and following and following[1] is None:
             heads_something = following[0].depth > 0 or (block.is_numbered and not following[0].after_gap)
@@ -102,11 +108,11 @@ class SectionReader:
             found = list(self._sentences((block.start, block.end), is_item=bool(block.mark)))
         yield from found
         if rank is not None and heads_something and found:
-            first = found[0]
+            first = found[-1 if is_label else 0]
             if isinstance(first, Segment):
                 title = label[1] if label and not is_label and len(found) > 1 else first.statement.strip("*_:：#. ")
             is_a_name = not first.meaning if isinstance(first, Segment) else first.kind == "heading"
-            if is_a_name and len(title.split()) <= _LONGEST_PARENT_WORDS:
+            if is_a_name and len(title.split()) <= (_LONGEST_LEAD_IN_WORDS if is_label else _LONGEST_PARENT_WORDS):
                 self._parents = [*(own for own in self._parents if own.rank < rank), _Parent(rank, title)]
 
     def _claims_nothing(self, title: str, is_label: bool, heads_something: bool) -> bool:
@@ -123,12 +129,26 @@ class SectionReader:
         if cell.plain or cell.meaning:
             found: Found = iter([replace(self._claim(cell.span), plain=cell.plain, meaning=cell.meaning)])
         else:
-            lines = (_without_mark(self._text, line) for line in line_spans(self._text, *cell.span))
-            found = (own for line in lines for own in self._sentences(line, is_item=False))
+            found = self._lines_of_a_cell(cell.span)
         for own in found:
             if isinstance(own, Segment):
-                own = replace(own, row=cell.row, column=cell.column, section=cell.section or own.section)
+                parents = (*own.parents, cell.band) if cell.band else own.parents
+                own = replace(
+                    own, row=cell.row, column=cell.column, section=cell.section or own.section, parents=parents
+                )
             yield own
+
+    def _lines_of_a_cell(self, span: Span) -> Found:
+        lines = [trim(self._text, *line) for line in line_spans(self._text, *span)]
+        lead_in: tuple[str, ...] = ()
+        are_signed = any(self._text.startswith("+ ", start) for start, _ in lines)
+        for start, end in lines:
+            mark = _MARK_IN_A_CELL.match(self._text, start, end) if lines[1:] and not are_signed else None
+            yield from [Part(*mark.span(), "markup")] if mark else []
+            for own in self._sentences((mark.end() if mark else start, end), is_item=are_signed):
+                yield replace(own, parents=(*own.parents, *lead_in)) if mark and isinstance(own, Segment) else own
+            if not mark:
+                lead_in = (plain_words(self._text[start:end]).strip("*_: "),)
 
     def _sentences(self, span: Span, *, is_item: bool) -> Found:
         text, label = self._text, None
@@ -149,7 +169,9 @@ class SectionReader:
                     yield replace(claim, meaning=meaning) if meaning else claim
                     if own_label:
                         # "Left knee:" names what follows, while "Her vital signs are:" only opens its own sentence.
-                        is_name = len(own_label[1].split()) <= 5 and not _VERB.search(own_label[1])
+                        is_name = len(own_label[1].split()) <= 5 and not (
+                            _VERB.search(own_label[1]) or _LEADS_IN.fullmatch(own_label[1])
+                        )
                         label = own_label[1] if is_name else None
 
     def _boxes(self, start: int, end: int, label: str | None) -> Found:
@@ -160,7 +182,7 @@ class SectionReader:
         if is_a_bullet and (self._section.name in PLAN_SECTIONS or _THINGS_TO_DO.search(under)):
             yield self._claim(trim(self._text, first.end(), end), label)  # it is planned, and not yet done
             return
-        for span, meaning in box_groups(self._text, start, end):
+        for span, meaning in box_groups(self._text, start, end, self._answers):
             yield replace(self._claim(span, label), meaning=meaning) if meaning else Part(*span, "empty box")
 
     def _claim(self, span: Span, label: str | None = None) -> Segment:
@@ -191,13 +213,18 @@ def _ranks(text: str, blocks: tuple[Block, ...]) -> list[int | None]:
             ranks.append(None)
         elif block.level or _BOLD_LINE.fullmatch(words):
             ranks.append(block.level or _BOLD)
-        elif (label and not has_words(words, label.end()) and not BOX.search(words)) or BODY_SYSTEMS.fullmatch(words):
+        elif _is_label(words) or BODY_SYSTEMS.fullmatch(words):
             ranks.append(_LISTED + len(styles) + 1 if block.depth else _LABELLED)
         else:
             ranks.append(_LABELLED if following and not label and _heads(text, block, following) else None)
         if ranks[-1] is not None and not block.depth:
             styles = []
     return ranks
+
+
+def _is_label(words: str) -> bool:
+    """As "Left knee:" and "Come back if you have any of these:" are, which lead to the lines below them."""
+    return words.rstrip("*_ ").endswith((":", "：")) and not BOX.search(words)
 
 
 def _heads(text: str, block: Block, following: Block) -> bool:
@@ -218,8 +245,3 @@ def _sentence_spans(text: str, span: Span) -> list[Span]:
         )
         spans.append((spans.pop()[0] if is_answer else start, end))
     return spans
-
-
-def _without_mark(text: str, line: Span) -> Span:
-    mark = re.compile(r"\s*+(?:[•*] )?").match(text, *line)
-    return trim(text, mark.end() if mark else line[0], line[1])

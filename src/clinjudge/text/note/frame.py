@@ -73,6 +73,7 @@ _TITLE = re.compile(
     r"[\W_]{0,8}+(?:(?i:(?:local |standard )?title|(?:note|result) type): *+)?(?P<title>[\w&/'’ -]{3,80}?)"
     r"[*_\]]*+(?:[\s#*_=:.-]*+$|:[*_]*+|\s++[-–—|]\s| for )"
 )
+_LEADS_TO = re.compile(r"(?i)(?::|\b(?:to|with|by|see|referrals?|consults?|follow.?up))[*_\s]*+$")
 _LINES_AT_AN_EDGE, _LONGEST_LINE = 6, 300
 
 
@@ -86,6 +87,8 @@ def frame_parts(text: str) -> Iterator[Part]:
         whole, is_short = (0, len(line)), len(line) < _LONGEST_LINE
         if not has_words(line):
             continue
+        # Below "Refer to:", a doctor's name is a claim.
+        is_led_to = number and _LEADS_TO.search(text[slice(*lines[number - 1])][-20:])
         if last == "signature" and is_short and _is_signature(line, may_be_a_name=awaits_name):
             found, awaits_name = [(whole, "signature")], awaits_name and _SIGNS_OFF.match(line) is not None
         elif opening := _signature_opening(line):
@@ -96,7 +99,11 @@ def frame_parts(text: str) -> Iterator[Part]:
             found = [(title.span(), "title")]
         elif number < _LINES_AT_AN_EDGE and is_short and _is_letterhead(line, goes_on=last == "letterhead"):
             found = [(whole, "letterhead")]
-        elif is_short and _is_a_signed_name(line, is_at_the_end=number + _LINES_AT_AN_EDGE > len(lines)):
+        elif (
+            is_short
+            and not is_led_to
+            and _is_a_signed_name(line, is_at_the_end=number + _LINES_AT_AN_EDGE > len(lines))
+        ):
             found, awaits_name = [(whole, "signature")], False
         elif is_short:
             found = [(own.span(), "record keeping") for own in _RECORD_KEEPING.finditer(line)]
@@ -171,7 +178,9 @@ def _is_affiliation(piece: str) -> bool:
     words = (
         word for word in title_words(piece) if not _has_role(word) and not re.fullmatch(r"(?:st|ct|fy?|pgy)\d?", word)
     )
-    is_a_post = _has_role(piece) or re.search(r"(?i)ology|iatry|ics\b|medicine|depart|team|office|unit|service", piece)
+    is_a_post = _has_role(piece) or re.search(
+        r"(?i)ology|iatry|ics\b|medicine|depart|team|office|unit|service|\b[sc]t\d", piece
+    )
     return (bool(is_a_post) and vocabulary("settings", "in a signature").issuperset(words)) or _is_institution(piece)
 
 

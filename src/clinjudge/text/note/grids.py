@@ -28,7 +28,9 @@ def find_grids(lines: Sequence[str], markdown_tables: Sequence[range], indents: 
     number = 0
     while number < len(lines):
         line = lines[number]
-        if number in in_markdown or _BAR.match(line.lstrip()):
+        if _is_rule(line) and number not in in_markdown:
+            grid = None
+        elif number in in_markdown or _BAR.match(line.lstrip()):
             grid = _separated(lines, indents, number, _BAR)
         elif "\t" in line[indents[number] :].strip():
             grid = _separated(lines, indents, number, _TAB)
@@ -47,7 +49,8 @@ def _is_rule(line: str) -> bool:
 
 
 def _separated(lines: Sequence[str], indents: Sequence[int], first: int, separator: re.Pattern[str]) -> Grid | None:
-    rows, last = {}, first
+    rows: dict[int, list[Span]] = {}
+    last = first
     for number in range(first, len(lines)):
         line, start = lines[number], indents[number]
         if not _is_rule(line):
@@ -56,6 +59,9 @@ def _separated(lines: Sequence[str], indents: Sequence[int], first: int, separat
             edges = [start - 1, *(found.start() for found in separator.finditer(line, start)), len(line)]
             cells = [trim(line, left + 1, right) for left, right in pairwise(edges)]
             has_edge = separator is _BAR and cells[0][0] == cells[0][1]
+            is_another_header = rows and separator is _TAB and len(cells) != len(next(iter(rows.values())))
+            if is_another_header and all(names_a_column(line[a:b]) for a, b in cells):
+                break
             rows[number] = cells[has_edge : len(cells) - (separator is _BAR and cells[-1][0] == cells[-1][1])]
         last = number
     has_rule = first < last and _is_rule(lines[first + 1])
@@ -75,7 +81,7 @@ def _lined_up(lines: Sequence[str], first: int) -> Grid | None:
     body = list(takewhile(lambda number: len(_SPACED_CELL.findall(lines[number])) > 1, below))
     if not body:
         return None
-    if _SPACED_CELL.findall(lines[body[0]])[len(columns) :] and columns[0][0] > 0:
+    if len(lines[body[0]]) - len(lines[body[0]].lstrip()) + 6 < columns[0][0]:
         columns.insert(0, (0, columns[0][0] - 1))  # the rows' names have no header
     rows = {number: _under(columns, lines[number]) for number in (first, *body)}
     return Grid(range(first, body[-1] + 1), rows, has_rule)

@@ -77,7 +77,7 @@ def plain_words(text: str) -> str:
 
 
 def _without_tags(text: str) -> str:
-    closed = {tag[2] for tag in _OWN_TAG.finditer(text) if tag[1]}
+    closed = {tag[2] for tag in _OWN_TAG.finditer(text) if tag[1]} - {"script", "style"}
 
     def as_label(tag: re.Match[str]) -> str:
         """A model may be asked to put each section between tags: <plan>Rest.</plan> reads as "Plan: Rest."."""

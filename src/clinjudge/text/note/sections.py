@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from clinjudge.text.headings import (
     ASSESSMENT_SECTIONS,
@@ -39,6 +40,8 @@ _SOAP_LETTER = re.compile(
     re.M,
 )
 _UNDERLINE = re.compile(r" *+\n[ \t]*+([-=~]{3,}+) *+$", re.M)
+_ONE_LINERS = ("Allergies", "Medications")
+_VALUE_THEN_PROSE = re.compile(r"[^\n\w]*+\w[^\n]*+(?<![:,])\n *+\n\s*+(?=[^\W\d])")
 _YES = re.compile(r"(?i)\byes\b")
 _LISTS = {"Chief complaint", "Past medical history", "Social history"}
 """Their bare lines, such as "Travel" or "Medication review", are often items."""
@@ -72,12 +75,26 @@ def find_sections(text: str, lines: Sequence[Block]) -> list[Section]:
         name = heading.known or (heading.title.capitalize() if heading.title.isupper() else heading.title)
         sections.append(Section(name, heading.start, heading.end, end, heading.level))
     line_ends = [line.end for line in lines]
+    sections = [
+        own for before, section in pairwise([None, *sections]) if section for own in _closed(text, section, before)
+    ]
     for at, section in enumerate(sections):
         own = lines[bisect_right(line_ends, section.start) : bisect_right(line_ends, section.end) + 1]
         within = [cut for line in own if (cut := _within(text, line, section))]
         blocks = section_blocks(text, within, lists_findings=section.name not in PLAN_SECTIONS)
         sections[at] = replace(section, blocks=tuple(block for block in blocks if block.start < block.end))
     return sections
+
+
+def _closed(text: str, section: Section, before: Section | None) -> Iterator[Section]:
+    """A line such as "Allergies: none" ends at the blank line below it, or all that follows would be an allergy."""
+    line = _VALUE_THEN_PROSE.match(text, section.start, section.end) if section.name in _ONE_LINERS else None
+    if line and not section.level:
+        yield replace(section, end=line.end())
+        name = before.name if before and before.name not in _ONE_LINERS else UNTITLED
+        yield Section(name, line.end(), line.end(), section.end)
+    else:
+        yield section
 
 
 def _within(text: str, line: Block, section: Section) -> Block | None:

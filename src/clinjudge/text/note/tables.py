@@ -1,8 +1,10 @@
 """Reads a table's cells as claims, each with the names of its row and its column."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import NamedTuple
 
 from clinjudge.text.headings import known_section
 from clinjudge.text.labels import LABEL, says_nothing
@@ -18,6 +20,13 @@ _ONLY_HOLDS_VALUES = re.compile(
 )
 _NAMES_THINGS_THAT_HOLD = re.compile(r"(?i)\b(?:problem|diagnos|condition|allerg)")
 _ANSWER = re.compile(r"(?i)yes|no|y|n|present|absent|positive|negative|denied|denies|normal|abnormal")
+_LIST_NAME = re.compile(
+    r"(?i)(?:pertinent )?(?:positive|negative)s?|present|absent|reports|denies|continue|start|stop|left|right"
+)
+_LISTS = ("Medications", "Allergies", "Past medical history", "Surgical history", "Family history", "Social history")
+_BAND = re.compile(
+    r"(?i)(?:stop|discontinu|ceas|held|hold|new|start|continu|current|active|previous|chang|resolv).{0,40}"
+)
 _LONGEST_NAME_WORDS = 8
 
 
@@ -30,28 +39,46 @@ class Cell:
     """Given where the cell is to be read as one, and not sentence by sentence."""
     meaning: str | None = None
     section: str | None = None
+    band: str | None = None
+    """A row above it that only names a group, such as "Stopped"."""
+
+
+class _Marks(NamedTuple):
+    minus_denies: bool
+    """Otherwise it stands for an empty cell."""
+    cross_denies: bool
+    """Otherwise it marks its column."""
 
 
 def read_table(text: str, table: Block) -> Iterator[Cell | Part]:
     words = [[plain_words(text[slice(*cell)]).strip("*_` ") for cell in row] for row in table.rows]
     has_header = _has_header(words, has_rule=table.has_rule)
     columns, body = (words[0], words[1:]) if has_header else ([], words)
-    has_plus = any(cell in ("+", "++", "+++") for row in body for cell in row)
+    are_lists = has_header and _are_lists_side_by_side(columns)
+    has_ticks = any(re.fullmatch("[✓✔✅]\ufe0f?", cell) for row in body for cell in row)
     named: set[int] = set()
+    band, has_plus = None, any("+" in row for row in body)
     for spans, row in zip(table.rows[has_header:], body, strict=True):
-        if has_header:
-            yield from _under_headers(spans, row, columns, has_plus=has_plus)
-            named.update(at for at, cell in enumerate(row) if has_words(cell) and not says_nothing(cell))
+        found: Iterable[Cell | Part | None]
+        if are_lists:
+            found = map(_cell, spans, row, repeat(None), [*columns, *[""] * len(row)], repeat(_Marks(False, has_ticks)))
         else:
-            yield from _without_headers(spans, row, has_plus=has_plus)
+            marks = _Marks(has_plus and not re.search(r"\d", " ".join(row[1:])), has_ticks)
+            found = _under_headers(spans, row, columns, marks) if has_header else _without_headers(spans, row, marks)
+        is_a_band = len(row) > 1 and _BAND.fullmatch(row[0]) and not any(row[1:])
+        band = row[0] if is_a_band else band
+        yield from (replace(own, band=band) if isinstance(own, Cell) and not is_a_band else own for own in found if own)
+        named.update(at for at, cell in enumerate(row) if has_words(cell) and not says_nothing(cell))
+    has_row_names = not are_lists and not _has_values_only(body)
     for at, (span, name) in enumerate(zip(table.rows[0], columns, strict=False)):
-        # The first column's name is not passed on to any cell.
-        is_passed_on = at in named and (at > 0 or _has_values_only(body))
-        yield (
-            Part(*span, "table header")
-            if is_passed_on or (names_a_column(name) and not DATE.fullmatch(name))
-            else Cell(span)
-        )
+        is_passed_on = at in named and not (at == 0 and has_row_names)
+        is_generic = names_a_column(name) and not DATE.fullmatch(name)
+        yield Part(*span, "table header") if is_passed_on or is_generic else Cell(span)
+
+
+def _are_lists_side_by_side(columns: Sequence[str]) -> bool:
+    """Under "Continue | Stop" a row's first cell does not name the others."""
+    return all(_LIST_NAME.fullmatch(name) or known_section(name) in _LISTS for name in columns)
 
 
 def _has_header(rows: Sequence[Sequence[str]], *, has_rule: bool) -> bool:
@@ -59,6 +86,8 @@ def _has_header(rows: Sequence[Sequence[str]], *, has_rule: bool) -> bool:
     names = [cell for cell in rows[0] if has_words(cell)]
     if len(rows) == 1:
         return has_rule and all(names_a_column(name) and not DATE.fullmatch(name) for name in names)
+    if _are_lists_side_by_side(rows[0]):
+        return True
     if any(LABEL.match(name) for name in names) or _is_in_pairs(rows):
         return False
     generic = sum(map(names_a_column, names))
@@ -85,11 +114,17 @@ def _is_in_pairs(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _under_headers(
-    spans: Sequence[Span], row: Sequence[str], columns: Sequence[str], *, has_plus: bool
+    spans: Sequence[Span], row: Sequence[str], columns: Sequence[str], marks: _Marks
 ) -> Iterator[Cell | Part]:
     columns = [*columns, *[""] * (len(row) - len(columns))]
     is_counted = len(row) > 1 and row[0].rstrip(".").isdigit() and columns[0].lower() in ("#", "no", "no.", "")
     first = int(is_counted)
+    if _ANSWER.fullmatch(columns[0]) and (
+        asked := next((n for n, own in enumerate(columns) if not _ANSWER.fullmatch(own)), 0)
+    ) < len(row):
+        # The answers stand before their question.
+        order = [asked, *(at for at in range(len(row)) if at != asked)]
+        spans, row, columns = [spans[n] for n in order], [row[n] for n in order], [columns[n] for n in order]
     if is_counted:
         yield Part(*spans[0], "markup")
     is_named = has_words(row[first]) and not _has_values_only([row[first:]]) and not BOX.search(row[first])
@@ -108,7 +143,7 @@ def _under_headers(
                 if at == unit
                 else Cell(spans[at], name, column, f"{row[at]} {row[unit]}".strip())
             )
-        elif found := _cell(spans[at], row[at], name, column, has_plus=has_plus):
+        elif found := _cell(spans[at], row[at], name, column, marks):
             said |= isinstance(found, Cell) and not says_nothing(row[at])
             yield found
     if name:
@@ -122,7 +157,7 @@ def _under_headers(
             yield Cell(spans[first], column=columns[first] if _NAMES_THINGS_THAT_HOLD.search(columns[first]) else None)
 
 
-def _without_headers(spans: Sequence[Span], row: Sequence[str], *, has_plus: bool) -> Iterator[Cell | Part]:
+def _without_headers(spans: Sequence[Span], row: Sequence[str], marks: _Marks) -> Iterator[Cell | Part]:
     filled = [(span, cell) for span, cell in zip(spans, row, strict=True) if cell]
     in_pairs, at = _is_in_pairs([row]), 0
     if len(filled) > 2 and not in_pairs and not any(LABEL.match(cell) or BOX.search(cell) for _, cell in filled):
@@ -134,7 +169,7 @@ def _without_headers(spans: Sequence[Span], row: Sequence[str], *, has_plus: boo
         label = LABEL.match(cell)
         is_name = not has_words(cell, label.end()) if label else in_pairs or (len(filled) == 2 and not BOX.search(cell))
         value = filled[at + 1] if is_name and len(cell.split()) <= _LONGEST_NAME_WORDS and filled[at + 1 :] else None
-        found = value and _cell(*value, cell.rstrip(":*_"), None, has_plus=has_plus)
+        found = value and _cell(*value, cell.rstrip(":*_"), None, marks)
         if found and (names_a_field(cell) or not says_nothing(filled[at + 1][1])):
             yield from (Part(*span, "table header"), found)
             at += 2
@@ -143,15 +178,20 @@ def _without_headers(spans: Sequence[Span], row: Sequence[str], *, has_plus: boo
             at += 1
 
 
-def _cell(span: Span, words: str, row: str | None, column: str | None, *, has_plus: bool) -> Cell | Part | None:
+def _cell(span: Span, words: str, row: str | None, column: str | None, marks: _Marks) -> Cell | Part | None:
     box = BOX.fullmatch(words)
     if box and box["empty"]:
         return Part(*span, "empty box")
     if box or (words in ("x", "X") and column):
-        if column and _ANSWER.fullmatch(column):
+        if (
+            column
+            and _ANSWER.fullmatch(column)
+            and not (box and box["crossed"] and marks.cross_denies and column.lower() in ("present", "yes", "positive"))
+        ):
             return Cell(span, row, meaning={"y": "yes", "n": "no"}.get(column.lower(), column.lower()))
+        column = None if column and _ANSWER.fullmatch(column) else column
         return Cell(span, row, column, meaning="no" if box and box["crossed"] else "yes")
-    if has_plus and re.fullmatch(r"[-−–]|\+{1,3}", words):
+    if re.fullmatch(r"\+{1,3}", words) or (marks.minus_denies and words in ("-", "−", "–")):
         return Cell(span, row, column, meaning=f"positive ({words})" if "+" in words else "negative")
     if not has_words(words) and not BOX.search(words):
         return Cell(span, row, column, plain=words) if re.search("[↑↓+]", words) else None
