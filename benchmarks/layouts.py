@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+from clinjudge import ClinjudgeError
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.sources.cells import text_of
 from clinjudge.text.note.parsing import parse_note
@@ -31,7 +32,13 @@ def words(text):
 
 def checks(case):
     """Each check's name, whether it is met, and what it is about."""
-    facts = facts_of(case["note"])
+    try:
+        facts = facts_of(case["note"])
+    except ClinjudgeError:
+        facts = None
+    yield "notes read", facts is not None, ""
+    if facts is None:
+        return
     said = {}
     for text, sentence in facts:
         said.setdefault(sentence, []).append(text)
