@@ -116,7 +116,7 @@ def _parsed(column: str, value: object, place: str) -> object:
     """JSON or a Python value in a text. A generator's broken JSON is its note, and is judged as it stands."""
     if not isinstance(value, str) or len(value) > SOURCE_FILE.size:
         return value
-    text = _OPENING_COMMENTS.sub("", value.lstrip("\ufeff"))
+    text = _OPENING_COMMENTS.sub("", value.lstrip("\ufeff").rstrip("\0"))
     text = unfenced((without_thinking(text) if column != "transcript" and text.lstrip()[:1] == "<" else text).strip())
     if not _STRUCTURED.match(text):
         return value

@@ -22,7 +22,8 @@ _STRUCK = re.compile(r"~~[^~\s][^~\n]{0,500}+~~|<(del|s|strike)>[^<>]{1,500}+</\
 _MARKDOWN = re.compile(
     r"^[ \t]*+(?:```++|~~~++)(?:markdown|md|text|txt|plaintext|plain|json|html|xml|yaml)?(?=[ \t]*+$)"
     r"|^[ \t]*+(?:>(?![= ]{0,2}\d) ?)++"  # ">60" is a value, and no quotation
-    r"|(?<=\])\(https?://[^\s()]++\)|<\|\w{1,30}\|>|</s>|<\?xml[^<>]*+>|<!--|-->$",
+    r"|(?<=\])\(https?://[^\s()]++\)|<\|\w{1,30}\|>|</s>|<\?xml[^<>]*+>|<!--|-->$"
+    r"|&nbsp;|\x1b\[[\d;]{0,12}m",
     re.M,
 )
 _FOLDED_THINKING = re.compile(
