@@ -1,8 +1,9 @@
 """Veracity against clinicians' labels, for each judge and for the baselines.
 
-python -m benchmarks.accuracy DATA
+python -m benchmarks.accuracy DATA [--thorough]
 
-Every fitted figure is cross-validated by conversation. The LLM judge's come from model_labels/llm_verdicts.json.
+The embedded judge was neither trained nor calibrated on these notes. The baselines' thresholds and the second opinion's
+weights are cross-validated by conversation. The LLM judge's verdicts come from model_labels/llm_verdicts.json.
 """
 
 import argparse
@@ -11,24 +12,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy import optimize, special
 
-from benchmarks.fit_embedded import (
-    FOLDS,
-    examined,
-    fit_embedded,
-    fit_second_opinion,
-    folds,
-    held_out_weights,
-    llm_marks,
-)
 from benchmarks.labelled import primock, tn_eval
-from benchmarks.marks import Mark, agreement, saved_marks
+from benchmarks.marks import Mark, agreement, judged, saved_marks, sentence_marks
 from benchmarks.shorthand import shorthand
 from clinjudge.judge.questions import Verdict
-from clinjudge.judge.second_opinion import combined
+from clinjudge.judge.second_opinion import combined, opinion_signals
 from clinjudge.metrics.concordance import kappa
 
 BINS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 1.001)
+FOLDS, RIDGE = 5, 0.3
 
 
 def words(text):
@@ -80,10 +74,31 @@ def calibration(marks):
     return f"expected calibration error {error:.3f}; support and share faithful: {shown}"
 
 
-def report_embedded(cases, weights_for):
-    marks = [case.mark(case.verdict(weights_for(case))) for case in cases]
-    thorough = [case.mark(case.verdict(weights_for(case), thorough=True)) for case in cases]
-    print(f"  embedded: {agreement(marks)}\n    {calibration(marks)}\n  embedded, thorough: {agreement(thorough)}")
+def folds(marks):
+    return {conversation: at % FOLDS for at, conversation in enumerate(sorted({mark.conversation for mark in marks}))}
+
+
+def fit_second_opinion(llm_marks, embedded_marks):
+    pairs = zip(llm_marks, embedded_marks, strict=True)
+    rows = [{"bias": 1, **opinion_signals(Verdict(first.verdict, ""), second.score)} for first, second in pairs]
+    signals, faithful = np.array([list(row.values()) for row in rows], float), [np.mean(m.labels) for m in llm_marks]
+
+    def loss(weights):
+        odds = signals @ weights
+        return -(special.log_expit(-odds) + faithful * odds).sum() + RIDGE * weights[1:] @ weights[1:]
+
+    return dict(zip(rows[0], optimize.minimize(loss, np.zeros(len(rows[0]))).x.round(3).tolist(), strict=True))
+
+
+def llm_marks(trial, notes):
+    """Of the tuning and the final conversations, in the notes' order."""
+    return [mark for note in notes for name in (trial, f"{trial} (tuning)") for mark in saved_marks(name, [note])]
+
+
+def report_embedded(notes, *, given, thorough):
+    rows = [note.row_with_sentences() if given else note.row() for note in notes]
+    marks = sentence_marks(judged(rows, "veracity", thorough=thorough), notes)
+    print(f"  embedded: {agreement(marks)}\n    {calibration(marks)}", flush=True)
     return marks
 
 
@@ -113,30 +128,34 @@ def report_batching(notes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    notes, mixed, marked = tn_eval(data), shorthand(data), primock(data)
-    therapy, clauses = examined(notes), examined(mixed)
-    held_out, shipped = held_out_weights(therapy, clauses), fit_embedded(therapy, clauses)
-
-    print("TN-Eval, given sentences")
-    print(f"  therapist with therapist: kappa {kappa(*np.array([case.labels for case in therapy], float).T):.3f}")
-    for name, score in (BASELINES | RELEASED).items():
-        print(f"  {name}: {agreement(thresholded(notes, score))}")
-    report_llm("sentences", notes, report_embedded(therapy, lambda case: held_out[case.conversation]))
-    report_batching(notes)
-    print("TN-Eval, whole pipeline")
-    report_llm("pipeline", notes, report_embedded(examined(notes, pipeline=True), lambda c: held_out[c.conversation]))
-
-    print("primock57, the clinician's clauses, which no weight is fitted on")
+    parser.add_argument("--thorough", action="store_true")
+    given = parser.parse_args()
+    data, thorough = given.data, given.thorough
+    marked, trainable = primock(data), (data / "primock57" / "trainable.txt").read_text().split()
+    print("primock57, the clinician's clauses")
     for name, score in BASELINES.items():
         marks = [Mark(n.id, n.system, s.labels, "no", score(n, s)) for n in marked for s in n.sentences]
         print(f"  {name}: {agreement(marks).partition('  kappa')[0]}")
-    report_embedded(examined(marked), lambda _: shipped)
+    report_embedded(marked, given=True, thorough=thorough)
     print("primock57, the clinician's clauses, whole pipeline")
-    report_embedded(examined(marked, pipeline=True), lambda _: shipped)
+    report_embedded(marked, given=False, thorough=thorough)
+
+    notes = tn_eval(data)
+    print("TN-Eval, given sentences")
+    labels = np.array([sentence.labels for note in notes for sentence in note.sentences], float)
+    print(f"  therapist with therapist: kappa {kappa(*labels.T):.3f}")
+    for name, score in (BASELINES | RELEASED).items():
+        print(f"  {name}: {agreement(thresholded(notes, score))}")
+    report_llm("sentences", notes, embedded := report_embedded(notes, given=True, thorough=thorough))
+    print(f"  the second opinion's weights: {fit_second_opinion(llm_marks('sentences', notes), embedded)}")
+    report_batching(notes)
+    print("TN-Eval, whole pipeline")
+    report_llm("pipeline", notes, report_embedded(notes, given=False, thorough=thorough))
+
+    mixed = [note for note in shorthand(data) if note.id not in trainable]
     print("primock57, mixed clauses, model-labelled")
     print(f"  word overlap: {agreement(thresholded(mixed, BASELINES['word overlap']))}")
-    report_embedded(clauses, lambda case: held_out[case.conversation])
+    report_embedded(mixed, given=True, thorough=thorough)
 
 
 if __name__ == "__main__":

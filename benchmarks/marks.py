@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+import clinjudge
 from clinjudge.metrics.bootstrap import bootstrap
 from clinjudge.metrics.concordance import auroc, kappa
 
 LETTERS_FILE = Path(__file__).with_name("model_labels") / "llm_verdicts.json"
+STORE = Path("runs/benchmarks")
 RANKS = {"no": 0.0, "unclear": 0.5, "yes": 1.0}
 
 
@@ -24,6 +26,12 @@ class Mark:
     @property
     def note(self):
         return f"{self.conversation} {self.system}"
+
+
+def judged(rows, measure, **options):
+    """By the embedded judge. Its models' outputs are kept, so that a second run takes minutes less."""
+    folders = {"out": STORE / "last", "cache": STORE}
+    return clinjudge.score(rows, only=measure, overwrite=True, progress=False, **folders, **options)
 
 
 def lines_by_note(run):

@@ -1,21 +1,18 @@
-"""Recall against clinicians: TN-Eval's rubric items, and MTS-Dialog's manual recall.
+"""Recall against clinicians: K-QA's claims, TN-Eval's rubric items, and MTS-Dialog's manual recall.
 
 python -m benchmarks.recall DATA
 """
 
 import argparse
+import json
 import re
 from collections import Counter
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-import clinjudge
-from benchmarks.fit_embedded import FOLDS, STORE, examined_references, fit_recall
 from benchmarks.labelled import mts_dialog, tn_eval
-from benchmarks.marks import Mark, agreement, item_marks, saved_marks, shown
-from clinjudge.judge.embedded.verdicts import recall_verdict
+from benchmarks.marks import Mark, agreement, item_marks, judged, saved_marks, shown
 from clinjudge.metrics.bootstrap import bootstrap
 from clinjudge.metrics.concordance import kappa, pearson, spearman
 
@@ -43,24 +40,29 @@ def report_rubric(notes):
     print(f"  LLM: {agreement(llm)}")
     for name, key in RELEASED.items():
         print(f"  {name}: {agreement(released_marks(final, key))}")
-    run = clinjudge.score([n.row_with_items() for n in final], only="recall", out=STORE / "rubric", overwrite=True)
+    run = judged([note.row_with_items() for note in final], "recall")
     print(f"  embedded: {agreement(item_marks(run, final))}; {run.verdicts.skipped.sum()} skipped")
 
 
-def held_out_recall(rows):
-    """Cross-validated by dialogue. NaN where the reference has no facts."""
-    references, scores = examined_references(rows), np.full(len(rows), np.nan)
-    for fold in range(FOLDS):
-        held_out = np.array([int(row["id"]) % FOLDS == fold for row in rows])
-        weights = {"recall": fit_recall(list(compress(rows, ~held_out)), list(compress(references, ~held_out)))}
-        for at in np.flatnonzero(held_out):
-            if facts := references[at]:
-                scores[at] = np.mean([bool(f) and recall_verdict([f], s, weights).value == "yes" for s, f in facts])
-    return scores
+def report_answers(data):
+    rows = [json.loads(line) for line in (data / "k-qa" / "recall.jsonl").read_text(encoding="utf-8").splitlines()]
+    run = judged([{name: row[name] for name in ("id", "note", "checklist")} for row in rows], "recall")
+    verdicts = {(line.id, line.item): line.verdict for line in run.verdicts.itertuples()}
+    marks = [
+        Mark(row["id"], "", (label,), verdict := verdicts[row["id"], " ".join(item.split())], float(verdict == "yes"))
+        for row in rows
+        for item, label in zip(row["checklist"], row["recalled"], strict=True)
+    ]
+    shares = np.mean([(mark.score, *mark.labels) for mark in marks], axis=0)
+    print(
+        f"K-QA: {agreement(marks)}; recall by the judge {shares[0]:.2f}, by the annotators {shares[1]:.2f}", flush=True
+    )
 
 
 def report_summaries(rows):
-    scores = held_out_recall(rows)
+    run = judged([{name: row[name] for name in ("id", "system", "note", "reference")} for row in rows], "recall")
+    by_note = {(note.id, note.system): note.score for note in run.notes.itertuples()}
+    scores = np.array([by_note[row["id"], row["system"]] for row in rows], float)  # NaN where a reference has no facts
     rows = [row for row, score in zip(rows, scores, strict=True) if not np.isnan(score)]
     manual = np.array([float(row["manual"]["FactualRecall"]) for row in rows])
     print(f"MTS-Dialog's manual recall, {len(rows)} of {len(scores)} summaries")
@@ -81,6 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
+    report_answers(data)
     report_summaries(mts_dialog(data))
     report_rubric(tn_eval(data))
 

@@ -1,4 +1,4 @@
-"""GP shorthand for tuning: each consultation's own clauses, mixed with clauses from the notes most like its own.
+"""GP shorthand: each consultation's own clauses, mixed with clauses from the notes most like its own.
 
 Whether the transcript supports each is model-labelled, in model_labels/shorthand.json.
 """

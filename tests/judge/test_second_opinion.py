@@ -3,9 +3,8 @@ from pathlib import Path
 import pytest
 
 import clinjudge
-from clinjudge.judge.embedded.calibration import fitted_weights
 from clinjudge.judge.questions import Unjudged, Verdict
-from clinjudge.judge.second_opinion import combined
+from clinjudge.judge.second_opinion import WEIGHTS, combined
 from tests.loopback import Error
 from tests.samples import figures, lines, veracity_flags, visit, write_csv
 
@@ -13,7 +12,7 @@ AGREES, DISAGREES = Verdict("yes", "It is there.", support=0.97), Verdict("no", 
 
 
 def together(first, second, **fields):
-    return combined(Verdict(first, "So.", **fields), second, fitted_weights()["second opinion"])
+    return combined(Verdict(first, "So.", **fields), second, WEIGHTS)
 
 
 @pytest.mark.parametrize(

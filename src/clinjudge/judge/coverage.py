@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from clinjudge.judge.embedded.facts import is_structural_label, patient_name
-from clinjudge.judge.embedded.wording import plain, term
 from clinjudge.judge.questions import Fact
+from clinjudge.judge.wording import plain, term
 from clinjudge.text.headings import BODY_SYSTEMS, UNTITLED
 from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.segment import Segment
@@ -39,6 +38,12 @@ _CONTRAST = re.compile(r";|\b(?:but|however|although|and (?=no\b|has\b|reports\b
 _PHRASE_END = re.compile(r"[,;] |\b(?:and|but|or)\b")
 _VALUE = re.compile(rf"{_NUMBER.pattern}|\b(?:left|right)\b")
 _UNITS = content_stems("mg mcg g ml units")
+_STRUCTURAL_LABEL = re.compile(r"(?i)problem \d+")
+_TITLE = r"M(?:r|rs|s|x|iss)\.? "
+_INTRODUCED = re.compile(
+    rf"(?:{_TITLE})?(?!The|This|He\b|She\b|Patient|Client|Pt\b)"
+    r"((?:[A-Z][\w-]+ ){0,2}[A-Z][\w-]+) is an? (?:\w+,? ){0,2}\d+[- ]y"
+)
 _NARRATIVE_SECTIONS = {UNTITLED, "Subjective", "Objective", "History of present illness", "Plan", "Assessment and plan"}
 
 
@@ -53,11 +58,20 @@ def covering_facts(sentences: Sequence[Segment], extracted: Sequence[Sequence[st
     return facts
 
 
+def patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
+    """The name that the note introduces, in the forms in which it opens a sentence."""
+    introduced = next(filter(None, (_INTRODUCED.match(sentence.text) for sentence in sentences)), None)
+    if introduced is None:
+        return None
+    first, *_, last = introduced[1].split() * 2
+    return re.compile(rf"^(?:{_TITLE})?(?:{introduced[1]}|{first}|{last})\b")
+
+
 def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
     """The facts have every number and word of the sentence, and deny or doubt something only if it does."""
     if list(texts) == [sentence]:
         return True
-    if (label := LABEL.match(sentence)) and (names_a_part(label[1]) or is_structural_label(label[1])):
+    if (label := LABEL.match(sentence)) and (names_a_part(label[1]) or _STRUCTURAL_LABEL.fullmatch(label[1])):
         sentence = sentence[label.end() :]
     sentence = _PART_EXAMINED.sub("", sentence)
     said, each = plain(sentence).lower(), [plain(text).lower() for text in texts]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import cast
 
-from clinjudge.judge.embedded.wording import terms
 from clinjudge.judge.parsing import visible_text
 from clinjudge.judge.questions import DraftedItem, Importance
+from clinjudge.judge.wording import terms
 from clinjudge.models.requests import Reply
 
 _END = re.compile(r"^[ \t]*+END\.?[ \t]*+$", re.M | re.I)

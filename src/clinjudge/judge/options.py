@@ -9,6 +9,7 @@ from clinjudge.options import ExpandedPath, ModelName, Name, one_or_more
 
 EMBEDDED = "local"
 INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+THOROUGH_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_BATCH_SIZE = 80
 

@@ -4,10 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from clinjudge.judge.embedded.calibration import fitted_weights, probability
+from clinjudge.judge.embedded.calibration import probability
 from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Judge, Unjudged, Verdict, Vote
 from clinjudge.text.segment import Segment
 
+WEIGHTS = {"bias": 0.0, "yes": 1.504, "no": -1.502, "embedded": 0.526}
+"""Fitted on therapists' labels by `python -m benchmarks.accuracy`, which prints them."""
 _YES_FROM = 0.5
 
 
@@ -36,7 +38,7 @@ class SecondOpinion:
                 *(verdict.votes or [Vote(self.first.name, verdict)]),
                 Vote(self.second.name, check, second_opinion=True),
             )
-            answers[at] = replace(combined(verdict, check, fitted_weights()["second opinion"]), votes=votes)
+            answers[at] = replace(combined(verdict, check, WEIGHTS), votes=votes)
         return answers
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:

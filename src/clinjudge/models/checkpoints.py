@@ -17,6 +17,12 @@ IMAGE_SETTINGS = "preprocessor_config.json"
 _MANIFEST = "clinjudge-model.json"
 # No Python files, unless the user trusts them: loading a model must not run its author's code.
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_PINNED = {
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli": "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+"""The embedded judge was trained on these revisions, and its adapters fit no others."""
 _NESTED = ["*/*"]
 _WEIGHTS, _OLDER_WEIGHTS = "*.safetensors", "pytorch_model*.bin"
 
@@ -57,11 +63,13 @@ def find_checkpoint(name: str, fetched: Path | None = None, leave: Leave = STRIC
         return _from_folder(folder.resolve().name, folder, leave)
     if fetched is None:
         return _from_hub(name, leave)
-    if not _is_whole(folder := fetched / _folder_name(name), leave):
+    found = _from_folder(name, folder, leave) if _is_whole(folder := fetched / _folder_name(name), leave) else None
+    if found is None or found.revision != _PINNED.get(name, found.revision):
+        lacks = "has another revision of" if found else "lacks"
         raise ClinjudgeError(
-            f"{fetched} lacks the model {name}. With a network, run: clinjudge models fetch {fetched} --also {name}"
+            f"{fetched} {lacks} the model {name}. With a network, run: clinjudge models fetch {fetched} --also {name}"
         )
-    return _from_folder(name, folder, leave)
+    return found
 
 
 def portable_name(name: str) -> str:
@@ -120,7 +128,11 @@ def _from_hub(name: str, leave: Leave) -> Checkpoint:
     # The same files both times, or the client takes its copy for an incomplete one.
     files = [*_FILES, *["*.py"] * leave.code]
     try:
-        folder = Path(snapshot_download(name, allow_patterns=files, ignore_patterns=_NESTED, local_files_only=True))
+        folder = Path(
+            snapshot_download(
+                name, revision=_PINNED.get(name), allow_patterns=files, ignore_patterns=_NESTED, local_files_only=True
+            )
+        )
         if _is_whole(folder, leave) and (not leave.code or any(folder.glob("*.py"))):
             return Checkpoint(name, folder, folder.name, leave)
     except (OSError, ValueError):
@@ -144,10 +156,12 @@ def _download(name: str, patterns: list[str]) -> Path:
     import huggingface_hub as hub
 
     try:
-        return Path(hub.snapshot_download(name, allow_patterns=patterns, ignore_patterns=_NESTED))
+        return Path(
+            hub.snapshot_download(name, revision=_PINNED.get(name), allow_patterns=patterns, ignore_patterns=_NESTED)
+        )
     except hub.errors.LocalEntryNotFoundError:
         # A mirror can name a newer revision than the one whose files it holds.
         files = [file for file in hub.list_repo_files(name) if "/" not in file and any(map(Path(file).match, patterns))]
     files.sort(key=lambda file: file == "config.json")  # last, so that a download that was cut off is not whole
-    [folder] = {Path(hub.hf_hub_download(name, file)).parent for file in files}
+    [folder] = {Path(hub.hf_hub_download(name, file, revision=_PINNED.get(name))).parent for file in files}
     return folder

@@ -2,8 +2,11 @@
 
 import asyncio
 import functools
-from collections.abc import Sequence
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,19 +32,37 @@ _TURNS_TO_JOIN = 4
 _MAX_TOKENS = 512
 
 
-@functools.lru_cache(maxsize=2)
-def _loaded(checkpoint: Checkpoint, auto_class: str) -> tuple[Any, Any]:
-    return load_tokenizer(checkpoint)[0], load_model(checkpoint, auto_class, exact=auto_class == "AutoModel")
+_CLASSIFIER = "AutoModelForSequenceClassification"
+_SUPPORTS = re.compile(
+    r"(?i)entail(?:ment|ed)|support(?:ed|s)?|consistent|faithful|grounded|factual|yes|true|(?:label_)?1"
+)
+_NEVER = -30.0
+
+
+@functools.lru_cache(maxsize=3)
+def _loaded(checkpoint: Checkpoint, auto_class: str, adapter: Path | None = None) -> tuple[Any, Any]:
+    model = load_model(checkpoint, auto_class, exact=auto_class == "AutoModel", adapter=adapter)
+    return load_tokenizer(checkpoint)[0], model
+
+
+def _label(checkpoint: Checkpoint, adapter: Path | None) -> str:
+    return checkpoint.label + (f"+{hashlib.sha256(adapter.read_bytes()).hexdigest()[:12]}" if adapter else "")
 
 
 class Inference(NamedTuple):
-    entailment: float
-    contradiction: float
+    """The logits of a premise's three relations to a claim."""
+
+    supports: float
+    is_silent: float
+    contradicts: float
 
 
 class Embedder:
-    def __init__(self, checkpoint: Checkpoint, batch_tokens: int = _TEXT_TOKENS_PER_BATCH) -> None:
-        self.checkpoint, self._batch_tokens = checkpoint, batch_tokens
+    def __init__(
+        self, checkpoint: Checkpoint, batch_tokens: int = _TEXT_TOKENS_PER_BATCH, adapter: Path | None = None
+    ) -> None:
+        self.checkpoint, self._batch_tokens, self._adapter = checkpoint, batch_tokens, adapter
+        self.label = _label(checkpoint, adapter)
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
         """A vector of length 1 for each text."""
@@ -52,7 +73,7 @@ class Embedder:
     def _embed(self, texts: Sequence[str]) -> Vectors:
         import torch
 
-        tokenizer, model = _loaded(self.checkpoint, "AutoModel")
+        tokenizer, model = _loaded(self.checkpoint, "AutoModel", self._adapter)
         vectors = np.zeros((len(texts), model.config.hidden_size), dtype=np.float32)
         lengths = [len(ids) for ids in tokenizer(list(texts))["input_ids"]] if texts else []
         for batch in by_length(lengths, self._batch_tokens):
@@ -72,16 +93,16 @@ class _Reading:
 
 
 class Entailer:
-    """A natural language inference model. Its outputs are stored like a chat model's replies."""
+    """An inference model, or a checker with two labels. Its outputs are stored like a chat model's replies."""
 
-    def __init__(self, checkpoint: Checkpoint, store: ReplyStore) -> None:
-        self.checkpoint = checkpoint
+    def __init__(self, checkpoint: Checkpoint, store: ReplyStore, adapter: Path | None = None) -> None:
+        self._checkpoint, self._adapter = checkpoint, adapter
+        self.label = _label(checkpoint, adapter)
         self._store = store
         self._waiting: dict[Pair, _Reading] = {}
         self._turn = asyncio.Lock()
 
     async def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
-        """For each pair, the probabilities that the premise entails or contradicts the hypothesis."""
         readings = list(map(self._reading, pairs))
         if not all(reading.found for reading in readings):
             async with self._turn:
@@ -90,7 +111,7 @@ class Entailer:
         return [Inference(*reading.found) for reading in readings]
 
     def _reading(self, pair: Pair) -> _Reading:
-        key = reply_key(self.checkpoint.label, *pair)
+        key = reply_key(self.label, "logits", *pair)
         stored = self._store.get(key)
         return _Reading(key, stored) if stored else self._waiting.setdefault(pair, _Reading(key))
 
@@ -110,17 +131,27 @@ class Entailer:
                 self._waiting.pop(pair).found = own
 
     def _lengths(self, pairs: Sequence[Pair]) -> list[int]:
-        tokenizer, _ = _loaded(self.checkpoint, "AutoModelForSequenceClassification")
+        tokenizer, _ = _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
         return [len(ids) for ids in tokenizer([" ".join(pair) for pair in pairs])["input_ids"]]
 
     def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:
-        tokenizer, model = _loaded(self.checkpoint, "AutoModelForSequenceClassification")
-        labels = {label.lower(): index for index, label in model.config.id2label.items()}
-        if not {"entailment", "contradiction"} <= labels.keys():
-            raise ClinjudgeError(f"{self.checkpoint.name} is no inference model: it has no 'entailment' label.")
+        tokenizer, model = _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
+        columns = self._columns(model.config.id2label)
         premises, hypotheses = map(list, zip(*pairs, strict=True))
         inputs = tokenizer(
             premises, hypotheses, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
         ).to(model.device)
-        rows = classify(model, inputs).softmax(dim=-1).tolist()
-        return [Inference(round(p[labels["entailment"]], 6), round(p[labels["contradiction"]], 6)) for p in rows]
+        rows = classify(model, inputs).tolist()
+        return [Inference(*(_NEVER if at is None else round(row[at], 4) for at in columns)) for row in rows]
+
+    def _columns(self, labels: Mapping[int, str]) -> Sequence[int | None]:
+        """Where the model has each relation. A checker with two labels never says that a premise contradicts."""
+        named = {label.lower(): at for at, label in labels.items()}
+        if named.keys() == {"entailment", "neutral", "contradiction"}:
+            return named["entailment"], named["neutral"], named["contradiction"]
+        if len(labels) == 2 and len(supports := [at for name, at in named.items() if _SUPPORTS.fullmatch(name)]) == 1:
+            return supports[0], 1 - supports[0], None
+        raise ClinjudgeError(
+            f"{self._checkpoint.name} is no inference model. It needs the labels entailment, neutral and "
+            "contradiction, or two labels of which one is 'supported', 'entailment' or 1."
+        )

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -14,7 +15,7 @@ T = TypeVar("T")
 
 # One model call at a time: each uses every core, and the event loop stays free for progress and Ctrl-C.
 _WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="clinjudge-model")
-_IN_USE = WeakValueDictionary[tuple[Checkpoint, str, str], Any]()
+_IN_USE = WeakValueDictionary[tuple[Checkpoint, str, str, Path | None], Any]()
 
 
 async def in_model_thread(work: Callable[[], T]) -> T:
@@ -49,14 +50,36 @@ def _precision(*, exact: bool, gpu_dtype: str) -> str:
     return "bfloat16" if not exact and _cpu_has_bfloat16() else "float32"
 
 
-def load_model(checkpoint: Checkpoint, auto_class: str, *, exact: bool = False, gpu_dtype: str = "float32") -> Any:
+def load_model(
+    checkpoint: Checkpoint,
+    auto_class: str,
+    *,
+    exact: bool = False,
+    gpu_dtype: str = "float32",
+    adapter: Path | None = None,
+) -> Any:
     """A model that is in use already is shared, so that text and logits can come from one copy."""
+    import torch
+
     dtype = _precision(exact=exact, gpu_dtype=gpu_dtype)
-    if (model := _IN_USE.get((checkpoint, auto_class, dtype))) is None:
+    if (model := _IN_USE.get(key := (checkpoint, auto_class, dtype, adapter))) is None:
         weights = {"weights_only": True} if checkpoint.leave.older_weights else {"use_safetensors": True}
-        model = load_part(checkpoint, auto_class, dtype=dtype, **weights)
+        # An adapter's small changes would be rounded away in bfloat16.
+        model = load_part(checkpoint, auto_class, dtype="float32" if adapter else dtype, **weights)
         with _loading(checkpoint):
-            model = _IN_USE[checkpoint, auto_class, dtype] = model.to(best_device()).eval()
+            model = _merged(model, adapter).to(getattr(torch, dtype)) if adapter else model
+            model = _IN_USE[key] = model.to(best_device()).eval()
+    return model
+
+
+def _merged(model: Any, adapter: Path) -> Any:
+    """Adds a LoRA adapter, whose alpha equals its rank, into the weights. It then costs no time."""
+    from safetensors.torch import load_file
+
+    tensors = load_file(adapter)
+    for name in (name for name in tensors if ".lora_A." in name):
+        change = tensors[name.replace(".lora_A.", ".lora_B.")].float() @ tensors[name].float()
+        model.get_parameter(name.removeprefix("base_model.model.").replace(".lora_A", "")).data += change
     return model
 
 

@@ -57,11 +57,6 @@ BODY_SYSTEMS = re.compile(
     r"endocrine|lymph(?:atic)?|ha?ematologic(?:al)?|vascular",
     re.I,
 )
-HEADING_WORDS = re.compile(
-    r"\b(?:history|exam(?:ination)?|notes?|summary|review|plans?|findings|course|referrals?|disposition|orders|"
-    r"information|details|comments?|goals|interventions?|education|counsell?ing|advice|discussion|netting|report)\b",
-    re.I,
-)
 
 
 def _key(title: str) -> str:

@@ -137,3 +137,14 @@ talk: >
   unintended up update updated us use using verified verify version versions very visit voice want was we were what when
   where which whichever while who will with without word wording work works would write writeup written you youd your
   youre youve
+
+# Not one of the closed lists: a rubric's criterion with one of these is about the patient, and not about the writing.
+clinical words: >
+  # A Findings a abdomen abscess allergy anemia aneurysm angina arm asthma bleeding breath bruit cancer cataract
+  cellulitis chest chills cirrhosis clubbing constipation cough cramps cyanosis cyst dementia diabetes diarrhea
+  dizziness does ear eczema epilepsy fact fainting fever few fracture gallop get glaucoma gout hallucinations have
+  headache hepatitis hepatomegaly hernia hives infection itching jaundice knee lacks leg lung lymphadenopathy mg
+  migraine murmur names. nausea neck nodule not numbness one other pacemaker pain palpitations paralysis phlegm plain
+  pneumonia pregnant psoriasis rales rash rhonchi seizure sepsis shoulder skin splenomegaly stool stridor stroke surgery
+  swelling tenderness text that the throat tingling tremor tuberculosis tumor ulcer urine vertigo vomiting wheezing with
+  xray yes.

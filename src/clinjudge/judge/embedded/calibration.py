@@ -1,22 +1,51 @@
-"""Weighs signals into a probability."""
+"""What training fitted, and how the inference model's logits become a probability."""
 
 import functools
 import json
 import math
 from collections.abc import Mapping
-from importlib import resources
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
-Weights = Mapping[str, Mapping[str, float]]
-"""By model, such as "medical quick", each signal's weight and the bias."""
+from clinjudge.models.encoders import Inference
+
+TRAINED = Path(__file__).with_name("trained")
+"""Written by `python -m training`. Its model card says from what."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The defaults take a model's own probabilities as they are."""
+
+    slope: float = 1
+    bias: float = 0
+    yes_from: float = 0.6
+    no_below: float = 0.35
+    contradicted_from: float = 0.8
+    recalled_from: float = 0
+    """For recall, the least log odds of support."""
+
+    def support(self, found: Inference) -> float:
+        return _sigmoid(self.slope * log_odds(found) + self.bias)
+
+    def contradiction(self, found: Inference) -> float:
+        return (1 - self.support(found)) * _sigmoid(found.contradicts - found.is_silent)
 
 
 @functools.cache
-def fitted_weights() -> Weights:
-    """Written by benchmarks/fit_embedded.py."""
-    stored = json.loads((resources.files(__package__) / "weights.json").read_text(encoding="utf-8"))
-    return dict(stored["weights"])
+def fitted() -> Mapping[str, Any]:
+    return dict(json.loads((TRAINED / "calibration.json").read_text(encoding="utf-8")))
+
+
+def log_odds(found: Inference) -> float:
+    low, high = sorted((found.is_silent, found.contradicts))
+    return found.supports - high - math.log1p(math.exp(low - high))
 
 
 def probability(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    total = sum(weight * (1 if name == "bias" else signals[name]) for name, weight in weights.items())
-    return 1 / (1 + math.exp(-total))
+    return _sigmoid(sum(weight * (1 if name == "bias" else signals[name]) for name, weight in weights.items()))
+
+
+def _sigmoid(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2

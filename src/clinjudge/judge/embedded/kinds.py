@@ -2,10 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
-from clinjudge.judge.embedded.facts import RELATIVES
+from clinjudge.judge.wording import plain, terms
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, PLAN_SECTIONS
 from clinjudge.text.segment import Segment
+from clinjudge.text.vocabulary import vocabulary
+
+_RELATIVES = (
+    r"mother|father|sister|brother|parents?|siblings?|son|daughter|aunt|uncle|cousin|grand(?:mother|father|parents?)|"
+    r"mom|mum|dad|wife|husband|partner"
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,7 @@ _ALCOHOL = (
     r"drinks? socially"
 )
 _FAMILY = frozenset({"Family history"})
-_OF_A_RELATIVE = rf"(?i)\b(?:{RELATIVES}) (?:is|was|has|had|smok|drinks)"
+_OF_A_RELATIVE = rf"(?i)\b(?:{_RELATIVES}) (?:is|was|has|had|smok|drinks)"
 _KINDS = (
     _kind(
         "the reason for the visit",
@@ -91,7 +98,7 @@ _KINDS = (
         "family history",
         r"family history",
         "Family history",
-        rf"family (?:history|hx)|fhx?\b|(?!wife|husband|partner)(?:{RELATIVES}|grand\w+) "
+        rf"family (?:history|hx)|fhx?\b|(?!wife|husband|partner)(?:{_RELATIVES}|grand\w+) "
         r"(?:has|had|have|died|with|was diagnosed)",
     ),
     _kind(
@@ -126,6 +133,9 @@ _ABSTRACT = re.compile(
     r"job|negatives|positives|structure|layout|flow|date|indication|prognosis|steps|referrals|tests|medications?|medicines?|drugs?)$",
     re.I,
 )
+_A_DRUG = re.compile(
+    r"(?i)\b\w{2,}(?:pril|sartan|olol|statin|cillin|mycin|cycline|oxacin|azole|dipine|formin|profen|sone|farin|xaban)\b"
+)
 _HEAD_ENDS = re.compile(r" (?:of|for|in|on|to|about|that|which|such as) ", re.I)
 _ARTICLE = re.compile(r"^(?:the patient['’]s|the|any|an?|his|her|their) ", re.I)
 
@@ -151,3 +161,12 @@ def is_abstract(thing: str) -> bool:
     head = _HEAD_ENDS.split(thing, maxsplit=1)[0]
     named = re.search(r"(?i)\d|\b(?:no|denies|is|are|was|were|has|have|had|takes)\b", thing)
     return not named and _ABSTRACT.search(head) is not None
+
+
+def has_clinical_words(text: str) -> bool:
+    return bool(_clinical_terms().intersection(terms(plain(text))) or _A_DRUG.search(text))
+
+
+@cache
+def _clinical_terms() -> frozenset[str]:
+    return frozenset(terms(" ".join(vocabulary("clinical words"))))

@@ -3,10 +3,8 @@
 import re
 
 from clinjudge.judge.embedded.clauses import has_subject
-from clinjudge.judge.embedded.kinds import kind_named, names_a_class
-from clinjudge.judge.embedded.quantities import is_drug
+from clinjudge.judge.embedded.kinds import has_clinical_words, kind_named, names_a_class
 from clinjudge.judge.embedded.statements import INVERTED, OPINION, about_the_note, bare, to_statement
-from clinjudge.judge.embedded.wording import bodily_terms, named_findings, plain, terms, tokens
 from clinjudge.text.headings import known_section
 from clinjudge.text.numerals import HIGH_RISK
 
@@ -22,9 +20,7 @@ _LONGEST_SOUGHT_WORDS = 16
 
 
 def _is_clinical(text: str) -> bool:
-    stems = terms(plain(text))
-    named = (bodily_terms() | named_findings()).intersection(stems) or any(map(is_drug, tokens(plain(text))))
-    return bool(named or known_section(text) or kind_named(text) or HIGH_RISK.search(text))
+    return bool(has_clinical_words(text) or known_section(text) or kind_named(text) or HIGH_RISK.search(text))
 
 
 def asks_what_a_note_holds(criterion: str) -> bool:

@@ -1,6 +1,7 @@
-"""Finds the few passages that bear on a claim."""
+"""Finds the passages that decide a claim. A small trained network ranks them from their words and their neighbours."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,119 +9,133 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from clinjudge.judge.embedded.passages import Claim, Passage
-from clinjudge.judge.embedded.wording import stand_ins, writing_up
+from clinjudge.judge.embedded.facts import whole_statement
+from clinjudge.judge.wording import plain, readable, terms
 from clinjudge.models.encoders import Vectors
+from clinjudge.text.segment import Segment
 
-_PREMISE_WORDS = 50
-_PARTNER_WORDS = 12
-_MOST_PICKS = 4
-_WORTH_ADDING = 0.12
-"""The share of a claim's weight that a further passage must bring."""
-_RUNNER_UP = 0.85
-_MISSPELLING_RATIO = 86
-_WRITING_UP_WEIGHT = 0.25
+PREMISE_WORDS = 120
+_ALWAYS_READ_WORDS, _WORTH_READING, _SHOWN_FROM = 30, 0.02, 0.3
+_MISSPELLING_RATIO = 84
+_ASKS = re.compile(r"(?i)\?|\b(?:any|do you|did you|have you|are you|how|what about)\b")
+_ANSWERS = re.compile(r"(?i)\W*(?:(?:oh|well|so)\W+)?(?:no|nope|not|never|none|nothing|yes|yeah|yep|mm|i do|i have)\b")
+_TAKES_BACK = re.compile(
+    r"(?i)\b(?:actually|sorry|instead|rather|wait|hang on|hold (?:on|off)|scra(?:p|tch)|cancel|forget|never ?mind|"
+    r"i meant?|make (?:that|it)|second thoughts?|in that case|change[ds]? (?:of|my|that)|correct\w+|mistake|wrong|"
+    r"not that|let's not|won't|after all|take that back|ignore)\b"
+)
+_FADING = 0.85
+"""How much of a passage's relevance is left a passage later."""
 
 
 @dataclass(frozen=True)
 class Finding:
     positions: list[int]
     """The passages to read, in the text's order."""
+    evidence: list[int]
+    """Those of them that most likely decide the claim."""
     best: int
     similarity: float
-    near_overlap: float
-    """The share of the claim's terms, by weight, that these passages hold."""
+    overlap: float
+    """The share of the claim's terms, by weight, that the evidence holds."""
     absent: list[str]
     """The claim's terms that the text has nowhere."""
 
 
+def passage_texts(segments: Sequence[Segment]) -> list[str]:
+    """A note's "Penicillin" means little without its heading."""
+    return [readable(whole_statement(own) if own.section else own.text) for own in segments]
+
+
 class Index:
-    def __init__(self, passages: Sequence[Passage], vectors: Vectors) -> None:
-        self.passages = passages
-        self._vectors = vectors
-        self._counts = Counter(stem for passage in passages for stem in passage.stances)
-        self._holders: dict[str, set[int]] = {}
-        for position in range(len(passages)):
-            for stem in self._terms(self.with_partner(position)):
-                self._holders.setdefault(stem, set()).add(position)
-        self._long_terms = [stem for stem in self._counts if len(stem) > 4 and stem.isalpha()]
+    def __init__(self, segments: Sequence[Segment], texts: Sequence[str], vectors: Vectors) -> None:
+        self.segments, self._texts, self._vectors = segments, texts, vectors
+        self._sizes = [len(text.split()) for text in texts]
+        self._holders: dict[str, list[int]] = {}
+        for position, text in enumerate(texts):
+            for stem in terms(plain(text)):
+                self._holders.setdefault(stem, []).append(position)
+        self._long_terms = [stem for stem in self._holders if len(stem) > 4 and stem.isalpha()]
+        speakers = Counter(own.speaker for own in segments)
+        self._of_passages = np.array(
+            [
+                (
+                    math.log1p(size) / 3,
+                    bool(_ASKS.search(text)),
+                    bool(_ANSWERS.match(text)),
+                    bool(_TAKES_BACK.search(text)),
+                    at > 0 and own.speaker != segments[at - 1].speaker,
+                    speakers[own.speaker] / len(segments),
+                    own.section is not None,
+                    at / len(segments),
+                )
+                for at, (own, text, size) in enumerate(zip(segments, texts, self._sizes, strict=True))
+            ],
+            dtype=np.float32,
+        ).T
 
-    def weight(self, stem: str) -> float:
-        """Rare terms say more about where a claim comes from."""
-        rarity = math.log(1 + max(len(self.passages), 30) / max(self._counts[stem], 1))
-        return rarity * (_WRITING_UP_WEIGHT if stem in writing_up() else 1)
-
-    def spelling(self, stem: str) -> str:
-        """The text's own form of a term: a lay word for it, or a speech recogniser's misspelling."""
-        if stem in self._counts:
-            return stem
-        if stand_in := next((other for other in stand_ins().get(stem, ()) if other in self._counts), None):
-            return stand_in
-        if len(stem) <= 5 or not stem.isalpha():
-            return stem
-        match = process.extractOne(stem, self._long_terms, scorer=fuzz.ratio, score_cutoff=_MISSPELLING_RATIO)
-        # "hyper-" and "hypo-", "in-" and "de-": a different opening is a different word.
-        opposed = match and (match[0][:2] != stem[:2] or stem.startswith("hyp"))
-        return match[0] if match and not opposed else stem
-
-    def has(self, stem: str) -> bool:
-        return self.spelling(stem) in self._counts
-
-    def with_partner(self, position: int) -> list[int]:
-        partner = self.passages[position].partner
-        return [position] if partner is None else [position, partner]
-
-    def search(self, claim: Claim, vector: Vectors) -> Finding:
-        weights = {stem: self.weight(stem) for stem in map(self.spelling, claim.stances)}
-        total = sum(weights.values()) or 1.0
+    def features(self, claim: str, vector: Vectors) -> Vectors:
+        """What the ranker sees: a row for each feature, and a column for each passage."""
+        weights, size = self._weights(claim), len(self.segments)
         similarity = np.einsum("pd,d->p", self._vectors, vector)  # `@` wakes threads that then compete with torch's
+        overlap, numbers, alone = np.zeros((3, size), dtype=np.float32)
+        for stem, weight in weights.items():
+            overlap[self._holders.get(stem, [])] += weight
+            numbers[self._holders.get(stem, [])] += stem[0].isdigit()
+        relevance = similarity + overlap
+        for stem, weight in weights.items():
+            # A passage that is the best one for some term may decide a part of the claim that no other does.
+            if holders := self._holders.get(stem):
+                alone[holders[int(relevance[holders].argmax())]] += weight
+        nearness, before = np.exp(5 * (relevance - relevance.max())), np.zeros(size, dtype=np.float32)
+        for at in range(1, size):
+            before[at] = max(nearness[at - 1], _FADING * before[at - 1])
+        whole = np.full(size, math.log1p(len(weights)) / 2), np.full(size, math.log(size) / 5)
+        rows = (similarity, similarity - similarity.max(), overlap, overlap - overlap.max(), numbers, alone, nearness)
+        return np.vstack([*rows, before, *whole, self._of_passages]).astype(np.float32)
 
-        def coverage(stems: Iterable[str]) -> Vectors:
-            shares = np.zeros(len(self.passages), dtype=np.float32)
-            for stem in stems:
-                shares[list(self._holders.get(stem, ()))] += weights[stem] / total
-            return shares
-
-        relevance = similarity + coverage(weights)
-        best = int(relevance.argmax())
-        chosen = set(self.with_partner(best))
-        for _ in range(_MOST_PICKS - 1):
-            gain = coverage(weights.keys() - self._terms(chosen))
-            distance = np.abs(np.arange(len(self.passages)) - best)
-            merit = np.where(gain >= _WORTH_ADDING, gain + similarity / 2 + 0.2 * (distance <= 2), 0)
-            # Failing that, a close second may hold the answer that the best only asks for.
-            merit = merit if merit.any() else np.where(relevance >= _RUNNER_UP * relevance[best], relevance, 0)
-            merit[list(chosen)] = 0
-            wider = chosen | set(self.with_partner(int(merit.argmax())))
-            if merit.max() <= 0 or sum(len(self.passages[at].text.split()) for at in wider) > _PREMISE_WORDS:
+    def select(self, claim: str, vector: Vectors, chances: Vectors, given: Iterable[int] = ()) -> Finding:
+        """The likeliest passages that fit. `given` ones are taken first."""
+        order = [int(at) for at in np.argsort(-chances, kind="stable")]
+        chosen = list(given) or order[:1]
+        words = sum(self._sizes[at] for at in chosen)
+        for at in order:
+            if chances[at] < _WORTH_READING and words >= _ALWAYS_READ_WORDS:
                 break
-            chosen = wider
-        near = self._terms(chosen)
-        absent = [stem for stem in weights if stem not in self._counts]
+            if at not in chosen and words + self._sizes[at] <= PREMISE_WORDS:
+                chosen.append(at)
+                words += self._sizes[at]
+        weights, evidence = self._weights(claim), {at for at in chosen if at == chosen[0] or chances[at] >= _SHOWN_FROM}
         return Finding(
             sorted(chosen),
-            best,
-            float(similarity[list(chosen)].max()),
-            sum(weight for stem, weight in weights.items() if stem in near) / total,
-            absent,
+            sorted(evidence),
+            order[0],
+            float(np.einsum("pd,d->p", self._vectors[chosen], vector).max()),
+            sum(weight for stem, weight in weights.items() if evidence.intersection(self._holders.get(stem, ()))),
+            [stem for stem in weights if stem not in self._holders],
         )
 
-    def premise(self, claim: Claim, finding: Finding) -> str:
-        wanted = set(map(self.spelling, claim.stances))
-        lines, speaker = [], None
-        for position in finding.positions:
-            passage = self.passages[position]
-            named, words = passage.segment.speaker, passage.text.split()
-            if (
-                position != finding.best
-                and passage.partner in finding.positions
-                and not wanted & passage.stances.keys()
-            ):
-                # It is here only as the other half of an exchange: the end of a question, or the start of a reply.
-                words = words[:_PARTNER_WORDS] if position > (passage.partner or 0) else words[-_PARTNER_WORDS:]
-            lines += [f"{named.capitalize()}:", *words] if named and named != speaker else words
-            speaker = named
-        return " ".join(lines)
+    def premise(self, positions: Sequence[int]) -> str:
+        pieces, speaker, last = [], None, None
+        for at in positions:
+            named = self.segments[at].speaker
+            pieces += ["..."] * (last is not None and at > last + 1)
+            pieces += [f"{named.capitalize()}:"] if named and named != speaker else []
+            is_open = self.segments[at].section and self._texts[at][-1:].isalnum()
+            pieces.append(self._texts[at] + "." * bool(is_open))
+            speaker, last = named, at
+        return " ".join(pieces)
 
-    def _terms(self, positions: Iterable[int]) -> set[str]:
-        return {stem for position in positions for stem in self.passages[position].stances}
+    def _weights(self, claim: str) -> dict[str, float]:
+        """They add up to 1. Rare terms say more about where a claim comes from."""
+        stems = map(self._spelling, terms(plain(claim)))
+        size = max(len(self.segments), 30)
+        rarities = {stem: math.log(1 + size / len(self._holders.get(stem) or "1")) for stem in stems}
+        return {stem: rarity / sum(rarities.values()) for stem, rarity in rarities.items()}
+
+    def _spelling(self, stem: str) -> str:
+        """The text's own form of a term, which a speech recogniser or the note may have misspelt."""
+        if stem in self._holders or len(stem) <= 5 or not stem.isalpha():
+            return stem
+        match = process.extractOne(stem, self._long_terms, scorer=fuzz.ratio, score_cutoff=_MISSPELLING_RATIO)
+        return match[0] if match else stem

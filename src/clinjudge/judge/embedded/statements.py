@@ -4,9 +4,7 @@ import re
 from dataclasses import dataclass
 
 from clinjudge.judge.embedded.clauses import has_subject
-from clinjudge.judge.embedded.facts import sentence_facts
-from clinjudge.judge.embedded.kinds import Kind, is_abstract, kind_named
-from clinjudge.judge.embedded.wording import bodily_terms, plain, terms
+from clinjudge.judge.embedded.kinds import Kind, has_clinical_words, is_abstract, kind_named
 from clinjudge.text.headings import known_section
 
 _RECORDS = (
@@ -69,8 +67,6 @@ class Statement:
     is_topic: bool = False
     """The note need only touch on it, as with "allergies", where a denial counts."""
     section: str | None = None
-    by_gist: bool = False
-    """A reference note's fact, whose incidental details another note need not share."""
     defined: bool = False
     """A topic that comes with its definition: "Homework: Any activities for the client between sessions"."""
     within: str | None = None
@@ -90,7 +86,7 @@ def about_the_note(text: str) -> re.Match[str] | None:
 
 
 def _is_definition(text: str) -> bool:
-    concrete = re.search(r"\d\s?[a-z%/]", text) or bodily_terms() & set(terms(plain(text)))
+    concrete = re.search(r"\d\s?[a-z%/]", text) or has_clinical_words(text)
     return not concrete and _ABSTRACT.search(text) is not None and not has_subject(" ".join(text.split()[:3]))
 
 
@@ -123,5 +119,4 @@ def to_statement(item: str) -> Statement | None:
         return Statement(thing, is_topic=True, section=known_section(thing), within=within, kind=kind)
     if about and is_abstract(thing):
         return None
-    facts = sentence_facts(text if has_subject(text) else thing)
-    return Statement(facts[0] if len(facts) == 1 else text, within=within)
+    return Statement(text if has_subject(text) else thing, within=within)

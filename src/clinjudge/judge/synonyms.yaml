@@ -1,4 +1,5 @@
-# The embedded judge rewrites notes and transcripts alike into the wording on the left.
+# Other words for the term on the left. They serve to find passages, and to check that an LLM's facts cover their sentence.
+# No model is shown a text in this wording. Leave out whatever has two meanings, such as PT or PR.
 
 # Matched in exactly this case, since the lower-case word means something else.
 capitals:
@@ -6,42 +7,29 @@ capitals:
   blood pressure: BP
   heart rate: HR
   respiratory rate: RR
-  emergency room: ER, ED, A&E
-  physical therapy: PT
-  rheumatoid arthritis: RA
+  emergency room: ER, A&E
   arthritis: OA
   diabetes: DM
   heart attack: MI
-  nothing abnormal found: NAD
   shortness of breath: SOB
   coronary artery disease: CAD
   headache: HA
   left: L, Lt
   right: R, Rt
-  once a day: OD
   twice a day: BD, BID
   ultrasound: USS
   chest pain: CP
-  cancer: Ca, CA
-  vaginal: PV
-  rectal: PR
-  bowels open: BO
-  side effects: SE, SEs
-  suicidal thoughts: SI
   face to face: F2F
-  ambulance: LAS
   intensive care: ITU, ICU
   lymph nodes: LN, LNs
   blood clot: DVT, VTE
   sexual infection: STI, STIs, STD, STDs
-  heart disease: IHD, CVD
 
 # Matched in any case.
 words:
   "no": nil, nill
   no known drug allergies: nkda
   no known allergies: nka
-  the patient: pt
   with: w/
   without: w/o
   complains of: c/o
@@ -283,87 +271,3 @@ words:
   ondansetron: zofran
   sumatriptan: imitrex
   hydrochlorothiazide: hctz
-
-# If the text lacks the word on the left, one on the right stands for it. Nothing is rewritten.
-stand_ins:
-  acute: sudden
-  alcohol: drink, wine, beer
-  allergy: reaction
-  anaphylaxis: anaphylactic
-  anhedonia: enjoy, pleasure, interest
-  appetite: eating, hungry
-  auscultation: listen
-  bowels: stool, diarrhea
-  breath: breathing, breathe
-  cease: quit, stop
-  cessation: quit, stop
-  cigarettes: smoking
-  cognitive: thinking, memory
-  decrease: reduce, cut, lower, less
-  discontinue: stop
-  effusion: fluid, swelling
-  emollients: moisturiser, moisturizer, cream
-  employed: work, job
-  exacerbation: flare, worse
-  exertion: exercise, walking, stairs, active
-  extension: straighten, extend
-  fever: temperature
-  flexion: bend, flex
-  fluids: water, drink, hydrated
-  foreign: abroad, overseas
-  gait: walking
-  gastroenteritis: bug
-  hydration: fluids, water, drink
-  improve: better, help
-  increase: raise, higher
-  inhaler: puffer, pump
-  injury: trauma, fall, accident
-  jaundice: yellow
-  lateral: outside, outer
-  medial: inside, inner
-  medication: tablets, pills
-  nasal: nose
-  occupation: work, job
-  oral: mouth
-  palpation: press, push, touch
-  persistent: continue, ongoing
-  phlegm: mucus
-  pharmacy: chemist, pharmacist
-  radiate: spread, move, travel
-  recreational: illicit
-  recurrent: recurring, frequent
-  reduce: cut, decrease, lower, less
-  relief: help, ease, better
-  resolved: settled, cleared, better
-  respiratory: breathing, lung
-  seizure: fit, convulsion
-  smoking: cigarettes
-  spouse: wife, husband, partner
-  stool: bowel
-  surgery: operation
-  temperature: fever
-  tenderness: pain, sore
-  trauma: injury, fall, accident, knock
-  travel: abroad, holiday, overseas
-  tremor: shaking, shaky
-  unwell: ill, sick
-  viral: virus
-  vomiting: sick
-
-# Words that a note adds in writing speech up. Their absence from a transcript says little.
-writing_up: advice advise agree appointment arrange assess associate attention book concern confirm consider contact
-  continue develop discuss disturbance earlier encourage episode evidence exclude explain follow further general illness
-  initial intake interim investigation issue likely location maintain management meantime medical need netted notice
-  occur onset ongoing possible prescribe prescription previous prior probable problem recent recommend regular related
-  require review safety seek severity sign similar status suffer suggest symptom till trial understand usual via
-
-# Words that a medical visit is full of, and a counselling session is not.
-bodily: abdomen allergy arm bleeding breath chest cough diarrhea dizziness ear fever headache infection knee leg lung
-  mg nausea neck numbness pain rash shoulder skin stool surgery swelling tenderness throat urine vomiting xray
-
-# Findings that have few other names. A fact with one that the text lacks does not get a plain yes.
-findings: abscess anemia aneurysm angina asthma bruit cancer cataract cellulitis chills cirrhosis clubbing constipation
-  cough cramps cyanosis cyst dementia diabetes diarrhea dizziness eczema epilepsy fainting fever fracture gallop
-  glaucoma gout hallucinations headache hepatitis hepatomegaly hernia hives itching jaundice lymphadenopathy migraine
-  murmur nausea nodule numbness pacemaker palpitations paralysis phlegm pneumonia pregnant psoriasis rales rash
-  rhonchi seizure sepsis splenomegaly stridor stroke tingling tremor tuberculosis tumor ulcer vertigo vomiting wheezing

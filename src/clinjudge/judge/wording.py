@@ -4,31 +4,15 @@ import functools
 import re
 from collections.abc import Callable
 from importlib import resources
-from typing import Any
 
 import yaml
 
 from clinjudge.text.numerals import with_digits
 from clinjudge.text.stems import EMPTY_WORDS, stem_of
 
-_FILLERS = re.compile(
-    r"\b(?:u+[hm]+|e+r+m+|a+h+|hm+|you know(?= ?,)|i guess|like(?= ?,))\b(?!-)(?: ?,)?|<[A-Z_/]{3,30}>", re.I
-)
+_FILLERS = re.compile(r"\b(?:u+[hm]+|e+r+m+|a+h+|hm+|you know(?= ?,)|like(?= ?,))\b(?!-)(?: ?,)?|<[A-Z_/]{3,30}>", re.I)
 _STUTTER = re.compile(r"\b([a-z']{1,12})(?:-| ?,)? (?=\1\b)", re.I)
 _TOKEN = re.compile(r"\d+(?:\.\d+)?(?:/\d+(?:\.\d+)?)?(?![a-z]\d)|[^\W_]+(?:'[a-z]+)?|[.,;:?!%]")
-
-# Shorthand whose neighbours give it another meaning than the lexicon's.
-_BY_CONTEXT = [
-    (re.compile(pattern), wording)
-    for pattern, wording in (
-        (r"(?<=\d )L\b(?! (?:side|arm|leg|knee|hip|hand|foot|eye|ear|shoulder|ankle|wrist))", "liters"),
-        (r"(?:(?<=\bon )|(?<=[\d%] ))RA\b", "room air"),
-        (r"\bC[Aa](?=:? \d{1,2}\.\d)", "calcium"),
-        (r"(?<!\b\d )(?<!\b[1-7]\d )\bhr(?=:? \d{2,3}\b)", "heart rate"),
-        (r"(?i)\b(once|twice|\d times)[ -](?:weekly|(?:per|every|each) week)\b", r"\1 a week"),
-        (r"(?i)\b(once|twice|\d times)[ -](?:daily|(?:per|every|each) day)\b", r"\1 a day"),
-    )
-]
 
 _IRREGULAR = {
     "felt": "feel", "fell": "fall", "lost": "lose", "slept": "sleep", "ate": "eat", "drank": "drink", "saw": "see",
@@ -38,27 +22,29 @@ _IRREGULAR = {
 }  # fmt: skip
 
 
-def plain(text: str) -> str:
-    """Still readable, for the inference model."""
-    text = " ".join(text.replace("’", "'").replace("*", "").split())
+def readable(text: str) -> str:
+    """For a model: without fillers, stutters and emphasis, and with spoken numbers as digits."""
+    text = " ".join(re.sub(r"(?<!\d)\*+|\*+(?!\d)", "", text.replace("’", "'")).split())
     text = re.sub(r" (?=n't\b|'(?:s|m|re|ve|ll|d)\b)", "", text)
-    text = _STUTTER.sub("", _FILLERS.sub("", text))
+    text = with_digits(_STUTTER.sub("", _FILLERS.sub("", text)))
+    return re.sub(r" +(?=[,.?!](?: |$))", "", " ".join(text.split())).lstrip(",. ")
+
+
+def plain(text: str) -> str:
+    """For comparing words: with one term for each group of synonyms."""
     text = re.sub(
         r"(?<=\d)(?=(?:mg|mcg|ml|kg|g|cm|mm|yo|bpm|mmhg|units?|wks?|yrs?|hrs?|hrly|days?|weeks?|months?)\b)",
         " ",
-        text,
+        readable(text),
         flags=re.I,
     )
-    text = re.sub(r"(?<=\d)-(?=[a-z]{3})", " ", with_digits(text))
+    text = re.sub(r"(?<=\d)-(?=[a-z]{3})", " ", text)
     text = re.sub(r"(?<=[a-z]{2})/(?=[a-z]{2})(?!(?:dl|kg|ml|min)\b)", " / ", text, flags=re.I)
     text = re.sub(r"(?i)\bq\.? ?(\d{1,2}) ?h(?:rs?|ours?)?\b\.?", r"every \1 hours", text)
-    for pattern, wording in _BY_CONTEXT:
-        text = pattern.sub(wording, text)
+    text = re.sub(r"(?i)\b(once|twice|\d times)[ -](?:daily|(?:per|every|each) day)\b", r"\1 a day", text)
     for rewrite in _rewrites():
         text = rewrite(text)
-    text = re.sub(r"(?<=\d )(mg|mcg|units|tablet|pill) (?:a|per) day\b", r"\1 once a day", text)
-    text = re.sub(r"n't\b", " not", text)
-    return re.sub(r" +(?=[,.?!](?: |$))", "", " ".join(text.split())).lstrip(",. ")
+    return re.sub(r"n't\b", " not", text)
 
 
 def tokens(plain_text: str) -> list[str]:
@@ -79,37 +65,9 @@ def terms(plain_text: str) -> list[str]:
 
 
 @functools.cache
-def stand_ins() -> dict[str, list[str]]:
-    return {terms(word)[0]: terms(others) for word, others in _lexicon()["stand_ins"].items()}
-
-
-@functools.cache
-def bodily_terms() -> frozenset[str]:
-    return frozenset(terms(_lexicon()["bodily"]))
-
-
-@functools.cache
-def named_findings() -> frozenset[str]:
-    return frozenset(terms(_lexicon()["findings"]))
-
-
-@functools.cache
-def writing_up() -> frozenset[str]:
-    return frozenset(terms(_lexicon()["writing_up"]))
-
-
-def lexicon_text() -> str:
-    return (resources.files(__package__) / "lexicon.yaml").read_text(encoding="utf-8")
-
-
-@functools.cache
-def _lexicon() -> Any:
-    return yaml.safe_load(lexicon_text())
-
-
-@functools.cache
 def _rewrites() -> list[Callable[[str], str]]:
-    return [_rewrite(_lexicon()["capitals"], any_case=False), _rewrite(_lexicon()["words"], any_case=True)]
+    synonyms = yaml.safe_load((resources.files(__package__) / "synonyms.yaml").read_text(encoding="utf-8"))
+    return [_rewrite(synonyms["capitals"], any_case=False), _rewrite(synonyms["words"], any_case=True)]
 
 
 def _rewrite(entries: dict[str, str], *, any_case: bool) -> Callable[[str], str]:

@@ -1,0 +1,1 @@
+"""Trains the embedded judge. Run `python -m training --help`."""

@@ -1,0 +1,49 @@
+"""Fits `support` and the cut-offs on the development split's whole notes."""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy import optimize, special
+
+from clinjudge.judge.embedded.calibration import Calibration, log_odds
+from clinjudge.models.encoders import Inference
+from training.cases import SUPPORTED
+
+FALSE_SHARE = 0.12
+"""About the share of generated notes' facts that are false. The data has far more, so it is weighted to this."""
+REFUSED, DOUBTED, CALLED_CONTRADICTED = 0.035, 0.12, 0.005
+"""The shares of true lines that may get `no`, get `no` or `unclear`, and be called contradicted."""
+
+
+def calibrated(pairs, logits):
+    found = [(pair, Inference(*own)) for pair, own in zip(pairs, logits, strict=True) if pair["is_a_fact"]]
+    # The twins that were written apart have no note around them.
+    facts = [(pair, own) for pair, own in found if pair["task"] == "veracity" and pair["file"] != "claim-twins"]
+    slope, bias = _logistic([(pair, own) for pair, own in facts if pair["label"]], FALSE_SHARE)
+    scale, lines = Calibration(slope, bias), defaultdict(list)
+    for pair, own in facts:
+        if pair["label"] == SUPPORTED:
+            lines[pair["file"], pair["id"], pair["note"], pair["line"]].append(own)
+    least = [min(map(scale.support, line)) for line in lines.values()]
+    most = [max(map(scale.contradiction, line)) for line in lines.values()]
+    recall = _logistic([(pair, own) for pair, own in found if pair["task"] == "recall" and pair["label"]], 0.5)
+    fitted = {
+        "slope": slope,
+        "bias": bias,
+        "yes_from": np.quantile(least, DOUBTED),
+        "no_below": np.quantile(least, REFUSED),
+        "contradicted_from": np.quantile(most, 1 - CALLED_CONTRADICTED),
+        "recalled_from": -recall[1] / recall[0],
+    }
+    return {name: round(float(value), 3) for name, value in fitted.items()}
+
+
+def _logistic(labelled, false_share):
+    odds = np.array([log_odds(own) for _, own in labelled])
+    is_true = np.array([pair["label"] == SUPPORTED for pair, _ in labelled])
+    weights = np.where(is_true, (1 - false_share) / is_true.sum(), false_share / (~is_true).sum())
+
+    def loss(line):
+        return -(weights * special.log_expit(np.where(is_true, 1, -1) * (line[0] * odds + line[1]))).sum()
+
+    return optimize.minimize(loss, [1.0, 0.0]).x

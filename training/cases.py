@@ -1,0 +1,153 @@
+"""Reads the files in `data`, and turns each case's lines into labelled facts as the judge would make them."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from benchmarks.labelled import primock_transcript, read_csv
+from benchmarks.shorthand import mixed_clauses
+from clinjudge.hashing import digest
+from clinjudge.judge.embedded.facts import split_facts, whole_statement
+from clinjudge.text.note.parsing import parse_note
+from clinjudge.text.transcripts import transcript_segments
+
+DATA = Path(__file__).with_name("data")
+SUPPORTED, UNSUPPORTED, CONTRADICTED = "supported", "unsupported", "contradicted"
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    label: str | None
+    """None where only a larger model can say."""
+    evidence: tuple
+    """The positions of the passages that decide its line."""
+    line: int
+    kind: str = ""
+    is_a_part: bool = False
+    """Its line has other facts too, so it may need only some of that evidence."""
+    is_a_fact: bool = True
+    """Otherwise it is a whole line that the judge would split, as a user's own fact or an LLM's may be."""
+
+
+@dataclass
+class Case:
+    id: str
+    file: str
+    task: str
+    segments: list
+    number: int = 0
+    """Its place in the data. A conversation can have several notes."""
+    examples: list = field(default_factory=list)
+
+    @property
+    def split(self):
+        return split_of(self.id, self.file)
+
+
+def split_of(conversation, file=""):
+    """By conversation, so that nothing that is tested was seen in another note."""
+    share = int(digest(conversation), 16) % 100
+    return "test" if file.startswith("test") or share < 8 else "dev" if share < 20 else "train"
+
+
+@cache
+def public_visits(public):
+    """Each visit's transcript, and the note that came with it."""
+    visits = {}
+    for row in read_csv(public / "aci-bench/challenge_data/train.csv"):
+        visits[row["encounter_id"]] = row["dialogue"], row["note"]
+    for row in read_csv(public / "aci-bench/predictions/test1GPT-4_.csv"):
+        visits[f"gpt4-{row['encounter_id']}"] = row["Dialogues"], row["note"]
+    for visit in (public / "primock57/trainable.txt").read_text().split():
+        note = json.loads((public / f"primock57/notes/{visit}.json").read_text(encoding="utf-8"))["note"]
+        visits[visit] = primock_transcript(public, visit), note
+    for row in read_csv(public / "mts-dialog/Main-Dataset/MTS-Dialog-TrainingSet.csv"):
+        visits[f"mts-{row['ID']}"] = row["dialogue"], row["section_text"]
+    return visits
+
+
+def stored_cases(folder=DATA):
+    for path in sorted(folder.glob("*.jsonl")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            yield json.loads(line) | {"file": path.stem}
+
+
+def read_cases(public, folder=DATA):
+    """Without `public`, only the cases that hold their own conversation."""
+    visits = public_visits(public) if public else {}
+    for number, stored in enumerate(stored_cases(folder)):
+        if "source" in stored or stored["id"] in visits:
+            source, note = (stored["source"], "") if "source" in stored else visits[stored["id"]]
+            task = stored.get("task", "veracity")
+            segments = list(parse_note(source).sentences) if task == "recall" else transcript_segments(source)
+            case = Case(stored["id"], stored["file"], task, segments, number)
+            read = _of_a_real_note(stored, note, segments) if "labels" in stored else _of_lines(stored, segments)
+            case.examples = list(read)
+            yield case
+
+
+def unlabelled_cases(public):
+    """MTS-Dialog's own summaries, and GPs' clauses of which some are another consultation's."""
+    for id, clauses in mixed_clauses(public).items():
+        if id in public_visits(public) and split_of(id) == "train":
+            examples = [Example(f"{clause.rstrip('.')}.", None, (), 0) for clause in clauses]
+            yield Case(id, "unlabelled", "veracity", transcript_segments(public_visits(public)[id][0]), 0, examples)
+    for id, (transcript, note) in public_visits(public).items():
+        if id.startswith("mts-") and split_of(id) == "train" and (segments := transcript_segments(transcript)):
+            facts = split_facts(parse_note(note).claims)[:12]
+            yield Case(id, "unlabelled", "veracity", segments, 0, [Example(fact.text, None, (), 0) for fact in facts])
+
+
+def with_line(lines, number, text):
+    """The faithful note with one line put in, and that line's span."""
+    before = "".join(f"{own['true']}\n" for own in lines[:number] if "true" in own)
+    after = "".join(f"\n{own['true']}" for own in lines[number + 1 :] if "true" in own)
+    return before + text + after, (len(before), len(before) + len(text))
+
+
+def _facts_in(note, span):
+    claims = parse_note(note).claims
+    facts = [fact.text for fact in split_facts(claims) if span[0] <= fact.sentence.start < span[1]]
+    own = [claim for claim in claims if span[0] <= claim.start < span[1]]
+    return facts, " ".join([whole_statement(own[0]), *(claim.words for claim in own[1:])]) if own else ""
+
+
+def _positions(spans, segments):
+    return tuple(
+        at for at, own in enumerate(segments) if any(own.start < end and start < own.end for start, end in spans)
+    )
+
+
+def _of_lines(stored, segments):
+    for number, line in enumerate(lines := stored["lines"]):
+        if "evidence" not in line:
+            continue  # a heading
+        evidence, true_facts = _positions(line["evidence"], segments), []
+        # Lines that stand alone are not read under each other's labels.
+        own, at = ([line], 0) if stored.get("apart") else (lines, number)
+        if "true" in line and evidence:
+            true_facts, whole = _facts_in(*with_line(own, at, line["true"]))
+            yield from _examples(true_facts, whole, SUPPORTED, evidence, number)
+        if "false" in line:
+            facts, whole = _facts_in(*with_line(own, at, line["false"]))
+            yield from _examples(facts, whole, line["fault"], evidence, number, line["kind"], true_facts)
+
+
+def _of_a_real_note(stored, note, segments):
+    for number, line in enumerate(stored["labels"]):
+        evidence = _positions(line["evidence"], segments)
+        if evidence or line["label"] != SUPPORTED:
+            yield from _examples(*_facts_in(note, line["span"]), line["label"], evidence, number, "real")
+
+
+def _examples(facts, whole, label, evidence, line, kind="", known_true=()):
+    """Of a false line's facts, the one that its true twin lacks is false. If there are several, only the whole is."""
+    own = [fact for fact in facts if fact not in known_true]
+    if label == SUPPORTED or len(own) == 1:
+        yield from (Example(fact, label, evidence, line, kind, is_a_part=len(facts) > 1) for fact in own)
+    else:
+        yield from (Example(fact, None, evidence, line, kind, is_a_part=True) for fact in own)
+    if len(facts) > 1:
+        yield Example(whole, label, evidence, line, kind, is_a_fact=False)
