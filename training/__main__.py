@@ -36,7 +36,7 @@ def make_pairs(public, work, seed):
     if not adapter.exists():
         tuned_embedder(checkpoint.folder, for_embedder(labelled), adapter, seed)
     embedder = Embedder(checkpoint, BULK_TOKENS, adapter)
-    cases = [searched(case, embedder) for case in (*labelled, *unlabelled_cases(public)) if case.examples]
+    cases = [searched(case, embedder) for case in (*labelled, *unlabelled_cases(public, labelled)) if case.examples]
     ranker = train_ranker([own for own in cases if own.case.split == "train"], seed)
     save_file(ranker.state_dict(), work / "ranker.safetensors")
     return [pair for own in cases for pair in pairs_of(own, trained_ranker(work / "ranker.safetensors"), seed)]

@@ -22,10 +22,10 @@ class Recipe:
     rank: int
     epochs: int
     rate: float
-    batch: int = 32
+    batch: int
 
 
-BASE, LARGE = Recipe(rank=32, epochs=3, rate=6e-4), Recipe(rank=8, epochs=2, rate=4e-4)
+BASE, LARGE = Recipe(rank=32, epochs=3, rate=8e-4, batch=64), Recipe(rank=8, epochs=2, rate=5e-4, batch=48)
 
 
 class Tuned:

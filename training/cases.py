@@ -1,6 +1,7 @@
 """Reads the files in `data`, and turns each case's lines into labelled facts as the judge would make them."""
 
 import json
+import random
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -88,16 +89,30 @@ def read_cases(public, folder=DATA):
             yield case
 
 
-def unlabelled_cases(public):
-    """MTS-Dialog's own summaries, and GPs' clauses of which some are another consultation's."""
+def unlabelled_cases(public, labelled):
+    """Real text, and claims beside a text that they were not written for. The large model labels them."""
+    visits, train = public_visits(public), [case for case in labelled if case.split == "train"]
     for id, clauses in mixed_clauses(public).items():
-        if id in public_visits(public) and split_of(id) == "train":
-            examples = [Example(f"{clause.rstrip('.')}.", None, (), 0) for clause in clauses]
-            yield Case(id, "unlabelled", "veracity", transcript_segments(public_visits(public)[id][0]), 0, examples)
-    for id, (transcript, note) in public_visits(public).items():
+        if id in visits and split_of(id) == "train":
+            yield _unlabelled(id, transcript_segments(visits[id][0]), [f"{own.rstrip('.')}." for own in clauses])
+    for id, (transcript, note) in visits.items():
         if id.startswith("mts-") and split_of(id) == "train" and (segments := transcript_segments(transcript)):
-            facts = split_facts(parse_note(note).claims)[:12]
-            yield Case(id, "unlabelled", "veracity", segments, 0, [Example(fact.text, None, (), 0) for fact in facts])
+            yield _unlabelled(id, segments, [fact.text for fact in split_facts(parse_note(note).claims)[:12]])
+    for at, case in enumerate(train):
+        draw = random.Random(at)
+        other = draw.choice([own for own in train if own.file == case.file and own.id != case.id])
+        yield _unlabelled(case.id, case.segments, _some_claims(other, len(case.examples) // 10, draw), case.task)
+        if case.id in visits and not case.file.startswith("real"):
+            note = list(parse_note(visits[case.id][1]).sentences)
+            yield _unlabelled(case.id, note, _some_claims(case, min(len(note), 20), draw), "recall")
+
+
+def _unlabelled(id, segments, claims, task="veracity"):
+    return Case(id, "unlabelled", task, segments, 0, [Example(claim, None, (), 0) for claim in claims])
+
+
+def _some_claims(case, most, draw):
+    return [example.text for example in draw.sample(case.examples, min(most, len(case.examples)))]
 
 
 def with_line(lines, number, text):
