@@ -19,9 +19,8 @@ ROWS = [
 ]
 
 
-def tiny(kind, spaced="ABC", template=None, **settings):
-    """Its tokenizer has a token for each byte, and one for a space with each of the `spaced` letters."""
-    import torch
+def byte_tokenizer(spaced="", template=None):
+    """It has a token for each byte, and one for a space with each of the `spaced` letters."""
     import transformers
     from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
@@ -35,7 +34,32 @@ def tiny(kind, spaced="ABC", template=None, **settings):
     backend = Tokenizer(models.BPE({token: n for n, token in enumerate(tokens)}, [("Ġ", letter) for letter in spaced]))
     backend.pre_tokenizer, backend.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
     special = {"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>"}
-    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, chat_template=template, **special)
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, chat_template=template, **special)
+
+
+def tiny_classifier(folder, labels, bias=None):
+    """A DeBERTa model. With `bias`, those are its logits for every input."""
+    import torch
+    import transformers
+
+    attention = {"relative_attention": True, "position_buckets": 32, "pos_att_type": ["p2c", "c2p"]}
+    sizes = {**SMALL, "num_attention_heads": 4, "intermediate_size": 32, "pooler_hidden_size": 32}
+    config = transformers.DebertaV2Config(**sizes, **attention, share_att_key=True, id2label=dict(enumerate(labels)))
+    torch.manual_seed(0)
+    model = transformers.AutoModelForSequenceClassification.from_config(config)
+    if bias:
+        model.classifier.weight.data.zero_()
+        model.classifier.bias.data = torch.tensor(bias)
+    model.save_pretrained(folder)
+    byte_tokenizer().save_pretrained(folder)
+    return folder
+
+
+def tiny(kind, spaced="ABC", template=None, **settings):
+    import torch
+    import transformers
+
+    tokenizer = byte_tokenizer(spaced, template)
     config = transformers.AutoConfig.for_model(kind, **ARCHITECTURES[kind], **settings, bos_token_id=1, eos_token_id=2)
     torch.manual_seed(0)
     auto = transformers.AutoModelForSeq2SeqLM if kind == "t5" else transformers.AutoModelForCausalLM

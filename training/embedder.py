@@ -6,22 +6,28 @@ import torch
 from peft import LoraConfig, get_peft_model
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
-from training.adapter import DEVICE, save_adapter
+from clinjudge.models.loading import by_length
+from training.adapter import DEVICE, NO_DROPOUT, low_precision, save_adapter
 
-_RANK, _EPOCHS, _RATE, _SHARPNESS, _MAX_TOKENS = 16, 3, 1e-3, 16, 96
+_RANK, _EPOCHS, _RATE, _SHARPNESS, _MAX_TOKENS = 16, 2, 1.5e-3, 16, 96
+_TOKENS_AT_ONCE = 16_384 if DEVICE == "cuda" else 512
 
 
 def tuned_embedder(folder, cases, path, seed):
     """Each case has its `passages`, its `claims`, and for each claim the positions of its `evidence`."""
     torch.manual_seed(seed)
-    tokenizer, base = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
+    tokenizer, base = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder, **NO_DROPOUT)
     layers = r".*\.layer\..*(query|key|value|dense)"
     model = get_peft_model(base, LoraConfig(r=_RANK, lora_alpha=_RANK, target_modules=layers)).to(DEVICE).train()
 
     def vectors(texts):
-        inputs = tokenizer(texts, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt").to(DEVICE)
-        summed = (model(**inputs).last_hidden_state * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1)
-        return torch.nn.functional.normalize(summed, dim=1)
+        tokens, found = tokenizer(texts, truncation=True, max_length=_MAX_TOKENS)["input_ids"], {}
+        for batch in by_length([len(own) for own in tokens], _TOKENS_AT_ONCE):
+            inputs = tokenizer.pad({"input_ids": [tokens[at] for at in batch]}, return_tensors="pt").to(DEVICE)
+            with low_precision():
+                states = model(**inputs).last_hidden_state.float()
+            found.update(zip(batch, (states * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1), strict=True))
+        return torch.nn.functional.normalize(torch.stack([found[at] for at in range(len(texts))]), dim=1)
 
     optimiser = torch.optim.AdamW([own for own in model.parameters() if own.requires_grad], _RATE)
     schedule, order = get_linear_schedule_with_warmup(optimiser, 50, _EPOCHS * len(cases)), random.Random(seed)

@@ -10,9 +10,11 @@ import torch
 from clinjudge.judge.embedded.ranker import Ranker
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
 from clinjudge.judge.wording import readable
-from training.cases import SUPPORTED, Case
+from training.cases import SUPPORTED, UNSUPPORTED, Case
 
 _EPOCHS, _OFF_THE_POINT, _WHOLE_LINES = 8, 0.15, 0.5
+_WORTH_READING = 0.02, 0.05, 0.15
+"""Premises of several lengths. Shorter ones than the judge reads are learnt from sooner."""
 
 
 @dataclass
@@ -100,13 +102,13 @@ def pairs_of(own, ranker, seed):
             continue
         if not example.is_a_fact and draw.random() > _WHOLE_LINES:
             continue
-        held = found if is_found else index.select(claim, vector, chances, needed)
+        about["twins"] = f"{case.number} {example.line}" if case.file != "unlabelled" else f"{case.id} {claim}"
+        held = index.select(claim, vector, chances, needed, draw.choice(_WORTH_READING))
         yield about | {"premise": index.premise(held.positions), "label": example.label}
-        if not is_found and example.label:
-            yield about | {"premise": index.premise(found.positions), "label": None}
-        elif example.label == SUPPORTED and draw.random() < _OFF_THE_POINT and len(case.segments) > 3 * len(needed):
-            # The same thing may be said elsewhere too, so the larger model labels a premise that misses the point.
+        if example.label == SUPPORTED and draw.random() < _OFF_THE_POINT:
             without = chances.copy()
             without[list(example.evidence)] = -1
-            rest = [own for own in index.select(claim, vector, without).positions if own not in example.evidence]
-            yield about | {"premise": index.premise(rest), "label": None}
+            rest = index.select(claim, vector, without)
+            # The same thing may be said twice, so nothing that is left may resemble the claim.
+            if rest.overlap < 0.25 and without.max() < 0.1 and not set(rest.positions) & set(example.evidence):
+                yield about | {"premise": index.premise(rest.positions), "label": UNSUPPORTED}

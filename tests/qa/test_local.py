@@ -113,7 +113,7 @@ def test_a_models_own_code_runs_only_if_it_is_trusted(cli, server, command):
 
 
 def test_notes_are_the_same_alone_and_in_a_batch(monkeypatch):
-    monkeypatch.setattr(loading, "_cpu_has_bfloat16", lambda: False)  # its rounding can turn a near tie
+    monkeypatch.setattr(loading, "cpu_has_bfloat16", lambda: False)  # its rounding can turn a near tie
     model, _ = tiny("llama", template=TEMPLATE)
     Path("clinjudge.toml").write_text(
         '[judges.brief]\nmodel = "hf:tiny"\nparameters.min_new_tokens = 8\n'

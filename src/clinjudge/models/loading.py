@@ -47,7 +47,7 @@ def _precision(*, exact: bool, gpu_dtype: str) -> str:
     if best_device() != "cpu":
         return gpu_dtype
     # Without native bfloat16, a CPU is far slower in it than in float32.
-    return "bfloat16" if not exact and _cpu_has_bfloat16() else "float32"
+    return "bfloat16" if not exact and cpu_has_bfloat16() else "float32"
 
 
 def load_model(
@@ -119,7 +119,7 @@ def _loading(checkpoint: Checkpoint) -> Iterator[Any]:
         ) from None
 
 
-def _cpu_has_bfloat16() -> bool:
+def cpu_has_bfloat16() -> bool:
     import torch
 
     capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()

@@ -12,7 +12,7 @@ def classify(model: Any, inputs: Mapping[str, Any]) -> Any:
 
     with torch.inference_mode(), ExitStack() as stack:
         if shortcuts_hold(model):
-            stack.enter_context(_shortcuts(model, inputs["input_ids"].shape[1]))
+            stack.enter_context(shortcuts(model, inputs["input_ids"].shape[1]))
         return model(**inputs).logits.float()
 
 
@@ -27,7 +27,7 @@ def shortcuts_hold(model: Any) -> bool:
     with torch.inference_mode():
         plain = model(tokens).logits.float()
         try:
-            with _shortcuts(model, tokens.shape[1]):
+            with shortcuts(model, tokens.shape[1]):
                 short = model(tokens).logits.float()
         except (AttributeError, TypeError, ValueError, IndexError, RuntimeError):
             return False
@@ -35,7 +35,7 @@ def shortcuts_hold(model: Any) -> bool:
 
 
 @contextmanager
-def _shortcuts(model: Any, length: int) -> Iterator[None]:
+def shortcuts(model: Any, length: int) -> Iterator[None]:
     encoder = model.deberta.encoder
     attentions = [layer.attention.self for layer in encoder.layer]
     reach, embeddings = attentions[0].pos_ebd_size, encoder.get_rel_embedding()

@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 
 import clinjudge
-from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL
-from clinjudge.models.checkpoints import find_checkpoint
 from clinjudge.models.encoders import Entailer
 from tests.samples import figures, lines, visit
 
@@ -116,15 +114,3 @@ def test_a_reference_fact_needs_its_gist_and_a_checklist_item_all_of_it():
     rows = [visit("a", note=note, reference=fact), visit("b", note=note, checklist=[fact])]
     rows.append(visit("c", note="She denies low back pain.", reference=fact))
     assert list(clinjudge.score(rows, only="recall").verdicts.verdict) == ["yes", "no", "no"]
-
-
-def test_other_models_and_other_languages_are_warned_of():
-    spanish = visit(facts=["La paciente tiene tos y fiebre desde el lunes."])
-    run = clinjudge.score([spanish], only="veracity", out="default")
-    assert (run.verdicts.skipped.all(), "not in English" in run.to_dict()["warnings"][0]) == (True, True)
-    folders = [find_checkpoint(name).folder for name in (EMBEDDING_MODEL, INFERENCE_MODEL)]
-    run = clinjudge.score([spanish], only="veracity", embedding_model=folders[0], inference_model=folders[1])
-    uncalibrated, language = run.to_dict()["warnings"]
-    assert ("not calibrated" in uncalibrated, "not in English" in language, figures(run)["judged"]) == (True, True, 1)
-    with pytest.raises(clinjudge.ClinjudgeError, match="is no inference model"):
-        clinjudge.score([visit()], only="veracity", inference_model=folders[0], out="wrong")

@@ -94,13 +94,15 @@ class Index:
         rows = (similarity, similarity - similarity.max(), overlap, overlap - overlap.max(), numbers, alone, nearness)
         return np.vstack([*rows, before, *whole, self._of_passages]).astype(np.float32)
 
-    def select(self, claim: str, vector: Vectors, chances: Vectors, given: Iterable[int] = ()) -> Finding:
-        """The likeliest passages that fit. `given` ones are taken first."""
+    def select(
+        self, claim: str, vector: Vectors, chances: Vectors, given: Iterable[int] = (), least: float = _WORTH_READING
+    ) -> Finding:
+        """The likeliest passages that fit, down to a chance of `least`. `given` ones are taken first."""
         order = [int(at) for at in np.argsort(-chances, kind="stable")]
         chosen = list(given) or order[:1]
         words = sum(self._sizes[at] for at in chosen)
         for at in order:
-            if chances[at] < _WORTH_READING and words >= _ALWAYS_READ_WORDS:
+            if chances[at] < least and words >= _ALWAYS_READ_WORDS:
                 break
             if at not in chosen and words + self._sizes[at] <= PREMISE_WORDS:
                 chosen.append(at)

@@ -1,0 +1,93 @@
+"""The code that trains the embedded judge, and its data."""
+
+import asyncio
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from clinjudge.judge.embedded.calibration import TRAINED, Calibration
+from clinjudge.models import loading
+from clinjudge.models.checkpoints import find_checkpoint
+from clinjudge.models.encoders import Entailer, Inference
+from clinjudge.runs.replies import ReplyStore
+from tests.tiny_models import tiny_classifier
+from training import adapter
+from training.calibration import DOUBTED, REFUSED, calibrated
+from training.cases import public_visits, split_of, stored_cases
+
+PAIRS = [
+    {"premise": "Any pain?" + " Hm." * n, "claim": claim, "label": label}
+    for n in range(4)
+    for claim, label in zip(("aaaa", "mmmm", "zzzz"), adapter.LABELS, strict=True)
+]
+
+
+@pytest.fixture
+def tuned(monkeypatch):
+    monkeypatch.setattr(loading, "cpu_has_bfloat16", lambda: False)
+    monkeypatch.setattr(adapter, "cpu_has_bfloat16", lambda: False)
+    folder = tiny_classifier("base", ["entailment", "neutral", "contradiction"])
+    return lambda: adapter.Tuned(folder, adapter.Recipe(rank=4, epochs=15, rate=0.01, batch=6), seed=0)
+
+
+def test_the_judge_reads_as_the_model_that_was_trained(tuned):
+    (model := tuned()).fit(list(adapter.with_targets(PAIRS)), Path("state.pt"))
+    assert [adapter.LABELS[np.argmax(own)] for own in model.logits(PAIRS)] == [pair["label"] for pair in PAIRS]
+    adapter.save_adapter(model.model, path := Path("adapter.safetensors"))
+    with closing(ReplyStore(None)) as store:
+        entailer = Entailer(find_checkpoint("base"), store, path)
+        read = asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in PAIRS]))
+    assert np.allclose(read, model.logits(PAIRS), atol=0.05)
+
+
+def test_training_that_was_stopped_ends_with_the_same_weights(tuned, monkeypatch):
+    pairs, loss, calls = list(adapter.with_targets(PAIRS)), adapter._loss, []
+    (whole := tuned()).fit(pairs, Path("whole.pt"))
+
+    def stopping(*given):
+        calls.append(1)
+        if len(calls) == 12:
+            raise KeyboardInterrupt
+        return loss(*given)
+
+    monkeypatch.setattr(adapter, "_loss", stopping)
+    monkeypatch.setattr(adapter, "_SAVE_EVERY_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        tuned().fit(pairs, Path("stopped.pt"))
+    (resumed := tuned()).fit(pairs, Path("stopped.pt"))
+    assert (resumed.logits(PAIRS), len(calls)) == (whole.logits(PAIRS), 31)
+
+
+def test_the_cut_offs_refuse_the_share_of_true_lines_that_was_asked_for():
+    draw, about = np.random.default_rng(0), {"is_a_fact": True, "file": "", "id": "", "note": 0}
+    labels = [adapter.LABELS[at % 3] for at in range(3000)]
+    pairs = [
+        about | {"line": at, "label": label, "task": "recall" if at < 300 else "veracity"}
+        for at, label in enumerate(labels)
+    ]
+    logits = [[draw.normal(3 * (label == own), 1) for own in adapter.LABELS] for label in labels]
+    fitted = Calibration(**calibrated(pairs, logits))
+    true = np.array([fitted.support(Inference(*own)) for own in logits[300::3]])
+    shares = (true < fitted.no_below).mean(), (true < fitted.yes_from).mean()
+    assert shares == pytest.approx((REFUSED, DOUBTED), abs=0.005)
+
+
+def test_no_conversation_is_in_two_splits():
+    splits = {}
+    for case in stored_cases():
+        splits.setdefault(case.get("source") or case["id"], set()).add(split_of(case["id"], case["file"]))
+    assert {frozenset(own) for own in splits.values()} == {frozenset([name]) for name in ("train", "dev", "test")}
+
+
+def test_only_visits_that_may_be_trained_on_are(public_data):
+    tested = {path.stem for path in (public_data / "scribe-errors").glob("*.json")}
+    visits = public_visits(public_data)
+    public = {case["id"] for case in stored_cases() if "source" not in case and not case["file"].startswith("test")}
+    assert public <= {id for id in visits if not id.startswith("gpt4-")}
+    assert (len(tested), public & tested) == (14, set())
+
+
+def test_what_was_trained_is_under_20_megabytes():
+    assert 1e6 < sum(path.stat().st_size for path in TRAINED.iterdir()) < 20e6
