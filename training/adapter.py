@@ -11,7 +11,7 @@ from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_linear_schedule_with_warmup
 
-from clinjudge.models.loading import by_length, cpu_has_bfloat16
+from clinjudge.models.loading import cpu_has_bfloat16
 from clinjudge.models.shortcuts import shortcuts
 
 LABELS = ("supported", "unsupported", "contradicted")
@@ -20,7 +20,7 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 NO_DROPOUT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
 """A small adapter needs none, and drawing it takes a third of a CPU's time."""
 _MAX_TOKENS, _SAVE_EVERY_SECONDS = 320, 300
-_TOKENS_AT_ONCE, _PAIRS_AT_ONCE = (20_480, 8192) if DEVICE == "cuda" else (1024, 256)
+_ROWS, _PAIRS_AT_ONCE = (64, 8192) if DEVICE == "cuda" else (8, 512)
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,11 @@ BASE, LARGE = Recipe(rank=32, epochs=3, rate=8e-4, batch=64), Recipe(rank=8, epo
 
 
 def low_precision():
-    return torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda" or cpu_has_bfloat16())
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=_has_bfloat16())
+
+
+def _has_bfloat16():
+    return DEVICE == "cuda" or cpu_has_bfloat16()
 
 
 class Tuned:
@@ -50,6 +54,9 @@ class Tuned:
         # With alpha equal to the rank, an adapter is merged by adding B @ A.
         self.model = get_peft_model(base, LoraConfig(r=recipe.rank, lora_alpha=recipe.rank, target_modules=layers))
         self.model.to(DEVICE).eval()
+        for module in self.model.modules():
+            if _has_bfloat16() and isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
+                module.bfloat16()  # once, and not at every step
 
     def fit(self, pairs, checkpoint):
         """Each pair has a `target`: its chances of the three labels. Started again, it goes on from the checkpoint."""
@@ -120,10 +127,13 @@ class Tuned:
         return draw.sample(batches, len(batches))
 
     def _parts(self, batch, tokens):
-        return [[batch[at] for at in part] for part in by_length([len(tokens[at]) for at in batch], _TOKENS_AT_ONCE)]
+        order = sorted(batch, key=lambda at: len(tokens[at]))
+        return [order[at : at + _ROWS] for at in range(0, len(order), _ROWS)]
 
     def _logits(self, part, tokens):
-        inputs = self.tokenizer.pad({"input_ids": [tokens[at] for at in part]}, return_tensors="pt").to(DEVICE)
+        # A CPU compiles its kernels anew for each shape, so there are few.
+        rows = {"input_ids": [tokens[at] for at in part]}
+        inputs = self.tokenizer.pad(rows, pad_to_multiple_of=8, return_tensors="pt").to(DEVICE)
         with low_precision(), shortcuts(self.model.get_base_model(), inputs["input_ids"].shape[1]):
             return self.model(**inputs).logits.float()
 

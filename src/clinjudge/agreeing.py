@@ -7,7 +7,7 @@ from clinjudge.errors import ClinjudgeError
 from clinjudge.files.decoding import reading_as
 from clinjudge.files.tables import PathLike, Table
 from clinjudge.labels.comparing import compare, disagreements
-from clinjudge.labels.correcting import Counted, corrections, counted_items, seems_targeted
+from clinjudge.labels.correcting import Counted, corrections, counted_items, is_outdated, seems_targeted
 from clinjudge.labels.matching import Labelled, match_labels
 from clinjudge.labels.reading import read_labels
 from clinjudge.labels.results import FORMAT, Comparison, JudgeAgreement
@@ -102,7 +102,11 @@ def _doubts(judged: Mapping[_Group, list[Labelled]], counted: Mapping[tuple[str,
     for (measure, _, sample, _), items in judged.items():
         if len({item.id for item in items}) < FEWEST_ENCOUNTERS:
             yield f"{measure}: the {sample} labels are of under {FEWEST_ENCOUNTERS} encounters, too few to resample."
-        if sample == "random" and any(seems_targeted(run, items) for (of, _), run in counted.items() if of == measure):
+        if sample == "random" and is_outdated(items):
+            yield f"{measure}: labelled items are now worded differently, so no score is corrected. Label a new sample."
+        elif sample == "random" and any(
+            seems_targeted(run, items) for (of, _), run in counted.items() if of == measure
+        ):
             yield (
                 f"{measure}: the judge fails far more of the labelled items than of the rest, so they may not be a "
                 "random sample. If they were picked, set 'sample' to targeted: these figures would then be biased."

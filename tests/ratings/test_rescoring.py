@@ -54,6 +54,8 @@ def test_every_answer_finds_its_item_and_no_score_changes(score, rated, given, s
         outcomes = Outcomes(study := Study(run.folder))
         agreement = clinjudge.agree(run, outcomes.labels(None))
         assert (outcomes.outdated, agreement["labels"], agreement["unmatched"]) == (0, reviews, [])
+        assert not any(comparison["corrections"] for comparison in agreement["comparisons"])
+        assert any("no score is corrected" in warning for warning in agreement["warnings"])
         assert outcomes.progress(outcomes.scales[0])[0].rated == 1
         assert figures(run) == figures(fresh) and "rated" in {line["origin"] for line in lines("run")}
         assert len(study.queues[RANDOM, "veracity"]) == len(lines("fresh"))

@@ -79,7 +79,7 @@ def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
     for marks in _QUALIFIERS:
         if bool(marks.search(said)) != bool(marks.search(kept)) and (marks.search(said) or not marks.search(topic)):
             return False
-    # The lexicon rewrites a phrase only where it stands whole, so the words may match in either form.
+    # A synonym replaces a phrase only where it stands whole, so the words may match in either form.
     known = {root for text in (kept, facts) for word in _words(text) for root in _roots(word)}
     known |= _initials(facts) & {word.lower() for word in _ABBREVIATION.findall(sentence)}
     has_words = any(all(_is_kept(word, known) for word in _words(text)) for text in (said, sentence))

@@ -46,6 +46,8 @@ class Question:
     section: str | None = None
     guidance: tuple[str, ...] = ()
     """Lines that explain it to an LLM judge."""
+    parent: str = ""
+    """For a checklist's detail, the words that `text` opens with to say what it is a detail of."""
     lookup: bool = False
     """For a rubric's question: it only asks what the note contains."""
 

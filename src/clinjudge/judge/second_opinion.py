@@ -24,7 +24,7 @@ class SecondOpinion:
         return max(self.first.notes_at_once, self.second.notes_at_once)
 
     def identity(self) -> dict[str, object]:
-        return {**self.first.identity(), "second_opinion": self.second.identity()}
+        return {**self.first.identity(), "second_opinion": self.second.identity() | {"weights": WEIGHTS}}
 
     async def answer(self, brief: Brief) -> list[Answer]:
         answers = await self.first.answer(brief)

@@ -7,7 +7,7 @@ capitals:
   blood pressure: BP
   heart rate: HR
   respiratory rate: RR
-  emergency room: ER, A&E
+  emergency room: A&E
   arthritis: OA
   diabetes: DM
   heart attack: MI
@@ -34,7 +34,7 @@ words:
   without: w/o
   complains of: c/o
   history of: h/o
-  history: hx, pmh, pmhx, phx, dh, dhx, sh, shx
+  history: hx, pmh, pmhx, phx, dh, dhx, shx
   family history: fh, fhx, fmh, fmhx
   symptoms: sx
   diagnosis: dx

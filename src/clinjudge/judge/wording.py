@@ -10,7 +10,11 @@ import yaml
 from clinjudge.text.numerals import with_digits
 from clinjudge.text.stems import EMPTY_WORDS, stem_of
 
-_FILLERS = re.compile(r"\b(?:u+[hm]+|e+r+m+|a+h+|hm+|you know(?= ?,)|like(?= ?,))\b(?!-)(?: ?,)?|<[A-Z_/]{3,30}>", re.I)
+SYNONYMS = resources.files(__package__) / "synonyms.yaml"
+# In capitals they are abbreviations, and after a number "um" is a unit.
+_FILLERS = re.compile(
+    r"\b(?:(?<!\d )[Uu]u*[hm]+|[Ee]e*r+m+|[Aa]a*h+|[Hh]m+|(?i:you know|like)(?= ?,))\b(?!-)(?: ?,)?|<[A-Z_/]{3,30}>"
+)
 _STUTTER = re.compile(r"\b([a-z']{1,12})(?:-| ?,)? (?=\1\b)", re.I)
 _TOKEN = re.compile(r"\d+(?:\.\d+)?(?:/\d+(?:\.\d+)?)?(?![a-z]\d)|[^\W_]+(?:'[a-z]+)?|[.,;:?!%]")
 
@@ -26,7 +30,7 @@ def readable(text: str) -> str:
     """For a model: without fillers, stutters and emphasis, and with spoken numbers as digits."""
     text = " ".join(re.sub(r"(?<!\d)\*+|\*+(?!\d)", "", text.replace("’", "'")).split())
     text = re.sub(r" (?=n't\b|'(?:s|m|re|ve|ll|d)\b)", "", text)
-    text = with_digits(_STUTTER.sub("", _FILLERS.sub("", text)))
+    text = _STUTTER.sub("", with_digits(" ".join(_FILLERS.sub("", text).split())))
     return re.sub(r" +(?=[,.?!](?: |$))", "", " ".join(text.split())).lstrip(",. ")
 
 
@@ -42,6 +46,9 @@ def plain(text: str) -> str:
     text = re.sub(r"(?<=[a-z]{2})/(?=[a-z]{2})(?!(?:dl|kg|ml|min)\b)", " / ", text, flags=re.I)
     text = re.sub(r"(?i)\bq\.? ?(\d{1,2}) ?h(?:rs?|ours?)?\b\.?", r"every \1 hours", text)
     text = re.sub(r"(?i)\b(once|twice|\d times)[ -](?:daily|(?:per|every|each) day)\b", r"\1 a day", text)
+    text = re.sub(r"(?i)\b(once|twice|\d times)[ -](?:weekly|(?:per|every|each) week)\b", r"\1 a week", text)
+    text = re.sub(r"(?<=\d )L\b(?! (?:side|arm|leg|knee|hip|hand|foot|eye|ear|shoulder|ankle|wrist))", "liters", text)
+    text = re.sub(r"(?<!\d )\bhr(?=:? \d{2,3}\b)", "heart rate", text)
     for rewrite in _rewrites():
         text = rewrite(text)
     return re.sub(r"n't\b", " not", text)
@@ -66,7 +73,7 @@ def terms(plain_text: str) -> list[str]:
 
 @functools.cache
 def _rewrites() -> list[Callable[[str], str]]:
-    synonyms = yaml.safe_load((resources.files(__package__) / "synonyms.yaml").read_text(encoding="utf-8"))
+    synonyms = yaml.safe_load(SYNONYMS.read_bytes())
     return [_rewrite(synonyms["capitals"], any_case=False), _rewrite(synonyms["words"], any_case=True)]
 
 

@@ -12,6 +12,7 @@ from clinjudge.labels.results import Correction
 from clinjudge.metrics.correction import corrected_mean
 from clinjudge.notes.items import VERACITY
 from clinjudge.runs.files import RunFiles
+from clinjudge.runs.records import RATED
 from clinjudge.runs.run import read_verdicts
 
 _Worth = Callable[[str | float, str], float]
@@ -46,7 +47,7 @@ def counted_items(files: RunFiles, labelled: Sequence[Labelled]) -> dict[tuple[s
 
 def corrections(measure: str, system: str, run: Sequence[Counted], sample: Sequence[Labelled]) -> Iterator[Correction]:
     marks = {item.record.item_id: item.marks.values() for item in sample if item.record}
-    if not (labelled := sum(item.item_id in marks for item in run)):
+    if not (labelled := sum(item.item_id in marks for item in run)) or is_outdated(sample):
         return
     _, encounters = np.unique([item.id for item in run], return_inverse=True)
     figures: dict[Literal["score", "strict"], _Worth] = {"score": _passes}
@@ -59,6 +60,11 @@ def corrections(measure: str, system: str, run: Sequence[Counted], sample: Seque
         ]
         corrected = corrected_mean(judged, np.array(labels, float), encounters, share=isinstance(run[0].verdict, str))
         yield Correction(system=system, figure=name, judge=judged.mean(), corrected=corrected, labelled=labelled)
+
+
+def is_outdated(sample: Sequence[Labelled]) -> bool:
+    """Some of its items are now worded differently, and the rest are no random sample."""
+    return any(item.record and item.record.origin == RATED for item in sample)
 
 
 def seems_targeted(run: Sequence[Counted], sample: Sequence[Labelled]) -> bool:

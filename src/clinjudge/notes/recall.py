@@ -61,4 +61,4 @@ def _question(item: ChecklistItem, *, atomic: bool) -> Question:
     guidance = (
         (f'This is a detail of "{item.parent}". Judge the detail alone, as said of that.',) if item.parent else ()
     )
-    return Question(item.text, expected=item.expected, atomic=atomic, guidance=guidance)
+    return Question(item.text, expected=item.expected, atomic=atomic, guidance=guidance, parent=item.parent)

@@ -17,6 +17,11 @@ _SPOKEN = re.compile(
     rf"(?:[ -](?:{_WORD}|hundred|thousand|(?<=[dD] )and(?= (?:{_WORD})\b)|(?:point|oh)(?= (?:{_WORD}|oh)\b))\b){{0,9}}",
     re.I,
 )
+_AFTER_A_NUMBER = "|".join(rf"(?<=\b{word} )" for word in (*_SMALL, *_TENS))
+_DIGIT = "|".join(word for word, value in _SMALL.items() if value < 10)
+_OPENS_A_SENTENCE = r"one (?:in|at|of|thing|more|other)|\w+ (?:day|week|month|year)s? ago"
+SPOKEN_POINT = re.compile(rf"(?=\. (?!(?:{_OPENS_A_SENTENCE})\b)(?:{_DIGIT})\b)(?:{_AFTER_A_NUMBER})\.")
+"""Some speech recognisers write the word "point" as a full stop: "twelve . five milligrams"."""
 # "the last one", "one of them", "no one"
 _PRONOUN_BEFORE = re.compile(r"\b(?:the|that|this|no|which|any|last|other|good|new|every|first|next|a|some) $", re.I)
 _DURATION = re.compile(r"(?<![\d/])(\d{1,2})/(7|52|12)(?![\d/])")
@@ -31,7 +36,7 @@ _BARE_POINT = re.compile(
 
 
 def with_digits(text: str) -> str:
-    text = _SPOKEN.sub(_spoken_number, _BARE_POINT.sub(_with_zero, text))
+    text = _SPOKEN.sub(_spoken_number, _BARE_POINT.sub(_with_zero, SPOKEN_POINT.sub("point", text)))
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(r"(?<![\w.])\.(?=\d)", "0.", text)
     text = re.sub(r"\b(\d+)((?: [a-z]+)?) and a half\b", r"\1.5\2", text)

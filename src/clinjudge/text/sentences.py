@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from clinjudge.text.numerals import SPOKEN_POINT
+
 Span = tuple[int, int]
 
 _NEVER_FINAL = frozenset("dr mr mrs ms mx prof vs e.g i.e approx st incl cf".split())
@@ -63,7 +65,7 @@ def _ends_sentence(text: str, stop: re.Match[str], start: int, end: int) -> bool
     if stop.group().startswith(("..", "…")):
         return before_capital
     if stop.group() != "." or text[stop.start() - 1 : stop.start()] == " ":
-        return True
+        return not SPOKEN_POINT.match(text, stop.start(), end)
     before = _WORD_BEFORE.search(text[max(start, stop.start() - 12) : stop.start()])
     if before is None:
         return True

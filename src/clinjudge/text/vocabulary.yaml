@@ -140,11 +140,10 @@ talk: >
 
 # Not one of the closed lists: a rubric's criterion with one of these is about the patient, and not about the writing.
 clinical words: >
-  # A Findings a abdomen abscess allergy anemia aneurysm angina arm asthma bleeding breath bruit cancer cataract
-  cellulitis chest chills cirrhosis clubbing constipation cough cramps cyanosis cyst dementia diabetes diarrhea
-  dizziness does ear eczema epilepsy fact fainting fever few fracture gallop get glaucoma gout hallucinations have
-  headache hepatitis hepatomegaly hernia hives infection itching jaundice knee lacks leg lung lymphadenopathy mg
-  migraine murmur names. nausea neck nodule not numbness one other pacemaker pain palpitations paralysis phlegm plain
-  pneumonia pregnant psoriasis rales rash rhonchi seizure sepsis shoulder skin splenomegaly stool stridor stroke surgery
-  swelling tenderness text that the throat tingling tremor tuberculosis tumor ulcer urine vertigo vomiting wheezing with
-  xray yes.
+  abdomen abscess allergy anemia aneurysm angina arm asthma bleeding breath bruit cancer cataract cellulitis chest
+  chills cirrhosis clubbing constipation cough cramps cyanosis cyst dementia diabetes diarrhea dizziness ear eczema
+  epilepsy fainting fever fracture gallop glaucoma gout hallucinations headache hepatitis hepatomegaly hernia hives
+  infection itching jaundice knee leg lung lymphadenopathy mg migraine murmur nausea neck nodule numbness pacemaker pain
+  palpitations paralysis phlegm pneumonia pregnant psoriasis rales rash rhonchi seizure sepsis shoulder skin
+  splenomegaly stool stridor stroke surgery swelling tenderness throat tingling tremor tuberculosis tumor ulcer urine
+  vertigo vomiting wheezing xray

@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.judge.embedded.language import seems_english
+from clinjudge.judge.embedded.lookups import asks_what_a_note_holds
 from clinjudge.judge.embedded.statements import to_statement
 from clinjudge.judge.wording import plain, readable
 from clinjudge.text.note.parsing import parse_note
+from clinjudge.text.transcripts import transcript_segments
 
 
 def facts(note):
@@ -46,6 +48,13 @@ def facts(note):
         ("EXAM:\nLeft knee: No effusion.", ["Physical exam: Left knee: No effusion"]),
         ("PLAN: Start aspirin and check lipids.", ["Plan: Start aspirin", "Plan: check lipids"]),
         ("PLAN: Return if it worsens or she has a fever.", ["Plan: Return if it worsens or she has a fever"]),
+        ("PLAN:\nStart warfarin 5 mg daily:\n- Duration: not specified", ["Plan: Start warfarin 5 mg daily"]),
+        ("EXAM:\nLeft knee:\n- Not discussed", []),
+        (
+            "- Start lisinopril 40 mg daily for his blood pressure\n  - Low salt diet",
+            ["Start lisinopril 40 mg daily for his blood pressure", "Low salt diet"],
+        ),
+        ("ASSESSMENT:\nIf worse: call us", ["Assessment: If worse: call us"]),
         ("**Takes** 2*500 mg.", ["Takes 2*500 mg"]),
         ("Here is the note:\nVITALS: N/A\nALLERGIES: Not discussed.", []),
     ],
@@ -70,6 +79,10 @@ def test_facts_keep_section_subject_and_negation(note, expected):
         ("at this point five mg will do", "at this point 5 mg will do"),
         ("Vision 6/12. Score 5/7.", "vision 6/12. Score 5/7."),
         ("blurred vision 3/7, poor vision for 6/12", "blurred vision 3 days, poor vision for 6 months"),
+        ("twelve . five milligrams", "12.5 mg"),
+        ("i take two . one in the morning", "i take 2. 1 in the morning"),
+        ("call nine one one", "call 9 1 1"),
+        ("2 L twice weekly, hr 88, AH, metformin ER", "2 liters twice a week, heart rate 88, AH, metformin ER"),
         ("the last one", "the last one"),
         ("3/7 hx, nil SOB, NKDA", "3 days history, no shortness of breath, no known drug allergies"),
         (
@@ -162,3 +175,13 @@ def test_any_note_gives_facts_that_point_into_it(note):
         assert fact.text.strip(" .")
         assert note[fact.sentence.start : fact.sentence.end] == fact.sentence.text
         to_statement(fact.text)
+
+
+@pytest.mark.parametrize("criterion", ["Plain English", "Few acronyms", "Sticks to the facts"])
+def test_a_criterion_on_the_writing_is_no_lookup(criterion):
+    assert not asks_what_a_note_holds(criterion)
+
+
+def test_a_spoken_decimal_point_ends_no_sentence():
+    said = "[doctor] add aldactone twelve . five milligrams daily . then get your labs done next month ."
+    assert transcript_segments(said)[0].text == "add aldactone twelve . five milligrams daily ."

@@ -1,1 +1,1 @@
-"""The judge that runs on this machine: rules, retrieval and an entailment model."""
+"""The judge that runs on this machine: a trained search for passages, and a trained inference model."""

@@ -13,18 +13,28 @@ from clinjudge.text.titles import names_a_field
 
 _NARRATIVE = (UNTITLED, "Subjective", "History of present illness")
 """These sections add nothing to what stands in them."""
-_MOST_PARENTS = 3
+_MOST_PARENTS, _LONGEST_TOPIC_WORDS = 3, 6
+_QUALIFIES = re.compile(
+    r"(?i)(?:if|when|unless|until)\b|(?:rule[ds]? out|(?:(?:most|less) )?(?:un)?likely|possibl[ey]|consider)$"
+)
 
 
 def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
-    facts = []
-    for sentence, following in zip_longest(sentences, sentences[1:]):
+    facts: list[Fact] = []
+    said = [sentence for sentence in sentences if not says_nothing(sentence.statement)]
+    topics = {sentence.topic for sentence in sentences}
+    judged_apart: set[str] = set()
+    for sentence, following in zip_longest(said, said[1:]):
         words = _unmarked(sentence.words)
         # "Left knee:" is judged as a part of each line below it, but a diagnosis is a fact of its own too.
-        only_leads_in = words.endswith(":") and following is not None and following.topic == words.rstrip(": ")
-        if says_nothing(sentence.statement) or (only_leads_in and sentence.section not in ASSESSMENT_SECTIONS):
+        label = words.rstrip(": ") if words.endswith(":") and sentence.section not in ASSESSMENT_SECTIONS else ""
+        # Over lines that say nothing, "Warfarin 5 mg daily:" must be judged itself.
+        if label in topics and ((following and following.topic == label) or not re.search(r"\d|(?:\S+ ){3}", label)):
             continue
-        facts += [Fact(text, sentence) for text in sentence_facts(words, context_of(sentence))]
+        context = [own for own in context_of(sentence) if own.rstrip(":. ") not in judged_apart]
+        facts += [Fact(text, sentence) for text in sentence_facts(words, context)]
+        if len(words.split()) > _LONGEST_TOPIC_WORDS:
+            judged_apart.add(words.rstrip(":. "))  # or one error in it would fail every line below it
     return facts
 
 
@@ -46,7 +56,8 @@ def whole_statement(sentence: Segment) -> str:
 def sentence_facts(words: str, context: Sequence[str] = ()) -> list[str]:
     facts, text = [], _unmarked(words)
     if (label := LABEL.match(text)) and not VERB.search(label[1]) and text[label.end() :].strip(" .:"):
-        is_a_diagnosis = context and context[0] in ASSESSMENT_SECTIONS and not names_a_field(label[1])
+        is_assessed = context and context[0] in ASSESSMENT_SECTIONS
+        is_a_diagnosis = is_assessed and not names_a_field(label[1]) and not _QUALIFIES.match(label[1].strip())
         facts += [[*context, label[1]]] if is_a_diagnosis else []
         context, text = [*context, label[1].strip()], text[label.end() :]
     text = text.strip() if re.search(r"\b[a-z]\.[a-z]\.$", text) else text.strip(" .:;,")

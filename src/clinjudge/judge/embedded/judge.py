@@ -14,13 +14,14 @@ from clinjudge.judge.embedded.statements import Statement, to_statement
 from clinjudge.judge.embedded.verdicts import Reading, recall_verdict, veracity_verdict
 from clinjudge.judge.options import EMBEDDED, EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL, JudgeOptions
 from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Question, Task, Unjudged, Verdict
-from clinjudge.judge.wording import readable
+from clinjudge.judge.wording import SYNONYMS, readable
 from clinjudge.models.calls import Calls
 from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
 from clinjudge.models.encoders import Embedder, Entailer, Inference, Vectors
 from clinjudge.models.loading import in_model_thread
 from clinjudge.text.headings import sections_within
 from clinjudge.text.segment import Segment
+from clinjudge.text.sentences import all_sentences
 
 _ADAPTERS = {
     INFERENCE_MODEL: TRAINED / "base.safetensors",
@@ -76,7 +77,7 @@ class EmbeddedJudge:
         return {
             "model": EMBEDDED,
             "models": [*(entailer.label for entailer in self._entailers), self._embedder.label],
-            "training": digest(asdict(self._calibration), _RANKER.read_bytes().hex()),
+            "training": digest(asdict(self._calibration), _RANKER.read_bytes().hex(), SYNONYMS.read_bytes().hex()),
         }
 
     async def close(self) -> None:
@@ -155,21 +156,28 @@ class EmbeddedJudge:
         if len(question.text.split()) > _LONGEST_CLAIM_WORDS:
             return _TOO_LONG
         if task == "veracity":
-            return [Statement(text) for text in claims_in(question)]
-        if (statement := to_statement(question.text)) is None:
+            return [Statement(text) for text in _claims_in(question)]
+        if question.atomic and not question.lookup and not question.text.endswith("?"):
+            return [Statement(question.text)]  # a reference note's fact
+        if (statement := to_statement(question.text.removeprefix(f"{question.parent}: "))) is None:
             return _NOT_A_LOOKUP
         # Notes file a topic such as allergies under many headings, so it is sought in all of them.
         anywhere = statement.is_topic and not statement.defined
         statement = replace(statement, within=statement.within or (None if anywhere else question.section))
         if statement.defined:
             self._warn(_BY_TOPIC)
-        return [statement]
+        parts = _facts_of(statement.text, [question.parent] if question.parent else [])
+        return [statement] if statement.is_topic else [replace(statement, text=text) for text in parts]
 
 
-def claims_in(question: Question) -> list[str]:
+def _facts_of(text: str, context: Sequence[str]) -> list[str]:
+    return [fact for start, end in all_sentences(text) for fact in sentence_facts(text[start:end], context)] or [text]
+
+
+def _claims_in(question: Question) -> list[str]:
     """A fact from elsewhere may lack its heading, and a user's own may hold several claims."""
     context = [own for own in section_context(question.section) if not question.text.startswith(own)]
-    return [": ".join([*context, question.text])] if question.atomic else sentence_facts(question.text, context)
+    return [": ".join([*context, question.text])] if question.atomic else _facts_of(question.text, context)
 
 
 def _joined(segments: Sequence[Segment]) -> str:

@@ -1,19 +1,17 @@
-"""Tells English, which the embedded judge's models and rules are made for, from other text."""
+"""Tells English, which the embedded judge's models are made for, from other text."""
 
 import re
 from functools import lru_cache
 
 import py3langid
 
-_FRAME = re.compile(r"(?i)\b(?:the|patient|has|is|of|to)\b")
 _SAMPLE_CHARACTERS = 2000
 # Shorthand and drug names look a little like many languages, so another one must lead by this much in log odds.
 _LEAST_LEAD, _LEAST_LEAD_FOR_A_CHARACTER = 25, 0.7
 
 
 def is_latin_script(text: str) -> bool:
-    """Without the words that the rules put around a fragment, as in "The patient has ..."."""
-    letters = re.findall(r"[^\W\d_]", _FRAME.sub("", text))
+    letters = re.findall(r"[^\W\d_]", text)
     return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
 
 

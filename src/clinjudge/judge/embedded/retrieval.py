@@ -117,13 +117,17 @@ class Index:
             [stem for stem in weights if stem not in self._holders],
         )
 
+    def texts(self, positions: Sequence[int]) -> list[str]:
+        return [self._texts[at] for at in positions]
+
     def premise(self, positions: Sequence[int]) -> str:
         pieces, speaker, last = [], None, None
         for at in positions:
-            named = self.segments[at].speaker
+            own = self.segments[at]
+            named = "chart" if own.source == "context" else own.speaker
             pieces += ["..."] * (last is not None and at > last + 1)
             pieces += [f"{named.capitalize()}:"] if named and named != speaker else []
-            is_open = self.segments[at].section and self._texts[at][-1:].isalnum()
+            is_open = own.source != "transcript" and self._texts[at][-1:].isalnum()
             pieces.append(self._texts[at] + "." * bool(is_open))
             speaker, last = named, at
         return " ".join(pieces)

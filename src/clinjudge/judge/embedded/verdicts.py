@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
 from clinjudge.judge.embedded.retrieval import Finding, Index
@@ -10,10 +11,13 @@ from clinjudge.judge.embedded.statements import Statement
 from clinjudge.judge.questions import Verdict
 from clinjudge.judge.wording import plain, terms
 from clinjudge.models.encoders import Inference
+from clinjudge.text.labels import says_nothing
 from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment
 
-_NUMBER = re.compile(r"\b\d++(?:[./]\d++)?(?: ?(?:mg|mcg|µg|g|ml|units?|%|(?:hour|day|week|month|year)s?)\b)?", re.I)
+_QUANTITY = re.compile(
+    r"(?<![\w./])(\d++(?:[./]\d++)?)(?:[ -]?(mg|mcg|g|ml|%|unit|hour|day|week|month|year|time)s?(?!\w))?", re.I
+)
 _MOST_NAMED = 4
 _DEFINITION_SIMILARITY, _TOPIC_SIMILARITY = 0.35, 0.6
 _LEFT_UNDONE = re.compile(
@@ -47,8 +51,11 @@ def veracity_verdict(parts: Sequence[Reading], calibration: Calibration) -> Verd
     if worst.value == "yes":
         evidence = {segment for verdict in verdicts for segment in verdict.evidence}
         return replace(worst, evidence=tuple(sorted(evidence, key=lambda s: (s.source != "transcript", s.start))))
-    part = f'On "{parts[at].claim.rstrip(".")}": ' if len(parts) > 1 else ""
-    return replace(worst, explanation=part + worst.explanation)
+    return replace(worst, explanation=_naming(parts[at], parts) + worst.explanation)
+
+
+def _naming(part: Reading, parts: Sequence[Reading]) -> str:
+    return f'On "{part.claim.rstrip(".")}": ' if len(parts) > 1 else ""
 
 
 def _supported(found: Reading, calibration: Calibration) -> Verdict:
@@ -57,13 +64,17 @@ def _supported(found: Reading, calibration: Calibration) -> Verdict:
     if support >= calibration.yes_from:
         return Verdict("yes", "The transcript says this.", found.evidence, None, support)
     if support >= calibration.no_below:
-        reason = f"The transcript may not bear this out.{_difference(found) or _lacking(found, 'transcript')}"
+        reason = f"The transcript may not bear this out.{_details(found, 'transcript')}"
         return Verdict("unclear", reason, found.evidence, None, support)
     if calibration.contradiction(found.inference) >= calibration.contradicted_from:
         return Verdict(
-            "no", f"The transcript says otherwise.{_difference(found)}", found.evidence, "contradicted", support
+            "no",
+            f"The transcript says otherwise.{_details(found, 'transcript')}",
+            found.evidence,
+            "contradicted",
+            support,
         )
-    reason = f"The closest passages do not support this.{_difference(found) or _lacking(found, 'transcript')}"
+    reason = f"The closest passages do not support this.{_details(found, 'transcript')}"
     return Verdict("no", reason, found.evidence, "unsupported", support)
 
 
@@ -76,35 +87,58 @@ def recall_verdict(parts: Sequence[Reading], statement: Statement, calibration: 
         if log_odds(found.inference) < calibration.recalled_from:
             differs = calibration.contradiction(found.inference) >= calibration.contradicted_from
             reason = "says otherwise." if differs else "does not record this."
-            return Verdict("no", f"The note {reason}{_difference(found) or _lacking(found, 'note')}", found.evidence)
+            return Verdict("no", f"{_naming(found, parts)}The note {reason}{_details(found, 'note')}", found.evidence)
     return Verdict("yes", "The note says this.", tuple(dict.fromkeys(own for part in parts for own in part.evidence)))
 
 
-def _difference(found: Reading) -> str:
-    """The numbers that the claim and its evidence do not share."""
-    read = _numbers(found.index.premise(found.finding.positions))
-    claimed, shown = _numbers(found.claim), _numbers(found.index.premise(found.finding.evidence))
-    wrong = [own for number, own in claimed.items() if number not in read]
-    said = [own for number, own in shown.items() if number not in claimed]
-    return f" It gives {listed(said[:_MOST_NAMED])}, not {listed(wrong[:_MOST_NAMED])}." if wrong and said else ""
-
-
-def _numbers(text: str) -> dict[str, str]:
-    """Each with its unit, if it has one."""
-    return {re.split(r"[^\d./]", own)[0]: own for own in _NUMBER.findall(text)}
-
-
-def _lacking(found: Reading, source: str) -> str:
-    words = re.findall(r"[^\W_]+(?:[./]\d+)?", found.claim.rpartition(": ")[2])
+def _details(found: Reading, source: str) -> str:
+    """What a reader can check at a glance: quantities that differ, and words that the text has nowhere."""
+    read, shown = (_quantities(found.index.texts(own)) for own in (found.finding.positions, found.finding.evidence))
+    claimed = _quantities([found.claim])
+    differences = {
+        f"{listed([said.text for said in others[:_MOST_NAMED]])}, not {own.text}": own.text
+        for own in claimed
+        if not any(map(own.matches, read))
+        and (others := [said for said in shown if own.stands_for(said) and not any(map(said.matches, claimed))])
+    }
+    words = dict.fromkeys(re.findall(r"[^\W_]+(?:[./]\d+)?", found.claim.rpartition(": ")[2]))
+    named = " ".join(differences.values()).split()
     absent = [
-        word for word in dict.fromkeys(words) if (own := terms(plain(word))) and set(own) <= set(found.finding.absent)
+        word
+        for word in words
+        if word not in named and (own := terms(plain(word))) and set(own) <= set(found.finding.absent)
     ]
-    return f" Not in the {source}: {', '.join(absent[:_MOST_NAMED])}." if absent else ""
+    differs = f" It gives {'; '.join(differences)}." if differences else ""
+    return differs + (f" Not in the {source}: {', '.join(absent[:_MOST_NAMED])}." if absent else "")
+
+
+class _Quantity(NamedTuple):
+    number: str
+    unit: str
+    text: str
+
+    def matches(self, other: Self) -> bool:
+        return self.number == other.number and (self.unit == other.unit or not (self.unit and other.unit))
+
+    def stands_for(self, other: Self) -> bool:
+        """Whether one may be a slip for the other. Bare numbers must be of one shape, as 150/90 and 120/80 are."""
+        if self.unit or other.unit:
+            return self.unit == other.unit or self.number == other.number
+        return len(self.number) > 1 and re.sub(r"\d", "0", self.number) == re.sub(r"\d", "0", other.number)
+
+
+def _quantities(texts: Sequence[str]) -> list[_Quantity]:
+    found = (match for text in texts for match in _QUANTITY.finditer(plain(text)))
+    return list(dict.fromkeys(_Quantity(own[1].removesuffix(".0"), (own[2] or "").lower(), own[0]) for own in found))
 
 
 def _topic_verdict(found: Reading, statement: Statement) -> Verdict:
     segments, finding = found.index.segments, found.finding
-    said = [at for at, segment in enumerate(segments) if not _LEFT_UNDONE.search(segment.statement)]
+    said = [
+        at
+        for at, segment in enumerate(segments)
+        if not (says_nothing(segment.statement) or _LEFT_UNDONE.search(segment.statement))
+    ]
     if kind := statement.kind:
         if shown := [at for at in said if kind.holds(segments[at])]:
             return Verdict("yes", f"The note covers {kind.name}.", found.passages(shown[:3]))
