@@ -17,8 +17,9 @@ from training import adapter
 from training.calibration import DOUBTED, REFUSED, calibrated
 from training.cases import public_visits, split_of, stored_cases
 
+RECIPE = adapter.Recipe(rate=0.005, epochs=15, batch=6)
 PAIRS = [
-    {"premise": "Any pain?" + " Hm." * n, "claim": claim, "label": label}
+    {"premise": "Any pain?" + " Hm." * n, "claim": claim, "label": label, "twins": n}
     for n in range(4)
     for claim, label in zip(("aaaa", "mmmm", "zzzz"), adapter.LABELS, strict=True)
 ]
@@ -29,22 +30,26 @@ def tuned(monkeypatch):
     monkeypatch.setattr(loading, "cpu_has_bfloat16", lambda: False)
     monkeypatch.setattr(adapter, "cpu_has_bfloat16", lambda: False)
     folder = tiny_classifier("base", ["entailment", "neutral", "contradiction"])
-    return lambda: adapter.Tuned(folder, adapter.Recipe(rank=4, epochs=15, rate=0.01, batch=6), seed=0)
+    return lambda: adapter.Tuned(folder, seed=0)
 
 
-def test_the_judge_reads_as_the_model_that_was_trained(tuned):
-    (model := tuned()).fit(list(adapter.with_targets(PAIRS)), Path("state.pt"))
-    assert [adapter.LABELS[np.argmax(own)] for own in model.logits(PAIRS)] == [pair["label"] for pair in PAIRS]
+def test_the_judge_reads_what_was_trained(tuned):
+    def labels(path):
+        with closing(ReplyStore(None)) as store:
+            entailer = Entailer(find_checkpoint("base"), store, path)
+            found = asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in PAIRS]))
+        return [adapter.LABELS[np.argmax(own)] for own in found]
+
+    (model := tuned()).fit(PAIRS, RECIPE, Path("state.pt"))
     adapter.save_adapter(model.model, path := Path("adapter.safetensors"))
-    with closing(ReplyStore(None)) as store:
-        entailer = Entailer(find_checkpoint("base"), store, path)
-        read = asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in PAIRS]))
-    assert np.allclose(read, model.logits(PAIRS), atol=0.05)
+    assert labels(path) == [pair["label"] for pair in PAIRS] != labels(None)
 
 
 def test_training_that_was_stopped_ends_with_the_same_weights(tuned, monkeypatch):
-    pairs, loss, calls = list(adapter.with_targets(PAIRS)), adapter._loss, []
-    (whole := tuned()).fit(pairs, Path("whole.pt"))
+    def trained(name):
+        losses = (model := tuned()).fit(PAIRS, RECIPE, Path(f"{name}.pt"))
+        adapter.save_adapter(model.model, Path(name))
+        return losses, Path(name).read_bytes()
 
     def stopping(*given):
         calls.append(1)
@@ -52,24 +57,25 @@ def test_training_that_was_stopped_ends_with_the_same_weights(tuned, monkeypatch
             raise KeyboardInterrupt
         return loss(*given)
 
+    monkeypatch.setattr(adapter, "_LEAST_FILLED", 0)  # one pass for each of the 30 steps
+    whole, loss, calls = trained("whole"), adapter._loss, []
     monkeypatch.setattr(adapter, "_loss", stopping)
     monkeypatch.setattr(adapter, "_SAVE_EVERY_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
-        tuned().fit(pairs, Path("stopped.pt"))
-    (resumed := tuned()).fit(pairs, Path("stopped.pt"))
-    assert (resumed.logits(PAIRS), len(calls)) == (whole.logits(PAIRS), 31)
+        trained("stopped")
+    assert (trained("stopped"), len(calls)) == (whole, 31)
 
 
 def test_the_cut_offs_refuse_the_share_of_true_lines_that_was_asked_for():
-    draw, about = np.random.default_rng(0), {"is_a_fact": True, "file": "", "id": "", "note": 0}
+    draw, about = np.random.default_rng(0), {"file": ""}
     labels = [adapter.LABELS[at % 3] for at in range(3000)]
     pairs = [
-        about | {"line": at, "label": label, "task": "recall" if at < 300 else "veracity"}
+        about | {"twins": at, "label": label, "task": "recall" if at < 300 else "veracity"}
         for at, label in enumerate(labels)
     ]
-    logits = [[draw.normal(3 * (label == own), 1) for own in adapter.LABELS] for label in labels]
+    logits = [Inference(*(draw.normal(3 * (label == own), 1) for own in adapter.LABELS)) for label in labels]
     fitted = Calibration(**calibrated(pairs, logits))
-    true = np.array([fitted.support(Inference(*own)) for own in logits[300::3]])
+    true = np.array([fitted.support(own) for own in logits[300::3]])
     shares = (true < fitted.no_below).mean(), (true < fitted.yes_from).mean()
     assert shares == pytest.approx((REFUSED, DOUBTED), abs=0.005)
 

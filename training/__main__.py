@@ -1,25 +1,32 @@
-"""Trains the embedded judge: its ranker of passages, its adapters and its calibration.
+"""Trains the embedded judge: its search for passages, its inference model's adapter, and its calibration.
 
 Each step keeps its result in the work folder, so the same command goes on where it was stopped.
 """
 
 import argparse
+import asyncio
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 from safetensors.torch import save_file
 
 from clinjudge.judge.embedded.calibration import TRAINED
 from clinjudge.judge.embedded.ranker import trained_ranker
-from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL
+from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL
 from clinjudge.models.checkpoints import find_checkpoint
-from clinjudge.models.encoders import BULK_TOKENS, Embedder
-from training.adapter import BASE, LARGE, Tuned, save_adapter, with_targets
+from clinjudge.models.encoders import BULK_TOKENS, Embedder, Entailer
+from clinjudge.runs.replies import ReplyStore
+from training.adapter import Recipe, Tuned, save_adapter
 from training.calibration import calibrated
-from training.cases import read_cases, unlabelled_cases
+from training.cases import is_for_the_second_round, read_cases
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
+
+FIRST, SECOND = Recipe(rate=5e-4), Recipe(rate=2.5e-4)
+HARDEST, REST = 0.1, 16
+"""The second round repeats this share of the first one's pairs, and one in so many of the rest."""
 
 
 def kept(path, make):
@@ -31,15 +38,38 @@ def kept(path, make):
 
 
 def make_pairs(public, work, seed):
-    checkpoint, adapter = find_checkpoint(EMBEDDING_MODEL), work / "embedder.safetensors"
-    labelled = [case for case in read_cases(public) if case.examples]
+    checkpoint, adapter, ranker = (
+        find_checkpoint(EMBEDDING_MODEL),
+        work / "embedder.safetensors",
+        work / "ranker.safetensors",
+    )
+    cases = [case for case in read_cases(public) if case.examples and case.split != "test"]
+    first = [case for case in cases if case.split == "train" and not is_for_the_second_round(case.file)]
     if not adapter.exists():
-        tuned_embedder(checkpoint.folder, for_embedder(labelled), adapter, seed)
+        tuned_embedder(checkpoint.folder, for_embedder(first), adapter, seed)
     embedder = Embedder(checkpoint, BULK_TOKENS, adapter)
-    cases = [searched(case, embedder) for case in (*labelled, *unlabelled_cases(public, labelled)) if case.examples]
-    ranker = train_ranker([own for own in cases if own.case.split == "train"], seed)
-    save_file(ranker.state_dict(), work / "ranker.safetensors")
-    return [pair for own in cases for pair in pairs_of(own, trained_ranker(work / "ranker.safetensors"), seed)]
+    found = {case.number: searched(case, embedder) for case in cases}
+    save_file(train_ranker([found[case.number] for case in first], seed).state_dict(), ranker)
+    return [pair for own in found.values() for pair in pairs_of(own, trained_ranker(ranker), seed)]
+
+
+def tune(pairs, work, seed):
+    model = Tuned(find_checkpoint(INFERENCE_MODEL).folder, seed)
+    first = [pair for pair in pairs if not is_for_the_second_round(pair["file"])]
+    losses = model.fit(first, FIRST, work / "first.pt")
+    order, hardest = sorted(range(len(first)), key=lambda at: -losses[at]), int(HARDEST * len(first))
+    repeated = [first[at] for at in (*order[:hardest], *order[hardest::REST])]
+    model.fit(
+        [*repeated, *(pair for pair in pairs if is_for_the_second_round(pair["file"]))], SECOND, work / "second.pt"
+    )
+    save_adapter(model.model, work / "inference.safetensors")
+
+
+def read(pairs, name, adapter, work):
+    """As the judge reads them."""
+    with closing(ReplyStore(work)) as store:
+        entailer = Entailer(find_checkpoint(name), store, adapter)
+        return asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in pairs]))
 
 
 def main():
@@ -47,35 +77,16 @@ def main():
     parser.add_argument("data", type=Path, help="The folder of public sets, as for the benchmarks.")
     parser.add_argument("--work", type=Path, default=Path("runs/training"), help="For checkpoints.")
     parser.add_argument("--out", type=Path, default=TRAINED, help="By default, the shipped judge is replaced.")
-    parser.add_argument("--large", action="store_true", help="Also train the large model, which teaches the base one.")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     work, seed = given.work, given.seed
     work.mkdir(parents=True, exist_ok=True)
     pairs = kept(work / "pairs.json", lambda: make_pairs(given.data, work, seed))
     train, dev = ([pair for pair in pairs if pair["split"] == split] for split in ("train", "dev"))
-
-    def large_logits():
-        model = Tuned(find_checkpoint(THOROUGH_MODEL).folder, LARGE, seed)
-        if given.large:
-            model.fit(list(with_targets(train)), work / "large.pt")
-        else:
-            model.load(TRAINED / "large.safetensors")
-        save_adapter(model.model, work / "large.safetensors")
-        return {"train": model.logits(train, work / "teacher.json"), "dev": model.logits(dev)}
-
-    def base_logits():
-        model = Tuned(find_checkpoint(INFERENCE_MODEL).folder, BASE, seed)
-        model.fit(list(with_targets(train, large["train"])), work / "base.pt")
-        save_adapter(model.model, work / "base.safetensors")
-        return {"dev": model.logits(dev)}
-
-    large = kept(work / "large.json", large_logits)
-    base = kept(work / "base.json", base_logits)
-    both = [[(a + b) / 2 for a, b in zip(*rows, strict=True)] for rows in zip(base["dev"], large["dev"], strict=True)]
-    fitted = {"format": 1, "default": calibrated(dev, base["dev"]), "thorough": calibrated(dev, both)}
+    tune(train, work, seed)
+    fitted = {"format": 1, "default": calibrated(dev, read(dev, INFERENCE_MODEL, work / "inference.safetensors", work))}
     given.out.mkdir(parents=True, exist_ok=True)
-    for name in ("embedder", "ranker", "base", "large"):
+    for name in ("embedder", "ranker", "inference"):
         shutil.copyfile(work / f"{name}.safetensors", given.out / f"{name}.safetensors")
     (given.out / "calibration.json").write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
     print(f"Wrote {given.out}: {fitted}")

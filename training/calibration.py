@@ -6,7 +6,6 @@ import numpy as np
 from scipy import optimize, special
 
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
-from clinjudge.models.encoders import Inference
 from training.cases import SUPPORTED
 
 FALSE_SHARE = 0.12
@@ -15,18 +14,18 @@ REFUSED, DOUBTED, CALLED_CONTRADICTED = 0.035, 0.12, 0.005
 """The shares of true lines that may get `no`, get `no` or `unclear`, and be called contradicted."""
 
 
-def calibrated(pairs, logits):
-    found = [(pair, Inference(*own)) for pair, own in zip(pairs, logits, strict=True) if pair["is_a_fact"]]
+def calibrated(pairs, inferences):
+    found = list(zip(pairs, inferences, strict=True))
     # The twins that were written apart have no note around them.
     facts = [(pair, own) for pair, own in found if pair["task"] == "veracity" and pair["file"] != "claim-twins"]
-    slope, bias = _logistic([(pair, own) for pair, own in facts if pair["label"]], FALSE_SHARE)
+    slope, bias = _logistic(facts, FALSE_SHARE)
     scale, lines = Calibration(slope, bias), defaultdict(list)
     for pair, own in facts:
         if pair["label"] == SUPPORTED:
-            lines[pair["file"], pair["id"], pair["note"], pair["line"]].append(own)
+            lines[pair["twins"]].append(own)
     least = [min(map(scale.support, line)) for line in lines.values()]
     most = [max(map(scale.contradiction, line)) for line in lines.values()]
-    recall = _logistic([(pair, own) for pair, own in found if pair["task"] == "recall" and pair["label"]], 0.5)
+    recall = _logistic([(pair, own) for pair, own in found if pair["task"] == "recall"], 0.5)
     fitted = {
         "slope": slope,
         "bias": bias,

@@ -1,13 +1,11 @@
 """Reads the files in `data`, and turns each case's lines into labelled facts as the judge would make them."""
 
 import json
-import random
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from benchmarks.labelled import primock_transcript, read_csv
-from benchmarks.shorthand import mixed_clauses
 from clinjudge.hashing import digest
 from clinjudge.judge.embedded.facts import split_facts, whole_statement
 from clinjudge.text.note.parsing import parse_note
@@ -21,7 +19,7 @@ SUPPORTED, UNSUPPORTED, CONTRADICTED = "supported", "unsupported", "contradicted
 class Example:
     text: str
     label: str | None
-    """None where only a larger model can say."""
+    """None for a part of a false line, if that part may be true. It serves to train the search alone."""
     evidence: tuple
     """The positions of the passages that decide its line."""
     line: int
@@ -51,6 +49,11 @@ def split_of(conversation, file=""):
     """By conversation, so that nothing that is tested was seen in another note."""
     share = int(digest(conversation), 16) % 100
     return "test" if file.startswith("test") or share < 8 else "dev" if share < 20 else "train"
+
+
+def is_for_the_second_round(file):
+    """These were written for the kinds of error that the first round left on the development split."""
+    return file.startswith("second-")
 
 
 @cache
@@ -87,32 +90,6 @@ def read_cases(public, folder=DATA):
             read = _of_a_real_note(stored, note, segments) if "labels" in stored else _of_lines(stored, segments)
             case.examples = list(read)
             yield case
-
-
-def unlabelled_cases(public, labelled):
-    """Real text, and claims beside a text that they were not written for. The large model labels them."""
-    visits, train = public_visits(public), [case for case in labelled if case.split == "train"]
-    for id, clauses in mixed_clauses(public).items():
-        if id in visits and split_of(id) == "train":
-            yield _unlabelled(id, transcript_segments(visits[id][0]), [f"{own.rstrip('.')}." for own in clauses])
-    for id, (transcript, note) in visits.items():
-        if id.startswith("mts-") and split_of(id) == "train" and (segments := transcript_segments(transcript)):
-            yield _unlabelled(id, segments, [fact.text for fact in split_facts(parse_note(note).claims)[:12]])
-    for at, case in enumerate(train):
-        draw = random.Random(at)
-        other = draw.choice([own for own in train if own.file == case.file and own.id != case.id])
-        yield _unlabelled(case.id, case.segments, _some_claims(other, len(case.examples) // 10, draw), case.task)
-        if case.id in visits and not case.file.startswith("real"):
-            note = list(parse_note(visits[case.id][1]).sentences)
-            yield _unlabelled(case.id, note, _some_claims(case, min(len(note), 20), draw), "recall")
-
-
-def _unlabelled(id, segments, claims, task="veracity"):
-    return Case(id, "unlabelled", task, segments, 0, [Example(claim, None, (), 0) for claim in claims])
-
-
-def _some_claims(case, most, draw):
-    return [example.text for example in draw.sample(case.examples, min(most, len(case.examples)))]
 
 
 def with_line(lines, number, text):

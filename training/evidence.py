@@ -10,7 +10,7 @@ import torch
 from clinjudge.judge.embedded.ranker import Ranker
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
 from clinjudge.judge.wording import readable
-from training.cases import SUPPORTED, UNSUPPORTED, Case
+from training.cases import SUPPORTED, UNSUPPORTED, Case, is_for_the_second_round
 
 _EPOCHS, _OFF_THE_POINT, _WHOLE_LINES = 8, 0.15, 0.5
 _WORTH_READING = 0.02, 0.05, 0.15
@@ -45,7 +45,7 @@ def for_embedder(cases):
             "evidence": [example.evidence for example in examples],
         }
         for case in cases
-        if case.split == "train" and (examples := [example for example in case.examples if example.evidence])
+        if (examples := [example for example in case.examples if example.evidence])
     ]
 
 
@@ -83,28 +83,20 @@ def train_ranker(cases, seed):
 
 
 def pairs_of(own, ranker, seed):
-    """In training, a labelled premise holds the evidence. Elsewhere it is what the judge would find."""
+    """In training, a premise holds the evidence. Elsewhere it is what the judge would find."""
     case, index, draw = own.case, own.index, random.Random(f"{seed} {own.case.file} {own.case.id}")
     for at, (example, chances) in enumerate(zip(case.examples, own.chances(ranker), strict=True)):
-        claim, vector, needed = own.claims[at], own.vectors[at], own.needed(at)
-        found = index.select(claim, vector, chances)
-        is_found = set(needed) <= set(found.positions)
-        about = {"id": case.id, "file": case.file, "task": case.task, "split": case.split, "claim": claim}
+        claim, vector = own.claims[at], own.vectors[at]
+        about = {"file": case.file, "task": case.task, "split": case.split, "claim": claim, "label": example.label}
+        about["twins"] = f"{case.number} {example.line}"
         if case.split != "train":
-            yield about | {
-                **{name: getattr(example, name) for name in ("label", "line", "kind", "is_a_fact")},
-                "note": case.number,
-                "premise": index.premise(found.positions),
-                "is_found": is_found if needed else None,
-                "overlap": found.overlap,
-                "absent": found.absent,
-            }
+            if example.label and example.is_a_fact and not is_for_the_second_round(case.file):
+                yield about | {"premise": index.premise(index.select(claim, vector, chances).positions)}
             continue
-        if not example.is_a_fact and draw.random() > _WHOLE_LINES:
+        if not example.label or (not example.is_a_fact and draw.random() > _WHOLE_LINES):
             continue
-        about["twins"] = f"{case.number} {example.line}" if case.file != "unlabelled" else f"{case.id} {claim}"
-        held = index.select(claim, vector, chances, needed, draw.choice(_WORTH_READING))
-        yield about | {"premise": index.premise(held.positions), "label": example.label}
+        held = index.select(claim, vector, chances, own.needed(at), draw.choice(_WORTH_READING))
+        yield about | {"premise": index.premise(held.positions)}
         if example.label == SUPPORTED and draw.random() < _OFF_THE_POINT:
             without = chances.copy()
             without[list(example.evidence)] = -1

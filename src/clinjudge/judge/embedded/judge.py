@@ -23,11 +23,7 @@ from clinjudge.text.headings import sections_within
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import all_sentences
 
-_ADAPTERS = {
-    INFERENCE_MODEL: TRAINED / "base.safetensors",
-    THOROUGH_MODEL: TRAINED / "large.safetensors",
-    EMBEDDING_MODEL: TRAINED / "embedder.safetensors",
-}
+_ADAPTERS = {INFERENCE_MODEL: TRAINED / "inference.safetensors", EMBEDDING_MODEL: TRAINED / "embedder.safetensors"}
 _RANKER = TRAINED / "ranker.safetensors"
 _LONGEST_CLAIM_WORDS = 200
 _NEEDS_LLM = "Name an LLM judge with --judge MODEL"
