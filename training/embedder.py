@@ -23,7 +23,8 @@ def tuned_embedder(folder, cases, path, seed):
     def vectors(texts):
         tokens, found = tokenizer(texts, truncation=True, max_length=_MAX_TOKENS)["input_ids"], {}
         for batch in by_length([len(own) for own in tokens], _TOKENS_AT_ONCE):
-            inputs = tokenizer.pad({"input_ids": [tokens[at] for at in batch]}, return_tensors="pt").to(DEVICE)
+            rows = {"input_ids": [tokens[at] for at in batch]}
+            inputs = tokenizer.pad(rows, pad_to_multiple_of=4, return_tensors="pt").to(DEVICE)
             with low_precision():
                 states = model(**inputs).last_hidden_state.float()
             found.update(zip(batch, (states * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1), strict=True))
