@@ -14,12 +14,12 @@ from safetensors.torch import save_file
 
 from clinjudge.judge.embedded.calibration import TRAINED
 from clinjudge.judge.embedded.ranker import trained_ranker
-from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL
+from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL
 from clinjudge.models.checkpoints import find_checkpoint
 from clinjudge.models.encoders import BULK_TOKENS, Embedder, Entailer
 from clinjudge.runs.replies import ReplyStore
 from training.adapter import Recipe, Tuned, save_adapter
-from training.calibration import calibrated
+from training.calibration import calibrated, calibrated_together
 from training.cases import is_for_the_second_round, read_cases
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
@@ -84,7 +84,11 @@ def main():
     pairs = kept(work / "pairs.json", lambda: make_pairs(given.data, work, seed))
     train, dev = ([pair for pair in pairs if pair["split"] == split] for split in ("train", "dev"))
     tune(train, work, seed)
-    fitted = {"format": 1, "default": calibrated(dev, read(dev, INFERENCE_MODEL, work / "inference.safetensors", work))}
+    tuned, large = (
+        read(dev, INFERENCE_MODEL, work / "inference.safetensors", work),
+        read(dev, THOROUGH_MODEL, None, work),
+    )
+    fitted = {"format": 1, "default": calibrated(dev, tuned), "thorough": calibrated_together(dev, tuned, large)}
     given.out.mkdir(parents=True, exist_ok=True)
     for name in ("embedder", "ranker", "inference"):
         shutil.copyfile(work / f"{name}.safetensors", given.out / f"{name}.safetensors")

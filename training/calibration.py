@@ -12,20 +12,19 @@ FALSE_SHARE = 0.12
 """About the share of generated notes' facts that are false. The data has far more, so it is weighted to this."""
 REFUSED, DOUBTED, CALLED_CONTRADICTED = 0.035, 0.12, 0.005
 """The shares of true lines that may get `no`, get `no` or `unclear`, and be called contradicted."""
+_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def calibrated(pairs, inferences):
-    found = list(zip(pairs, inferences, strict=True))
-    # The twins that were written apart have no note around them.
-    facts = [(pair, own) for pair, own in found if pair["task"] == "veracity" and pair["file"] != "claim-twins"]
-    slope, bias = _logistic(facts, FALSE_SHARE)
+    facts = _facts(pairs, inferences)
+    slope, bias = _logistic(facts, FALSE_SHARE).x
     scale, lines = Calibration(slope, bias), defaultdict(list)
     for pair, own in facts:
         if pair["label"] == SUPPORTED:
             lines[pair["twins"]].append(own)
     least = [min(map(scale.support, line)) for line in lines.values()]
     most = [max(map(scale.contradiction, line)) for line in lines.values()]
-    recall = _logistic([(pair, own) for pair, own in found if pair["task"] == "recall"], 0.5)
+    recall = _logistic([own for own in zip(pairs, inferences, strict=True) if own[0]["task"] == "recall"], 0.5).x
     fitted = {
         "slope": slope,
         "bias": bias,
@@ -37,6 +36,22 @@ def calibrated(pairs, inferences):
     return {name: round(float(value), 3) for name, value in fitted.items()}
 
 
+def calibrated_together(pairs, tuned, large):
+    """For --thorough, with the share for the large model that gives the least loss."""
+
+    def mixed(share):
+        return list(map(Calibration(large_share=share).mixed, tuned, large))
+
+    share = min(_SHARES, key=lambda own: _logistic(_facts(pairs, mixed(own)), FALSE_SHARE).fun)
+    return calibrated(pairs, mixed(share)) | {"large_share": share}
+
+
+def _facts(pairs, inferences):
+    # The twins that were written apart have no note around them.
+    found = zip(pairs, inferences, strict=True)
+    return [(pair, own) for pair, own in found if pair["task"] == "veracity" and pair["file"] != "claim-twins"]
+
+
 def _logistic(labelled, false_share):
     odds = np.array([log_odds(own) for _, own in labelled])
     is_true = np.array([pair["label"] == SUPPORTED for pair, _ in labelled])
@@ -45,4 +60,4 @@ def _logistic(labelled, false_share):
     def loss(line):
         return -(weights * special.log_expit(np.where(is_true, 1, -1) * (line[0] * odds + line[1]))).sum()
 
-    return optimize.minimize(loss, [1.0, 0.0]).x
+    return optimize.minimize(loss, [1.0, 0.0])

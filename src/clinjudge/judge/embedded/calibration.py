@@ -25,6 +25,12 @@ class Calibration:
     contradicted_from: float = 0.8
     recalled_from: float = 0
     """For recall, the least log odds of support."""
+    large_share: float = 0.5
+    """The weight of the large model's logits, where it reads too."""
+
+    def mixed(self, found: Inference, large: Inference | None = None) -> Inference:
+        pairs = zip(found, large or found, strict=True)
+        return Inference(*(own + self.large_share * (other - own) for own, other in pairs))
 
     def support(self, found: Inference) -> float:
         return _sigmoid(self.slope * log_odds(found) + self.bias)

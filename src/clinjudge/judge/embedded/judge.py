@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from statistics import fmean
 
 from clinjudge.hashing import digest
 from clinjudge.judge.embedded.calibration import TRAINED, Calibration, fitted
@@ -17,7 +16,7 @@ from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Question
 from clinjudge.judge.wording import SYNONYMS, readable
 from clinjudge.models.calls import Calls
 from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
-from clinjudge.models.encoders import Embedder, Entailer, Inference, Vectors
+from clinjudge.models.encoders import Embedder, Entailer, Vectors
 from clinjudge.models.loading import in_model_thread
 from clinjudge.text.headings import sections_within
 from clinjudge.text.segment import Segment
@@ -121,7 +120,7 @@ class EmbeddedJudge:
         pairs = [(index.premise(found[at].finding.positions), claims[at]) for at in unread]
         by_model = [await entailer.infer(pairs) for entailer in self._entailers]
         for at, *inferences in zip(unread, *by_model, strict=True):
-            found[at] = replace(found[at], inference=Inference(*map(fmean, zip(*inferences, strict=True))))
+            found[at] = replace(found[at], inference=self._calibration.mixed(*inferences))
         return found
 
     async def _index(self, segments: tuple[Segment, ...]) -> Index:
