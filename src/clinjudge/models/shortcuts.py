@@ -23,7 +23,7 @@ def shortcuts_hold(model: Any) -> bool:
 
     if model.config.model_type != "deberta-v2":
         return False
-    tokens = torch.arange(1, 1000, 97, device=model.device).unsqueeze(0)
+    tokens = torch.arange(1, 1000, 97, device=model.device).unsqueeze(0) % model.config.vocab_size
     with torch.inference_mode():
         plain = model(tokens).logits.float()
         try:
