@@ -43,7 +43,7 @@ def make_pairs(public, work, seed):
         work / "embedder.safetensors",
         work / "ranker.safetensors",
     )
-    cases = [case for case in read_cases(public) if case.examples and case.split != "test"]
+    cases = [case for case in read_cases(public, "train", "dev") if case.examples]
     first = [case for case in cases if case.split == "train" and not is_for_the_second_round(case.file)]
     if not adapter.exists():
         tuned_embedder(checkpoint.folder, for_embedder(first), adapter, seed)

@@ -72,17 +72,16 @@ def public_visits(public):
     return visits
 
 
-def stored_cases(folder=DATA):
-    for path in sorted(folder.glob("*.jsonl")):
+def stored_cases():
+    for path in sorted(DATA.glob("*.jsonl")):
         for line in path.read_text(encoding="utf-8").splitlines():
             yield json.loads(line) | {"file": path.stem}
 
 
-def read_cases(public, folder=DATA):
-    """Without `public`, only the cases that hold their own conversation."""
-    visits = public_visits(public) if public else {}
-    for number, stored in enumerate(stored_cases(folder)):
-        if "source" in stored or stored["id"] in visits:
+def read_cases(public, *splits):
+    visits = public_visits(public)
+    for number, stored in enumerate(stored_cases()):
+        if split_of(stored["id"], stored["file"]) in splits:
             source, note = (stored["source"], "") if "source" in stored else visits[stored["id"]]
             task = stored.get("task", "veracity")
             segments = list(parse_note(source).sentences) if task == "recall" else transcript_segments(source)
