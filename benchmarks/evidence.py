@@ -40,7 +40,8 @@ def main():
     for case in read_cases(parser.parse_args().data, "test"):
         if case.task == "veracity" and case.examples:
             by_file[case.file] += findings(searched(case, embedder), ranker)
-    for name, rows in {**by_file, "all": [row for rows in by_file.values() for row in rows]}.items():
+    by_file["all"] = [row for own in by_file.values() for row in own]
+    for name, rows in by_file.items():
         shown = ", ".join(f"{column} {mean:.3f}" for column, mean in zip(COLUMNS, np.mean(rows, axis=0), strict=True))
         print(f"{name}, {len(rows)} facts: {shown}")
 
