@@ -6,6 +6,7 @@ python -m benchmarks.evidence DATA
 import argparse
 from collections import defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -32,16 +33,29 @@ def findings(own, ranker):
             )
 
 
+class Remembering(Embedder):
+    """Each case is searched twice, with the same vectors."""
+
+    last = None
+
+    async def embed(self, texts):
+        if not self.last or self.last[0] != texts:
+            self.last = texts, await super().embed(texts)
+        return self.last[1]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    embedder = Embedder(find_checkpoint(EMBEDDING_MODEL), BULK_TOKENS, TRAINED / "embedder.safetensors")
-    ranker, by_file = trained_ranker(TRAINED / "ranker.safetensors"), defaultdict(list)
+    embedder = Remembering(find_checkpoint(EMBEDDING_MODEL), BULK_TOKENS, TRAINED / "embedder.safetensors")
+    ranker, found = trained_ranker(TRAINED / "ranker.safetensors"), defaultdict(list)
     for case in read_cases(parser.parse_args().data, "test"):
         if case.task == "veracity" and case.examples:
-            by_file[case.file] += findings(searched(case, embedder), ranker)
-    by_file["all"] = [row for own in by_file.values() for row in own]
-    for name, rows in by_file.items():
+            found[case.file] += (rows := list(findings(searched(case, embedder), ranker)))
+            found["all"] += rows
+            with patch("clinjudge.judge.wording._rewrites", list):
+                found["all, without the synonyms"] += findings(searched(case, embedder), ranker)
+    for name, rows in sorted(found.items()):
         shown = ", ".join(f"{column} {mean:.3f}" for column, mean in zip(COLUMNS, np.mean(rows, axis=0), strict=True))
         print(f"{name}, {len(rows)} facts: {shown}")
 

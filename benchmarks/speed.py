@@ -4,12 +4,11 @@ python -m benchmarks.speed DATA [--beside SRC]
 """
 
 import argparse
-import os
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.load import measure
+from benchmarks.load import ENVIRONMENT, measure
 
 
 def main():
@@ -19,7 +18,7 @@ def main():
     given = parser.parse_args()
     notes, spent = given.data / "aci-bench" / "predictions" / "test1GPT-4_.csv", []
     for source in filter(None, (Path(__file__).parents[1] / "src", given.beside)):
-        os.environ["PYTHONPATH"] = str(source)
+        ENVIRONMENT["PYTHONPATH"] = str(source.resolve())
         with tempfile.TemporaryDirectory() as folder:
             used = measure([sys.executable, "-m", "clinjudge", "score", notes, "--only", "veracity", "--out", folder])
         spent.append(used.cpu_seconds)

@@ -67,11 +67,10 @@ def test_training_that_was_stopped_ends_with_the_same_weights(tuned, monkeypatch
 
 
 def test_the_cut_offs_refuse_the_share_of_true_lines_that_was_asked_for():
-    draw, about = np.random.default_rng(0), {"file": ""}
+    draw = np.random.default_rng(0)
     labels = [adapter.LABELS[at % 3] for at in range(3000)]
     pairs = [
-        about | {"twins": at, "label": label, "task": "recall" if at < 300 else "veracity"}
-        for at, label in enumerate(labels)
+        {"twins": at, "label": label, "task": "recall" if at < 300 else "veracity"} for at, label in enumerate(labels)
     ]
     logits = [Inference(*(draw.normal(3 * (label == own), 1) for own in adapter.LABELS)) for label in labels]
     fitted = Calibration(**calibrated(pairs, logits))

@@ -27,6 +27,8 @@ from training.evidence import for_embedder, pairs_of, searched, train_ranker
 FIRST, SECOND = Recipe(rate=5e-4), Recipe(rate=2.5e-4)
 HARDEST, REST = 0.1, 16
 """The second round repeats this share of the first one's pairs, and one in so many of the rest."""
+LINES_FOR_THE_LARGE = 3
+"""The large model is slow, so --thorough is calibrated on one line in so many."""
 
 
 def kept(path, make):
@@ -72,6 +74,16 @@ def read(pairs, name, adapter, work):
         return asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in pairs]))
 
 
+def calibrate(pairs, work):
+    # The twins that were written apart have no note around them.
+    pairs = [pair for pair in pairs if pair["file"] != "claim-twins"]
+    lines = set(list(dict.fromkeys(pair["twins"] for pair in pairs))[::LINES_FOR_THE_LARGE])
+    fewer, adapter = [pair for pair in pairs if pair["twins"] in lines], work / "inference.safetensors"
+    default = calibrated(pairs, read(pairs, INFERENCE_MODEL, adapter, work))
+    both = read(fewer, INFERENCE_MODEL, adapter, work), read(fewer, THOROUGH_MODEL, None, work)
+    return {"format": 1, "default": default, "thorough": calibrated_together(fewer, *both)}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="The folder of public sets, as for the benchmarks.")
@@ -82,13 +94,8 @@ def main():
     work, seed = given.work, given.seed
     work.mkdir(parents=True, exist_ok=True)
     pairs = kept(work / "pairs.json", lambda: make_pairs(given.data, work, seed))
-    train, dev = ([pair for pair in pairs if pair["split"] == split] for split in ("train", "dev"))
-    tune(train, work, seed)
-    tuned, large = (
-        read(dev, INFERENCE_MODEL, work / "inference.safetensors", work),
-        read(dev, THOROUGH_MODEL, None, work),
-    )
-    fitted = {"format": 1, "default": calibrated(dev, tuned), "thorough": calibrated_together(dev, tuned, large)}
+    tune([pair for pair in pairs if pair["split"] == "train"], work, seed)
+    fitted = calibrate([pair for pair in pairs if pair["split"] == "dev"], work)
     given.out.mkdir(parents=True, exist_ok=True)
     for name in ("embedder", "ranker", "inference"):
         shutil.copyfile(work / f"{name}.safetensors", given.out / f"{name}.safetensors")

@@ -47,9 +47,7 @@ def calibrated_together(pairs, tuned, large):
 
 
 def _facts(pairs, inferences):
-    # The twins that were written apart have no note around them.
-    found = zip(pairs, inferences, strict=True)
-    return [(pair, own) for pair, own in found if pair["task"] == "veracity" and pair["file"] != "claim-twins"]
+    return [(pair, own) for pair, own in zip(pairs, inferences, strict=True) if pair["task"] == "veracity"]
 
 
 def _logistic(labelled, false_share):

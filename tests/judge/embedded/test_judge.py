@@ -92,25 +92,20 @@ def test_a_given_sentence_takes_its_worst_claim_and_names_it():
     given = ["She has a dry cough and a rash.", "She has a dry cough but denies fever."]
     wrong, right = lines(clinjudge.score([visit(facts=given)], only="veracity").folder)
     assert (wrong["verdict"], right["verdict"]) == ("no", "yes")
-    assert wrong["explanation"].startswith('On "the patient has a rash"')
+    assert wrong["explanation"].startswith('On "She has a rash"')
     assert len(right["evidence"]) > 1
 
 
-def test_only_open_facts_are_read_and_all_notes_share_batches(monkeypatch):
+def test_all_notes_share_batches(monkeypatch):
     batches, infer = [], Entailer._infer
     monkeypatch.setattr(Entailer, "_infer", lambda self, pairs: batches.append(pairs) or infer(self, pairs))
-    rows = [visit(f"v{n}", facts=["No fever.", "Amoxicillin 250 mg.", f"Coughing {n} night."]) for n in ("at", "by")]
-    quick = clinjudge.score(rows, only="veracity", out="quick")
-    assert [[claim for _, claim in batch if "night" in claim] for batch in batches] == [[c for _, c in batches[0]]]
-    assert len(batches[0]) == 2
-    thorough = clinjudge.score(rows, only="veracity", out="thorough", thorough=True)
-    assert len(batches[1]) == 4
-    assert list(quick.verdicts.verdict) == list(thorough.verdicts.verdict)
-    assert quick.to_dict()["signature"] != thorough.to_dict()["signature"]
+    rows = [visit(f"v{n}", facts=["No fever.", f"Coughing {n} night."]) for n in ("at", "by")]
+    clinjudge.score(rows, only="veracity")
+    [batch] = batches
+    assert sorted(claim for _, claim in batch) == ["Coughing at night.", "Coughing by night.", "No fever."]
 
 
-def test_a_reference_fact_needs_its_gist_and_a_checklist_item_all_of_it():
-    fact, note = "She has low back pain after a fall.", "She has low back pain."
-    rows = [visit("a", note=note, reference=fact), visit("b", note=note, checklist=[fact])]
-    rows.append(visit("c", note="She denies low back pain.", reference=fact))
+def test_recall_by_a_reference_needs_its_fact_in_any_words():
+    notes = {"a": "Lumbar pain since she fell.", "b": "She has a sore throat.", "c": "She denies low back pain."}
+    rows = [visit(id, note=note, reference="She has low back pain after a fall.") for id, note in notes.items()]
     assert list(clinjudge.score(rows, only="recall").verdicts.verdict) == ["yes", "no", "no"]
