@@ -70,7 +70,8 @@ def test_the_cut_offs_refuse_the_share_of_true_lines_that_was_asked_for():
     draw = np.random.default_rng(0)
     labels = [adapter.LABELS[at % 3] for at in range(3000)]
     pairs = [
-        {"twins": at, "label": label, "task": "recall" if at < 300 else "veracity"} for at, label in enumerate(labels)
+        {"premise": "", "claim": "", "twins": at, "label": label, "task": "recall" if at < 300 else "veracity"}
+        for at, label in enumerate(labels)
     ]
     logits = [Inference(*(draw.normal(3 * (label == own), 1) for own in adapter.LABELS)) for label in labels]
     fitted = Calibration(**calibrated(pairs, logits))

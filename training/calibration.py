@@ -6,6 +6,7 @@ import numpy as np
 from scipy import optimize, special
 
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
+from clinjudge.models.encoders import Inference
 from training.cases import SUPPORTED
 
 FALSE_SHARE = 0.12
@@ -16,6 +17,8 @@ _SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def calibrated(pairs, inferences):
+    weights = {name: _weight(name, pairs, inferences) for name in ("other_quantity", "other_drug")}
+    inferences = _checked(pairs, inferences, weights)
     facts = _facts(pairs, inferences)
     slope, bias = _logistic(facts, FALSE_SHARE).x
     scale, lines = Calibration(slope, bias), defaultdict(list)
@@ -33,7 +36,7 @@ def calibrated(pairs, inferences):
         "contradicted_from": np.quantile(most, 1 - CALLED_CONTRADICTED),
         "recalled_from": -recall[1] / recall[0],
     }
-    return {name: round(float(value), 3) for name, value in fitted.items()}
+    return {name: round(float(value), 3) for name, value in (fitted | weights).items()}
 
 
 def calibrated_together(pairs, tuned, large):
@@ -44,6 +47,21 @@ def calibrated_together(pairs, tuned, large):
 
     share = min(_SHARES, key=lambda own: _logistic(_facts(pairs, mixed(own)), FALSE_SHARE).fun)
     return calibrated(pairs, mixed(share)) | {"large_share": share}
+
+
+def _checked(pairs, inferences, weights):
+    check = Calibration(**weights).checked
+    return [check(own, pair["premise"], pair["claim"]) for pair, own in zip(pairs, inferences, strict=True)]
+
+
+def _weight(name, pairs, inferences):
+    """Of a mismatch. It is 0 unless the mismatch lowers the loss."""
+    change = np.array(_checked(pairs, inferences, {name: 1})) - inferences
+
+    def loss(weight):
+        return _logistic(_facts(pairs, map(Inference._make, inferences + weight * change)), FALSE_SHARE).fun
+
+    return min(np.arange(0, 4, 0.25), key=loss)
 
 
 def _facts(pairs, inferences):

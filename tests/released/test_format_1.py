@@ -100,3 +100,11 @@ def test_a_rubric_keeps_every_field(cli, name):
     assert cli("rubric", "convert", name, "copy.yaml").status == 0
     assert yaml.safe_load(Path("copy.yaml").read_text()) == yaml.safe_load(Path("ward.yaml").read_text())
     assert len(load_rubric(name).criteria) == 6
+
+
+@pytest.mark.models
+def test_a_run_of_the_old_embedded_judge_is_no_baseline_for_the_new(cli):
+    clinjudge.score("notes-local/notes.csv", only="veracity", out="now")
+    assert clinjudge.compare("notes-local", "now")["judges"]
+    ended = cli("compare", "notes-local", "now", "--fail-on-regression")
+    assert (ended.status, "have different judges" in ended.err) == (1, True)

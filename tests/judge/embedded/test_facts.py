@@ -22,6 +22,10 @@ def facts(note):
     [
         ("She denies fever, chills or cough.", ["She denies fever", "She denies chills", "She denies cough"]),
         ("No fever or rash in the last week.", ["No fever in the last week", "No rash in the last week"]),
+        ("He has neither rash nor fever.", ["He has no rash", "He has no fever"]),
+        ("She is on neither aspirin nor warfarin.", ["She is on neither aspirin nor warfarin"]),
+        ("Neither fever, cough nor rash.", ["Neither fever, cough nor rash"]),
+        ("He has quit smoking and drinking.", ["He has quit smoking and drinking"]),
         ("He has a cough but denies fever.", ["He has a cough", "He denies fever"]),
         ("Cough, with no rash, fever, or chills.", ["Cough", "no rash", "no fever", "no chills"]),
         ("Pallor, neck without masses, nodes or bruits.", ["Pallor", "neck without masses, nodes or bruits"]),
@@ -185,3 +189,16 @@ def test_a_criterion_on_the_writing_is_no_lookup(criterion):
 def test_a_spoken_decimal_point_ends_no_sentence():
     said = "[doctor] add aldactone twelve . five milligrams daily . then get your labs done next month ."
     assert transcript_segments(said)[0].text == "add aldactone twelve . five milligrams daily ."
+
+
+@pytest.mark.parametrize(
+    ("item", "sought"),
+    [
+        ("Does the note say that lisinopril is started?", "Start lisinopril."),
+        ("Aspirin is stopped for a week", "Stop Aspirin for a week."),
+        ("The patient is started on insulin", "The patient is started on insulin"),
+        ("No antibiotic is prescribed", "No antibiotic is prescribed"),
+    ],
+)
+def test_an_order_is_sought_as_a_plan_would_give_it(item, sought):
+    assert to_statement(item).text == sought

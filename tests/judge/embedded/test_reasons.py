@@ -34,3 +34,17 @@ def test_a_reason_sets_only_like_quantities_side_by_side(said, claim, details):
 def test_chart_data_is_not_put_in_the_last_speakers_mouth():
     segments = [*transcript_segments("Patient: My mother takes a lot."), *context_segments("Warfarin\nSmoker: no")]
     assert index_of(segments).premise([0, 1, 2]) == "Patient: My mother takes a lot. Chart: Warfarin. Smoker: no."
+
+
+@pytest.mark.parametrize(
+    ("claim", "logits"),
+    [
+        ("Lisinopril 10 mg daily.", (0, 0, 0)),
+        ("Lisinopril 40 mg daily.", (-1, -1, 0)),
+        ("Lisinopril for 6 weeks.", (0, 0, 0)),
+        ("Losartan 10 mg daily.", (-2, 0, 0)),
+    ],
+)
+def test_another_quantity_or_drug_counts_against_a_claim(claim, logits):
+    check = Calibration(other_quantity=1, other_drug=2).checked
+    assert check(Inference(0, 0, 0), "Doctor: Start lysinopril, 10 milligrams a day.", claim) == logits

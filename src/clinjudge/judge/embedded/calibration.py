@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from clinjudge.judge.embedded.mismatches import has_another_drug, other_quantities
 from clinjudge.models.encoders import Inference
 
 TRAINED = Path(__file__).with_name("trained")
@@ -27,6 +28,15 @@ class Calibration:
     """For recall, the least log odds of support."""
     large_share: float = 0.5
     """The weight of the large model's logits, where it reads too."""
+    other_quantity: float = 0
+    other_drug: float = 0
+    """How far each of these mismatches lowers the logit of support."""
+
+    def checked(self, found: Inference, premise: str, claim: str) -> Inference:
+        quantity = self.other_quantity * bool(other_quantities(premise, claim))
+        drug = self.other_drug * has_another_drug(premise, claim)
+        # Another quantity is no silence.
+        return Inference(found.supports - quantity - drug, found.is_silent - quantity, found.contradicts)
 
     def mixed(self, found: Inference, large: Inference | None = None) -> Inference:
         pairs = zip(found, large or found, strict=True)

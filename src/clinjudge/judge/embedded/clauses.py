@@ -26,7 +26,9 @@ IMPERATIVE = re.compile(
     r"initiate|resume|maintain|elevate|wear|limit|send|perform|assess|report|taper|come)\b(?![-:]| of\b| \w+ed$)",
     re.I,
 )
-_NEGATION = re.compile(r"\b(?:no|not|nil|never|without|denies|denied|negative for)\b|n['’]t\b", re.I)
+_NEGATION = re.compile(
+    r"\b(?:no|not|nil|never|neither|nor|none|nothing|without|denies|denied|negative for)\b|n['’]t\b", re.I
+)
 # What follows these depends on what comes before: "return if the pain worsens or she has a fever".
 _DEPENDENT = re.compile(
     r"\b(?:if|unless|when|whenever|whether|because|until|in case|should|as long as|so that)\b", re.I
@@ -67,7 +69,7 @@ _FINDING = re.compile(
     r"\b(?:brisk|intact|clear|soft|supple|strong|good|full|descended|moist|regular|symmetric(?:al)?|without)\b",
     re.I,
 )
-_DENIES_WITHIN = re.compile(r"\b(?:no|nil|without|negative for) ", re.I)
+_DENIES_WITHIN = re.compile(r"\b(?:no|nil|neither|without|negative for) ", re.I)
 _DANGLING = re.compile(r"(?:which|who|but|with|especially|\w+ly|such|as|worse|for|in|at|on|since|a half)\b", re.I)
 _SLASH = r"(?<=[A-Za-z]{2})(?<!\band) ?/ ?(?=[A-Za-z]{2})(?!(?i:dl|kg|ml|min|day|week)\b)"
 _SHARED_NOUN = re.compile(r"\w+ (symptoms|sx|problems|issues|difficulties|abnormalities|complaints)", re.I)
@@ -145,7 +147,7 @@ def _shares_subject(left: str, verb: re.Match[str], right: str, word: str) -> bo
 def _listed(clause: str) -> list[str]:
     if _DEPENDENT.search(clause) or IMPERATIVE.match(clause):
         return [clause]
-    denial = _DENIAL.fullmatch(clause)
+    denial = _DENIAL.fullmatch(re.sub(r"\b(has|reports) neither (?!(?:\w+ed|had|been|an?)\b)", r"\1 no ", clause))
     terse = all(len(piece.split()) <= _LONGEST_ITEM_WORDS for piece in clause.split(",")[1:])
     if (
         terse
@@ -168,7 +170,7 @@ def _distributed(lead: str, listing: str, *, negative: bool) -> list[str] | None
     modifier = _MODIFIER.search(listing) if negative else None
     ending = modifier.group() if modifier and "," not in modifier.group() else ""
     items = _list_items(listing.removesuffix(ending), negative=negative)
-    if len(items) < 2 or (not negative and re.search(r"\bor\b|^(?:been|had|to|\w+ed)\b", listing)):
+    if len(items) < 2 or (not negative and re.search(r"\bor\b|^(?:been|had|to|quit|\w+ed)\b", listing)):
         return None
     return [f"{lead} {re.sub(r'(?i)^(?:no|nil|any) ', '', item) if negative else item}{ending}" for item in items]
 

@@ -119,8 +119,9 @@ class EmbeddedJudge:
         unread = [at for at, statement in enumerate(statements) if not statement.is_topic]
         pairs = [(index.premise(found[at].finding.positions), claims[at]) for at in unread]
         by_model = [await entailer.infer(pairs) for entailer in self._entailers]
-        for at, *inferences in zip(unread, *by_model, strict=True):
-            found[at] = replace(found[at], inference=self._calibration.mixed(*inferences))
+        for at, pair, *inferences in zip(unread, pairs, *by_model, strict=True):
+            checked = self._calibration.checked(self._calibration.mixed(*inferences), *pair)
+            found[at] = replace(found[at], inference=checked)
         return found
 
     async def _index(self, segments: tuple[Segment, ...]) -> Index:

@@ -48,6 +48,9 @@ _ANSWERED_BY = {
     **dict.fromkeys(("how much", "how many"), r"\d"),
     "how often": r"\b(?:once|twice|times|daily|nightly|weekly|every|each|per|needed)\b|\d ?(?:a |/ ?)(?:day|week)",
 }
+_ORDERED = re.compile(
+    r"((?:\S+ ){1,5}?)(?:is|are) (?:(start|stop|order)p?ed|(continue|discontinue|prescribe)d)( .+)?", re.I
+)
 _ALLERGIES = re.compile(r"(?:drug |medication )?allerg(?:y|ies)(?: status)?", re.I)
 _DEFINED = re.compile(
     r"(?:(?:does|is) (?:the )?(?:(?P<section>\w+) section)?[^?]{0,50}\? )?"
@@ -119,4 +122,7 @@ def to_statement(item: str) -> Statement | None:
         return Statement(thing, is_topic=True, section=known_section(thing), within=within, kind=kind)
     if about and is_abstract(thing):
         return None
+    if (order := _ORDERED.fullmatch(text)) and not re.match(r"(?i)(?:the )?(?:patient|client|s?he|they|no)\b", text):
+        # The model takes "lisinopril is started" for an act that is done, which a plan does not bear out.
+        return Statement(f"{(order[2] or order[3]).capitalize()} {order[1].strip()}{order[4] or ''}.", within=within)
     return Statement(text if has_subject(text) else thing, within=within)

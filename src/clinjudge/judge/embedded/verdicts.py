@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
 
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
+from clinjudge.judge.embedded.mismatches import other_quantities
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.statements import Statement
 from clinjudge.judge.questions import Verdict
@@ -15,9 +15,6 @@ from clinjudge.text.labels import says_nothing
 from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment
 
-_QUANTITY = re.compile(
-    r"(?<![\w./])(\d++(?:[./]\d++)?)(?:[ -]?(mg|mcg|g|ml|%|unit|hour|day|week|month|year|time)s?(?!\w))?", re.I
-)
 _MOST_NAMED = 4
 _DEFINITION_SIMILARITY, _TOPIC_SIMILARITY = 0.35, 0.6
 _LEFT_UNDONE = re.compile(
@@ -93,13 +90,11 @@ def recall_verdict(parts: Sequence[Reading], statement: Statement, calibration: 
 
 def _details(found: Reading, source: str) -> str:
     """What a reader can check at a glance: quantities that differ, and words that the text has nowhere."""
-    read, shown = (_quantities(found.index.texts(own)) for own in (found.finding.positions, found.finding.evidence))
-    claimed = _quantities([found.claim])
+    shown = plain(" ".join(found.index.texts(found.finding.evidence)))
     differences = {
-        f"{listed([said.text for said in others[:_MOST_NAMED]])}, not {own.text}": own.text
-        for own in claimed
-        if not any(map(own.matches, read))
-        and (others := [said for said in shown if own.stands_for(said) and not any(map(said.matches, claimed))])
+        f"{listed(others[:_MOST_NAMED])}, not {own.text}": own.text
+        for own, read in other_quantities(" ".join(found.index.texts(found.finding.positions)), found.claim).items()
+        if (others := [said.text for said in read if said.text in shown])
     }
     words = dict.fromkeys(re.findall(r"[^\W_]+(?:[./]\d+)?", found.claim.rpartition(": ")[2]))
     named = " ".join(differences.values()).split()
@@ -110,26 +105,6 @@ def _details(found: Reading, source: str) -> str:
     ]
     differs = f" It gives {'; '.join(differences)}." if differences else ""
     return differs + (f" Not in the {source}: {', '.join(absent[:_MOST_NAMED])}." if absent else "")
-
-
-class _Quantity(NamedTuple):
-    number: str
-    unit: str
-    text: str
-
-    def matches(self, other: Self) -> bool:
-        return self.number == other.number and (self.unit == other.unit or not (self.unit and other.unit))
-
-    def stands_for(self, other: Self) -> bool:
-        """Whether one may be a slip for the other. Bare numbers must be of one shape, as 150/90 and 120/80 are."""
-        if self.unit or other.unit:
-            return self.unit == other.unit or self.number == other.number
-        return len(self.number) > 1 and re.sub(r"\d", "0", self.number) == re.sub(r"\d", "0", other.number)
-
-
-def _quantities(texts: Sequence[str]) -> list[_Quantity]:
-    found = (match for text in texts for match in _QUANTITY.finditer(plain(text)))
-    return list(dict.fromkeys(_Quantity(own[1].removesuffix(".0"), (own[2] or "").lower(), own[0]) for own in found))
 
 
 def _topic_verdict(found: Reading, statement: Statement) -> Verdict:
