@@ -2,8 +2,9 @@
 
 python -m benchmarks.accuracy DATA [--thorough]
 
-The embedded judge was neither trained nor calibrated on these notes. The baselines' thresholds and the second opinion's
-weights are cross-validated by conversation. The LLM judge's verdicts come from model_labels/llm_verdicts.json.
+The embedded judge has four weights from TN-Eval's tuning conversations, so read its figures on the final ones.
+The baselines' thresholds and the second opinion's weights are cross-validated by conversation.
+The LLM judge's verdicts come from model_labels/llm_verdicts.json.
 """
 
 import argparse
@@ -108,7 +109,7 @@ def report_llm(trial, notes, embedded):
     both = [replace(mark, verdict=v.value, score=v.support) for mark, v in zip(first, verdicts, strict=True)]
     for name, marks in {"embedded": embedded, "LLM": first, "LLM with a second opinion": both}.items():
         print(f"  {name}, final conversations: {agreement([mark for mark in marks if mark.note in final])}")
-    print(f"    {calibration(both)}")
+        print(f"    {calibration([mark for mark in marks if mark.note in final])}")
     wrong = [(m.verdict == "yes") != m.labels[0] for m in first]
     for name, flagged in (("marked for review", True), ("not marked", False)):
         rows = [
@@ -144,8 +145,9 @@ def main():
     print("TN-Eval, given sentences")
     labels = np.array([sentence.labels for note in notes for sentence in note.sentences], float)
     print(f"  therapist with therapist: kappa {kappa(*labels.T):.3f}")
+    final = {mark.note for mark in saved_marks("sentences", notes)}
     for name, score in (BASELINES | RELEASED).items():
-        print(f"  {name}: {agreement(thresholded(notes, score))}")
+        print(f"  {name}, final conversations: {agreement([m for m in thresholded(notes, score) if m.note in final])}")
     report_llm("sentences", notes, embedded := report_embedded(notes, given=True, thorough=thorough))
     print(f"  the second opinion's weights: {fit_second_opinion(llm_marks('sentences', notes), embedded)}")
     report_batching(notes)

@@ -1,6 +1,6 @@
 """The embedded judge on the test split of the model-labelled data in training/data, through the whole pipeline.
 
-python -m benchmarks.held_out DATA [--thorough] [--file NAME]... [--no-checks]
+python -m benchmarks.held_out DATA [--thorough] [--file NAME]... [--no-quantities]
 """
 
 import argparse
@@ -49,10 +49,10 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--thorough", action="store_true")
     parser.add_argument("--file", action="append")
-    parser.add_argument("--no-checks", action="store_true", help="Without the checks of quantities and drugs.")
+    parser.add_argument("--no-quantities", action="store_true", help="Without the check of quantities.")
     given = parser.parse_args()
-    if given.no_checks:
-        fitted()["default"].update(other_quantity=0, other_drug=0)
+    if given.no_quantities:
+        fitted()["default"].update(other_quantity=0)
     tested = [case for case in stored_cases() if split_of(case["id"], case["file"]) == "test"]
     for name in given.file or FILES:
         print(name, flush=True)

@@ -21,6 +21,7 @@ from clinjudge.runs.replies import ReplyStore
 from training.adapter import Recipe, Tuned, save_adapter
 from training.calibration import calibrated, calibrated_together
 from training.cases import is_for_the_second_round, read_cases
+from training.counselling import counselling_weights
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
 
@@ -74,14 +75,21 @@ def read(pairs, name, adapter, work):
         return asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in pairs]))
 
 
-def calibrate(pairs, work):
+def calibrate(pairs, public, work):
     # The twins that were written apart have no note around them.
     pairs = [pair for pair in pairs if pair["file"] != "claim-twins"]
     lines = set(list(dict.fromkeys(pair["twins"] for pair in pairs))[::LINES_FOR_THE_LARGE])
     fewer, adapter = [pair for pair in pairs if pair["twins"] in lines], work / "inference.safetensors"
     default = calibrated(pairs, read(pairs, INFERENCE_MODEL, adapter, work))
     both = read(fewer, INFERENCE_MODEL, adapter, work), read(fewer, THOROUGH_MODEL, None, work)
-    return {"format": 1, "default": default, "thorough": calibrated_together(fewer, *both)}
+    embedder = Embedder(find_checkpoint(EMBEDDING_MODEL), BULK_TOKENS, work / "embedder.safetensors")
+    ranker = trained_ranker(work / "ranker.safetensors")
+    shared = {
+        "counselling": counselling_weights(
+            public, embedder, ranker, lambda own: read(own, INFERENCE_MODEL, adapter, work)
+        )
+    }
+    return {"format": 1, "default": default | shared, "thorough": calibrated_together(fewer, *both) | shared}
 
 
 def main():
@@ -95,7 +103,7 @@ def main():
     work.mkdir(parents=True, exist_ok=True)
     pairs = kept(work / "pairs.json", lambda: make_pairs(given.data, work, seed))
     tune([pair for pair in pairs if pair["split"] == "train"], work, seed)
-    fitted = calibrate([pair for pair in pairs if pair["split"] == "dev"], work)
+    fitted = calibrate([pair for pair in pairs if pair["split"] == "dev"], given.data, work)
     given.out.mkdir(parents=True, exist_ok=True)
     for name in ("embedder", "ranker", "inference"):
         shutil.copyfile(work / f"{name}.safetensors", given.out / f"{name}.safetensors")

@@ -42,9 +42,24 @@ def test_chart_data_is_not_put_in_the_last_speakers_mouth():
         ("Lisinopril 10 mg daily.", (0, 0, 0)),
         ("Lisinopril 40 mg daily.", (-1, -1, 0)),
         ("Lisinopril for 6 weeks.", (0, 0, 0)),
-        ("Losartan 10 mg daily.", (-2, 0, 0)),
     ],
 )
-def test_another_quantity_or_drug_counts_against_a_claim(claim, logits):
-    check = Calibration(other_quantity=1, other_drug=2).checked
-    assert check(Inference(0, 0, 0), "Doctor: Start lysinopril, 10 milligrams a day.", claim) == logits
+def test_another_quantity_counts_against_a_claim(claim, logits):
+    check = Calibration(other_quantity=1).checked
+    assert check(Inference(0, 0, 0), "Doctor: Start lisinopril, 10 milligrams a day.", claim) == logits
+
+
+@pytest.mark.parametrize(
+    ("talk", "claim", "logit", "verdict"),
+    [
+        ("I argue with my sister.", "Argues with her sister.", 5, "yes"),
+        ("I argue with my sister.", "Good eye contact.", 5, "no"),
+        ("I argue with my sister.", "Argues with her sister.", -5, "no"),
+        ("My knee has some swelling.", "Good eye contact.", 5, "yes"),
+    ],
+)
+def test_unsaid_words_add_doubt_in_counselling_alone_and_never_remove_it(talk, claim, logit, verdict):
+    index = index_of(transcript_segments(f"Client: {talk}\nTherapist: Tell me more about that.\n" * 25))
+    finding = index.select(claim, np.ones(1), np.ones(len(index.segments)))
+    found = Reading(claim, index, finding, Inference(logit, 0, 0))
+    assert veracity_verdict([found], Calibration(counselling=(2, 0, 0, -5))).value == verdict

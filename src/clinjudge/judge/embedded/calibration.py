@@ -3,12 +3,14 @@
 import functools
 import json
 import math
-from collections.abc import Mapping
+import operator
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clinjudge.judge.embedded.mismatches import has_another_drug, other_quantities
+from clinjudge.judge.embedded.quantities import other_quantities
+from clinjudge.judge.embedded.retrieval import Finding
 from clinjudge.models.encoders import Inference
 
 TRAINED = Path(__file__).with_name("trained")
@@ -29,14 +31,13 @@ class Calibration:
     large_share: float = 0.5
     """The weight of the large model's logits, where it reads too."""
     other_quantity: float = 0
-    other_drug: float = 0
-    """How far each of these mismatches lowers the logit of support."""
+    """How far a quantity that differs from the premise's lowers the logit of support."""
+    counselling: Sequence[float] = ()
+    """A weight for each of `counselling_signals`."""
 
     def checked(self, found: Inference, premise: str, claim: str) -> Inference:
-        quantity = self.other_quantity * bool(other_quantities(premise, claim))
-        drug = self.other_drug * has_another_drug(premise, claim)
-        # Another quantity is no silence.
-        return Inference(found.supports - quantity - drug, found.is_silent - quantity, found.contradicts)
+        penalty = self.other_quantity * bool(other_quantities(premise, claim))
+        return Inference(found.supports - penalty, found.is_silent - penalty, found.contradicts)
 
     def mixed(self, found: Inference, large: Inference | None = None) -> Inference:
         pairs = zip(found, large or found, strict=True)
@@ -44,6 +45,11 @@ class Calibration:
 
     def support(self, found: Inference) -> float:
         return _sigmoid(self.slope * log_odds(found) + self.bias)
+
+    def counselling_support(self, found: Inference, finding: Finding) -> float:
+        """Therapists refuse much that the model lets pass as a summing up, where it is far from what was said."""
+        signals = counselling_signals(found, finding)
+        return _sigmoid(sum(map(operator.mul, self.counselling, signals))) if self.counselling else 1
 
     def contradiction(self, found: Inference) -> float:
         return (1 - self.support(found)) * _sigmoid(found.contradicts - found.is_silent)
@@ -57,6 +63,10 @@ def fitted() -> Mapping[str, Any]:
 def log_odds(found: Inference) -> float:
     low, high = sorted((found.is_silent, found.contradicts))
     return found.supports - high - math.log1p(math.exp(low - high))
+
+
+def counselling_signals(found: Inference, finding: Finding) -> tuple[float, ...]:
+    return 1, log_odds(found), finding.similarity, finding.absent_share
 
 
 def probability(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:

@@ -133,7 +133,7 @@ _ABSTRACT = re.compile(
     r"job|negatives|positives|structure|layout|flow|date|indication|prognosis|steps|referrals|tests|medications?|medicines?|drugs?)$",
     re.I,
 )
-A_DRUG = re.compile(
+_A_DRUG = re.compile(
     r"(?i)\b\w{2,}(?:pril|sartan|olol|statin|cillin|mycin|cycline|oxacin|azole|dipine|formin|profen|sone|farin|xaban)\b"
 )
 _HEAD_ENDS = re.compile(r" (?:of|for|in|on|to|about|that|which|such as) ", re.I)
@@ -164,9 +164,9 @@ def is_abstract(thing: str) -> bool:
 
 
 def has_clinical_words(text: str) -> bool:
-    return bool(_clinical_terms().intersection(terms(plain(text))) or A_DRUG.search(text))
+    return bool(clinical_terms().intersection(terms(plain(text))) or _A_DRUG.search(text))
 
 
 @cache
-def _clinical_terms() -> frozenset[str]:
+def clinical_terms() -> frozenset[str]:
     return frozenset(terms(" ".join(vocabulary("clinical words"))))

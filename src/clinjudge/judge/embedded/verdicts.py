@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
-from clinjudge.judge.embedded.mismatches import other_quantities
+from clinjudge.judge.embedded.quantities import other_quantities
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.statements import Statement
 from clinjudge.judge.questions import Verdict
@@ -16,6 +16,7 @@ from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment
 
 _MOST_NAMED = 4
+_COUNSELLING_YES, _COUNSELLING_NO = 0.6, 0.35
 _DEFINITION_SIMILARITY, _TOPIC_SIMILARITY = 0.35, 0.6
 _LEFT_UNDONE = re.compile(
     r"^(?:[^:]{1,30}: ?)?(?:\w+ ){0,3}(?:not (?:asked|performed|done|assessed|obtained|recorded|taken|examined)|"
@@ -43,7 +44,8 @@ class Reading:
 def veracity_verdict(parts: Sequence[Reading], calibration: Calibration) -> Verdict:
     """A statement is as good as its worst part."""
     verdicts = [_supported(part, calibration) for part in parts]
-    at = min(range(len(parts)), key=lambda at: (verdicts[at].fault != "contradicted", verdicts[at].support))
+    ranks = [(own.fault != "contradicted", own.value != "no", own.value == "yes", own.support) for own in verdicts]
+    at = ranks.index(min(ranks))
     worst = replace(verdicts[at], support=min(verdict.support or 0.0 for verdict in verdicts))
     if worst.value == "yes":
         evidence = {segment for verdict in verdicts for segment in verdict.evidence}
@@ -57,10 +59,12 @@ def _naming(part: Reading, parts: Sequence[Reading]) -> str:
 
 def _supported(found: Reading, calibration: Calibration) -> Verdict:
     assert found.inference is not None
-    support = round(calibration.support(found.inference), 3)
-    if support >= calibration.yes_from:
+    by_model = round(calibration.support(found.inference), 3)
+    by_wording = calibration.counselling_support(found.inference, found.finding) if found.index.is_counselling else 1
+    support = min(by_model, round(by_wording, 3))
+    if by_model >= calibration.yes_from and by_wording >= _COUNSELLING_YES:
         return Verdict("yes", "The transcript says this.", found.evidence, None, support)
-    if support >= calibration.no_below:
+    if by_model >= calibration.no_below and by_wording >= _COUNSELLING_NO:
         reason = f"The transcript may not bear this out.{_details(found, 'transcript')}"
         return Verdict("unclear", reason, found.evidence, None, support)
     if calibration.contradiction(found.inference) >= calibration.contradicted_from:

@@ -1,17 +1,13 @@
-"""Two slips that the inference model often reads past: another quantity, and another drug."""
+"""Finds a quantity that differs from the one that was said, which the inference model often reads past."""
 
 import re
 from typing import NamedTuple, Self
 
-from rapidfuzz import fuzz, process
-
-from clinjudge.judge.embedded.kinds import A_DRUG
-from clinjudge.judge.wording import plain, tokens
+from clinjudge.judge.wording import plain
 
 _QUANTITY = re.compile(
     r"(?<![\w./])(\d++(?:[./]\d++)?)(?:[ -]?(mg|mcg|g|ml|%|unit|hour|day|week|month|year|time)s?(?!\w))?", re.I
 )
-_MISSPELLING_RATIO = 75
 
 
 class Quantity(NamedTuple):
@@ -40,9 +36,3 @@ def other_quantities(premise: str, claim: str) -> dict[Quantity, list[Quantity]]
     spare = [said for said in read if not any(map(said.matches, claimed))]
     missing = (own for own in claimed if not any(map(own.matches, read)))
     return {own: others for own in missing if (others := list(filter(own.stands_for, spare)))}
-
-
-def has_another_drug(premise: str, claim: str) -> bool:
-    said = tokens(plain(premise))
-    drugs = filter(A_DRUG.search, tokens(plain(claim)))
-    return any(not process.extractOne(own, said, scorer=fuzz.ratio, score_cutoff=_MISSPELLING_RATIO) for own in drugs)
