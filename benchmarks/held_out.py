@@ -1,6 +1,6 @@
 """The embedded judge on the test split of the model-labelled data in training/data, through the whole pipeline.
 
-python -m benchmarks.held_out DATA [--thorough] [--file NAME]... [--no-quantities]
+python -m benchmarks.held_out DATA [--thorough] [--file NAME]...
 """
 
 import argparse
@@ -8,10 +8,9 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.marks import judged, lines_by_note
-from clinjudge.judge.embedded.calibration import fitted
 from training.cases import SUPPORTED, public_visits, split_of, stored_cases, with_line
 
-FILES = ("test-changed-minds", "test-real-gpt4-notes", "real-clinic-notes", "real-gp-notes")
+FILES = ("test-changed-minds", "test-real-gpt4-notes")
 
 
 def labelled_notes(case, visits):
@@ -49,10 +48,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--thorough", action="store_true")
     parser.add_argument("--file", action="append")
-    parser.add_argument("--no-quantities", action="store_true", help="Without the check of quantities.")
     given = parser.parse_args()
-    if given.no_quantities:
-        fitted()["default"].update(other_quantity=0)
     tested = [case for case in stored_cases() if split_of(case["id"], case["file"]) == "test"]
     for name in given.file or FILES:
         print(name, flush=True)

@@ -17,8 +17,8 @@ _SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def calibrated(pairs, inferences):
-    penalty = _penalty(pairs, inferences)
-    inferences = _checked(pairs, inferences, penalty)
+    penalties = {name: _penalty(name, pairs, inferences) for name in ("other_quantity", "other_drug")}
+    inferences = _checked(pairs, inferences, penalties)
     facts = _facts(pairs, inferences)
     slope, bias = _logistic(facts, FALSE_SHARE).x
     scale, lines = Calibration(slope, bias), defaultdict(list)
@@ -35,9 +35,8 @@ def calibrated(pairs, inferences):
         "no_below": np.quantile(least, REFUSED),
         "contradicted_from": np.quantile(most, 1 - CALLED_CONTRADICTED),
         "recalled_from": -recall[1] / recall[0],
-        "other_quantity": penalty,
     }
-    return {name: round(float(value), 3) for name, value in fitted.items()}
+    return {name: round(float(value), 3) for name, value in (fitted | penalties).items()}
 
 
 def calibrated_together(pairs, tuned, large):
@@ -50,14 +49,14 @@ def calibrated_together(pairs, tuned, large):
     return calibrated(pairs, mixed(share)) | {"large_share": share}
 
 
-def _checked(pairs, inferences, penalty):
-    check = Calibration(other_quantity=penalty).checked
+def _checked(pairs, inferences, penalties):
+    check = Calibration(**penalties).checked
     return [check(own, pair["premise"], pair["claim"]) for pair, own in zip(pairs, inferences, strict=True)]
 
 
-def _penalty(pairs, inferences):
-    """For another quantity. It is 0 unless it lowers the loss."""
-    change = np.array(_checked(pairs, inferences, 1)) - inferences
+def _penalty(name, pairs, inferences):
+    """It is 0 unless it lowers the loss."""
+    change = np.array(_checked(pairs, inferences, {name: 1})) - inferences
 
     def loss(weight):
         return _logistic(_facts(pairs, map(Inference._make, inferences + weight * change)), FALSE_SHARE).fun

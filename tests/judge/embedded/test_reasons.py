@@ -41,11 +41,12 @@ def test_chart_data_is_not_put_in_the_last_speakers_mouth():
     [
         ("Lisinopril 10 mg daily.", (0, 0, 0)),
         ("Lisinopril 40 mg daily.", (-1, -1, 0)),
+        ("Losartan 10 mg daily.", (-2, 0, 0)),
         ("Lisinopril for 6 weeks.", (0, 0, 0)),
     ],
 )
-def test_another_quantity_counts_against_a_claim(claim, logits):
-    check = Calibration(other_quantity=1).checked
+def test_another_quantity_or_drug_counts_against_a_claim(claim, logits):
+    check = Calibration(other_quantity=1, other_drug=2).checked
     assert check(Inference(0, 0, 0), "Doctor: Start lisinopril, 10 milligrams a day.", claim) == logits
 
 

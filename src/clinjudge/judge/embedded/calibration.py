@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from clinjudge.judge.embedded.drugs import has_another_drug
 from clinjudge.judge.embedded.quantities import other_quantities
 from clinjudge.judge.embedded.retrieval import Finding
 from clinjudge.models.encoders import Inference
@@ -31,13 +32,16 @@ class Calibration:
     large_share: float = 0.5
     """The weight of the large model's logits, where it reads too."""
     other_quantity: float = 0
-    """How far a quantity that differs from the premise's lowers the logit of support."""
+    other_drug: float = 0
+    """How far each of these slips lowers the logit of support."""
     counselling: Sequence[float] = ()
     """A weight for each of `counselling_signals`."""
 
     def checked(self, found: Inference, premise: str, claim: str) -> Inference:
-        penalty = self.other_quantity * bool(other_quantities(premise, claim))
-        return Inference(found.supports - penalty, found.is_silent - penalty, found.contradicts)
+        quantity = self.other_quantity * bool(other_quantities(premise, claim))
+        drug = self.other_drug * has_another_drug(premise, claim)
+        # Another quantity is no silence.
+        return Inference(found.supports - quantity - drug, found.is_silent - quantity, found.contradicts)
 
     def mixed(self, found: Inference, large: Inference | None = None) -> Inference:
         pairs = zip(found, large or found, strict=True)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from clinjudge.judge.embedded.drugs import drugs_in
 from clinjudge.judge.wording import plain, terms
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, PLAN_SECTIONS
 from clinjudge.text.segment import Segment
@@ -133,9 +134,6 @@ _ABSTRACT = re.compile(
     r"job|negatives|positives|structure|layout|flow|date|indication|prognosis|steps|referrals|tests|medications?|medicines?|drugs?)$",
     re.I,
 )
-_A_DRUG = re.compile(
-    r"(?i)\b\w{2,}(?:pril|sartan|olol|statin|cillin|mycin|cycline|oxacin|azole|dipine|formin|profen|sone|farin|xaban)\b"
-)
 _HEAD_ENDS = re.compile(r" (?:of|for|in|on|to|about|that|which|such as) ", re.I)
 _ARTICLE = re.compile(r"^(?:the patient['’]s|the|any|an?|his|her|their) ", re.I)
 
@@ -164,7 +162,7 @@ def is_abstract(thing: str) -> bool:
 
 
 def has_clinical_words(text: str) -> bool:
-    return bool(clinical_terms().intersection(terms(plain(text))) or _A_DRUG.search(text))
+    return bool(clinical_terms().intersection(terms(plain(text))) or drugs_in(text))
 
 
 @cache
