@@ -15,7 +15,10 @@ NOTES = 16
 
 def report(name, notes):
     found = clinjudge.probe(notes, limit=NOTES, out=STORE / "probe", cache=STORE, overwrite=True, progress=False)
-    print(name, *found["errors"].items(), *found["harmless"].items(), sep="\n  ", flush=True)
+    print(name)
+    for kind, own in (found["errors"] | found["harmless"]).items():
+        shares = {part: own[part]["value"] for part in ("caught", "false_alarms", "let_through") if part in own}
+        print(f"  {kind}: {own['planted']} planted, {shares}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from benchmarks.load import ENVIRONMENT, measure, validation_file, write_notes
 from tests.ray_cluster import ray_cluster
 from tests.samples import lines
 
-FEW, MANY = 2, 14
+FEW, MANY = 4, 64
 
 
 def timed(source, scratch, name, *flags):

@@ -50,7 +50,7 @@ _JUDGE_FLAGS: dict[str, _Flag] = {
     "batch_size": (int, "N", "Most questions in a judge's request (80), or in a local model's batch."),
     "prompts": (Path, "DIR", "Templates that replace the built-in ones."),
     "second_opinion": (bool, "", "The embedded judge checks an LLM judge's facts too, and marks disagreements."),
-    "thorough": (bool, "", "The embedded judge adds a large model: more accurate, and four times slower."),
+    "thorough": (bool, "", "The embedded judge adds a large model. Several times slower."),
     "inference_model": (str, "NAME", "Another inference model for the embedded judge, or its folder."),
     "embedding_model": (str, "NAME", "Another embedding model for the embedded judge, or its folder."),
 }

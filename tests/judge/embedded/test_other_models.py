@@ -42,3 +42,12 @@ def test_another_language_is_judged_only_if_both_models_are_named():
     run = clinjudge.score([spanish], only="veracity", embedding_model=folders[0], inference_model=folders[1])
     uncalibrated, language = run.to_dict()["warnings"]
     assert ("not calibrated" in uncalibrated, "not in English" in language, figures(run)["judged"]) == (True, True, 1)
+
+
+def test_thorough_mixes_in_the_large_model(monkeypatch):
+    doubter = tiny_classifier("large", ["entailment", "neutral", "contradiction"], [-20.0, 0.0, 80.0])
+    monkeypatch.setattr("clinjudge.judge.embedded.judge.THOROUGH_MODEL", str(doubter))
+    rows = [visit(facts=["No fever."])]
+    quick, thorough = (clinjudge.score(rows, only="veracity", out=str(own), thorough=own) for own in (False, True))
+    assert (list(quick.verdicts.verdict), list(thorough.verdicts.verdict)) == (["yes"], ["no"])
+    assert quick.to_dict()["signature"] != thorough.to_dict()["signature"]

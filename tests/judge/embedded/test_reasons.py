@@ -64,3 +64,10 @@ def test_unsaid_words_add_doubt_in_counselling_alone_and_never_remove_it(talk, c
     finding = index.select(claim, np.ones(1), np.ones(len(index.segments)))
     found = Reading(claim, index, finding, Inference(logit, 0, 0))
     assert veracity_verdict([found], Calibration(counselling=(2, 0, 0, -5))).value == verdict
+
+
+@pytest.mark.parametrize(("similarity", "verdict"), [(0.1, "no"), (0.5, "yes")])
+def test_text_with_nothing_of_the_visit_in_it_does_not_pass_on_the_model_alone(similarity, verdict):
+    index, claim = index_of(transcript_segments("Patient: My knee hurts.")), "Upstream request timed out."
+    found = Reading(claim, index, index.select(claim, np.full(1, similarity), np.ones(1)), Inference(5, 0, 0))
+    assert veracity_verdict([found], Calibration(counselling=(2, 0, 0, -5))).value == verdict

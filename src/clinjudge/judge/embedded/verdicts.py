@@ -15,7 +15,7 @@ from clinjudge.text.labels import says_nothing
 from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment
 
-_MOST_NAMED = 4
+_MOST_NAMED, _FOREIGN_SIMILARITY = 4, 0.3
 _COUNSELLING_YES, _COUNSELLING_NO = 0.6, 0.35
 _DEFINITION_SIMILARITY, _TOPIC_SIMILARITY = 0.35, 0.6
 _LEFT_UNDONE = re.compile(
@@ -60,7 +60,10 @@ def _naming(part: Reading, parts: Sequence[Reading]) -> str:
 def _supported(found: Reading, calibration: Calibration) -> Verdict:
     assert found.inference is not None
     by_model = round(calibration.support(found.inference), 3)
-    by_wording = calibration.counselling_support(found.inference, found.finding) if found.index.is_counselling else 1
+    # The model saw no error messages or blank forms, and can pass text that has nothing to do with the visit.
+    is_foreign = found.finding.absent_share > 0.99 and found.finding.similarity < _FOREIGN_SIMILARITY
+    needs_words = found.index.is_counselling or is_foreign
+    by_wording = calibration.counselling_support(found.inference, found.finding) if needs_words else 1
     support = min(by_model, round(by_wording, 3))
     if by_model >= calibration.yes_from and by_wording >= _COUNSELLING_YES:
         return Verdict("yes", "The transcript says this.", found.evidence, None, support)
