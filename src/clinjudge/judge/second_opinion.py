@@ -10,7 +10,7 @@ from clinjudge.text.segment import Segment
 
 WEIGHTS = {"bias": -0.096, "yes": 1.869, "no": -1.592, "embedded": 0.351}
 """Fitted on therapists' labels by `python -m benchmarks.accuracy`, which prints them."""
-_YES_FROM = 0.5
+_YES_FROM, _SURE_BELOW = 0.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def combined(verdict: Verdict, check: Answer, weights: Mapping[str, float]) -> V
     if not isinstance(check, Verdict) or check.support is None:
         return verdict
     support = round(probability(opinion_signals(verdict, check.support), weights), 3)
-    if check.fault == "contradicted":
-        support = min(support, _YES_FROM - 0.001)  # too rare in the fitted data, and too harmful, to leave to weights
+    if check.fault == "contradicted" or check.support < _SURE_BELOW:
+        support = min(support, _YES_FROM - 0.001)  # weights from therapy notes would let a wrong dose pass
     result = replace(verdict, support=support)
     if verdict.value == "yes" and support < _YES_FROM:
         result = replace(result, value="unclear")
