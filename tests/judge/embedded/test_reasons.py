@@ -71,3 +71,9 @@ def test_text_with_nothing_of_the_visit_in_it_does_not_pass_on_the_model_alone(s
     index, claim = index_of(transcript_segments("Patient: My knee hurts.")), "Upstream request timed out."
     found = Reading(claim, index, index.select(claim, np.full(1, similarity), np.ones(1)), Inference(5, 0, 0))
     assert veracity_verdict([found], Calibration(counselling=(2, 0, 0, -5))).value == verdict
+
+
+def test_a_reason_names_no_quantity_that_its_evidence_lacks():
+    index, claim = index_of(transcript_segments("Doctor: Take 25 mg.\nPatient: I had 5 mg.")), "Take 50 mg."
+    found = Reading(claim, index, index.select(claim, np.ones(1), np.array([0.9, 0.1])), Inference(0, 0, 9))
+    assert "It gives 25 mg, not 50 mg." in veracity_verdict([found], Calibration()).explanation

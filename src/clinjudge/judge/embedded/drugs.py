@@ -28,8 +28,7 @@ def drugs_in(text: str) -> list[str]:
 
 
 def has_another_drug(premise: str, claim: str) -> bool:
-    def is_said(drug: str) -> bool:
-        said = tokens(plain(premise))
-        return bool(process.extractOne(drug, said, scorer=fuzz.ratio, score_cutoff=_MISSPELLING_RATIO))
-
-    return not all(map(is_said, drugs_in(claim)))
+    if not (drugs := drugs_in(claim)):
+        return False
+    said = tokens(plain(premise))
+    return not all(process.extractOne(own, said, scorer=fuzz.ratio, score_cutoff=_MISSPELLING_RATIO) for own in drugs)

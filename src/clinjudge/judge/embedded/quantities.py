@@ -25,14 +25,16 @@ class Quantity(NamedTuple):
         return len(self.number) > 1 and re.sub(r"\d", "0", self.number) == re.sub(r"\d", "0", other.number)
 
 
-def _quantities(text: str) -> list[Quantity]:
+def quantities_in(text: str) -> list[Quantity]:
     found = _QUANTITY.finditer(plain(text))
     return list(dict.fromkeys(Quantity(own[1].removesuffix(".0"), (own[2] or "").lower(), own[0]) for own in found))
 
 
 def other_quantities(premise: str, claim: str) -> dict[Quantity, list[Quantity]]:
     """The claim's quantities that the premise lacks, each with those that it has in their place."""
-    read, claimed = _quantities(premise), _quantities(claim)
+    if not (claimed := quantities_in(claim)):
+        return {}
+    read = quantities_in(premise)
     spare = [said for said in read if not any(map(said.matches, claimed))]
     missing = (own for own in claimed if not any(map(own.matches, read)))
     return {own: others for own in missing if (others := list(filter(own.stands_for, spare)))}

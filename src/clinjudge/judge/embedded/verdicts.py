@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
-from clinjudge.judge.embedded.quantities import other_quantities
+from clinjudge.judge.embedded.quantities import other_quantities, quantities_in
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.statements import Statement
 from clinjudge.judge.questions import Verdict
@@ -97,11 +97,11 @@ def recall_verdict(parts: Sequence[Reading], statement: Statement, calibration: 
 
 def _details(found: Reading, source: str) -> str:
     """What a reader can check at a glance: quantities that differ, and words that the text has nowhere."""
-    shown = plain(" ".join(found.index.texts(found.finding.evidence)))
+    shown = quantities_in(" ".join(found.index.texts(found.finding.evidence)))
     differences = {
         f"{listed(others[:_MOST_NAMED])}, not {own.text}": own.text
         for own, read in other_quantities(" ".join(found.index.texts(found.finding.positions)), found.claim).items()
-        if (others := [said.text for said in read if said.text in shown])
+        if (others := [said.text for said in read if said in shown])
     }
     words = dict.fromkeys(re.findall(r"[^\W_]+(?:[./]\d+)?", found.claim.rpartition(": ")[2]))
     named = " ".join(differences.values()).split()
