@@ -20,14 +20,14 @@ from clinjudge.models.encoders import BULK_TOKENS, Embedder, Entailer
 from clinjudge.runs.replies import ReplyStore
 from training.adapter import Recipe, Tuned, save_adapter
 from training.calibration import calibrated, calibrated_together
-from training.cases import is_for_the_second_round, read_cases
+from training.cases import ROUNDS, read_cases, round_of
 from training.counselling import counselling_weights
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
 
-FIRST, SECOND = Recipe(rate=5e-4), Recipe(rate=2.5e-4)
+RATES = dict(zip(ROUNDS, (5e-4, 2.5e-4, 5e-4, 3e-4), strict=True))
 HARDEST, REST = 0.1, 16
-"""The second round repeats this share of the first one's pairs, and one in so many of the rest."""
+"""A round also repeats this share of the earlier pairs, and one in so many of the rest."""
 LINES_FOR_THE_LARGE = 3
 """The large model is slow, so --thorough is calibrated on one line in so many."""
 
@@ -40,31 +40,39 @@ def kept(path, make):
     return json.loads(path.read_text(encoding="utf-8"))
 
 
-def make_pairs(public, work, seed):
-    checkpoint, adapter, ranker = (
-        find_checkpoint(EMBEDDING_MODEL),
-        work / "embedder.safetensors",
-        work / "ranker.safetensors",
-    )
-    cases = [case for case in read_cases(public, "train", "dev") if case.examples]
-    first = [case for case in cases if case.split == "train" and not is_for_the_second_round(case.file)]
+def cases_of(name, public, *splits):
+    return [case for case in read_cases(public, *splits) if case.examples and round_of(case.file) == name]
+
+
+def trained_search(public, work, seed):
+    """The embedder and the ranker, from the first round's data."""
+    checkpoint = find_checkpoint(EMBEDDING_MODEL)
+    adapter, ranker = work / "embedder.safetensors", work / "ranker.safetensors"
     if not adapter.exists():
-        tuned_embedder(checkpoint.folder, for_embedder(first), adapter, seed)
+        tuned_embedder(checkpoint.folder, for_embedder(cases_of("first", public, "train")), adapter, seed)
     embedder = Embedder(checkpoint, BULK_TOKENS, adapter)
-    found = {case.number: searched(case, embedder) for case in cases}
-    save_file(train_ranker([found[case.number] for case in first], seed).state_dict(), ranker)
-    return [pair for own in found.values() for pair in pairs_of(own, trained_ranker(ranker), seed)]
+    if not ranker.exists():
+        found = [searched(case, embedder) for case in cases_of("first", public, "train")]
+        save_file(train_ranker(found, seed).state_dict(), ranker)
+    return embedder, trained_ranker(ranker)
 
 
-def tune(pairs, work, seed):
-    model = Tuned(find_checkpoint(INFERENCE_MODEL).folder, seed)
-    first = [pair for pair in pairs if not is_for_the_second_round(pair["file"])]
-    losses = model.fit(first, FIRST, work / "first.pt")
-    order, hardest = sorted(range(len(first)), key=lambda at: -losses[at]), int(HARDEST * len(first))
-    repeated = [first[at] for at in (*order[:hardest], *order[hardest::REST])]
-    model.fit(
-        [*repeated, *(pair for pair in pairs if is_for_the_second_round(pair["file"]))], SECOND, work / "second.pt"
-    )
+def pairs_in(name, split, public, work, seed):
+    def make():
+        embedder, ranker = trained_search(public, work, seed)
+        found = (searched(case, embedder) for case in cases_of(name, public, split))
+        return [pair for own in found for pair in pairs_of(own, ranker, seed)]
+
+    return kept(work / f"{name}-{split}.json", make)
+
+
+def tune(public, work, seed):
+    model, pairs, losses = Tuned(find_checkpoint(INFERENCE_MODEL).folder, seed), [], {}
+    for name, rate in RATES.items():
+        order, hardest, first_new = sorted(losses, key=lambda at: -losses[at]), int(HARDEST * len(pairs)), len(pairs)
+        pairs += pairs_in(name, "train", public, work, seed)
+        own = [*order[:hardest], *order[hardest::REST], *range(first_new, len(pairs))]
+        losses |= zip(own, model.fit([pairs[at] for at in own], Recipe(rate), work / f"{name}.pt"), strict=True)
     save_adapter(model.model, work / "inference.safetensors")
 
 
@@ -101,9 +109,9 @@ def main():
     given = parser.parse_args()
     work, seed = given.work, given.seed
     work.mkdir(parents=True, exist_ok=True)
-    pairs = kept(work / "pairs.json", lambda: make_pairs(given.data, work, seed))
-    tune([pair for pair in pairs if pair["split"] == "train"], work, seed)
-    fitted = calibrate([pair for pair in pairs if pair["split"] == "dev"], given.data, work)
+    tune(given.data, work, seed)
+    # Only the first round's data has whole notes.
+    fitted = calibrate(pairs_in("first", "dev", given.data, work, seed), given.data, work)
     given.out.mkdir(parents=True, exist_ok=True)
     for name in ("embedder", "ranker", "inference"):
         shutil.copyfile(work / f"{name}.safetensors", given.out / f"{name}.safetensors")

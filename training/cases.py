@@ -13,6 +13,7 @@ from clinjudge.text.transcripts import transcript_segments
 
 DATA = Path(__file__).with_name("data")
 SUPPORTED, UNSUPPORTED, CONTRADICTED = "supported", "unsupported", "contradicted"
+ROUNDS = ("first", "second", "third", "fourth")
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,10 @@ def split_of(conversation, file=""):
     return "test" if file.startswith("test") or share < 8 else "dev" if share < 20 else "train"
 
 
-def is_for_the_second_round(file):
-    """These were written for the kinds of error that the first round left on the development split."""
-    return file.startswith("second-")
+def round_of(file):
+    """A later round's files were written for the kinds of error that the earlier ones left."""
+    prefix = file.partition("-")[0]
+    return prefix if prefix in ROUNDS else "first"
 
 
 @cache

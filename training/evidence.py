@@ -10,7 +10,7 @@ import torch
 from clinjudge.judge.embedded.ranker import Ranker
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
 from clinjudge.judge.wording import readable
-from training.cases import SUPPORTED, UNSUPPORTED, Case, is_for_the_second_round
+from training.cases import SUPPORTED, UNSUPPORTED, Case
 
 _EPOCHS, _OFF_THE_POINT, _WHOLE_LINES = 8, 0.15, 0.5
 _WORTH_READING = 0.02, 0.05, 0.15
@@ -90,7 +90,7 @@ def pairs_of(own, ranker, seed):
         about = {"file": case.file, "task": case.task, "split": case.split, "claim": claim, "label": example.label}
         about["twins"] = f"{case.number} {example.line}"
         if case.split != "train":
-            if example.label and example.is_a_fact and not is_for_the_second_round(case.file):
+            if example.label and example.is_a_fact:
                 yield about | {"premise": index.premise(index.select(claim, vector, chances).positions)}
             continue
         if not example.label or (not example.is_a_fact and draw.random() > _WHOLE_LINES):

@@ -148,7 +148,9 @@ def _listed(clause: str) -> list[str]:
     if _DEPENDENT.search(clause) or IMPERATIVE.match(clause):
         return [clause]
     denial = _DENIAL.fullmatch(re.sub(r"\b(has|reports) neither (?!(?:\w+ed|had|been|an?)\b)", r"\1 no ", clause))
-    terse = all(len(piece.split()) <= _LONGEST_ITEM_WORDS for piece in clause.split(",")[1:])
+    # A list that "and" closes after a long opening is prose, and its items need that opening.
+    pieces = clause.split(",")[0 if ", and " in clause else 1 :]
+    terse = all(len(piece.split()) <= _LONGEST_ITEM_WORDS for piece in pieces)
     if (
         terse
         and not VERB.search(clause)
