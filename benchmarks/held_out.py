@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.marks import judged, lines_by_note
 from training.cases import SUPPORTED, public_visits, split_of, stored_cases, with_line
 
-FILES = ("test-changed-minds", "test-real-gpt4-notes")
+FILES = ("test-changed-minds", "test-real-gpt4-notes", "test-real-gp-notes")
 
 
 def labelled_notes(case, visits):
@@ -41,6 +41,8 @@ def report(cases, visits, thorough):
     for is_true, name in ((False, "false"), (True, "true")):
         shown = {verdict: counts[is_true, verdict] for verdict in ("no", "unclear", "yes")}
         print(f"  {sum(shown.values())} {name} lines: {shown}, {counts[is_true, 'contradicted']} called contradicted")
+    facts = [fact["verdict"] for own in lines.values() for fact in own]
+    print(f"  {sum(verdict != 'yes' for verdict in facts)} of all {len(facts)} facts get no or unclear")
 
 
 def main():

@@ -91,7 +91,7 @@ def test_only_visits_that_may_be_trained_on_are(public_data):
     tested = {path.stem for path in (public_data / "scribe-errors").glob("*.json")}
     visits = public_visits(public_data)
     public = {case["id"] for case in stored_cases() if "source" not in case and not case["file"].startswith("test")}
-    assert public <= {id for id in visits if not id.startswith("gpt4-")}
+    assert public <= {id for id in visits if not id.startswith(("gp-", "gpt4-"))}
     assert (len(tested), public & tested) == (14, set())
 
 

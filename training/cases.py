@@ -60,29 +60,30 @@ def round_of(file):
 
 @cache
 def public_visits(public):
-    """Each visit's transcript, and the note that came with it."""
+    """Each visit's transcript, and the note that came with it. Those named `gp-` or `gpt4-` are for tests alone."""
     visits = {}
     for row in read_csv(public / "aci-bench/challenge_data/train.csv"):
         visits[row["encounter_id"]] = row["dialogue"], row["note"]
     for row in read_csv(public / "aci-bench/predictions/test1GPT-4_.csv"):
         visits[f"gpt4-{row['encounter_id']}"] = row["Dialogues"], row["note"]
-    for visit in (public / "primock57/trainable.txt").read_text().split():
-        note = json.loads((public / f"primock57/notes/{visit}.json").read_text(encoding="utf-8"))["note"]
-        visits[visit] = primock_transcript(public, visit), note
+    trainable = (public / "primock57/trainable.txt").read_text().split()
+    for path in (public / "primock57/notes").glob("*.json"):
+        name = path.stem if path.stem in trainable else f"gp-{path.stem}"
+        visits[name] = primock_transcript(public, path.stem), json.loads(path.read_text(encoding="utf-8"))["note"]
     for row in read_csv(public / "mts-dialog/Main-Dataset/MTS-Dialog-TrainingSet.csv"):
         visits[f"mts-{row['ID']}"] = row["dialogue"], row["section_text"]
     return visits
 
 
-def stored_cases():
-    for path in sorted(DATA.glob("*.jsonl")):
+def stored_cases(files="*"):
+    for path in sorted(DATA.glob(f"{files}.jsonl")):
         for line in path.read_text(encoding="utf-8").splitlines():
             yield json.loads(line) | {"file": path.stem}
 
 
-def read_cases(public, *splits):
+def read_cases(public, *splits, files="*"):
     visits = public_visits(public)
-    for number, stored in enumerate(stored_cases()):
+    for number, stored in enumerate(stored_cases(files)):
         if split_of(stored["id"], stored["file"]) in splits:
             source, note = (stored["source"], "") if "source" in stored else visits[stored["id"]]
             task = stored.get("task", "veracity")

@@ -119,9 +119,10 @@ class EmbeddedJudge:
         unread = [at for at, statement in enumerate(statements) if not statement.is_topic]
         pairs = [(index.premise(found[at].finding.positions), claims[at]) for at in unread]
         by_model = [await entailer.infer(pairs) for entailer in self._entailers]
-        for at, pair, *inferences in zip(unread, pairs, *by_model, strict=True):
-            checked = self._calibration.checked(self._calibration.mixed(*inferences), *pair)
-            found[at] = replace(found[at], inference=checked)
+        mixed, check = map(self._calibration.mixed, *by_model), self._calibration.checked
+        checked = await in_model_thread(lambda: [check(own, *pair) for own, pair in zip(mixed, pairs, strict=True)])
+        for at, inference in zip(unread, checked, strict=True):
+            found[at] = replace(found[at], inference=inference)
         return found
 
     async def _index(self, segments: tuple[Segment, ...]) -> Index:
