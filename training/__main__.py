@@ -16,7 +16,7 @@ from clinjudge.judge.embedded.calibration import TRAINED
 from clinjudge.judge.embedded.ranker import trained_ranker
 from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL
 from clinjudge.models.checkpoints import find_checkpoint
-from clinjudge.models.encoders import BULK_TOKENS, Embedder, Entailer
+from clinjudge.models.encoders import Embedder, Entailer
 from clinjudge.runs.replies import ReplyStore
 from training.adapter import Recipe, Tuned, save_adapter
 from training.calibration import calibrated, calibrated_together
@@ -50,7 +50,7 @@ def trained_search(public, work, seed):
     adapter, ranker = work / "embedder.safetensors", work / "ranker.safetensors"
     if not adapter.exists():
         tuned_embedder(checkpoint.folder, for_embedder(cases_of("first", public, "train")), adapter, seed)
-    embedder = Embedder(checkpoint, BULK_TOKENS, adapter)
+    embedder = Embedder(checkpoint, adapter=adapter)
     if not ranker.exists():
         found = [searched(case, embedder) for case in cases_of("first", public, "train")]
         save_file(train_ranker(found, seed).state_dict(), ranker)
@@ -90,7 +90,7 @@ def calibrate(pairs, public, work):
     fewer, adapter = [pair for pair in pairs if pair["twins"] in lines], work / "inference.safetensors"
     default = calibrated(pairs, read(pairs, INFERENCE_MODEL, adapter, work))
     both = read(fewer, INFERENCE_MODEL, adapter, work), read(fewer, THOROUGH_MODEL, None, work)
-    embedder = Embedder(find_checkpoint(EMBEDDING_MODEL), BULK_TOKENS, work / "embedder.safetensors")
+    embedder = Embedder(find_checkpoint(EMBEDDING_MODEL), adapter=work / "embedder.safetensors")
     ranker = trained_ranker(work / "ranker.safetensors")
     shared = {
         "counselling": counselling_weights(
