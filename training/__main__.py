@@ -6,6 +6,7 @@ Each step keeps its result in the work folder, so the same command goes on where
 import argparse
 import asyncio
 import json
+import random
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -25,9 +26,6 @@ from training.counselling import counselling_weights
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
 
-RATES = dict(zip(ROUNDS, (5e-4, 2.5e-4, 5e-4, 3e-4), strict=True))
-HARDEST, REST = 0.1, 16
-"""A round also repeats this share of the earlier pairs, and one in so many of the rest."""
 LINES_FOR_THE_LARGE = 3
 """The large model is slow, so --thorough is calibrated on one line in so many."""
 
@@ -67,12 +65,14 @@ def pairs_in(name, split, public, work, seed):
 
 
 def tune(public, work, seed):
-    model, pairs, losses = Tuned(find_checkpoint(INFERENCE_MODEL).folder, seed), [], {}
-    for name, rate in RATES.items():
-        order, hardest, first_new = sorted(losses, key=lambda at: -losses[at]), int(HARDEST * len(pairs)), len(pairs)
-        pairs += pairs_in(name, "train", public, work, seed)
-        own = [*order[:hardest], *order[hardest::REST], *range(first_new, len(pairs))]
-        losses |= zip(own, model.fit([pairs[at] for at in own], Recipe(rate), work / f"{name}.pt"), strict=True)
+    """Each later round repeats some earlier pairs, so that those are not forgotten."""
+    model = Tuned(find_checkpoint(INFERENCE_MODEL).folder, seed)
+    first, second, third = (pairs_in(name, "train", public, work, seed) for name in ROUNDS)
+    losses = model.fit(first, Recipe(5e-4), work / "first.pt")
+    by_loss, tenth = [first[at] for at in sorted(range(len(first)), key=lambda at: -losses[at])], len(first) // 10
+    model.fit(by_loss[:tenth] + by_loss[tenth::16] + second, Recipe(2.5e-4), work / "second.pt")
+    repeated = random.Random(seed).sample(first + second, len(first + second) // 8)
+    model.fit(repeated + third, Recipe(4e-4), work / "third.pt")
     save_adapter(model.model, work / "inference.safetensors")
 
 

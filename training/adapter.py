@@ -27,10 +27,6 @@ class Recipe:
     rate: float
     epochs: int = 1
     batch: int = 16
-    frozen: float = 0.25
-    """The share of layers, from the lowest, that stay as they are."""
-    dropout: float = 0
-    rank: int = 32
 
 
 def low_precision():

@@ -13,7 +13,7 @@ from clinjudge.text.transcripts import transcript_segments
 
 DATA = Path(__file__).with_name("data")
 SUPPORTED, UNSUPPORTED, CONTRADICTED = "supported", "unsupported", "contradicted"
-ROUNDS = ("first", "second", "third", "fourth")
+ROUNDS = ("first", "second", "third")
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,15 @@ def public_visits(public):
     return visits
 
 
-def stored_cases(files="*"):
-    for path in sorted(DATA.glob(f"{files}.jsonl")):
+def stored_cases():
+    for path in sorted(DATA.glob("*.jsonl")):
         for line in path.read_text(encoding="utf-8").splitlines():
             yield json.loads(line) | {"file": path.stem}
 
 
-def read_cases(public, *splits, files="*"):
+def read_cases(public, *splits):
     visits = public_visits(public)
-    for number, stored in enumerate(stored_cases(files)):
+    for number, stored in enumerate(stored_cases()):
         if split_of(stored["id"], stored["file"]) in splits:
             source, note = (stored["source"], "") if "source" in stored else visits[stored["id"]]
             task = stored.get("task", "veracity")

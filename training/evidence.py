@@ -88,7 +88,7 @@ def pairs_of(own, ranker, seed):
     for at, (example, chances) in enumerate(zip(case.examples, own.chances(ranker), strict=True)):
         claim, vector = own.claims[at], own.vectors[at]
         about = {"file": case.file, "task": case.task, "split": case.split, "claim": claim, "label": example.label}
-        about["twins"] = f"{case.file} {case.number} {example.line}"
+        about["twins"] = f"{case.number} {example.line}"
         if case.split != "train":
             if example.label and example.is_a_fact:
                 yield about | {"premise": index.premise(index.select(claim, vector, chances).positions)}
