@@ -31,6 +31,10 @@ def facts(note):
         ("Pallor, neck without masses, nodes or bruits.", ["Pallor", "neck without masses, nodes or bruits"]),
         ("No hernias, testes descended.", ["No hernias", "testes descended"]),
         ("He denies pain in the neck or back.", ["He denies pain in the neck or back"]),
+        (
+            "Her goals involve steady gains in sleep, mood, and work.",
+            ["Her goals involve steady gains in sleep, mood, and work"],
+        ),
         ("She has left and right knee pain.", ["She has left and right knee pain"]),
         (
             "She is a 52-year-old female who presents with a cough.",
