@@ -11,7 +11,7 @@ from training.cases import SUPPORTED
 
 FALSE_SHARE = 0.12
 """About the share of generated notes' facts that are false. The data has far more, so it is weighted to this."""
-REFUSED, DOUBTED, CALLED_CONTRADICTED = 0.035, 0.12, 0.005
+REFUSED, DOUBTED, CALLED_CONTRADICTED = 0.025, 0.12, 0.005
 """The shares of true lines that may get `no`, get `no` or `unclear`, and be called contradicted."""
 _SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 

@@ -32,8 +32,8 @@ def facts(note):
         ("No hernias, testes descended.", ["No hernias", "testes descended"]),
         ("He denies pain in the neck or back.", ["He denies pain in the neck or back"]),
         (
-            "Her goals involve steady gains in sleep, mood, and work.",
-            ["Her goals involve steady gains in sleep, mood, and work"],
+            "Her own goals involve steady gains in sleep, mood, and work.",
+            ["Her own goals involve steady gains in sleep, mood, and work"],
         ),
         ("She has left and right knee pain.", ["She has left and right knee pain"]),
         (
