@@ -64,15 +64,20 @@ def pairs_in(name, split, public, work, seed):
     return kept(work / f"{name}-{split}.json", make)
 
 
+def hardest_first(pairs, losses):
+    return [pairs[at] for at in sorted(range(len(pairs)), key=lambda at: -losses[at])]
+
+
 def tune(public, work, seed):
     """Each later round repeats some earlier pairs, so that those are not forgotten."""
     model = Tuned(find_checkpoint(INFERENCE_MODEL).folder, seed)
-    first, second, third = (pairs_in(name, "train", public, work, seed) for name in ROUNDS)
-    losses = model.fit(first, Recipe(5e-4), work / "first.pt")
-    by_loss, tenth = [first[at] for at in sorted(range(len(first)), key=lambda at: -losses[at])], len(first) // 10
+    first, second, third, fourth = (pairs_in(name, "train", public, work, seed) for name in ROUNDS)
+    by_loss, tenth = hardest_first(first, model.fit(first, Recipe(5e-4), work / "first.pt")), len(first) // 10
     model.fit(by_loss[:tenth] + by_loss[tenth::16] + second, Recipe(2.5e-4), work / "second.pt")
-    repeated = random.Random(seed).sample(first + second, len(first + second) // 8)
-    model.fit(repeated + third, Recipe(4e-4), work / "third.pt")
+    pairs = random.Random(seed).sample(first + second, len(first + second) // 8) + third
+    by_loss = hardest_first(pairs, model.fit(pairs, Recipe(4e-4), work / "third.pt"))
+    repeated = random.Random(seed + 1).sample(first + second + third, len(first + second + third) // 4)
+    model.fit(by_loss[: len(pairs) // 4] + repeated + fourth, Recipe(3e-4), work / "fourth.pt")
     save_adapter(model.model, work / "inference.safetensors")
 
 

@@ -13,7 +13,7 @@ from clinjudge.text.transcripts import transcript_segments
 
 DATA = Path(__file__).with_name("data")
 SUPPORTED, UNSUPPORTED, CONTRADICTED = "supported", "unsupported", "contradicted"
-ROUNDS = ("first", "second", "third")
+ROUNDS = ("first", "second", "third", "fourth")
 
 
 @dataclass(frozen=True)
