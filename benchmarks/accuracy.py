@@ -2,7 +2,7 @@
 
 python -m benchmarks.accuracy DATA [--thorough]
 
-The embedded judge has four weights from TN-Eval's tuning conversations, so read its figures on the final ones.
+TN-Eval's tuning conversations served in development, so read the judges' figures on the final ones.
 The baselines' thresholds and the second opinion's weights are cross-validated by conversation.
 The LLM judge's verdicts come from model_labels/llm_verdicts.json.
 """

@@ -22,7 +22,6 @@ from clinjudge.runs.replies import ReplyStore
 from training.adapter import Recipe, Tuned, save_adapter
 from training.calibration import calibrated, calibrated_together
 from training.cases import ROUNDS, read_cases, round_of
-from training.counselling import counselling_weights
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
 
@@ -88,21 +87,14 @@ def read(pairs, name, adapter, work):
         return asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in pairs]))
 
 
-def calibrate(pairs, public, work):
+def calibrate(pairs, work):
     # The twins that were written apart have no note around them.
     pairs = [pair for pair in pairs if pair["file"] != "claim-twins"]
     lines = set(list(dict.fromkeys(pair["twins"] for pair in pairs))[::LINES_FOR_THE_LARGE])
     fewer, adapter = [pair for pair in pairs if pair["twins"] in lines], work / "inference.safetensors"
     default = calibrated(pairs, read(pairs, INFERENCE_MODEL, adapter, work))
     both = read(fewer, INFERENCE_MODEL, adapter, work), read(fewer, THOROUGH_MODEL, None, work)
-    embedder = Embedder(find_checkpoint(EMBEDDING_MODEL), adapter=work / "embedder.safetensors")
-    ranker = trained_ranker(work / "ranker.safetensors")
-    shared = {
-        "counselling": counselling_weights(
-            public, embedder, ranker, lambda own: read(own, INFERENCE_MODEL, adapter, work)
-        )
-    }
-    return {"format": 1, "default": default | shared, "thorough": calibrated_together(fewer, *both) | shared}
+    return {"format": 1, "default": default, "thorough": calibrated_together(fewer, *both)}
 
 
 def main():
@@ -116,7 +108,7 @@ def main():
     work.mkdir(parents=True, exist_ok=True)
     tune(given.data, work, seed)
     # Only the first round's data has whole notes.
-    fitted = calibrate(pairs_in("first", "dev", given.data, work, seed), given.data, work)
+    fitted = calibrate(pairs_in("first", "dev", given.data, work, seed), work)
     given.out.mkdir(parents=True, exist_ok=True)
     for name in ("embedder", "ranker", "inference"):
         shutil.copyfile(work / f"{name}.safetensors", given.out / f"{name}.safetensors")

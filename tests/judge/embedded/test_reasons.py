@@ -51,26 +51,12 @@ def test_another_quantity_or_drug_counts_against_a_claim(claim, logits):
 
 
 @pytest.mark.parametrize(
-    ("talk", "claim", "logit", "verdict"),
-    [
-        ("I argue with my sister.", "Argues with her sister.", 5, "yes"),
-        ("I argue with my sister.", "Good eye contact.", 5, "no"),
-        ("I argue with my sister.", "Argues with her sister.", -5, "no"),
-        ("My knee has some swelling.", "Good eye contact.", 5, "yes"),
-    ],
+    ("claim", "similarity", "is_foreign"),
+    [("Upstream request timed out.", 0.1, True), ("Upstream request timed out.", 0.5, False), ("Knee.", 0.1, False)],
 )
-def test_unsaid_words_add_doubt_in_counselling_alone_and_never_remove_it(talk, claim, logit, verdict):
-    index = index_of(transcript_segments(f"Client: {talk}\nTherapist: Tell me more about that.\n" * 25))
-    finding = index.select(claim, np.ones(1), np.ones(len(index.segments)))
-    found = Reading(claim, index, finding, Inference(logit, 0, 0))
-    assert veracity_verdict([found], Calibration(counselling=(2, 0, 0, -5))).value == verdict
-
-
-@pytest.mark.parametrize(("similarity", "verdict"), [(0.1, "no"), (0.5, "yes")])
-def test_text_with_nothing_of_the_visit_in_it_does_not_pass_on_the_model_alone(similarity, verdict):
-    index, claim = index_of(transcript_segments("Patient: My knee hurts.")), "Upstream request timed out."
-    found = Reading(claim, index, index.select(claim, np.full(1, similarity), np.ones(1)), Inference(5, 0, 0))
-    assert veracity_verdict([found], Calibration(counselling=(2, 0, 0, -5))).value == verdict
+def test_a_foreign_claim_has_neither_the_words_nor_the_meaning_of_the_visit(claim, similarity, is_foreign):
+    index = index_of(transcript_segments("Patient: My knee hurts."))
+    assert index.select(claim, np.full(1, similarity), np.ones(1)).is_foreign == is_foreign
 
 
 def test_a_reason_names_no_quantity_that_its_evidence_lacks():

@@ -3,15 +3,13 @@
 import functools
 import json
 import math
-import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from clinjudge.judge.embedded.drugs import has_another_drug
 from clinjudge.judge.embedded.quantities import other_quantities
-from clinjudge.judge.embedded.retrieval import Finding
 from clinjudge.models.encoders import Inference
 
 TRAINED = Path(__file__).with_name("trained")
@@ -34,8 +32,6 @@ class Calibration:
     other_quantity: float = 0
     other_drug: float = 0
     """How far each of these slips lowers the logit of support."""
-    counselling: Sequence[float] = ()
-    """A weight for each of `counselling_signals`."""
 
     def checked(self, found: Inference, premise: str, claim: str) -> Inference:
         quantity = self.other_quantity * bool(other_quantities(premise, claim))
@@ -50,11 +46,6 @@ class Calibration:
     def support(self, found: Inference) -> float:
         return _sigmoid(self.slope * log_odds(found) + self.bias)
 
-    def counselling_support(self, found: Inference, finding: Finding) -> float:
-        """Therapists refuse much that the model lets pass as a summing up, where it is far from what was said."""
-        signals = counselling_signals(found, finding)
-        return _sigmoid(sum(map(operator.mul, self.counselling, signals))) if self.counselling else 1
-
     def contradiction(self, found: Inference) -> float:
         return (1 - self.support(found)) * _sigmoid(found.contradicts - found.is_silent)
 
@@ -67,10 +58,6 @@ def fitted() -> Mapping[str, Any]:
 def log_odds(found: Inference) -> float:
     low, high = sorted((found.is_silent, found.contradicts))
     return found.supports - high - math.log1p(math.exp(low - high))
-
-
-def counselling_signals(found: Inference, finding: Finding) -> tuple[float, ...]:
-    return 1, log_odds(found), finding.similarity, finding.absent_share
 
 
 def probability(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:

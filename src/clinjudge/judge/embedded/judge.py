@@ -10,7 +10,7 @@ from clinjudge.judge.embedded.facts import section_context, sentence_facts, spli
 from clinjudge.judge.embedded.language import is_latin_script, seems_english
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
 from clinjudge.judge.embedded.statements import Statement, to_statement
-from clinjudge.judge.embedded.verdicts import Reading, recall_verdict, veracity_verdict
+from clinjudge.judge.embedded.verdicts import Reading, foreign_verdict, recall_verdict, veracity_verdict
 from clinjudge.judge.options import EMBEDDED, EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL, JudgeOptions
 from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Question, Task, Unjudged, Verdict
 from clinjudge.judge.wording import SYNONYMS, readable
@@ -103,8 +103,12 @@ class EmbeddedJudge:
             names = sections_within(section) if section else set()
             segments = [s for s in brief.segments if s.section in names] or brief.segments
             found |= zip(own, await self._read(segments, own), strict=True)
+        # The model saw no error messages or blank forms, and can pass them. One such fact may be a true medical term.
+        is_foreign = all(own and own.finding.is_foreign for own in found.values())
         return [
-            self._verdict(brief.task, parts[0], [found[part] for part in parts]) if isinstance(parts, list) else parts
+            self._verdict(brief.task, parts[0], [found[part] for part in parts], is_foreign)
+            if isinstance(parts, list)
+            else parts
             for parts in asked
         ]
 
@@ -135,11 +139,13 @@ class EmbeddedJudge:
                     del self._indexes[next(iter(self._indexes))]
             return self._indexes[segments]
 
-    def _verdict(self, task: Task, statement: Statement, readings: Sequence[Reading | None]) -> Verdict:
+    def _verdict(
+        self, task: Task, statement: Statement, readings: Sequence[Reading | None], is_foreign: bool
+    ) -> Verdict:
         if not (found := [each for each in readings if each]):
             return Verdict("no", "The text says nothing.", fault="unsupported" if task == "veracity" else None)
         if task == "veracity":
-            return veracity_verdict(found, self._calibration)
+            return foreign_verdict(found) if is_foreign else veracity_verdict(found, self._calibration)
         return recall_verdict(found, statement, self._calibration)
 
     def _reads(self, is_english: bool) -> bool:

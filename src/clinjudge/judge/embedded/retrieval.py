@@ -10,15 +10,13 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from clinjudge.judge.embedded.facts import whole_statement
-from clinjudge.judge.embedded.kinds import clinical_terms
 from clinjudge.judge.wording import plain, readable, terms
 from clinjudge.models.encoders import Vectors
 from clinjudge.text.segment import Segment
 
 PREMISE_WORDS = 120
 _ALWAYS_READ_WORDS, _WORTH_READING, _SHOWN_FROM = 30, 0.02, 0.3
-_MISSPELLING_RATIO = 84
-_FEWEST_COUNSELLING_WORDS, _BODILY_SHARE = 200, 0.006
+_MISSPELLING_RATIO, _FOREIGN_BELOW = 84, 0.3
 _ASKS = re.compile(r"(?i)\?|\b(?:any|do you|did you|have you|are you|how|what about)\b")
 _ANSWERS = re.compile(r"(?i)\W*(?:(?:oh|well|so)\W+)?(?:no|nope|not|never|none|nothing|yes|yeah|yep|mm|i do|i have)\b")
 _TAKES_BACK = re.compile(
@@ -42,8 +40,8 @@ class Finding:
     """The share of the claim's terms, by weight, that the evidence holds."""
     absent: list[str]
     """The claim's terms that the text has nowhere."""
-    absent_share: float
-    """Their share of its terms, by weight."""
+    is_foreign: bool
+    """The claim shares no term with the text, and resembles none of the passages."""
 
 
 def passage_texts(segments: Sequence[Segment]) -> list[str]:
@@ -60,9 +58,6 @@ class Index:
             for stem in terms(plain(text)):
                 self._holders.setdefault(stem, []).append(position)
         self._long_terms = [stem for stem in self._holders if len(stem) > 4 and stem.isalpha()]
-        words, bodily = sum(self._sizes), sum(len(self._holders.get(stem, ())) for stem in clinical_terms())
-        self.is_counselling = words >= _FEWEST_COUNSELLING_WORDS and bodily < _BODILY_SHARE * words
-        """Long talk that hardly names the body."""
         speakers = Counter(own.speaker for own in segments)
         self._of_passages = np.array(
             [
@@ -115,14 +110,16 @@ class Index:
                 chosen.append(at)
                 words += self._sizes[at]
         weights, evidence = self._weights(claim), {at for at in chosen if at == chosen[0] or chances[at] >= _SHOWN_FROM}
+        similarity = float(np.einsum("pd,d->p", self._vectors[chosen], vector).max())
+        absent = [stem for stem in weights if stem not in self._holders]
         return Finding(
             sorted(chosen),
             sorted(evidence),
             order[0],
-            float(np.einsum("pd,d->p", self._vectors[chosen], vector).max()),
+            similarity,
             sum(weight for stem, weight in weights.items() if evidence.intersection(self._holders.get(stem, ()))),
-            [stem for stem in weights if stem not in self._holders],
-            sum(weight for stem, weight in weights.items() if stem not in self._holders),
+            absent,
+            0 < len(absent) == len(weights) and similarity < _FOREIGN_BELOW,
         )
 
     def texts(self, positions: Sequence[int]) -> list[str]:

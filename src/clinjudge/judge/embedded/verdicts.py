@@ -15,8 +15,7 @@ from clinjudge.text.labels import says_nothing
 from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment
 
-_MOST_NAMED, _FOREIGN_SIMILARITY = 4, 0.3
-_COUNSELLING_YES, _COUNSELLING_NO = 0.6, 0.35
+_MOST_NAMED = 4
 _DEFINITION_SIMILARITY, _TOPIC_SIMILARITY = 0.35, 0.6
 _LEFT_UNDONE = re.compile(
     r"^(?:[^:]{1,30}: ?)?(?:\w+ ){0,3}(?:not (?:asked|performed|done|assessed|obtained|recorded|taken|examined)|"
@@ -53,21 +52,21 @@ def veracity_verdict(parts: Sequence[Reading], calibration: Calibration) -> Verd
     return replace(worst, explanation=_naming(parts[at], parts) + worst.explanation)
 
 
+def foreign_verdict(parts: Sequence[Reading]) -> Verdict:
+    reason = f"Nothing in the note resembles the transcript.{_details(parts[0], 'transcript')}"
+    return Verdict("no", reason, parts[0].evidence, "unsupported", 0.0)
+
+
 def _naming(part: Reading, parts: Sequence[Reading]) -> str:
     return f'On "{part.claim.rstrip(".")}": ' if len(parts) > 1 else ""
 
 
 def _supported(found: Reading, calibration: Calibration) -> Verdict:
     assert found.inference is not None
-    by_model = round(calibration.support(found.inference), 3)
-    # The model saw no error messages or blank forms, and can pass text that has nothing to do with the visit.
-    is_foreign = found.finding.absent_share > 0.99 and found.finding.similarity < _FOREIGN_SIMILARITY
-    needs_words = found.index.is_counselling or is_foreign
-    by_wording = calibration.counselling_support(found.inference, found.finding) if needs_words else 1
-    support = min(by_model, round(by_wording, 3))
-    if by_model >= calibration.yes_from and by_wording >= _COUNSELLING_YES:
+    support = round(calibration.support(found.inference), 3)
+    if support >= calibration.yes_from:
         return Verdict("yes", "The transcript says this.", found.evidence, None, support)
-    if by_model >= calibration.no_below and by_wording >= _COUNSELLING_NO:
+    if support >= calibration.no_below:
         reason = f"The transcript may not bear this out.{_details(found, 'transcript')}"
         return Verdict("unclear", reason, found.evidence, None, support)
     if calibration.contradiction(found.inference) >= calibration.contradicted_from:
