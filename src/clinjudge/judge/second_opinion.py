@@ -8,7 +8,7 @@ from clinjudge.judge.embedded.calibration import probability
 from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Judge, Unjudged, Verdict, Vote
 from clinjudge.text.segment import Segment
 
-WEIGHTS = {"bias": -0.096, "yes": 1.869, "no": -1.592, "embedded": 0.351}
+WEIGHTS = {"bias": -0.271, "yes": 1.73, "no": -1.362, "embedded": 0.268}
 """Fitted on therapists' labels by `python -m benchmarks.accuracy`, which prints them."""
 _YES_FROM, _SURE_BELOW = 0.5, 0.1
 
