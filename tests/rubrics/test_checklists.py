@@ -95,18 +95,14 @@ def test_an_llm_is_told_what_a_detail_is_a_detail_of(server, score):
     assert server.calls[0].questions == ["Dry cough", "Dry cough: 3 days"]
 
 
-def known_fault(*case):
-    return pytest.param(*case, marks=pytest.mark.xfail(strict=True, reason="The model mixes up like statements."))
-
-
 @pytest.mark.models
 @pytest.mark.parametrize(
     ("note", "verdicts"),
     [
         ("3/7 hx of diarrhoea.", ["yes", "yes"]),
         ("Diarrhoea for 2 weeks.", ["yes", "no"]),
-        known_fault("3/7 hx of diarrhoea. Wife also unwell with vomiting, but no diarrhoea.", ["yes", "yes"]),
-        known_fault("Diarrhoea for 2 weeks. Headache for 3 days.", ["yes", "no"]),
+        ("3/7 hx of diarrhoea. Wife also unwell with vomiting, but no diarrhoea.", ["yes", "yes"]),
+        ("Diarrhoea for 2 weeks. Headache for 3 days.", ["yes", "no"]),
     ],
 )
 def test_the_embedded_judge_reads_a_detail_with_its_parent(note, verdicts):
