@@ -90,7 +90,7 @@ def test_fetched_models_work_without_a_network_and_a_rerun_needs_none(cli, monke
 
 def test_an_error_message_fails_and_a_medical_term_that_nobody_said_does_not():
     said = "Patient: I have been confused since Monday.\nDoctor: Hold out your hands. Yes, they have a liver flap."
-    notes = {"failed": "Quota renews monthly.", "written": "Confused since Monday. Asterixis present."}
+    notes = {"failed": "Renew the subscription before Friday.", "written": "Confused since Monday. Asterixis present."}
     rows = [visit(system=system, transcript=said, note=note) for system, note in notes.items()]
     found = lines(clinjudge.score(rows, only="veracity").folder)
     assert [line["support"] == 0 for line in found] == [True, False, False]
