@@ -21,7 +21,7 @@ from clinjudge.models.encoders import Embedder, Entailer
 from clinjudge.runs.replies import ReplyStore
 from training.adapter import Recipe, Tuned, save_adapter
 from training.calibration import calibrated, calibrated_together
-from training.cases import ROUNDS, read_cases, round_of
+from training.cases import ROUNDS, read_cases
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
 
@@ -37,8 +37,8 @@ def kept(path, make):
     return json.loads(path.read_text(encoding="utf-8"))
 
 
-def cases_of(name, public, *splits):
-    return [case for case in read_cases(public, *splits) if case.examples and round_of(case.file) == name]
+def cases_of(name, public, split):
+    return [case for case in read_cases(public, split, [name]) if case.examples]
 
 
 def trained_search(public, work, seed):

@@ -81,10 +81,10 @@ def stored_cases():
             yield json.loads(line) | {"file": path.stem}
 
 
-def read_cases(public, *splits):
+def read_cases(public, split, rounds=ROUNDS):
     visits = public_visits(public)
     for number, stored in enumerate(stored_cases()):
-        if split_of(stored["id"], stored["file"]) in splits:
+        if split_of(stored["id"], stored["file"]) == split and round_of(stored["file"]) in rounds:
             source, note = (stored["source"], "") if "source" in stored else visits[stored["id"]]
             task = stored.get("task", "veracity")
             segments = list(parse_note(source).sentences) if task == "recall" else transcript_segments(source)

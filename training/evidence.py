@@ -87,7 +87,7 @@ def pairs_of(own, ranker, seed):
     case, index, draw = own.case, own.index, random.Random(f"{seed} {own.case.file} {own.case.id}")
     for at, (example, chances) in enumerate(zip(case.examples, own.chances(ranker), strict=True)):
         claim, vector = own.claims[at], own.vectors[at]
-        about = {"file": case.file, "task": case.task, "split": case.split, "claim": claim, "label": example.label}
+        about = {"file": case.file, "task": case.task, "claim": claim, "label": example.label}
         about["twins"] = f"{case.number} {example.line}"
         if case.split != "train":
             if example.label and example.is_a_fact:
