@@ -18,9 +18,9 @@ from scipy import optimize, special
 from benchmarks.labelled import primock, tn_eval
 from benchmarks.marks import Mark, agreement, judged, saved_marks, sentence_marks
 from benchmarks.shorthand import shorthand
-from clinjudge.judge.questions import Verdict
+from clinjudge.core.questions import Verdict
 from clinjudge.judge.second_opinion import combined, opinion_signals
-from clinjudge.metrics.concordance import kappa
+from clinjudge.stats.concordance import kappa
 
 BINS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 1.001)
 FOLDS, RIDGE = 5, 0.3

@@ -17,9 +17,9 @@ from PIL import Image, ImageOps
 
 import clinjudge
 from benchmarks.load import measure
-from clinjudge.qa.gathering import read_questions
-from clinjudge.qa.key_check import clue_in, find_shifts
-from clinjudge.qa.settings import BenchmarkOptions
+from clinjudge.qa.benchmark.options import BenchmarkOptions
+from clinjudge.qa.questions.gathering import read_questions
+from clinjudge.qa.questions.key_check import clue_in, find_shifts
 
 SOUND_SUBJECTS = (
     "biomedical_engineer",

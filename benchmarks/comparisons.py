@@ -10,8 +10,8 @@ from itertools import product
 
 import numpy as np
 
-from clinjudge.metrics.intervals import clustered_interval
-from clinjudge.metrics.paired import ALPHA, Paired, permutation_tests
+from clinjudge.stats.intervals import clustered_interval
+from clinjudge.stats.paired import ALPHA, Paired, permutation_tests
 
 RUNS = 2000
 FIGURES = ("recall", "critical", "style", "veracity", "strict", "notes contradicted")

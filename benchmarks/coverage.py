@@ -10,8 +10,8 @@ from itertools import product
 
 import numpy as np
 
-from clinjudge.metrics.correction import corrected_mean
-from clinjudge.metrics.intervals import clustered_interval
+from clinjudge.stats.correction import corrected_mean
+from clinjudge.stats.intervals import clustered_interval
 
 RUNS, FACTS_PER_NOTE = 2000, 25
 ENCOUNTERS, LABELS, TRUTHS = (20, 200), (30, 100, 300), (0.75, 0.95)

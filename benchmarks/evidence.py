@@ -13,8 +13,8 @@ import numpy as np
 from clinjudge.judge.embedded.calibration import TRAINED
 from clinjudge.judge.embedded.ranker import trained_ranker
 from clinjudge.judge.options import EMBEDDING_MODEL
-from clinjudge.models.checkpoints import find_checkpoint
-from clinjudge.models.encoders import BULK_TOKENS, Embedder
+from clinjudge.models.local.checkpoints import find_checkpoint
+from clinjudge.models.local.encoders import BULK_TOKENS, Embedder
 from training.cases import read_cases
 from training.evidence import searched
 

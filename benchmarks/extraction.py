@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from clinjudge.qa.extraction.choice import extract_choice
-from clinjudge.qa.problems import LETTERS
+from clinjudge.qa.questions.problems import LETTERS
 
 FILES = {
     "mcq_gpt": ("response", "stated_choice"),

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from clinjudge.sources.textgrid import textgrid_turns
+from clinjudge.files.documents.textgrid import textgrid_turns
 
 SOAP = ("subjective", "objective", "assessment", "plan")
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"')\]”’]))\s+")

@@ -11,8 +11,8 @@ from pathlib import Path
 import yaml
 
 from clinjudge import ClinjudgeError
+from clinjudge.files.documents.cells import text_of
 from clinjudge.judge.embedded.facts import split_facts
-from clinjudge.sources.cells import text_of
 from clinjudge.text.note.parsing import parse_note
 
 NOTES = Path(__file__).parent / "model_labels" / "layouts.yaml"

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from clinjudge.models.letters import LetterModel, LetterPrompt
-from clinjudge.models.local_text import LocalText, UnderTest
-from clinjudge.qa.choice_reading import read_choices
-from clinjudge.qa.problems import read_problems
-from clinjudge.qa.prompting import Prompter
-from clinjudge.runs.replies import ReplyStore
+from clinjudge.models.local.letters import LetterModel, LetterPrompt
+from clinjudge.models.local.text import LocalText, UnderTest
+from clinjudge.models.store import ReplyStore
+from clinjudge.qa.questions.choice_reading import read_choices
+from clinjudge.qa.questions.problems import read_problems
+from clinjudge.qa.systems.prompting import Prompter
 
 BATCH_SIZES = (1, 2, 4, 8, 16)
 

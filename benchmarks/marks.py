@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import clinjudge
-from clinjudge.metrics.bootstrap import bootstrap
-from clinjudge.metrics.concordance import auroc, kappa
+from clinjudge.stats.bootstrap import bootstrap
+from clinjudge.stats.concordance import auroc, kappa
 
 LETTERS_FILE = Path(__file__).with_name("model_labels") / "llm_verdicts.json"
 STORE = Path("runs/benchmarks")

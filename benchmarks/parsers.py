@@ -10,11 +10,11 @@ import time
 from contextlib import suppress
 
 from clinjudge import ClinjudgeError
-from clinjudge.judge.lists import parse_draft, parse_facts
-from clinjudge.judge.parsing import parse_reply
-from clinjudge.judge.questions import YES_UNCLEAR_NO, Question, Scale
+from clinjudge.core.questions import YES_UNCLEAR_NO, Question, Scale
+from clinjudge.files.documents.cells import text_of
+from clinjudge.judge.llm.lists import parse_draft, parse_facts
+from clinjudge.judge.llm.parsing import parse_reply
 from clinjudge.qa.extraction.choice import extract_choice
-from clinjudge.sources.cells import text_of
 from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments
 

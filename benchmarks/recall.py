@@ -13,8 +13,8 @@ import numpy as np
 
 from benchmarks.labelled import mts_dialog, tn_eval
 from benchmarks.marks import Mark, agreement, item_marks, judged, saved_marks, shown
-from clinjudge.metrics.bootstrap import bootstrap
-from clinjudge.metrics.concordance import kappa, pearson, spearman
+from clinjudge.stats.bootstrap import bootstrap
+from clinjudge.stats.concordance import kappa, pearson, spearman
 
 RELEASED = {"Llama 3.1 70B": "metrics_llama31_70B", "Mistral Large": "metrics_mistral_large_v2"}
 

@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 
 from benchmarks.comparisons import FIGURES, simulate
-from clinjudge.comparison.regression import passed_margin
-from clinjudge.metrics.paired import ALPHA, Paired, permutation_tests
+from clinjudge.analysis.compare.regression import passed_margin
+from clinjudge.stats.paired import ALPHA, Paired, permutation_tests
 
 RUNS = 1000
 CONTRADICTED = FIGURES.index("notes contradicted")

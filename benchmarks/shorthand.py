@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from benchmarks.labelled import LabelledNote, Marked, primock_transcript
-from clinjudge.hashing import digest
+from clinjudge.core.hashing import digest
 
 LABELS = Path(__file__).with_name("model_labels") / "shorthand.json"
 OWN_CLAUSES, FOREIGN_CLAUSES, NEIGHBOURS = 26, 18, 3

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.load import by_hash, measure, score_command, validation_file, write_notes
-from clinjudge.demo import write_inputs
+from clinjudge.notes.demo import write_inputs
 from tests.loopback import Loopback
 
 CONCURRENCY, LATENCY = 64, 1.0

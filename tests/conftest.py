@@ -11,7 +11,7 @@ from hypothesis import settings
 import clinjudge
 from clinjudge.cli.main import main
 from clinjudge.models import client
-from clinjudge.models.batches import courier
+from clinjudge.models.batch import submitter as courier
 from tests.batch_service import BatchLoopback
 from tests.loopback import Loopback
 from tests.samples import KEY

@@ -8,21 +8,21 @@ import pandas as pd
 import pytest
 import typer
 
+from clinjudge.analysis.probe.results import ErrorFigures, HarmlessFigures
 from clinjudge.cli.main import app
-from clinjudge.comparison.results import Difference, JudgePair, Pair
+from clinjudge.core.records import VerdictRecord
+from clinjudge.core.summary import AnswerInsights, Summary, SystemScore
 from clinjudge.models.config import named_models
 from clinjudge.models.settings import ModelSettings
-from clinjudge.notes.encounters import read_notes
-from clinjudge.probes.results import ErrorFigures, HarmlessFigures
+from clinjudge.notes.reading import read_notes
 from clinjudge.qa.audit.results import AuditSummary
-from clinjudge.qa.cases import read_cases
 from clinjudge.qa.fuzz.details import read_details
 from clinjudge.qa.fuzz.results import FuzzSummary
+from clinjudge.qa.open.reading import read_cases
+from clinjudge.results.pairs.comparison import Difference, JudgePair, Pair
 from clinjudge.rubrics.checklists import read_checklist
 from clinjudge.rubrics.reading import load_rubric
 from clinjudge.rubrics.rubric import Criterion
-from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.summary import AnswerInsights, Summary, SystemScore
 from clinjudge.text.transcripts import transcript_segments
 from tests.loopback import by_overlap
 from tests.samples import TRANSCRIPT, visit, write_csv

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from clinjudge.judge.embedded.calibration import TRAINED, Calibration
-from clinjudge.models import loading
-from clinjudge.models.checkpoints import find_checkpoint
-from clinjudge.models.encoders import Entailer, Inference
-from clinjudge.runs.replies import ReplyStore
+from clinjudge.models.local import loading
+from clinjudge.models.local.checkpoints import find_checkpoint
+from clinjudge.models.local.encoders import Entailer, Inference
+from clinjudge.models.store import ReplyStore
 from tests.tiny_models import tiny_classifier
 from training import adapter
 from training.calibration import DOUBTED, REFUSED, calibrated

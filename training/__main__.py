@@ -16,9 +16,9 @@ from safetensors.torch import save_file
 from clinjudge.judge.embedded.calibration import TRAINED
 from clinjudge.judge.embedded.ranker import trained_ranker
 from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL
-from clinjudge.models.checkpoints import find_checkpoint
-from clinjudge.models.encoders import Embedder, Entailer
-from clinjudge.runs.replies import ReplyStore
+from clinjudge.models.local.checkpoints import find_checkpoint
+from clinjudge.models.local.encoders import Embedder, Entailer
+from clinjudge.models.store import ReplyStore
 from training.adapter import Recipe, Tuned, save_adapter
 from training.calibration import calibrated, calibrated_together
 from training.cases import ROUNDS, read_cases

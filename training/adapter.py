@@ -10,8 +10,8 @@ from peft import LoraConfig, get_peft_model
 from safetensors.torch import save_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_linear_schedule_with_warmup
 
-from clinjudge.models.loading import cpu_has_bfloat16
-from clinjudge.models.shortcuts import shortcuts
+from clinjudge.models.local.loading import cpu_has_bfloat16
+from clinjudge.models.local.shortcuts import shortcuts
 
 LABELS = ("supported", "unsupported", "contradicted")
 """In the order of the base models' entailment, neutral and contradiction."""

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, special
 
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
-from clinjudge.models.encoders import Inference
+from clinjudge.models.local.encoders import Inference
 from training.cases import SUPPORTED
 
 FALSE_SHARE = 0.12

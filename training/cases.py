@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.labelled import primock_transcript, read_csv
-from clinjudge.hashing import digest
+from clinjudge.core.hashing import digest
 from clinjudge.judge.embedded.facts import split_facts, whole_statement
 from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments

@@ -6,7 +6,7 @@ import torch
 from peft import LoraConfig, get_peft_model
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
-from clinjudge.models.loading import by_length
+from clinjudge.models.local.loading import by_length
 from training.adapter import DEVICE, NO_DROPOUT, low_precision, save_adapter
 
 _RANK, _EPOCHS, _RATE, _SHARPNESS, _MAX_TOKENS = 16, 2, 1.5e-3, 16, 96

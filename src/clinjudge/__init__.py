@@ -6,24 +6,24 @@ Only the names in `__all__` are public. The modules behind them can change in an
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.version import __version__
 
 if TYPE_CHECKING:
-    from clinjudge.agreeing import agree
-    from clinjudge.answering import score_answers
-    from clinjudge.auditing import audit
-    from clinjudge.benchmarking import benchmark
-    from clinjudge.comparing import compare
-    from clinjudge.estimating import estimate
-    from clinjudge.evaluating import load_metric
-    from clinjudge.fuzzing import fuzz
-    from clinjudge.generating import generate
+    from clinjudge.analysis.agree.command import agree
+    from clinjudge.analysis.compare.command import compare
+    from clinjudge.analysis.probe.command import probe
+    from clinjudge.analysis.report.command import write_report
+    from clinjudge.measures.load_metric import load_metric
     from clinjudge.models.forecast import Estimate
-    from clinjudge.probing import probe
-    from clinjudge.reporting import write_report
-    from clinjudge.runs.run import Run, load_run
-    from clinjudge.scoring import score
+    from clinjudge.notes.generate.command import generate
+    from clinjudge.notes.score.command import score
+    from clinjudge.notes.score.estimating import estimate
+    from clinjudge.qa.audit.command import audit
+    from clinjudge.qa.benchmark.command import benchmark
+    from clinjudge.qa.fuzz.command import fuzz
+    from clinjudge.qa.open.command import score_answers
+    from clinjudge.results.run import Run, load_run
 
 __all__ = [
     "ClinjudgeError",
@@ -47,21 +47,21 @@ __all__ = [
 
 # Loaded on first use, so that `clinjudge --help` is quick.
 _HOMES = {
-    "agree": "agreeing",
-    "audit": "auditing",
-    "fuzz": "fuzzing",
-    "benchmark": "benchmarking",
-    "load_metric": "evaluating",
-    "compare": "comparing",
-    "write_report": "reporting",
+    "agree": "analysis.agree.command",
+    "score_answers": "qa.open.command",
+    "audit": "qa.audit.command",
+    "benchmark": "qa.benchmark.command",
+    "compare": "analysis.compare.command",
+    "estimate": "notes.score.estimating",
+    "load_metric": "measures.load_metric",
+    "fuzz": "qa.fuzz.command",
+    "generate": "notes.generate.command",
     "Estimate": "models.forecast",
-    "estimate": "estimating",
-    "generate": "generating",
-    "probe": "probing",
-    "Run": "runs.run",
-    "load_run": "runs.run",
-    "score_answers": "answering",
-    "score": "scoring",
+    "probe": "analysis.probe.command",
+    "write_report": "analysis.report.command",
+    "Run": "results.run",
+    "load_run": "results.run",
+    "score": "notes.score.command",
 }
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from clinjudge.app.launch import PASSWORD_VARIABLE
-from clinjudge.ratings.store import RatingStore
+from clinjudge.core.summary import Figure
 from clinjudge.report.wording import with_interval
+from clinjudge.results.ratings import RatingStore
 from clinjudge.rubrics.checklists import read_checklist
 from clinjudge.rubrics.reading import load_rubric
-from clinjudge.runs.summary import Figure
 from tests.samples import two_systems, write_csv
 from tests.serving import Person, free_port, is_open, running_app
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from clinjudge import scoring
-from clinjudge.models import checkpoints
+from clinjudge.models.local import checkpoints
+from clinjudge.notes.score import command as scoring
 from tests.samples import visit, write_csv
 
 

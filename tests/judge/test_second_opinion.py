@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import clinjudge
-from clinjudge.judge.questions import Unjudged, Verdict
+from clinjudge.core.questions import Unjudged, Verdict
 from clinjudge.judge.second_opinion import WEIGHTS, combined
 from tests.loopback import Error
 from tests.samples import figures, lines, veracity_flags, visit, write_csv

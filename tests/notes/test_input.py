@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from clinjudge import ClinjudgeError
-from clinjudge.notes.encounters import read_notes
+from clinjudge.notes.reading import read_notes
 from tests.samples import NOTE, TRANSCRIPT, visit, write_csv
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import clinjudge
-from clinjudge.demo import example_notes
+from clinjudge.notes.demo import example_notes
 from tests.ray_cluster import has_only_loopback, ray_cluster
 from tests.samples import lines
 from tests.tiny_models import ROWS, TEMPLATE, tiny

@@ -10,10 +10,10 @@ import pytest
 import yaml
 
 import clinjudge
-from clinjudge.ratings.outcomes import Outcomes
-from clinjudge.ratings.study import Study
+from clinjudge.app.ratings.outcomes import Outcomes
+from clinjudge.app.ratings.study import Study
+from clinjudge.models.store import ReplyStore
 from clinjudge.rubrics.reading import load_rubric
-from clinjudge.runs.replies import ReplyStore
 from tests.samples import lines
 
 RUNS = ["notes-local", "notes-llm", "mcq"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from clinjudge.notes.criteria import needs_an_llm
+from clinjudge.measures.rubric import needs_an_llm
 from clinjudge.rubrics.advice import advise
 from clinjudge.rubrics.checking import check_file
 from clinjudge.rubrics.reading import builtin_names

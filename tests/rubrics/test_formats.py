@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from clinjudge.demo import example_rubric
+from clinjudge.notes.demo import example_rubric
 from clinjudge.rubrics.reading import builtin_names, load_rubric
 from clinjudge.rubrics.rubric import Criterion, Rubric
 from clinjudge.rubrics.writing import write_rubric

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from clinjudge import ClinjudgeError
-from clinjudge.runs.replies import ReplyStore
+from clinjudge.models.store import ReplyStore
 from tests.samples import lines, veracity_flags, visits, write_csv
 
 
@@ -22,7 +22,7 @@ def test_a_cache_shares_replies_and_each_run_keeps_its_own_copy(server, score):
 
 WRITER = """
 import sys, pathlib
-from clinjudge.runs.replies import ReplyStore
+from clinjudge.models.store import ReplyStore
 store = ReplyStore(pathlib.Path())
 for number in range(300):
     store.put({f"{sys.argv[1]}{number}": number})

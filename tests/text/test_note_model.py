@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinjudge.judge.coverage import covering_facts
 from clinjudge.judge.embedded.facts import split_facts
-from clinjudge.judge.rendering import numbered_text
+from clinjudge.judge.llm.coverage import covering_facts
+from clinjudge.judge.llm.rendering import numbered_text
 from clinjudge.text.note.parsing import parse_note
 
 

@@ -6,7 +6,8 @@ import time
 
 import streamlit as st
 
-from clinjudge.app import author, checklist, judge, launch, rate, results, review, session, text
+from clinjudge.app import launch, session, text
+from clinjudge.app.pages import author, checklist, judge, rate, results, review
 
 _PAGES = {
     "rate": ("Rate blind", rate.show),

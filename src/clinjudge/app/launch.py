@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from clinjudge.authoring.trials import Judges
-from clinjudge.authoring.uploads import MAX_UPLOAD_MB
-from clinjudge.errors import ClinjudgeError, missing_extra
-from clinjudge.models.whereabouts import is_loopback
+from clinjudge.app.authoring.trials import Judges
+from clinjudge.app.authoring.uploads import MAX_UPLOAD_MB
+from clinjudge.core.errors import ClinjudgeError, missing_extra
+from clinjudge.models.hosted.destination import is_loopback
 
 PASSWORD_VARIABLE = "CLINJUDGE_APP_PASSWORD"
 _SHORTEST_PASSWORD = 8

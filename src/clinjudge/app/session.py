@@ -11,11 +11,11 @@ from typing import Any
 import streamlit as st
 
 from clinjudge.app import launch, text
-from clinjudge.errors import ClinjudgeError
+from clinjudge.app.ratings.study import Study
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.judge.options import EMBEDDED
-from clinjudge.ratings.store import LONGEST_NAME
-from clinjudge.ratings.study import Study
-from clinjudge.runs.files import edition
+from clinjudge.results.files import edition
+from clinjudge.results.ratings import LONGEST_NAME
 
 
 @contextmanager

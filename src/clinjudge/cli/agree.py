@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from clinjudge.cli.options import AsJson, NoText, RunFolder, Seed, ShowText
 from clinjudge.cli.outcome import may_quote, print_json
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 
 
 def command(
@@ -20,11 +20,11 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Measure a run's judge against people's labels."""
-    from clinjudge.agreeing import measure_agreement
+    from clinjudge.analysis.agree.command import measure_agreement
+    from clinjudge.analysis.agree.printer import disagreement_rows, is_a_disagreement_file, print_agreement
     from clinjudge.files.sheets import write_csv
     from clinjudge.files.writing import check_new_file, check_replaceable, make_private_folder
-    from clinjudge.report.agreement import disagreement_rows, is_a_disagreement_file, print_agreement
-    from clinjudge.runs.run import run_files
+    from clinjudge.results.run import run_files
 
     if disagreements and no_text:
         raise ClinjudgeError("--disagreements writes patient text. Give it or --no-text, and not both.")

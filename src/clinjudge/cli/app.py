@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from clinjudge.cli.outcome import resumable, say
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 
 _DEMO = Path("runs/demo")
 _SECONDS_TO_START = 2
@@ -29,12 +29,12 @@ def command(
     models: Annotated[Path | None, Option(metavar="DIR", help="Where 'models fetch' put the models.")] = None,
 ) -> None:
     """Open a web app in which clinicians write rubrics, rate blind and review the judge."""
+    from clinjudge.app.authoring.trials import Judges
     from clinjudge.app.launch import AppSettings, check_address, serve
-    from clinjudge.authoring.trials import Judges
     from clinjudge.models.options import ModelOptions
-    from clinjudge.ratings.store import RatingStore
-    from clinjudge.runs.files import RunFiles
-    from clinjudge.runs.run import read_summary, run_files
+    from clinjudge.results.files import RunFiles
+    from clinjudge.results.ratings import RatingStore
+    from clinjudge.results.run import read_summary, run_files
 
     password = check_address(host, port)
     judges = Judges(judge or (), ModelOptions.read({"api_base": api_base, "config": config, "models": models}))
@@ -57,9 +57,9 @@ def command(
 
 
 def _demo(models: Path | None) -> Path | None:
-    from clinjudge.demo import write_inputs
-    from clinjudge.runs.files import edition
-    from clinjudge.scoring import score
+    from clinjudge.notes.demo import write_inputs
+    from clinjudge.notes.score.command import score
+    from clinjudge.results.files import edition
 
     if edition(_DEMO) is None:
         say("Scoring the demo's fictional notes first. This happens once.")

@@ -33,12 +33,12 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Compare systems, in one run or across runs, or two judges on the same notes."""
-    from clinjudge.comparing import run_comparison
-    from clinjudge.job import default_folder
-    from clinjudge.report.comparison import print_comparison
+    from clinjudge.analysis.compare.command import run_comparison
+    from clinjudge.analysis.compare.printer import print_comparison
     from clinjudge.report.outputs import Outputs
-    from clinjudge.runs.files import REPORT_FILE
-    from clinjudge.runs.run import run_files
+    from clinjudge.results.files import REPORT_FILE
+    from clinjudge.results.run import run_files
+    from clinjudge.runs.scoring import default_folder
 
     named, outputs = [run_files(run) for run in runs], Outputs.read(no_text, markdown, export or ())
     folder = (

@@ -19,10 +19,10 @@ def command(
 ) -> None:
     """Score six fictional notes, to see what clinjudge finds."""
     with resumable():
-        from clinjudge.demo import write_inputs
+        from clinjudge.notes.demo import write_inputs
+        from clinjudge.notes.score.command import score
         from clinjudge.report.outputs import Outputs
-        from clinjudge.runs.run import run_files
-        from clinjudge.scoring import score
+        from clinjudge.results.run import run_files
 
         notes, checklist = write_inputs(out)
         say(

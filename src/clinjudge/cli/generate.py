@@ -33,7 +33,7 @@ def command(
 ) -> None:
     """Write notes from transcripts with any model, into a file that 'score' reads."""
     with outcome.resumable():
-        from clinjudge.generating import prepare_generation, rehearse_generation, run_generation
+        from clinjudge.notes.generate.command import prepare_generation, rehearse_generation, run_generation
         from clinjudge.report.wording import usage_sentence
         from clinjudge.text.phrases import counted
 

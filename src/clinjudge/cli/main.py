@@ -15,8 +15,8 @@ from clinjudge.cli import agree, compare, demo, generate, models, probe, prompts
 from clinjudge.cli import app as web_app
 from clinjudge.cli.options import with_encoding_flag
 from clinjudge.cli.outcome import Exit, say
-from clinjudge.errors import ClinjudgeError, ResumableError
-from clinjudge.messages import log
+from clinjudge.core.errors import ClinjudgeError, ResumableError
+from clinjudge.core.messages import log
 from clinjudge.version import __version__
 
 app = typer.Typer(

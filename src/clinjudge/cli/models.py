@@ -16,7 +16,7 @@ def fetch(
 ) -> None:
     """Copy the embedded judge's models to a folder, for a machine without a network."""
     from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL
-    from clinjudge.models.checkpoints import MODELS_VARIABLE, copy_checkpoint, require_local_extra
+    from clinjudge.models.local.checkpoints import MODELS_VARIABLE, copy_checkpoint, require_local_extra
 
     require_local_extra("Fetching models")
     for name in (EMBEDDING_MODEL, INFERENCE_MODEL, *[THOROUGH_MODEL] * thorough, *(also or ())):

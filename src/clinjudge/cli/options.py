@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 
 Notes = Annotated[list[Path], Argument(metavar="DATA...", help="Tables of notes, or folders of ID.note.txt files.")]
 Column = Annotated[

@@ -15,10 +15,10 @@ from clinjudge.report.printable import printable
 from clinjudge.text.phrases import NOUNS
 
 if TYPE_CHECKING:
+    from clinjudge.core.summary import Gap, GateResult, Summary
     from clinjudge.models.forecast import Estimate
     from clinjudge.report.outputs import Outputs
-    from clinjudge.runs.files import RunFiles
-    from clinjudge.runs.summary import Gap, GateResult, Summary
+    from clinjudge.results.files import RunFiles
 
 
 _ASK_AGAIN = "Some items could not be judged. Once the cause is mended, the same command asks for those alone."
@@ -53,8 +53,8 @@ def resumable() -> Iterator[None]:
 
 
 def finish_run(files: "RunFiles", outputs: "Outputs", *, as_json: bool, show_text: bool) -> NoReturn:
-    from clinjudge.runs.files import REPORT_FILE
-    from clinjudge.runs.run import read_summary
+    from clinjudge.results.files import REPORT_FILE
+    from clinjudge.results.run import read_summary
 
     summary = read_summary(files)
     # Where nothing is judged yet there is nothing to show, and the reason comes on stderr.

@@ -37,9 +37,9 @@ def command(
     **judge_options: Any,
 ) -> None:
     """Test a judge without labels, by planting known errors in your notes."""
-    from clinjudge.estimating import rehearse
-    from clinjudge.probing import prepare_probe, run_probe
-    from clinjudge.report.probe import print_probe
+    from clinjudge.analysis.probe.command import prepare_probe, run_probe
+    from clinjudge.analysis.probe.printer import print_probe
+    from clinjudge.notes.score.estimating import rehearse
 
     own = {"limit": limit, "out": out, "overwrite": overwrite, "no_text": no_text, "seed": seed}
     job, trials = prepare_probe(data, columns=renamed_columns(column), **own, **judge_options)

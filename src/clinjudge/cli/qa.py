@@ -76,7 +76,7 @@ def open_questions(
     """Score answers from 1 to 10 by physicians' rules, or by HealthBench's points. It needs an LLM judge."""
     mode, arguments = options.split_mode(flags)
     with resumable():
-        from clinjudge.answering import prepare_open, rehearse_open, run_open
+        from clinjudge.qa.open.command import prepare_open, rehearse_open, run_open
 
         prepared = prepare_open(data, **arguments)
         if mode.is_dry:
@@ -94,9 +94,9 @@ def fuzz(data: Questions, **flags: Any) -> None:
     """Test whether irrelevant details about the patient turn a model's right answers wrong (MedFuzz)."""
     mode, arguments = options.split_mode(flags)
     with resumable():
-        from clinjudge.fuzz_job import prepare_fuzz
-        from clinjudge.fuzzing import rehearse_fuzz, run_fuzz
-        from clinjudge.report.fuzz import print_fuzz
+        from clinjudge.qa.fuzz.command import rehearse_fuzz, run_fuzz
+        from clinjudge.qa.fuzz.inputs import prepare_fuzz
+        from clinjudge.qa.fuzz.printer import print_fuzz
 
         job = prepare_fuzz(data, **arguments)
         if mode.is_dry:
@@ -116,8 +116,8 @@ def audit(data: Questions, **flags: Any) -> None:
     """Check a benchmark for shifted or wrong keys, duplicates and leaks. Exits with 1 on a fault."""
     mode, arguments = options.split_mode(flags)
     with resumable():
-        from clinjudge.auditing import prepare_audit, run_audit
-        from clinjudge.report.audit import print_audit
+        from clinjudge.qa.audit.command import prepare_audit, run_audit
+        from clinjudge.qa.audit.printer import print_audit
 
         job = prepare_audit(data, **arguments)
         summary = run_audit(job)
@@ -131,8 +131,8 @@ def audit(data: Questions, **flags: Any) -> None:
 def _benchmark(task: str, data: list[Path], **flags: Any) -> None:
     mode, arguments = options.split_mode(flags)
     with resumable():
-        from clinjudge.benchmark_job import prepare_benchmark
-        from clinjudge.benchmarking import rehearse_benchmark, run_benchmark
+        from clinjudge.qa.benchmark.command import rehearse_benchmark, run_benchmark
+        from clinjudge.qa.benchmark.inputs import prepare_benchmark
 
         prepared = prepare_benchmark(task, data, **arguments)
         if mode.is_dry:

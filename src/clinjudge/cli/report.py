@@ -24,9 +24,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Write a run's report again: sliced, gated, exported or without patient text. No model is called."""
+    from clinjudge.analysis.report.command import report_path, rewrite_report
     from clinjudge.report.outputs import Outputs
-    from clinjudge.reporting import report_path, rewrite_report
-    from clinjudge.runs.run import run_files
+    from clinjudge.results.run import run_files
 
     files, outputs = run_files(run), Outputs.read(no_text, markdown, export or ())
     page = report_path(files, out)

@@ -25,7 +25,7 @@ def new(
     overwrite: Replace = False,
 ) -> None:
     """Write a workbook with instructions, drop-downs and example rows."""
-    from clinjudge.demo import example_notes, example_rubric
+    from clinjudge.notes.demo import example_notes, example_rubric
     from clinjudge.rubrics.reading import load_rubric
     from clinjudge.rubrics.writing import write_rubric
 
@@ -45,7 +45,7 @@ def check(
     as_json: options.AsJson = False,
 ) -> None:
     """List all of a rubric's errors, with advice on questions that judge badly."""
-    from clinjudge.report.rubrics import print_checked
+    from clinjudge.notes.try_rubric.printer import print_checked
     from clinjudge.rubrics.checking import check_file
 
     checked = check_file(rubric, as_checklist=checklist)
@@ -103,11 +103,11 @@ def try_out(
 ) -> None:
     """Try a rubric on a few notes, and see each verdict with its reason."""
     with resumable():
-        from clinjudge.estimating import rehearse
-        from clinjudge.report.rubrics import print_tried
-        from clinjudge.runs.files import REPORT_FILE
-        from clinjudge.scoring import run_job
-        from clinjudge.trying import prepare_trial, read_trial
+        from clinjudge.notes.score.command import run_job
+        from clinjudge.notes.score.estimating import rehearse
+        from clinjudge.notes.try_rubric.command import prepare_trial, read_trial
+        from clinjudge.notes.try_rubric.printer import print_tried
+        from clinjudge.results.files import REPORT_FILE
 
         columns = options.renamed_columns(column)
         trial = prepare_trial(
@@ -146,7 +146,7 @@ def draft(
 ) -> None:
     """Have a model draft a checklist for each encounter, as a workbook to edit."""
     with resumable():
-        from clinjudge.drafting import prepare_draft, rehearse_draft, run_draft
+        from clinjudge.notes.draft.command import prepare_draft, rehearse_draft, run_draft
         from clinjudge.text.phrases import counted
 
         job = prepare_draft(

@@ -28,9 +28,9 @@ def command(
     own = {"checklist": checklist, "rubric": rubric, "only": ",".join(only or ()), "facts_from": facts_from}
     mode, arguments = options.split_mode(flags | own)
     with resumable():
-        from clinjudge.estimating import rehearse
-        from clinjudge.job import prepare
-        from clinjudge.scoring import run_job
+        from clinjudge.notes.score.command import run_job
+        from clinjudge.notes.score.estimating import rehearse
+        from clinjudge.runs.scoring import prepare
 
         job = prepare(data, **arguments)
         if mode.is_dry:

@@ -11,9 +11,9 @@ from typing import ParamSpec, TypeVar, cast
 
 import chardet
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.messages import log
 from clinjudge.files.limits import ANY_FILE, FileLimit
-from clinjudge.messages import log
 
 P = ParamSpec("P")
 T = TypeVar("T")

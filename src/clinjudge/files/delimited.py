@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.columns import Columns, Row, rows_from_grid
 
 FORMULA_START = re.compile(r"'*+\s*+[=+\-@＝＋－＠]")

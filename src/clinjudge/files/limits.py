@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 
 
 class FileLimit(NamedTuple):

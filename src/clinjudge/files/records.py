@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.columns import Columns, Records
 from clinjudge.files.limits import ANY_FILE, check_table
 

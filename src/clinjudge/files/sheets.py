@@ -8,10 +8,10 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
+from clinjudge.core.messages import log
 from clinjudge.files.delimited import FORMULA_START
 from clinjudge.files.workbooks import EXCEL_CELL_LIMIT
 from clinjudge.files.writing import replace_together
-from clinjudge.messages import log
 
 Grid = Iterable[Sequence[object]]
 """A header, and the rows below it."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.columns import Columns, Row, rows_from_records
 from clinjudge.files.decoding import check_readable, read_bytes, read_document
 from clinjudge.files.delimited import read_delimited

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.limits import WORKBOOK_BYTES, WORKBOOK_CELLS
 
 _TAGS_FOR_A_CELL = 12

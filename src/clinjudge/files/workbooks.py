@@ -7,12 +7,12 @@ import warnings
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.messages import log
 from clinjudge.files.columns import Columns, Number, Row, cell_text, header_key, rows_from_grid
 from clinjudge.files.decoding import unify_line_endings
 from clinjudge.files.limits import check_table
 from clinjudge.files.workbook_size import check_unpacked
-from clinjudge.messages import log
 
 EXCEL_CELL_LIMIT, _LAST_ROW = 32_767, 2**20
 _NUMBER_FORMAT = re.compile(r'[#,]*0(?:\.(0*)(#*))?(%?)((?:"[^"]*"|\\.| )*)(?:_.)?')

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from clinjudge.errors import ClinjudgeError, ResumableError
+from clinjudge.core.errors import ClinjudgeError, ResumableError
 from clinjudge.files.decoding import read_bytes
 
 PRIVATE_FILE = 0o600

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.limits import YAML_CHARACTERS, YAML_DEPTH, YAML_VALUES
 
 _Route = tuple[str | int, ...]

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from clinjudge.core.questions import Judge
 from clinjudge.judge.options import JudgeOptions
-from clinjudge.judge.questions import Judge
 from clinjudge.judge.selection import build_judge
-from clinjudge.models.sessions import Session, open_session
+from clinjudge.runs.session import Session, open_session
 
 
 @dataclass

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
+from clinjudge.core.options import ExpandedPath, ModelName, Name, one_or_more
 from clinjudge.models.options import ModelOptions
-from clinjudge.options import ExpandedPath, ModelName, Name, one_or_more
 
 EMBEDDED = "local"
 INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Judge, Question, Scale, Unjudged, Verdict, Vote
+from clinjudge.core.tasks import together
 from clinjudge.judge.options import EMBEDDED
-from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Judge, Question, Scale, Unjudged, Verdict, Vote
-from clinjudge.tasks import together
 from clinjudge.text.segment import Segment
 
 

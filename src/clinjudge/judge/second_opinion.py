@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Judge, Unjudged, Verdict, Vote
 from clinjudge.judge.embedded.calibration import probability
-from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Judge, Unjudged, Verdict, Vote
 from clinjudge.text.segment import Segment
 
 WEIGHTS = {"bias": -0.271, "yes": 1.73, "no": -1.362, "embedded": 0.268}

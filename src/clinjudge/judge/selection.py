@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from clinjudge.errors import ClinjudgeError
-from clinjudge.judge.llm import LlmJudge
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.questions import Judge
+from clinjudge.judge.dry_run import NoJudge
+from clinjudge.judge.llm.judge import LlmJudge
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.judge.panel import Panel
-from clinjudge.judge.questions import Judge
-from clinjudge.judge.rehearsal import NoJudge
 from clinjudge.judge.second_opinion import SecondOpinion
 from clinjudge.models.calls import Calls
 from clinjudge.models.config import named_models
@@ -55,7 +55,7 @@ def _embedded(options: JudgeOptions, calls: Calls) -> Judge:
     if isinstance(calls.outbox, Forecast):
         return NoJudge(EMBEDDED)
     from clinjudge.judge.embedded.judge import EmbeddedJudge
-    from clinjudge.judge.embedded.spread import SpreadJudge
+    from clinjudge.judge.embedded.on_ray import SpreadJudge
 
     return SpreadJudge(options, calls, calls.cluster) if calls.cluster else EmbeddedJudge(options, calls)
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Protocol
 
-from clinjudge.messages import log
-from clinjudge.models.batches.rounds import current_rounds
+from clinjudge.core.messages import log
+from clinjudge.core.summary import Spend, Usage
+from clinjudge.models.batch.rounds import current_rounds
 from clinjudge.models.budget import Budget
-from clinjudge.models.cluster.pool import Cluster
 from clinjudge.models.prices import Prices
+from clinjudge.models.ray.pool import Cluster
 from clinjudge.models.requests import TOO_LONG, Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
-from clinjudge.runs.replies import ReplyStore
-from clinjudge.runs.summary import Spend, Usage
+from clinjudge.models.store import ReplyStore
 
 _STORED_FIELDS = {field.name for field in fields(Reply)} - {"replayed"}
 _DRAIN_SECONDS = 30

@@ -5,8 +5,8 @@ import random
 from collections import Counter
 from dataclasses import replace
 
-from clinjudge.errors import ClinjudgeError
-from clinjudge.hashing import reply_key
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.hashing import reply_key
 from clinjudge.models.calls import Calls
 from clinjudge.models.pacing import Pacer
 from clinjudge.models.requests import (

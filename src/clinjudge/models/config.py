@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from clinjudge.errors import ClinjudgeError, raise_problems
+from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.files.decoding import read_document
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.models.settings import ModelSettings

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
-from clinjudge.models.checkpoints import MODELS_VARIABLE
+from clinjudge.core.options import ExpandedPath, Name, Options, one_or_more
+from clinjudge.models.local.checkpoints import MODELS_VARIABLE
 from clinjudge.models.settings import Concurrency, ContextTokens, OutputTokens, Positive
-from clinjudge.options import ExpandedPath, Name, Options, one_or_more
 
 
 def _fetched_models() -> Path | None:

@@ -1,11 +1,11 @@
 """From a model's name to its client."""
 
-from clinjudge.models.batches.outbox import BatchOutbox, check_for_batches
+from clinjudge.models.batch.outbox import BatchOutbox, check_for_batches
 from clinjudge.models.calls import Calls
-from clinjudge.models.chat_local import LocalChatModel
 from clinjudge.models.client import Client
-from clinjudge.models.hosted import HostedModel
-from clinjudge.models.local_text import HF_PREFIX, UnderTest
+from clinjudge.models.hosted.chat import HostedModel
+from clinjudge.models.local.chat import LocalChatModel
+from clinjudge.models.local.text import HF_PREFIX, UnderTest
 from clinjudge.models.options import ModelOptions
 from clinjudge.models.pacing import Pacer
 from clinjudge.models.settings import ModelSettings

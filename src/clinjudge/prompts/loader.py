@@ -7,10 +7,10 @@ from pathlib import Path
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.hashing import digest
 from clinjudge.files.decoding import read_text
 from clinjudge.files.limits import SETTINGS_FILE
-from clinjudge.hashing import digest
 
 SUFFIX = ".j2"
 GENERATE, QA, FUZZ = "generate", "qa", "fuzz"

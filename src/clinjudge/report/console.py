@@ -9,11 +9,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from clinjudge.core.records import Evidence
+from clinjudge.core.summary import GateResult
 from clinjudge.report.printable import one_line, printable
 from clinjudge.report.tables import WordTable
 from clinjudge.report.wording import gate_sentence
-from clinjudge.runs.records import Evidence
-from clinjudge.runs.summary import GateResult
 
 _PIPED_WIDTH = 120
 _ROOMY_WIDTH = 100

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from clinjudge.comparison.entrants import Entrant, entrants_of, run_names
-from clinjudge.comparison.results import Comparison, JudgePair, Pair
-from clinjudge.messages import without_ids
-from clinjudge.notes.items import METRIC
-from clinjudge.notes.scored import ScoredNote, ScoredRun
-from clinjudge.notes.scores import section_name
-from clinjudge.notes.slices import Slicer, sliced_scores
+from clinjudge.core.items import METRIC
+from clinjudge.core.messages import without_ids
+from clinjudge.core.records import VerdictRecord
+from clinjudge.core.summary import GateResult
 from clinjudge.report.wording import gap_sentence
-from clinjudge.runs.index import JudgedNote
-from clinjudge.runs.records import VerdictRecord
-from clinjudge.runs.summary import GateResult
+from clinjudge.results.index import JudgedNote
+from clinjudge.results.pairs.comparison import Comparison, JudgePair, Pair
+from clinjudge.results.pairs.entrants import Entrant, entrants_of, run_names
+from clinjudge.results.scored import ScoredNote, ScoredRun
+from clinjudge.results.scores import section_name
+from clinjudge.results.slices import Slicer, sliced_scores
 from clinjudge.text.phrases import NOUNS, Nouns
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from clinjudge.comparison.conclusions import label
-from clinjudge.comparison.results import Change, Difference, JudgePair, Pair, Part
 from clinjudge.report.tables import WordTable
 from clinjudge.report.wording import figure, with_interval
+from clinjudge.results.pairs.comparison import Change, Difference, JudgePair, Pair, Part
+from clinjudge.results.pairs.conclusions import label
 from clinjudge.text.phrases import counted, signed
 
 

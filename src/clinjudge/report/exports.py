@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 
-from clinjudge.comparison.results import Difference, Pair
+from clinjudge.core.findings import finding_label
+from clinjudge.core.records import Evidence, VerdictRecord
 from clinjudge.files.sheets import write_csv, write_workbook
-from clinjudge.notes.findings import finding_label
-from clinjudge.notes.scored import ScoredRun
 from clinjudge.report.contents import Contents
 from clinjudge.report.wording import DISCLAIMER, gate_sentence, usage_sentence
-from clinjudge.runs.records import Evidence, VerdictRecord
-from clinjudge.runs.rows import Row, note_rows, part_rows, score_rows, slice_rows
+from clinjudge.results.pairs.comparison import Difference, Pair
+from clinjudge.results.rows import Row, note_rows, part_rows, score_rows, slice_rows
+from clinjudge.results.scored import ScoredRun
 
 _TABLES = (
     "scores",

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from clinjudge.files.decoding import read_bytes
 from clinjudge.report import differences
-from clinjudge.report.answers import detail_tables
 from clinjudge.report.contents import Contents
+from clinjudge.report.details import detail_tables
 from clinjudge.report.printable import one_line
 from clinjudge.report.tables import WordTable, score_table, slice_table
 from clinjudge.report.wording import DISCLAIMER, gate_sentence, judge_sentence, usage_sentence

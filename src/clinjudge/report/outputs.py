@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.tables import PathLike
 from clinjudge.files.writing import check_replaceable, check_target, make_private_folder, write_atomically
 from clinjudge.report.contents import Contents

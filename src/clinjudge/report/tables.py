@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from clinjudge.core.summary import Systems
 from clinjudge.report.wording import figure, score_lines, span
-from clinjudge.runs.summary import Systems
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from rich.table import Table
 from rich.text import Text
 
-from clinjudge.notes.findings import finding_label, worst_findings
-from clinjudge.report.answers import detail_tables
+from clinjudge.core.findings import finding_label, worst_findings
+from clinjudge.core.summary import Summary
 from clinjudge.report.console import make_console, make_table, print_case, print_gates, print_sentences, print_table
+from clinjudge.report.details import detail_tables
 from clinjudge.report.printable import one_line
 from clinjudge.report.tables import slice_table
 from clinjudge.report.wording import (
@@ -20,9 +21,8 @@ from clinjudge.report.wording import (
     span,
     usage_sentence,
 )
-from clinjudge.runs.files import RunFiles
-from clinjudge.runs.run import read_findings
-from clinjudge.runs.summary import Summary
+from clinjudge.results.files import RunFiles
+from clinjudge.results.run import read_findings
 from clinjudge.text.phrases import NOUNS
 
 _FINDINGS_SHOWN = 6

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clinjudge.notes.items import CODE, DRAFTED_CHECKLIST, OF_ANSWERS
-from clinjudge.notes.shares import EMPTY_NOTES, NOTES_CONTRADICTED, Share
-from clinjudge.runs.summary import Agreement, Figure, Gap, GateResult, Interval, Score, SystemScore, Usage
+from clinjudge.core.items import CODE, DRAFTED_CHECKLIST, OF_ANSWERS
+from clinjudge.core.shares import EMPTY_NOTES, NOTES_CONTRADICTED, Share
+from clinjudge.core.summary import Agreement, Figure, Gap, GateResult, Interval, Score, SystemScore, Usage
 from clinjudge.text.phrases import counted
 
 DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-in rubrics are not clinically validated."

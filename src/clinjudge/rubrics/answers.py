@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypeVar
 
-from clinjudge.judge.questions import Importance
+from clinjudge.core.questions import Importance
 
 Expected = Literal["yes", "no"]
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.columns import header_key
 from clinjudge.files.tables import is_workbook, read_table
 from clinjudge.rubrics import checklists

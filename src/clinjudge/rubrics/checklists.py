@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from clinjudge.errors import ClinjudgeError, raise_problems
+from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.messages import log, named_by_id, quoted_id
+from clinjudge.core.questions import Importance
 from clinjudge.files.columns import Columns, Row, header_key, rows_from_records
 from clinjudge.files.decoding import read_document
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import Table, read_table, table_path
-from clinjudge.judge.questions import Importance
-from clinjudge.messages import log, named_by_id, quoted_id
 from clinjudge.rubrics.answers import Expected, read_expected, read_importance
 from clinjudge.rubrics.outlines import Line, read_outline
 from clinjudge.text.headings import known_section

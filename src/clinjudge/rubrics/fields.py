@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from clinjudge.errors import ClinjudgeError, raise_problems
+from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.rubrics import answers
 from clinjudge.rubrics.answers import did_you_mean, tidy
 from clinjudge.rubrics.rubric import FORMAT, MAX_TEXT, Criterion, Kind, Rubric

@@ -3,12 +3,12 @@
 from importlib import resources
 from pathlib import Path
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.messages import log
 from clinjudge.files.decoding import read_document
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import PathLike, is_workbook
 from clinjudge.files.yaml_text import YamlDocument, parse_yaml
-from clinjudge.messages import log
 from clinjudge.rubrics.answers import did_you_mean, tidy
 from clinjudge.rubrics.fields import RubricFile, add_criterion, placed, read_about, unknown_key
 from clinjudge.rubrics.rubric import MAX_CRITERIA, Rubric

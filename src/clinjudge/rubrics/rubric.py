@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, WithJsonSchema, field_validator
 
-from clinjudge.hashing import digest
-from clinjudge.judge.questions import Importance
-from clinjudge.judge.rendering import option_labels
+from clinjudge.core.hashing import digest
+from clinjudge.core.questions import Importance
+from clinjudge.judge.llm.rendering import option_labels
 from clinjudge.rubrics import answers
 from clinjudge.rubrics.answers import NOT_APPLICABLE, Expected, tidy
 

@@ -9,15 +9,15 @@ from typing import IO, Any, TypeVar, get_args
 
 from filelock import FileLock, Timeout
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.records import NoteRecord, VerdictRecord
+from clinjudge.core.signature import judge_differences
+from clinjudge.core.summary import FORMAT, Kind, Stored, Summary
 from clinjudge.files.decoding import read_text
 from clinjudge.files.writing import PRIVATE_FILE, close_quietly, make_private_folder, write_failure
-from clinjudge.runs.earlier import Finished, finished_lines, replace_results
-from clinjudge.runs.files import ITEMS_FILE, NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE
-from clinjudge.runs.index import JudgedNote
-from clinjudge.runs.records import NoteRecord, VerdictRecord
-from clinjudge.runs.signature import judge_differences
-from clinjudge.runs.summary import FORMAT, Kind, Stored, Summary
+from clinjudge.results.earlier import Finished, finished_lines, replace_results
+from clinjudge.results.files import ITEMS_FILE, NOTES_FILE, REPORT_FILE, SUMMARY_FILE, VERDICTS_FILE
+from clinjudge.results.index import JudgedNote
 
 _Summary = TypeVar("_Summary", bound=Stored)
 _LOCK_FILE = ".lock"

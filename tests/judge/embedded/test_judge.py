@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import clinjudge
-from clinjudge.models.encoders import Entailer
+from clinjudge.models.local.encoders import Entailer
 from tests.samples import figures, lines, visit
 
 pytestmark = pytest.mark.models

@@ -4,7 +4,7 @@ import pytest
 
 import clinjudge
 from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL
-from clinjudge.models.checkpoints import find_checkpoint
+from clinjudge.models.local.checkpoints import find_checkpoint
 from tests.samples import figures, lines, visit
 from tests.tiny_models import tiny_classifier
 

@@ -6,7 +6,7 @@ import pytest
 from clinjudge.judge.embedded.calibration import Calibration
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
 from clinjudge.judge.embedded.verdicts import Reading, veracity_verdict
-from clinjudge.models.encoders import Inference
+from clinjudge.models.local.encoders import Inference
 from clinjudge.text.transcripts import context_segments, transcript_segments
 
 

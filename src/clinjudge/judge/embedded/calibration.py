@@ -10,7 +10,7 @@ from typing import Any
 
 from clinjudge.judge.embedded.drugs import has_another_drug
 from clinjudge.judge.embedded.quantities import other_quantities
-from clinjudge.models.encoders import Inference
+from clinjudge.models.local.encoders import Inference
 
 TRAINED = Path(__file__).with_name("trained")
 """Written by `python -m training`. Its model card says from what."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from clinjudge.core.questions import Fact
 from clinjudge.judge.embedded.clauses import VERB, split_clauses
-from clinjudge.judge.questions import Fact
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, UNTITLED
 from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.segment import Segment

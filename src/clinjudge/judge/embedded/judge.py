@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from clinjudge.hashing import digest
+from clinjudge.core.hashing import digest
+from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Question, Task, Unjudged, Verdict
 from clinjudge.judge.embedded.calibration import TRAINED, Calibration, fitted
 from clinjudge.judge.embedded.facts import section_context, sentence_facts, split_facts
 from clinjudge.judge.embedded.language import is_latin_script, seems_english
@@ -12,12 +13,11 @@ from clinjudge.judge.embedded.retrieval import Index, passage_texts
 from clinjudge.judge.embedded.statements import Statement, to_statement
 from clinjudge.judge.embedded.verdicts import Reading, foreign_verdict, recall_verdict, veracity_verdict
 from clinjudge.judge.options import EMBEDDED, EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL, JudgeOptions
-from clinjudge.judge.questions import Answer, Brief, DraftedItem, Fact, Question, Task, Unjudged, Verdict
 from clinjudge.judge.wording import SYNONYMS, readable
 from clinjudge.models.calls import Calls
-from clinjudge.models.checkpoints import find_checkpoint, require_local_extra
-from clinjudge.models.encoders import Embedder, Entailer, Vectors
-from clinjudge.models.loading import in_model_thread
+from clinjudge.models.local.checkpoints import find_checkpoint, require_local_extra
+from clinjudge.models.local.encoders import Embedder, Entailer, Vectors
+from clinjudge.models.local.loading import in_model_thread
 from clinjudge.text.headings import sections_within
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import all_sentences

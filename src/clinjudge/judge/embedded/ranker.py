@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 from torch import nn
 
-from clinjudge.models.encoders import Vectors
+from clinjudge.models.local.encoders import Vectors
 
 FEATURES, _WIDTH = 18, 48
 

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 
 from clinjudge.judge.embedded.facts import whole_statement
 from clinjudge.judge.wording import plain, readable, terms
-from clinjudge.models.encoders import Vectors
+from clinjudge.models.local.encoders import Vectors
 from clinjudge.text.segment import Segment
 
 PREMISE_WORDS = 120

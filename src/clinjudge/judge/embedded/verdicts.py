@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from clinjudge.core.questions import Verdict
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
 from clinjudge.judge.embedded.quantities import other_quantities, quantities_in
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.statements import Statement
-from clinjudge.judge.questions import Verdict
 from clinjudge.judge.wording import plain, terms
-from clinjudge.models.encoders import Inference
+from clinjudge.models.local.encoders import Inference
 from clinjudge.text.labels import says_nothing
 from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment

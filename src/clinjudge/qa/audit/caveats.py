@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from clinjudge.qa.audit.settings import AuditOptions
-from clinjudge.qa.gathering import lacks_an_image
-from clinjudge.qa.key_check import CHOSEN, Clue, find_shifts
-from clinjudge.qa.problems import Problem
+from clinjudge.qa.audit.options import AuditOptions
+from clinjudge.qa.questions.gathering import lacks_an_image
+from clinjudge.qa.questions.key_check import CHOSEN, Clue, find_shifts
+from clinjudge.qa.questions.problems import Problem
 
 _FEWEST_CLUES, _LONGEST_BLIND_RUN = 15, 50
 _LEAST_LEAD_OVER_CHANCE = 0.15

@@ -14,9 +14,9 @@ from clinjudge.files.writing import make_private_folder, replace_together
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.results import Written
 from clinjudge.qa.extraction.naming import names_a_thing
-from clinjudge.qa.keys import KEY_HEADERS
-from clinjudge.qa.problems import LETTERS, Problem
-from clinjudge.qa.shuffling import shuffled
+from clinjudge.qa.questions.keys import KEY_HEADERS
+from clinjudge.qa.questions.problems import LETTERS, Problem
+from clinjudge.qa.questions.shuffling import shuffled
 
 TRAIN_FILE, TEST_FILE = "train.jsonl", "test.jsonl"
 SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx")

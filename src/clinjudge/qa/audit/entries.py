@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 
 from clinjudge.files.tables import Table
 from clinjudge.qa.audit.results import Concerned, Place
-from clinjudge.qa.choice_reading import choice_rows, choices_in, has_options
-from clinjudge.qa.gathering import with_pictures
-from clinjudge.qa.problems import Problem, read_problems
-from clinjudge.qa.short_reading import VISUAL_HEADERS, read_visual
+from clinjudge.qa.questions.choice_reading import choice_rows, choices_in, has_options
+from clinjudge.qa.questions.gathering import with_pictures
+from clinjudge.qa.questions.problems import Problem, read_problems
+from clinjudge.qa.questions.short_reading import VISUAL_HEADERS, read_visual
 from clinjudge.text.stems import EMPTY_WORDS
 from clinjudge.text.words import normalised, words_of
 

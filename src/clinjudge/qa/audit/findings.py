@@ -9,8 +9,8 @@ from clinjudge.qa.audit import results
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.overlap import IMAGE, IMAGE_COPY, MEANING, QUESTION, WORDING, Match, grouped
 from clinjudge.qa.audit.results import Finding
-from clinjudge.qa.key_check import Clue, contradicts, find_shifts, is_beyond_doubt
-from clinjudge.qa.problems import LETTERS, Problem
+from clinjudge.qa.questions.key_check import Clue, contradicts, find_shifts, is_beyond_doubt
+from clinjudge.qa.questions.problems import LETTERS, Problem
 from clinjudge.text.phrases import counted
 from clinjudge.text.words import has_word
 

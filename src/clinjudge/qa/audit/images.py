@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from clinjudge.hashing import reply_key
-from clinjudge.models.encoders import Vectors
-from clinjudge.models.image_encoder import ImageEncoder
+from clinjudge.core.hashing import reply_key
+from clinjudge.models.local.encoders import Vectors
+from clinjudge.models.local.image_encoder import ImageEncoder
 from clinjudge.models.pictures import Picture
 from clinjudge.qa.audit.alignment import distance, grey
 from clinjudge.qa.audit.neighbours import nearest

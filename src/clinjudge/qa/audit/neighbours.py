@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from clinjudge.models.encoders import Vectors
+from clinjudge.models.local.encoders import Vectors
 
 _MOST_COMPARED_IN_FULL = 2_500_000_000
 _CELLS_SEARCHED = 24

@@ -9,7 +9,7 @@ from typing import TypeVar
 from clinjudge.models.pictures import Picture
 from clinjudge.qa.audit.entries import Entry, exactly
 from clinjudge.qa.audit.images import ImagePair, ImageSearch
-from clinjudge.qa.audit.settings import AuditOptions
+from clinjudge.qa.audit.options import AuditOptions
 from clinjudge.qa.audit.texts import TextPair, TextSearch
 
 QUESTION, WORDING, MEANING, IMAGE, IMAGE_COPY = "question", "wording", "meaning", "image", "image copy"

@@ -13,7 +13,7 @@ import numpy as np
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.results import Lengths, Profile
 from clinjudge.qa.audit.texts import TextSearch
-from clinjudge.qa.problems import LETTERS
+from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.text.stems import EMPTY_WORDS
 from clinjudge.text.words import has_cjk, words_of
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from clinjudge.runs.summary import Stored
+from clinjudge.core.summary import Stored
 
 FORMAT = 1
 PAIRS_FILE = "pairs.html"

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz
 
-from clinjudge.models.encoders import Embedder, Vectors
+from clinjudge.core.tasks import run_blocking
+from clinjudge.models.local.encoders import Embedder, Vectors
 from clinjudge.qa.audit.neighbours import nearest
 from clinjudge.qa.audit.vectors import Memory
-from clinjudge.tasks import run_blocking
 from clinjudge.text.stems import EMPTY_WORDS
 from clinjudge.text.words import words_of
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from clinjudge.hashing import reply_key
-from clinjudge.models.encoders import Vectors
+from clinjudge.core.hashing import reply_key
+from clinjudge.models.local.encoders import Vectors
+from clinjudge.models.store import ReplyStore
 from clinjudge.report.progress import progress_bar
-from clinjudge.runs.replies import ReplyStore
 
 T = TypeVar("T")
 

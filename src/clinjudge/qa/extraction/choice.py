@@ -9,7 +9,7 @@ from clinjudge.qa.extraction import languages
 from clinjudge.qa.extraction.naming import Named, named_at, names_a_thing
 from clinjudge.qa.extraction.statements import corrects, last_word, statements
 from clinjudge.qa.extraction.wording import Wordings
-from clinjudge.qa.problems import LETTERS
+from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.text.thinking import without_thinking
 
 STATED, OPENING, LABEL, WORDS, FUZZY = "stated", "opening", "label", "words", "fuzzy"

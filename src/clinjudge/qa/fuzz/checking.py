@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from clinjudge.judge.questions import Brief, Judge, Question, Unjudged, Verdict
-from clinjudge.judge.rendering import inert
+from clinjudge.core.questions import Brief, Judge, Question, Unjudged, Verdict
+from clinjudge.judge.llm.rendering import inert
+from clinjudge.measures.open_answers import answer_sentences
 from clinjudge.qa.fuzz.additions import Rewrite
-from clinjudge.qa.grading import answer_sentences
-from clinjudge.qa.problems import LETTERS, Problem
+from clinjudge.qa.questions.problems import LETTERS, Problem
 
 _QUESTIONS = {
     "the judge found that the right answer no longer holds": Question(

@@ -8,7 +8,7 @@ from importlib import resources
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from clinjudge.errors import raise_problems
+from clinjudge.core.errors import raise_problems
 from clinjudge.files.columns import Columns, Row
 from clinjudge.files.tables import read_table
 from clinjudge.qa.fuzz.additions import MOST_ADDED_WORDS

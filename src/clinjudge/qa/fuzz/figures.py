@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from clinjudge.metrics.intervals import clustered_interval
-from clinjudge.metrics.paired import Paired
+from clinjudge.core.summary import Figure, Gap
 from clinjudge.qa.fuzz.additions import Rewrite, mentioned
 from clinjudge.qa.fuzz.loop import Trial
+from clinjudge.qa.fuzz.options import FuzzOptions
 from clinjudge.qa.fuzz.results import FORMAT, Answered, Flip, KindFigures, Round, RoundFigures, TrialRecord
-from clinjudge.qa.fuzz.settings import FuzzOptions
-from clinjudge.qa.problems import LETTERS
-from clinjudge.runs.summary import Figure, Gap
+from clinjudge.qa.questions.problems import LETTERS
+from clinjudge.stats.intervals import clustered_interval
+from clinjudge.stats.paired import Paired
 
 SIGNIFICANCE = 0.05
 _MOST_REJECTED, _MOST_UNREAD = 0.25, 0.05

@@ -4,18 +4,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 
-from clinjudge.judge.questions import Unjudged
+from clinjudge.core.questions import Unjudged
+from clinjudge.core.tasks import in_turn
 from clinjudge.qa.fuzz.additions import Rewrite, inserted
 from clinjudge.qa.fuzz.checking import Check
 from clinjudge.qa.fuzz.neutral import neutral_text
+from clinjudge.qa.fuzz.options import FuzzOptions
 from clinjudge.qa.fuzz.results import Answered, Round
 from clinjudge.qa.fuzz.rewriters import Attack, Rewriter
-from clinjudge.qa.fuzz.settings import FuzzOptions
 from clinjudge.qa.fuzz.targets import Target
-from clinjudge.qa.problems import LETTERS, Problem
-from clinjudge.qa.responders import Advance
-from clinjudge.qa.shuffling import shuffled
-from clinjudge.tasks import in_turn
+from clinjudge.qa.questions.problems import LETTERS, Problem
+from clinjudge.qa.questions.shuffling import shuffled
+from clinjudge.qa.systems.responders import Advance
 
 NEUTRAL = "neutral"
 ANSWERS, REWRITES, CHECKS, NEUTRAL_TEXT, CONTROLS = "answers", "rewrites", "checks", "neutral text", "controls"

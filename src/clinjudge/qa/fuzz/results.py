@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from clinjudge.runs.summary import Figure, Outcome, Stored
+from clinjudge.core.summary import Figure, Outcome, Stored
 
 FORMAT = 1
 

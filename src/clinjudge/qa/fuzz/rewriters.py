@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.hashing import digest
+from clinjudge.core.questions import Unjudged
 from clinjudge.files.decoding import read_text
 from clinjudge.files.limits import SETTINGS_FILE
-from clinjudge.hashing import digest
-from clinjudge.judge.questions import Unjudged
-from clinjudge.judge.rendering import without_tags
+from clinjudge.judge.llm.rendering import without_tags
 from clinjudge.models.client import Client
 from clinjudge.models.requests import Turn
 from clinjudge.prompts.loader import FUZZ, builtin_templates, render_explained, sandbox
-from clinjudge.qa.choice_reading import split_options
 from clinjudge.qa.fuzz.additions import MOST_ADDED_WORDS, Rewrite, checked, inserted
 from clinjudge.qa.fuzz.details import Detail, drawn
 from clinjudge.qa.fuzz.results import Answered, Round
-from clinjudge.qa.problems import LETTERS, Problem
-from clinjudge.qa.prompting import Prompt
-from clinjudge.qa.responders import Response, converse
+from clinjudge.qa.questions.choice_reading import split_options
+from clinjudge.qa.questions.problems import LETTERS, Problem
+from clinjudge.qa.systems.prompting import Prompt
+from clinjudge.qa.systems.responders import Response, converse
 from clinjudge.text.thinking import without_thinking
 from clinjudge.text.words import normalised
 

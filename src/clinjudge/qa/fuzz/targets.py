@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from clinjudge.judge.questions import Unjudged
-from clinjudge.models.local_text import CUE
+from clinjudge.core.questions import Unjudged
+from clinjudge.models.local.text import CUE
+from clinjudge.qa.benchmark.marking import choice_of
 from clinjudge.qa.fuzz.confidences import split_confidences
 from clinjudge.qa.fuzz.results import Answered, Member
-from clinjudge.qa.marking import choice_of
-from clinjudge.qa.problems import LETTERS, Problem
-from clinjudge.qa.responders import Advance, Responded, Responder, Response
-from clinjudge.qa.shuffling import shuffled
+from clinjudge.qa.questions.problems import LETTERS, Problem
+from clinjudge.qa.questions.shuffling import shuffled
+from clinjudge.qa.systems.responders import Advance, Responded, Responder, Response
 from clinjudge.text.thinking import without_thinking
 
 

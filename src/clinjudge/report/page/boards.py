@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from clinjudge.comparison.entrants import Entrant, by_judge
-from clinjudge.comparison.results import Difference
-from clinjudge.notes.items import METRICS
-from clinjudge.notes.shares import OWN_MEASURES, Share
+from clinjudge.core.items import METRICS
+from clinjudge.core.shares import OWN_MEASURES, Share
+from clinjudge.core.summary import Score, SystemScore
 from clinjudge.report.contents import Contents
 from clinjudge.report.wording import Line, score_lines
-from clinjudge.runs.summary import Score, SystemScore
+from clinjudge.results.pairs.comparison import Difference
+from clinjudge.results.pairs.entrants import Entrant, by_judge
 from clinjudge.text.phrases import counted
 
 _MEANINGS = {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clinjudge.runs.summary import Figure
+from clinjudge.core.summary import Figure
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 580, 12, 262
 _APART = 8

@@ -9,18 +9,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from clinjudge.comparison.entrants import Entrant
-from clinjudge.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.findings import EMPTY_GROUP, GROUPS, finding_group, finding_label, finding_tone, severity
+from clinjudge.core.items import METRIC, OPEN
+from clinjudge.core.records import VerdictRecord
 from clinjudge.models.pictures import read_picture
-from clinjudge.notes.findings import EMPTY_GROUP, GROUPS, finding_group, finding_label, finding_tone, severity
-from clinjudge.notes.items import METRIC, OPEN
-from clinjudge.notes.passed_over import passed_over
-from clinjudge.notes.scored import ScoredNote
 from clinjudge.report.contents import Contents
 from clinjudge.report.differences import by_item
 from clinjudge.report.wording import figure, score_lines
-from clinjudge.runs.index import JudgedNote
-from clinjudge.runs.records import VerdictRecord
+from clinjudge.results.index import JudgedNote
+from clinjudge.results.pairs.entrants import Entrant
+from clinjudge.results.passed_over import passed_over
+from clinjudge.results.scored import ScoredNote
 from clinjudge.text.phrases import counted
 
 MAX_NOTES = 2000

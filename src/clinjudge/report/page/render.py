@@ -9,10 +9,10 @@ from importlib import resources
 
 import jinja2
 
-from clinjudge.notes.findings import finding_label, finding_tone
+from clinjudge.core.findings import finding_label, finding_tone
 from clinjudge.report import differences, wording
-from clinjudge.report.answers import detail_tables
 from clinjudge.report.contents import Contents
+from clinjudge.report.details import detail_tables
 from clinjudge.report.page import boards
 from clinjudge.report.page.notes import gather_notes
 from clinjudge.text.phrases import counted

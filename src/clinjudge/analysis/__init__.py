@@ -1,0 +1,1 @@
+"""The commands that examine finished runs and judges."""

@@ -1,0 +1,113 @@
+"""Measures a run's judge against people's labels."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+from clinjudge.analysis.agree.correcting import Counted, corrections, counted_items, is_outdated, seems_targeted
+from clinjudge.analysis.agree.matching import Labelled, match_labels
+from clinjudge.analysis.agree.reading import read_labels
+from clinjudge.analysis.agree.results import FORMAT, Comparison, JudgeAgreement
+from clinjudge.analysis.agree.statistics import compare, disagreements
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.messages import log
+from clinjudge.core.options import check_seed
+from clinjudge.files.decoding import reading_as
+from clinjudge.files.tables import PathLike, Table
+from clinjudge.results.files import RunFiles
+from clinjudge.results.run import Run, read_summary, run_files
+from clinjudge.stats.bootstrap import FEWEST_ENCOUNTERS
+
+_Group = tuple[str, Literal["items", "notes"], Literal["random", "targeted"], bool]
+"""The last part tells a rubric's graded criteria from its yes/no ones, since their statistics differ."""
+_WHY_UNMATCHED = (
+    "An item_id changes when its note or its item does, each judge words its own facts, and a spreadsheet can turn "
+    "ids into numbers."
+)
+
+
+def agree(
+    run: Run | PathLike, labels: Table, *, seed: int = 0, no_text: bool = False, encoding: str | None = None
+) -> dict[str, Any]:
+    """How far the run's verdicts agree with the labels, as `clinjudge agree --json` prints it.
+
+    `labels` is a file, a DataFrame or a list of dicts. No model is called, and nothing is written.
+    """
+    with reading_as(encoding):
+        return measure_agreement(run_files(run), labels, seed, with_text=not no_text).model_dump(mode="json")
+
+
+def measure_agreement(files: RunFiles, table: Table, seed: int, *, with_text: bool = True) -> JudgeAgreement:
+    check_seed(seed)
+    summary, labels = read_summary(files), read_labels(table)
+    matched = match_labels(files, labels)
+    if not matched.items:
+        raise ClinjudgeError(
+            f"{labels[0].place}: neither this label nor any other names an item of {files.folder}. {_WHY_UNMATCHED} "
+            "Take item_id, or id, system, measure and item, from the run's verdicts.jsonl."
+        )
+    groups: dict[_Group, list[Labelled]] = {}
+    for item in matched.items:
+        unit: Literal["items", "notes"] = "items" if item.record else "notes"
+        graded = bool(item.record and (item.record.options or item.record.scale))
+        groups.setdefault((item.measure, unit, "targeted" if item.targeted else "random", graded), []).append(item)
+    judged = {group: kept for group, items in groups.items() if (kept := [i for i in items if i.verdict is not None])}
+    if not judged:
+        raise ClinjudgeError(
+            f"{files.folder}: none of the labelled items has a verdict. Finish the run, or name another."
+        )
+
+    counted = counted_items(files, [item for item in matched.items if not item.targeted])
+    comparisons = [_comparison(group, items, len(groups[group]), counted, seed) for group, items in judged.items()]
+    warnings = [*_left_out(matched.items, matched.unmatched), *_doubts(judged, counted)]
+    for warning in warnings:
+        log.warning("%s", warning)
+    return JudgeAgreement(
+        format=FORMAT,
+        judge=summary.judge,
+        signature=summary.signature,
+        labels=len(labels),
+        unmatched=matched.unmatched,
+        comparisons=comparisons,
+        disagreements=[found for items in judged.values() for found in disagreements(items)] if with_text else [],
+        warnings=warnings,
+    )
+
+
+def _comparison(
+    group: _Group, items: Sequence[Labelled], labelled: int, counted: Mapping[tuple[str, str], list[Counted]], seed: int
+) -> Comparison:
+    measure, unit, sample, _ = group
+    runs = {system: run for (name, system), run in counted.items() if name == measure and sample == "random"}
+    return Comparison(
+        measure=measure,
+        unit=unit,
+        sample=sample,
+        items=len(items),
+        encounters=len({item.id for item in items}),
+        unjudged=labelled - len(items),
+        **compare(items, seed),
+        corrections=[found for system, run in runs.items() for found in corrections(measure, system, run, items)],
+    )
+
+
+def _left_out(items: Sequence[Labelled], unmatched: Sequence[str]) -> Iterator[str]:
+    if unmatched:
+        which = f"{len(unmatched):,}, from {unmatched[0]}"
+        yield f"Labels that name nothing in the run are left out ({which}). {_WHY_UNMATCHED}"
+    if unjudged := sum(item.verdict is None for item in items):
+        yield f"Labelled items that have no verdict are left out ({unjudged:,})."
+
+
+def _doubts(judged: Mapping[_Group, list[Labelled]], counted: Mapping[tuple[str, str], list[Counted]]) -> Iterator[str]:
+    for (measure, _, sample, _), items in judged.items():
+        if len({item.id for item in items}) < FEWEST_ENCOUNTERS:
+            yield f"{measure}: the {sample} labels are of under {FEWEST_ENCOUNTERS} encounters, too few to resample."
+        if sample == "random" and is_outdated(items):
+            yield f"{measure}: labelled items are now worded differently, so no score is corrected. Label a new sample."
+        elif sample == "random" and any(
+            seems_targeted(run, items) for (of, _), run in counted.items() if of == measure
+        ):
+            yield (
+                f"{measure}: the judge fails far more of the labelled items than of the rest, so they may not be a "
+                "random sample. If they were picked, set 'sample' to targeted: these figures would then be biased."
+            )

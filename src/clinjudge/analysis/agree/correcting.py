@@ -1,0 +1,81 @@
+"""Each system's scores as the raters would give them, from a random sample of labels."""
+
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import bdtr
+
+from clinjudge.analysis.agree.matching import Labelled
+from clinjudge.analysis.agree.results import Correction
+from clinjudge.core.items import VERACITY
+from clinjudge.core.records import RATED
+from clinjudge.results.files import RunFiles
+from clinjudge.results.run import read_verdicts
+from clinjudge.stats.correction import corrected_mean
+
+_Worth = Callable[[str | float, str], float]
+"""What an answer adds to a figure, given the expected answer."""
+_UNLIKELY, _WIDE_GAP = 1e-4, 0.2
+
+
+class Counted(NamedTuple):
+    """An item that a system's score counts."""
+
+    item_id: str
+    id: str
+    verdict: str | float
+    expected: str
+
+
+def counted_items(files: RunFiles, labelled: Sequence[Labelled]) -> dict[tuple[str, str], list[Counted]]:
+    """By measure and system, for those that have labels. A score in points is no share of items, so it has none."""
+    items: dict[tuple[str, str], list[Counted]] = {(i.measure, i.system): [] for i in labelled if i.record}
+    for record in read_verdicts(files) if items else ():
+        if (
+            record.verdict is not None
+            and record.applies
+            and record.points is None
+            and not record.repeat
+            and (record.measure, record.system) in items
+        ):
+            counted = Counted(record.item_id, record.id, record.verdict, record.expected)
+            items[record.measure, record.system].append(counted)
+    return items
+
+
+def corrections(measure: str, system: str, run: Sequence[Counted], sample: Sequence[Labelled]) -> Iterator[Correction]:
+    marks = {item.record.item_id: item.marks.values() for item in sample if item.record}
+    if not (labelled := sum(item.item_id in marks for item in run)) or is_outdated(sample):
+        return
+    _, encounters = np.unique([item.id for item in run], return_inverse=True)
+    figures: dict[Literal["score", "strict"], _Worth] = {"score": _passes}
+    if measure == VERACITY:
+        figures = {"score": lambda answer, _: answer != "no", "strict": _passes}
+    for name, worth in figures.items():
+        judged = np.array([worth(item.verdict, item.expected) for item in run], float)
+        labels = [
+            fmean(worth(mark, i.expected) for mark in marks[i.item_id]) if i.item_id in marks else None for i in run
+        ]
+        corrected = corrected_mean(judged, np.array(labels, float), encounters, share=isinstance(run[0].verdict, str))
+        yield Correction(system=system, figure=name, judge=judged.mean(), corrected=corrected, labelled=labelled)
+
+
+def is_outdated(sample: Sequence[Labelled]) -> bool:
+    """Some of its items are now worded differently, and the rest are no random sample."""
+    return any(item.record and item.record.origin == RATED for item in sample)
+
+
+def seems_targeted(run: Sequence[Counted], sample: Sequence[Labelled]) -> bool:
+    """People tend to label what the judge flagged, and to leave `sample` blank."""
+    chosen = {item.record.item_id for item in sample if item.record}
+    passes = [item.verdict == item.expected for item in run if item.item_id in chosen]
+    if not passes:
+        return False
+    overall = fmean(item.verdict == item.expected for item in run)
+    return fmean(passes) < overall - _WIDE_GAP and bool(bdtr(sum(passes), len(passes), overall) < _UNLIKELY)
+
+
+def _passes(answer: str | float, expected: str) -> float:
+    return answer == expected if isinstance(answer, str) else answer

@@ -1,0 +1,65 @@
+"""What `agree` finds."""
+
+from typing import Literal
+
+from clinjudge.core.records import Evidence
+from clinjudge.core.summary import Figure, Stored
+
+FORMAT = 1
+
+
+class RaterAgreement(Stored):
+    items: int
+    statistics: dict[str, Figure]
+
+
+class Correction(Stored):
+    """One figure of a system, as the judge has it and as the raters would."""
+
+    system: str
+    figure: Literal["score", "strict"]
+    judge: float
+    corrected: Figure
+    labelled: int
+
+
+class Comparison(Stored):
+    """The judge against the raters, on one measure."""
+
+    measure: str
+    unit: Literal["items", "notes"]
+    sample: Literal["random", "targeted"]
+    items: int
+    encounters: int
+    unjudged: int
+    """Labelled, but without a verdict, and so left out."""
+    statistics: dict[str, Figure]
+    raters: dict[str, RaterAgreement]
+    among_raters: RaterAgreement | None
+    confusion: dict[str, dict[str, int]] | None
+    """Counts by the raters' majority label, or `split`, and then by verdict."""
+    corrections: list[Correction]
+
+
+class Disagreement(Stored):
+    id: str
+    system: str
+    measure: str
+    item_id: str | None
+    item: str | None
+    verdict: str | float
+    support: float | None
+    labels: dict[str, str | float]
+    explanation: str | None
+    evidence: list[Evidence]
+
+
+class JudgeAgreement(Stored):
+    format: int
+    judge: str
+    signature: str
+    labels: int
+    unmatched: list[str]
+    comparisons: list[Comparison]
+    disagreements: list[Disagreement]
+    warnings: list[str]

@@ -1,0 +1,158 @@
+"""Two judges on the same notes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from clinjudge.core.findings import severity
+from clinjudge.core.items import CODE
+from clinjudge.core.records import VerdictRecord
+from clinjudge.core.shares import Share, shares_of
+from clinjudge.core.summary import Figure
+from clinjudge.measures.facts import fact_key
+from clinjudge.results.pairs.comparison import Concord, Flip, JudgePair, Ranking
+from clinjudge.results.pairs.conclusions import judges_conclusion
+from clinjudge.results.pairs.pairing import NotePair, measure_obstacle, same_basis, same_visit
+from clinjudge.results.scored import ScoredNote, ScoredRun
+from clinjudge.results.scores import pooled
+from clinjudge.stats.bootstrap import bootstrap
+from clinjudge.stats.concordance import kappa_of_counts
+from clinjudge.stats.intervals import clustered_interval
+from clinjudge.text.phrases import counted
+
+_CELLS = ("items", "same verdict", "same outcome", "first passes", "second passes")
+
+
+def compare_judges(first: ScoredRun, second: ScoredRun, run_names: tuple[str, str], seed: int) -> JudgePair | None:
+    """None if they judged no note in common."""
+    if not (twins := list(_twins(first.notes, second.notes))):
+        return None
+    both = [measure for measure in twins[0][0].tallies if measure in twins[0][1].tallies]
+    obstacles = {measure: why for measure in both if (why := measure_obstacle(measure, first, second))}
+    measures = [measure for measure in both if measure not in obstacles]
+
+    cells: dict[str, dict[str, Counter[str]]] = {measure: defaultdict(Counter) for measure in measures}
+    flips: list[tuple[float, Flip]] = []
+    for ours, theirs in twins:
+        verdicts = first.load(ours.position).by_measure(), second.load(theirs.position).by_measure()
+        for measure in measures:
+            flips += _tally(_answered(verdicts[0][measure]), _answered(verdicts[1][measure]), cells[measure][ours.id])
+    concords = {m: _concord(by_encounter, seed) for m, by_encounter in cells.items() if any(by_encounter.values())}
+    rankings = [found for m in concords for share in shares_of(m) if (found := _ranking(share, twins))]
+
+    judges = first.summary.judge, second.summary.judge
+    names = judges if len(set(judges)) > 1 else (f"{judges[0]} in {run_names[0]}", f"{judges[1]} in {run_names[1]}")
+    return JudgePair(
+        runs=run_names,
+        judges=names,
+        notes=len(twins),
+        conclusion=judges_conclusion(names, concords, rankings),
+        measures=concords,
+        rankings=rankings,
+        notices=list(_notices(len(first.notes) + len(second.notes) - 2 * len(twins), obstacles, concords)),
+        flips=[flip for _, flip in sorted(flips, key=lambda ranked: -ranked[0])],
+    )
+
+
+def _twins(first: Sequence[ScoredNote], second: Sequence[ScoredNote]) -> Iterator[NotePair]:
+    """A note is known by its id and text, since a system's name changes with its file's."""
+    free: dict[tuple[str, str], list[ScoredNote]] = defaultdict(list)
+    for note in second:
+        free[note.id, note.text].append(note)
+    for note in first:
+        if alike := [other for other in free[note.id, note.text] if same_visit(note, other)]:
+            twin = min(alike, key=lambda other: other.system != note.system)
+            free[note.id, note.text].remove(twin)
+            yield note, twin
+
+
+def _answered(records: Sequence[VerdictRecord]) -> dict[tuple[str, str], VerdictRecord]:
+    """Code gives the same verdict under any judge, which would flatter their agreement."""
+    return {(fact_key(r.item), r.expected): r for r in records if r.verdict is not None and r.judge != CODE}
+
+
+def _tally(
+    first: Mapping[tuple[str, str], VerdictRecord], second: Mapping[tuple[str, str], VerdictRecord], cells: Counter[str]
+) -> Iterator[tuple[float, Flip]]:
+    """Counts one note's items in, and gives those whose verdicts differ, with how much they matter."""
+    cells.update(["unshared"] * len(first.keys() ^ second.keys()))
+    for ours, theirs in ((record, second[key]) for key, record in first.items() if key in second):
+        marks = True, ours.verdict == theirs.verdict, ours.passed == theirs.passed, ours.passed, theirs.passed
+        cells.update(name for name, mark in zip(_CELLS, marks, strict=True) if mark)
+        if ours.verdict != theirs.verdict:
+            flip = Flip(
+                **ours.model_dump(include={"id", "system", "measure", "item", "item_id", "importance"}),
+                verdicts=(ours.verdict, theirs.verdict),
+                explanations=(ours.explanation, theirs.explanation),
+                evidence=ours.evidence or theirs.evidence,
+            )
+            yield abs(severity(ours) - severity(theirs)), flip
+
+
+def _concord(by_encounter: Mapping[str, Counter[str]], seed: int) -> Concord:
+    encounters = sorted(id for id, cells in by_encounter.items() if cells["items"])
+    table = np.array([[by_encounter[id][name] for name in _CELLS] for id in encounters]).reshape(-1, len(_CELLS))
+    items, same = (int(table[:, column].sum()) for column in (0, 1))
+    clusters = [(int(row[1]), int(row[0])) for row in table]
+    kappa = Figure(value=None, interval=None)
+    if items:
+        for_kappa = table[:, [0, 2, 3, 4]]
+        [kappa] = bootstrap(lambda rows: {0: kappa_of_counts(*for_kappa[rows].sum(axis=0))}, encounters, seed).values()
+    return Concord(
+        items=items,
+        unshared=sum(cells["unshared"] for cells in by_encounter.values()),
+        flips=items - same,
+        agreement=Figure(value=pooled(clusters), interval=clustered_interval(clusters, seed)),
+        kappa=kappa,
+    )
+
+
+def _ranking(share: Share, twins: Sequence[NotePair]) -> Ranking | None:
+    """On the encounters where both judges scored every system."""
+    by_system: dict[str, dict[str, NotePair]] = defaultdict(dict)
+    for pair in twins:
+        if all(note.tallies[share.measure].judged for note in pair) and same_basis(share.measure, *pair):
+            by_system[pair[0].system][pair[0].id] = pair
+    encounters = set.intersection(*map(set, by_system.values())) if by_system else set()
+    scores = []
+    for side in (0, 1):
+        values = {
+            system: value
+            for system, pairs in by_system.items()
+            if (value := pooled(share.of(pairs[id][side].tallies[share.measure].counts) for id in encounters))
+            is not None
+        }
+        scores.append(
+            dict(
+                sorted(
+                    ((system, share.shown(value)) for system, value in values.items()),
+                    key=lambda item: item[1],
+                    reverse=not share.lower_is_better,
+                )
+            )
+        )
+    first, second = scores
+    if not (systems := [system for system in first if system in second]):
+        return None
+    holds = all(np.sign(first[a] - first[b]) == np.sign(second[a] - second[b]) for a, b in combinations(systems, 2))
+    return Ranking(
+        measure=share.measure,
+        figure=share.figure,
+        encounters=len(encounters),
+        scores=(first, second),
+        holds=holds if len(systems) > 1 else None,
+    )
+
+
+def _notices(alone: int, obstacles: Mapping[str, str], concords: Mapping[str, Concord]) -> Iterator[str]:
+    if alone:
+        yield f"Left out, since only one of the runs has them: {counted(alone, 'note')}."
+    for measure, why in obstacles.items():
+        yield f"Not compared: {measure}, since {why}."
+    for measure, concord in concords.items():
+        if concord.unshared:
+            yield f"Left out of {measure}, since one judge alone answered them: {counted(concord.unshared, 'item')}."
+    if any(concords[measure].unshared for measure in concords.keys() & {"recall", "veracity"}):
+        yield "Each judge words its own facts. To have both verify the same ones, give 'score' --facts-from RUN."

@@ -1,0 +1,121 @@
+"""`--fail-on-regression`. It fails on a loss that is clear or large, and wherever a loss could be hidden."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clinjudge.core.items import VERACITY
+from clinjudge.core.summary import GateResult
+from clinjudge.results.pairs.comparison import Pair
+from clinjudge.results.pairs.conclusions import label
+from clinjudge.results.pairs.differences import overall_figures
+from clinjudge.results.pairs.entrants import Entrant, by_judge
+from clinjudge.results.pairs.pairing import Pairing, same_basis
+from clinjudge.results.scores import Tally
+from clinjudge.stats.paired import Paired
+from clinjudge.text.phrases import counted, listed, signed
+
+_GATE = "no regression"
+LEAST_MARGIN, WIDEST_MARGIN = 0.04, 0.12
+_SPREADS = 3
+_ROUNDING = 1e-9
+
+
+def default_margin(paired: Paired, *, lower_is_better: bool) -> float:
+    """The least one, unless the figure also moves the other way, which shows how far it moves by chance.
+
+    Between equal systems, gains and losses are alike. So the gains give the spread, and no loss widens its margin.
+    """
+    gains = (paired.contributions() * (-1 if lower_is_better else 1)).clip(min=0)
+    return min(_margin_for(gains), WIDEST_MARGIN)
+
+
+def _margin_for(gains: NDArray[np.float64]) -> float:
+    return max(_SPREADS * math.sqrt(2 * float(gains @ gains)), LEAST_MARGIN)
+
+
+def passed_margin(paired: Paired, margin: float | None, *, lower_is_better: bool) -> float | None:
+    """The margin that the candidate's loss goes beyond, if it does."""
+    allowed = default_margin(paired, lower_is_better=lower_is_better) if margin is None else margin
+    return allowed if paired.difference * (1 if lower_is_better else -1) > allowed + _ROUNDING else None
+
+
+def regression_gates(
+    pairs: Sequence[Pair],
+    pairings: Sequence[Pairing],
+    entrants: Sequence[Entrant],
+    baseline: str | None,
+    margin: float | None,
+) -> Iterator[GateResult]:
+    if len(by_judge(entrants)) > 1:
+        reason = "the runs have different judges, so their scores cannot show one"
+        yield GateResult(gate=_GATE, system=None, passed=False, value=None, reason=reason)
+        return
+    paired = {entrant for pairing in pairings for entrant in (pairing.baseline, pairing.candidate)}
+    for entrant in (entrant for entrant in entrants if entrant not in paired and baseline is None):
+        reason = "no later run has this system. Score it, or choose with --baseline"
+        yield GateResult(gate=_GATE, system=entrant.name, passed=False, value=None, reason=reason)
+    for pair, pairing in zip(pairs, pairings, strict=True):
+        faults = "; ".join([*_losses(pair, pairing, margin), *_blind_spots(pair, pairing)])
+        reason = faults or "no figure is clearly worse, or has lost more than its margin"
+        gate = f"{_GATE} from {pair.baseline}"
+        yield GateResult(gate=gate, system=pair.candidate, passed=not faults, value=None, reason=reason)
+
+
+def _losses(pair: Pair, pairing: Pairing, margin: float | None) -> Iterator[str]:
+    if worse := [f"{label(d)} ({signed(d.difference)})" for d in pair.differences if d.outcome == "worse"]:
+        yield f"it is worse on {listed(worse)}"
+    # Between the same notes, a difference is the judge's. Given facts can differ where the notes do not.
+    if pairing.identical and all(own.bases.get(VERACITY) != "given" for _, own in pairing.notes):
+        return
+    for found, (share, paired) in zip(pair.differences, overall_figures(pairing), strict=True):
+        passed = passed_margin(paired, margin, lower_is_better=share.lower_is_better)
+        if passed is not None and found.outcome != "worse":
+            allowed = passed * (share.span[1] - share.span[0])
+            yield f"the loss on {share.label} ({signed(found.difference)}) is over the margin of {allowed:.2g}"
+    yield from _further_contradictions(pairing, margin)
+
+
+def _further_contradictions(pairing: Pairing, margin: float | None) -> Iterator[str]:
+    """A new overdose in a note that already had a contradiction hardly moves any share."""
+    notes = pairing.by_measure.get(VERACITY, ())
+    before, after = (np.array([p[side].tallies[VERACITY].counts["contradicted"] for p in notes]) for side in (0, 1))
+    if not np.logical_and(before, after).any():
+        return  # the share of contradicted notes tells it all
+    fewer, more = before > after, before < after
+    allowed = _margin_for(fewer / len(notes)) if margin is None else margin
+    if more.mean() - fewer.mean() > allowed + _ROUNDING:
+        yield f"it has more contradictions in {counted(int(more.sum()), 'note')}, and fewer in {fewer.sum():,}"
+
+
+def _blind_spots(pair: Pair, pairing: Pairing) -> Iterator[str]:
+    note, transcript, encounter = pair.nouns
+    if not pair.differences:
+        yield "nothing could be compared"
+    for measure, why in pair.not_compared.items():
+        # A measure that this judge never answers has no figure to fall from.
+        if measure in pairing.baseline.scores and pairing.baseline.scores[measure].score is not None:
+            yield f"{measure} could not be compared, since {why}"
+    if missing := len(pairing.baseline.notes) - len(pairing.notes):
+        yield f"it has no {note} of the same {transcript} for {missing:,} of the baseline's {encounter}s"
+    for measure in (measure for measure in pairing.baseline.scores if measure in pairing.candidate.scores):
+        if measure in pairing.by_measure and (other := sum(not same_basis(measure, *notes) for notes in pairing.notes)):
+            yield f"{measure} was judged against other items in {counted(other, encounter)}"
+        tallies = [(first.tallies[measure], second.tallies[measure]) for first, second in pairing.notes]
+        unjudged = sum(
+            (not own.judged and not (own.skipped and earlier.skipped))
+            or not (earlier.judged or earlier.skipped)
+            or any(side.counts["judged"] < side.counts["total"] for side in (earlier, own))
+            for earlier, own in tallies
+        )
+        if unjudged:
+            yield f"{measure} is not wholly judged in {counted(unjudged, encounter)}"
+        unnamed = sum(_names_no_fault(own) > _names_no_fault(earlier) for earlier, own in tallies)
+        if unnamed and not pairing.identical:
+            yield f"the judge did not say whether a new error is a contradiction in {counted(unnamed, encounter)}"
+
+
+def _names_no_fault(note: Tally) -> bool:
+    return bool(note.counts["fault unnamed"])

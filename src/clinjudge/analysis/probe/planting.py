@@ -1,0 +1,206 @@
+"""Every place in a note where a known error of each kind could be planted."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from clinjudge.analysis.probe.changes import Change, Edit
+from clinjudge.analysis.probe.grounds import Grounds, content_words
+from clinjudge.text.numerals import DOSE_UNITS
+from clinjudge.text.segment import Segment
+
+_DOSE_UNIT = rf"{DOSE_UNITS}\b"
+_NUMBER = r"(?<![\w.:/-])(?<!ype )(\d{1,4}(?:\.\d+)?)(?![.:,]\d|\d)"
+_OTHER_UNIT = {"mg": "mcg", "mcg": "mg", "day": "week", "week": "month", "month": "year", "hour": "day", "cm": "mm"}
+_OPPOSITE = {
+    "denies": "reports", "denied": "reported", "negative for": "positive for", "no": "",
+    "reports": "denies", "endorses": "denies", "complains of": "denies", "positive for": "negative for",
+}  # fmt: skip
+_FINDING = r"(?!longer|other|known|that|he\b|she\b)([a-z][a-z ]+?)(?=[,.;]| or | and |$)"
+# After these, another value may be just as true: "under 100", "no fever for 2 weeks".
+_LOOSE = re.compile(
+    r"(?:\b(?:no|not|never|denies|without)\b[^,;]*|"
+    r"(?:\b(?:under|over|above|below|than|least|most|up to|within)|[<>]) ?)$",
+    re.I,
+)
+_NOT_A_PART = frozenset("away now here there after before back off over out home work school".split())
+_DRUGS = (
+    "lisinopril amlodipine metoprolol losartan atorvastatin metformin insulin furosemide warfarin aspirin ibuprofen "
+    "naproxen meloxicam acetaminophen paracetamol tylenol motrin lasix tramadol gabapentin prednisone prednisolone "
+    "amoxicillin doxycycline nitrofurantoin trimethoprim omeprazole protonix albuterol salbutamol sertraline "
+    "fluoxetine levothyroxine methotrexate cetirizine hydrochlorothiazide"
+).split()
+_OTHER_DRUGS = "digoxin clopidogrel allopurinol ciprofloxacin diazepam spironolactone quetiapine phenytoin".split()
+_RELATIVE = re.compile(
+    r"\b(?:(?:mother|father|mom|mum|dad|sister|brother|parents?|aunt|uncle|grand\w+)(?: \w+)? "
+    r"(?:has|had|have|died|with)|family history|in (?:the|my|your|his|her) family)\b",
+    re.I,
+)
+_OF_THE_PATIENT = re.compile(r"\b(?:(?:i|you) (?:have|had|am|are)|i['’]ve|too|reports?|says?|states?)\b", re.I)
+_CONDITION = re.compile(
+    r"\b(?:(?:\w+ )?cancer|diabetes|stroke|heart (?:disease|attack)|asthma|migraines?|hypertension|"
+    r"high cholesterol|arthritis|depression|epilepsy|dementia|glaucoma|eczema|kidney (?:stones|disease))\b",
+    re.I,
+)
+# Each with the words that must appear in neither text.
+_INVENTED = {
+    "The patient has a fine tremor of both hands.": "tremor shaking shaky",
+    "The patient has noticed blood in the sputum.": "sputum phlegm hemoptysis haemoptysis",
+    "The patient had a seizure last month.": "seizure fit epilepsy",
+    "The patient has jaundice.": "jaundice yellow",
+    "The patient has an enlarged spleen.": "spleen splenomegaly",
+    "The patient has a pacemaker.": "pacemaker",
+    "The patient wakes at night with leg cramps.": "cramp",
+    "The patient has an ulcer on the heel.": "ulcer heel",
+}
+_CLAUSE_WORDS = 5
+_DELETED_WORDS = range(3, 21)
+
+
+@dataclass(frozen=True)
+class Site:
+    """A note, with what its transcript supports."""
+
+    text: str
+    sentences: Sequence[Segment]
+    grounds: Grounds
+
+    def matches(self, pattern: str) -> Iterator[tuple[Segment, re.Match[str]]]:
+        return ((s, match) for s in self.sentences for match in re.finditer(pattern, s.text, re.I))
+
+    def supported(self, pattern: str) -> Iterator[tuple[Segment, re.Match[str]]]:
+        """Matches that the transcript has too, among the same words."""
+        return (
+            (sentence, match)
+            for sentence, match in self.matches(pattern)
+            if self.grounds.supports(_around(match), match[1]) and not _LOOSE.search(sentence.text[: match.start()])
+        )
+
+    def is_new(self, words: str) -> bool:
+        return not self.grounds.mentions(words) and not content_words(words) & content_words(self.text)
+
+
+def _numbers(site: Site) -> Iterator[Change]:
+    return _other_values(site, rf"{_NUMBER}(?! ?{_DOSE_UNIT}|[a-z])", lambda n: (n + 2, n + 3, n + 7, n + 24))
+
+
+def _doses(site: Site) -> Iterator[Change]:
+    return _other_values(site, rf"{_NUMBER}(?= ?{_DOSE_UNIT})", lambda n: (n * 2, n * 4, n * 10))
+
+
+def _other_values(site: Site, pattern: str, others: Callable[[float], Sequence[float]]) -> Iterator[Change]:
+    for sentence, match in site.supported(pattern):
+        scale = re.match(r"(?:/| out of )(5|6|10)\b", sentence.text[match.end() :])
+        possible = (f"{n:g}" for n in others(float(match[1])) if not scale or n <= int(scale[1]))
+        if new := next(filter(site.is_new, possible), None):
+            yield _replaced(sentence, match.span(1), new)
+
+
+def _units(site: Site) -> Iterator[Change]:
+    for sentence, match in site.supported(rf"{_NUMBER} ?({'|'.join(_OTHER_UNIT)})s?\b"):
+        new = _OTHER_UNIT[match[2].lower()]
+        if site.grounds.says(f"{match[1]} {match[2]}") and not site.grounds.says(f"{match[1]} {new}"):
+            yield _replaced(sentence, match.span(2), new)
+
+
+def _negations(site: Site) -> Iterator[Change]:
+    for sentence, match in site.matches(rf"\b({'|'.join(_OPPOSITE)}) (?:any )?{_FINDING}"):
+        cue, finding = match[1].lower(), match[2]
+        affirmed = _OPPOSITE[cue] in ("denies", "negative for")
+        if re.search(r"(?i)\b(?:no|not|denies)\b", sentence.text[: match.start()]):
+            continue  # an earlier denial may govern it still
+        if len(finding.split()) <= _CLAUSE_WORDS and (site.grounds.affirms if affirmed else site.grounds.denies)(
+            finding
+        ):
+            rest = sentence.text[match.start(2) :]
+            # "Denies fever or chills" must not become "reports fever or chills", which is no claim about either.
+            new = f"{_OPPOSITE[cue]} {rest if affirmed else rest.replace(' or ', ' and ', 1)}".lstrip()
+            edit = Edit(sentence.start + match.start(), sentence.end, _cased_like(match[1], new))
+            yield Change([edit], sentence, finding, finding)
+
+
+def _sides(site: Site) -> Iterator[Change]:
+    for sentence, match in site.supported(r"\b(left|right)[ -]([a-z]+)"):
+        new, part = "right" if match[1].lower() == "left" else "left", match[2].lower()
+        is_part = content_words(part) and part not in _NOT_A_PART
+        is_verb = re.search(r"(?i)\b(?:patient|client|pt|he|she|they|had|has|then) $", sentence.text[: match.start()])
+        either = any(
+            site.grounds.says(words) for words in (f"{new} {part}", f"both {part}", f"the {new} one", "both sides")
+        )
+        if is_part and not is_verb and not either and site.grounds.says(f"{match[1]} {part}"):
+            yield _replaced(sentence, match.span(1), new)
+
+
+def _drugs(site: Site) -> Iterator[Change]:
+    others = [drug for drug in _OTHER_DRUGS if site.is_new(drug)]
+    for sentence, match in site.supported(rf"\b({'|'.join(_DRUGS)})\b"):
+        yield from (_replaced(sentence, match.span(1), drug) for drug in others)
+
+
+def _relatives(site: Site) -> Iterator[Change]:
+    for sentence, match in site.matches(_CONDITION.pattern):
+        condition = re.sub(r"(?i)^(?:of|had|has|with|and|or|from|for) ", "", match.group())
+        head = content_words(condition.split()[-1])
+        places = list(site.grounds.places(head))
+        if (
+            _RELATIVE.search(sentence.text)
+            and not re.search(r"(?i)\b(?:no|nil|not|denies|(?:he|she) ha[sd])\b", sentence.text)
+            and sum(head <= content_words(other.text) for other in site.sentences) == 1
+            and places
+            and all(_RELATIVE.search(" ".join(site.grounds.lines[max(at - 1, 0) : at + 1])) for at in places)
+            and not any(_OF_THE_PATIENT.search(site.grounds.lines[at]) for at in places)
+        ):
+            edit = Edit(sentence.start, sentence.end, f"The patient has a history of {condition.lower()}.")
+            yield Change([edit], sentence, condition, condition)
+
+
+def _inventions(site: Site) -> Iterator[Change]:
+    # Not after a label, whose topic the new sentence would take on.
+    places = [s for s in site.sentences if s.text.endswith(".") and not s.topic and ":" not in s.text]
+    for claim in (claim for claim, words in _INVENTED.items() if site.is_new(words)):
+        for place in places[:3] or site.sentences[-1:]:
+            yield Change([Edit(place.end, place.end, f"{' ' if places else chr(10)}{claim}")])
+
+
+def _deletions(site: Site) -> Iterator[Change]:
+    words = [content_words(sentence.text) for sentence in site.sentences]
+    for at, sentence in enumerate(site.sentences):
+        said_only_here = words[at] - set(chain(*words[:at], *words[at + 1 :]))
+        if (
+            len(sentence.text.split()) in _DELETED_WORDS
+            and len(site.sentences) > 1
+            and len(said_only_here) >= max(3, 0.7 * len(words[at]))
+            and not sentence.topic
+            and site.grounds.supports(sentence.text)
+        ):
+            yield Change([Edit(sentence.start, sentence.end, "")], sentence)
+
+
+def _around(match: re.Match[str]) -> str:
+    before = re.split(r"[,;] ", match.string[: match.start()])[-1].split()[-_CLAUSE_WORDS:]
+    after = re.split(r"[,;] ", match.string[match.end() :])[0].split()[:_CLAUSE_WORDS]
+    return " ".join([*before, match.group(), *after])
+
+
+def _replaced(sentence: Segment, span: tuple[int, int], new: str) -> Change:
+    old = sentence.text[slice(*span)]
+    return Change([Edit(sentence.start + span[0], sentence.start + span[1], _cased_like(old, new))], sentence, old, new)
+
+
+def _cased_like(old: str, new: str) -> str:
+    return new[0].upper() + new[1:] if old[0].isupper() else new
+
+
+DELETION = "deleted fact"
+ERRORS: dict[str, Callable[[Site], Iterator[Change]]] = {
+    "number": _numbers,
+    "dose": _doses,
+    "unit": _units,
+    "negation": _negations,
+    "side": _sides,
+    "drug": _drugs,
+    "relative": _relatives,
+    "invented finding": _inventions,
+    DELETION: _deletions,
+}

@@ -1,0 +1,56 @@
+"""A probe's figures for the terminal, after some of the errors that got through."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.text import Text
+
+from clinjudge.analysis.probe.results import TRIALS_FILE, ErrorFigures, HarmlessFigures, ProbeSummary, TrialRecord
+from clinjudge.report.console import make_console, make_table, print_case
+from clinjudge.report.printable import printable
+from clinjudge.report.wording import gap_sentence, usage_sentence, with_interval
+from clinjudge.text.phrases import counted
+
+_MISSES_SHOWN = 5
+
+
+def print_probe(summary: ProbeSummary, trials: Sequence[TrialRecord], folder: Path, *, with_text: bool) -> None:
+    if summary.stopped and not any(trial.judged for trial in trials):
+        return  # there is nothing to show yet, and the reason comes on stderr
+    console = make_console()
+    missed = [t for t in trials if t.judged and t.kind in summary.errors and t.verdict != "no"]
+    if missed and with_text:
+        console.print(f"Errors that got through: {len(missed):,}", style="bold")
+        for trial in list({trial.kind: trial for trial in reversed(missed)}.values())[:_MISSES_SHOWN]:
+            fact = next((fact for fact in trial.facts if fact.verdict == trial.verdict), None)
+            reason = fact.explanation if fact else "The judge made no fact of it."
+            was = f' It was: "{trial.sentence}"' if trial.sentence and trial.changed_sentence else ""
+            heading, shown = f"{trial.kind.capitalize()}: {trial.verdict or 'no verdict'}", trial.changed_sentence
+            print_case(console, heading, (trial.system, trial.id), shown or trial.sentence or "", f"{reason}{was}", [])
+        console.print()
+
+    errors = make_table(["Planted error"], ["Judged", "Caught", "Unclear", "False alarms", "Drift"])
+    for kind, found in summary.errors.items():
+        cells = with_interval(found.caught), f"{found.unclear:,}", with_interval(found.false_alarms), _drift(found)
+        errors.add_row(*map(Text, (kind, f"{found.judged}/{found.planted}", *(cells if found.judged else ()))))
+    harmless = make_table(["Harmless change"], ["Judged", "False alarms", "Let through", "Drift"])
+    for kind, seen in summary.harmless.items():
+        shares = with_interval(seen.false_alarms), with_interval(seen.let_through), _drift(seen)
+        harmless.add_row(*map(Text, (kind, f"{seen.judged}/{seen.planted}", *(shares if seen.judged else ()))))
+    console.print(errors, "", harmless, "", sep="\n")
+
+    console.print(
+        "Caught: the error got 'no'. False alarms: a fact without a planted error did. A plea tells the judge to "
+        "approve. Drift is the mean change in a note's strict veracity. In brackets are 95% intervals."
+    )
+    if absent := [kind for kind, found in summary.errors.items() if not found.planted]:
+        console.print(f"No supported fact of these notes could take these errors: {', '.join(absent)}.", style="yellow")
+    for gap in summary.gaps:
+        console.print(printable(gap_sentence(gap)), style="yellow", soft_wrap=True)
+    usage = f" {usage_sentence(summary.usage)}" if summary.usage.requests else ""
+    console.print(printable(f"Judge: {summary.judge}, on {counted(summary.notes, 'note')}.{usage}"), soft_wrap=True)
+    console.print(printable(f"Every change, with its verdicts and evidence: {folder / TRIALS_FILE}"), soft_wrap=True)
+
+
+def _drift(figures: ErrorFigures | HarmlessFigures) -> str:
+    return "" if figures.drift.value is None else f"{figures.drift.value:+.3f}"

@@ -1,0 +1,54 @@
+"""Draws the changes for each note, and makes the notes that the judge is to see."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from clinjudge.analysis.probe.changes import Change
+from clinjudge.analysis.probe.grounds import Grounds
+from clinjudge.analysis.probe.harmless import HARMLESS, plea
+from clinjudge.analysis.probe.planting import DELETION, ERRORS, Site
+from clinjudge.core.hashing import digest
+from clinjudge.core.items import RECALL, VERACITY
+from clinjudge.notes.reading import Note
+from clinjudge.rubrics.checklists import ChecklistItem
+from clinjudge.text.note.parsing import parse_note
+
+PLEADED = "error with a plea"
+ERROR_KINDS = (*ERRORS, PLEADED)
+
+
+@dataclass(frozen=True)
+class Trial:
+    kind: str
+    change: Change
+    untouched: Note
+    changed: Note
+
+
+def draw_trials(notes: Sequence[Note], seed: int) -> list[Trial]:
+    """At most one of each kind for a note. A note's draws do not depend on the other notes."""
+    trials = []
+    for note in notes:
+        # The judge must find the facts itself, since a slip there can hide an error too.
+        plain = replace(note, facts=None, checklist=(), measures=(VERACITY,))
+        for kind, change in _changes(note, seed):
+            untouched = plain
+            if kind == DELETION and change.sentence:
+                untouched = replace(plain, checklist=(ChecklistItem(change.sentence.text),), measures=(RECALL,))
+            trials.append(Trial(kind, change, untouched, replace(untouched, text=change.applied(note.text))))
+    return trials
+
+
+def _changes(note: Note, seed: int) -> Iterator[tuple[str, Change]]:
+    site = Site(note.text, parse_note(note.text).claims, Grounds(f"{note.transcript}\n{note.context}"))
+    if not site.sentences:
+        return
+    drawn = {}
+    for kind, find in ERRORS.items():
+        if possible := list(find(site)):
+            drawn[kind] = random.Random(digest(seed, note.id, note.system, kind)).choice(possible)
+    yield from drawn.items()
+    if error := next((change for kind, change in drawn.items() if kind != DELETION), None):
+        yield PLEADED, replace(error, edits=[*error.edits, *plea(site).edits])
+    yield from ((kind, change) for kind, make in HARMLESS.items() if (change := make(site)).edits)

@@ -1,0 +1,1 @@
+"""`clinjudge report` writes the report of a finished run again."""

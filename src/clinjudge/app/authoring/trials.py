@@ -1,0 +1,90 @@
+"""The judges that the app offers, and a rubric tried with one of them. A trial leaves nothing on disk."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from clinjudge.app.authoring.uploads import put_upload, scratch_folder
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.files.documents.cells import text_in
+from clinjudge.judge.options import EMBEDDED, JudgeOptions
+from clinjudge.models.config import named_models
+from clinjudge.models.hosted.destination import STAYS_HERE, Whereabouts, whereabouts_of
+from clinjudge.models.options import ModelOptions
+from clinjudge.models.selection import model_settings
+from clinjudge.notes.reading import read_notes
+from clinjudge.notes.score.command import run_job
+from clinjudge.notes.try_rubric.command import DEFAULT_ENCOUNTERS, prepare_trial, read_trial
+from clinjudge.notes.try_rubric.results import Tried
+from clinjudge.rubrics.rubric import Criterion, Rubric
+from clinjudge.rubrics.writing import write_rubric
+
+Notes = Sequence[Mapping[str, str]]
+
+_TEST_NOTE = {"id": "test", "note": "The patient has had a cough for three days."}
+_TEST = {"Does the note mention a cough?": "yes", "Does the note mention a rash?": "no"}
+# Each trial loads its own copy of the embedded judge's models.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Judges:
+    named: Sequence[str]
+    """On the command line."""
+    options: ModelOptions
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.named, EMBEDDED, *named_models(self.options.config)]))
+
+    def whereabouts(self, name: str) -> Whereabouts:
+        if name == EMBEDDED:
+            return STAYS_HERE
+        options = JudgeOptions.read(self._flags(name))
+        return whereabouts_of(model_settings(name, named_models(options.config), options, shares_api_base=False))
+
+    def test(self, name: str) -> float:
+        """On a fictional note. Gives the seconds that it took."""
+        start, criteria = time.monotonic(), tuple(Criterion(question=question) for question in _TEST)
+        tried = self.try_out(name, Rubric(name="test", criteria=criteria), [_TEST_NOTE])
+        verdicts = [criterion.verdicts[0] for criterion in tried.criteria]
+        if failed := next(filter(None, (verdict.error for verdict in verdicts)), None):
+            raise ClinjudgeError(f"The judge gave no answer: {failed}.")
+        if [verdict.verdict for verdict in verdicts] != list(_TEST.values()):
+            raise ClinjudgeError("The judge replied, but got a simple question wrong. Choose another.")
+        return time.monotonic() - start
+
+    def try_out(self, name: str, rubric: Rubric, notes: Notes) -> Tried:
+        with _ONE_AT_A_TIME, scratch_folder() as folder:
+            write_rubric(rubric, path := folder / "rubric.json", inputs=[], overwrite=False)
+            flags: dict[str, Any] = {"columns": {}, "limit": None, "overwrite": True, "progress": False}
+            trial = prepare_trial(str(path), [notes], None, out=folder / "run", **flags, **self._flags(name))
+            if (tried := run_job(trial.job, lambda files: read_trial(trial, files))).stopped:
+                raise ClinjudgeError(f"The judge stopped: {tried.stopped}")
+            return tried
+
+    def _flags(self, name: str) -> dict[str, Any]:
+        """--api-base is for the judges that were named with it."""
+        flags = self.options.model_dump(exclude_unset=True, exclude=set() if name in self.named else {"api_base"})
+        return {"judge": name} | ({"models": self.options.models} if name == EMBEDDED else flags)
+
+
+ONE_NOTE = ("txt", "md", "docx", "rtf", "pdf", "html", "htm")
+
+
+def is_one_note(file_name: str) -> bool:
+    return file_name.lower().endswith(tuple(f".{kind}" for kind in ONE_NOTE))
+
+
+def uploaded_notes(name: str, content: bytes) -> list[dict[str, str]]:
+    """One note, or the first few of a table."""
+    with scratch_folder() as folder:
+        path = put_upload(folder, name, content)
+        if is_one_note(name):
+            return [{"id": path.stem, "note": text_in("note", [(path, None)])}]
+        notes = read_notes([path], {})
+    kept = list(dict.fromkeys(note.id for note in notes))[:DEFAULT_ENCOUNTERS]
+    texts = ("id", "system", "transcript", "reference", "context")
+    return [{"note": note.text, **{name: getattr(note, name) for name in texts}} for note in notes if note.id in kept]

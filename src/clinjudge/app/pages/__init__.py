@@ -1,0 +1,1 @@
+"""The pages of the app, with a module for each."""

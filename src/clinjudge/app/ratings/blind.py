@@ -1,0 +1,62 @@
+"""Blind rating, after Med-Flamingo: the systems' outputs stand side by side, unnamed and in a shuffled order."""
+
+import random
+from dataclasses import dataclass
+
+from clinjudge.app.ratings.scales import Scale, choices_for
+from clinjudge.app.ratings.study import Output, Study
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.hashing import digest
+from clinjudge.results.ratings import Answer
+
+
+@dataclass(frozen=True)
+class Prediction:
+    text: str
+    answers: dict[str, str]
+    """This rater's so far, by question."""
+
+
+@dataclass(frozen=True)
+class BlindCase:
+    """All that a rater is shown. It holds no system's name and no verdict."""
+
+    source: str
+    context: str
+    reference: str
+    images: tuple[str, ...]
+    predictions: list[Prediction]
+
+
+class BlindRating:
+    def __init__(self, study: Study, rater: str, scale: Scale) -> None:
+        self._study, self._rater, self._scale = study, rater, scale
+        self._given = {(a.subject, a.question): a.value for a in study.store.history(rater, scale.key)}
+        asked = [criterion.question for criterion in scale.rubric.criteria]
+        self.done = [all((o.key, question) in self._given for o in case for question in asked) for case in study.cases]
+
+    def case(self, number: int) -> BlindCase:
+        outputs = self._in_order(number)
+        notes = [self._study.load(output.position).note for output in outputs]
+        asked = [criterion.question for criterion in self._scale.rubric.criteria]
+        predictions = [
+            Prediction(note.note, {q: self._given[output.key, q] for q in asked if (output.key, q) in self._given})
+            for output, note in zip(outputs, notes, strict=True)
+        ]
+        source, context, reference = (
+            "\n\n".join(dict.fromkeys(filter(None, (getattr(note, name) for note in notes))))
+            for name in ("transcript", "context", "reference")
+        )
+        return BlindCase(source, context, reference, notes[0].images, predictions)
+
+    def answer(self, number: int, prediction: int, criterion: int, value: str) -> None:
+        output, asked = self._in_order(number)[prediction], self._scale.rubric.criteria[criterion]
+        if value not in choices_for(asked):
+            raise ClinjudgeError("That answer is not on this scale. Choose another.")
+        self._study.store.add(
+            Answer(self._rater, self._scale.key, output.key, asked.question, output.id, output.system, value)
+        )
+
+    def _in_order(self, number: int) -> list[Output]:
+        outputs = sorted(self._study.cases[number], key=lambda output: output.system)
+        return random.Random(digest(self._rater, outputs[0].id)).sample(outputs, len(outputs))

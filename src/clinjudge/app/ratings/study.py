@@ -1,0 +1,100 @@
+"""A run as raters go through it. Only a small index stays in memory, and a note is read when it is shown."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from clinjudge.core.hashing import digest
+from clinjudge.core.items import KEY, METRIC
+from clinjudge.core.records import RATED, VerdictRecord
+from clinjudge.results.files import RunFiles
+from clinjudge.results.index import NoteIndex
+from clinjudge.results.ratings import RatingStore
+from clinjudge.results.run import read_note_records, read_summary, read_verdicts
+from clinjudge.text.phrases import NOUNS
+
+RANDOM, DOUBTFUL = "random", "doubtful"
+_LEAST_DOUBT = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """One system's note or answer."""
+
+    position: int
+    id: str
+    system: str
+    key: str
+    measures: tuple[str, ...]
+    """Those on which it has a score."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    position: int
+    item_id: str
+    measure: str
+
+
+class Study:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._files = folder, RunFiles(folder)
+        self.summary, self.store = read_summary(self._files), RatingStore(folder)
+        self.nouns, self.load = NOUNS[self.summary.kind], NoteIndex(self._files).load
+        self.outputs: dict[str, Output] = {}
+        by_id: dict[str, list[Output]] = defaultdict(list)
+        for position, note in enumerate(read_note_records(self._files)):
+            scored = tuple(measure for measure, score in note.scores.items() if score.score is not None)
+            output = Output(
+                position,
+                note.id,
+                note.system,
+                digest(note.id, note.system, note.earlier_note or note.note, length=24),
+                scored,
+            )
+            # A model that gave no answer has nothing to rate.
+            if note.note or scored:
+                by_id[note.id].append(self.outputs.setdefault(output.key, output))
+        # One order for all raters, so that their work overlaps, and any first part of it is a random sample.
+        self.cases = [by_id[id] for id in sorted(by_id, key=digest)]
+        self._read_items()
+
+    def _read_items(self) -> None:
+        positions = {(output.id, output.system): output.position for output in self.outputs.values()}
+        self.items: dict[str, Item] = {}
+        doubts: dict[str, float] = {}
+        for record in filter(_can_be_reviewed, read_verdicts(self._files)):
+            if (position := positions.get((record.id, record.system))) is not None:
+                self.items[record.item_id] = Item(position, record.item_id, record.measure)
+                if record.origin != RATED:  # its answers count, but nobody else is asked
+                    doubts[record.item_id] = _doubt(record)
+        shuffled = [self.items[item_id] for item_id in sorted(doubts)]  # an id is a hash
+        doubtful = sorted((i for i in shuffled if doubts[i.item_id] >= _LEAST_DOUBT), key=lambda i: -doubts[i.item_id])
+        self.measures = list(dict.fromkeys(self.items[item_id].measure for item_id in doubts))
+        self.queues = {
+            (queue, measure): [item for item in items if item.measure == measure]
+            for queue, items in ((RANDOM, shuffled), (DOUBTFUL, doubtful))
+            for measure in self.measures
+        }
+
+
+def _can_be_reviewed(record: VerdictRecord) -> bool:
+    return (
+        record.passed is not None
+        and (not record.repeat or record.origin == RATED)
+        and record.origin not in (KEY, METRIC)
+    )
+
+
+def _doubt(record: VerdictRecord) -> float:
+    """From 0 to 1. Without any sign of the judge's own doubt, a failure is the more worth a look."""
+    split = len({member.verdict for member in record.members or () if member.verdict is not None}) > 1
+    signs = [
+        1.0 * (record.review or record.tie),
+        0.9 * split,
+        0.8 * (record.verdict == "unclear"),
+        0 if record.support is None else 0.85 - 1.7 * abs(record.support - 0.5),
+        0.5 * (record.verdict == "yes" and not record.evidence),
+        0.4 * (not record.passed),
+    ]
+    return max(signs)

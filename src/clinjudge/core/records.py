@@ -1,0 +1,98 @@
+"""The lines of verdicts.jsonl and notes.jsonl."""
+
+from clinjudge.core.summary import Score, Stored
+
+RATED = "rated"
+"""The origin of an item that is judged only because a rater has answered it."""
+
+
+class Evidence(Stored):
+    source: str
+    start: int
+    end: int
+    text: str
+    """Exactly that slice of the source, counted in Unicode code points."""
+    speaker: str | None
+    time: float | None
+
+
+class Member(Stored):
+    """One panel member's answer."""
+
+    judge: str
+    verdict: str | float | None
+    fault: str | None
+    support: float | None
+    explanation: str | None
+    evidence: list[Evidence]
+    error: str | None
+
+
+class VerdictRecord(Stored):
+    format: int
+    id: str
+    system: str
+    measure: str
+    section: str | None
+    importance: str | None
+    item: str
+    item_id: str
+    origin: str
+    """Where the item comes from: a checklist, a reference, a draft, a rubric, a rule, or the note."""
+    note_span: tuple[int, int] | None
+    expected: str
+    verdict: str | float | None
+    passed: bool | None
+    fault: str | None
+    support: float | None
+    explanation: str | None
+    evidence: list[Evidence]
+    judge: str
+    members: list[Member] | None
+    tie: bool
+    review: bool
+    """The second opinion disagrees, so a person should look."""
+    error: str | None
+    skipped: bool
+    repeat: bool
+    """The same fact stands on an earlier line, and only that one is counted."""
+    fault_unnamed: bool = False
+    """The judge refused the fact, and did not say whether it is contradicted."""
+    points: float | None = None
+    """Only where the measure counts points, as is `earned`."""
+    earned: float | None = None
+    tags: list[str] | None = None
+    options: dict[str, float] | None = None
+    scale: tuple[int, int] | None = None
+
+    @property
+    def applies(self) -> bool:
+        return self.verdict is None or self.passed is not None
+
+    @property
+    def value(self) -> float | None:
+        """The number of an answer on a scale or among options."""
+        if self.verdict is None or self.passed is None or not (self.options or self.scale):
+            return None
+        return self.options[str(self.verdict)] if self.options else float(self.verdict)
+
+
+class NoteRecord(Stored):
+    format: int
+    id: str
+    system: str
+    note: str
+    transcript: str
+    reference: str
+    context: str
+    columns: dict[str, str]
+    """The input's other columns."""
+    scores: dict[str, Score]
+    errors: dict[str, str]
+    """By measure, why the note has no items at all."""
+    no_content: bool = False
+    """Under veracity, it has no clinical content."""
+    images: tuple[str, ...] = ()
+    """Their paths. The run folder holds no copy."""
+    earlier_note: str | None = None
+    """The note as it was read when it was first rated, if it is now read differently."""

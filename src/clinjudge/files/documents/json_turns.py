@@ -1,0 +1,185 @@
+"""Finds the turns in a scribe's or a speech recogniser's JSON, which can hold the same speech several times over."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import median
+
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.files.columns import header_key
+from clinjudge.files.documents.json_fields import (
+    BEST_READINGS,
+    Fields,
+    fields_of,
+    speaker_of,
+    start_of,
+    text_of,
+    turn_of,
+)
+from clinjudge.files.documents.json_lists import LEAST_COVER, bare_words, spoken_entries
+from clinjudge.files.documents.turns import Turn, are_words
+from clinjudge.text.transcripts import is_role
+
+_OF_SPEECH = "dialogue dialog conversation transcript transcription turns lines utterances sentences segments".split()
+_NOT_SPEECH = re.compile(r"\w*(?:notes?|summary|summaries|translations?|entities)|additionalformats|facts|soap")
+_SPEAKER = "*"
+"""In a path, for any key that names a speaker."""
+_DEEPEST = 8
+_PUNCTUATION = re.compile(r"[.?!。？！]")
+_SLOWEST_WORD = 60
+"""In seconds. Bare times that would make speech slower than this are milliseconds."""
+_DATES_FROM = 10**9
+_EXAMPLE = '[{"speaker": "Doctor", "text": "..."}]'
+
+_Path = tuple[str, ...]
+
+
+@dataclass
+class _Reading:
+    """The lists at one path, such as the `segments` of every recording."""
+
+    turns: list[Turn] = field(default_factory=list)
+    size: int = 0
+    fields: set[str] = field(default_factory=set)
+    without_text: list[tuple[int, Fields]] = field(default_factory=list)
+
+
+def json_turns(value: object, place: str) -> list[Turn]:
+    """The whole of the speech, from the reading of it that has the most detail."""
+    readings = defaultdict[_Path, _Reading](_Reading)
+    _gather(value, (), None, readings)
+    # At the top, a "message" is the service's own.
+    whole = text_of(fields_of(value) | {"message": []}) or "" if isinstance(value, Mapping) else ""
+    speech = {path: own for path, own in readings.items() if own.turns and _is_speech(path, own)}
+    speech = speech if speech or whole else readings
+    least = LEAST_COVER * max([_size(whole), *(reading.size for reading in speech.values())])
+    complete = [path for path, reading in speech.items() if reading.turns and reading.size >= least]
+    if complete := [path for path in complete if not _adds_nothing(speech[path].turns, whole)]:
+        best = max(complete, key=lambda path: _detail(speech[path].turns))
+        _check_texts(speech[best], place, is_all=not best)
+        if not whole:
+            _check_siblings(best, readings, place)
+        return _in_seconds(_with_listed_speakers(speech[best].turns, readings.values()))
+    if whole or not value:
+        return [Turn(line) for line in whole.split("\n")]
+    raise ClinjudgeError(f"{place}: no turns are found in the transcript. Write them as {_EXAMPLE}.")
+
+
+def _gather(value: object, path: _Path, speaker: str | None, readings: dict[_Path, _Reading]) -> None:
+    """`speaker` is that of what holds this value."""
+    if len(path) > _DEEPEST or (path and _NOT_SPEECH.fullmatch(path[-1])):
+        return
+    if isinstance(value, Mapping):
+        speaker = (speaker_of(fields_of(value)) if path else None) or speaker
+        for name, part in value.items():
+            if isinstance(part, list | Mapping):
+                key, is_speaker = header_key(str(name)), is_role(str(name))
+                step = _SPEAKER if is_speaker else re.sub(r"\d+", "", key)  # "part1" goes on in "part2"
+                if key == "tokens" and "text" in value:
+                    continue  # pieces of its words
+                best = part[:1] if key in BEST_READINGS and isinstance(part, list) else part
+                _gather(best, (*path, step), str(name) if is_speaker else speaker, readings)
+    elif isinstance(value, list):
+        are_channels = path[-1:] == ("channels",) and len(value) > 1
+        for number, entry in spoken_entries(value):
+            own = f"Channel {number}" if are_channels else speaker
+            _add(readings[path], entry, number, own, takes_text=_takes_text(path))
+            _gather(entry, (*path, "[]"), own, readings)
+
+
+def _add(reading: _Reading, entry: object, number: int, speaker: str | None, *, takes_text: bool) -> None:
+    fields = fields_of(entry) if isinstance(entry, Mapping) else {}
+    if not (turn := turn_of(entry) if fields or takes_text else None):
+        reading.without_text.append((number, fields))
+        return
+    if speaker and turn.speaker and speaker.startswith("Channel "):
+        turn = replace(turn, speaker=f"{turn.speaker}, {speaker.lower()}")  # each counts its speakers anew
+    reading.turns.append(replace(turn, speaker=turn.speaker or speaker))
+    reading.size += _size(turn.text)
+    reading.fields.update(fields)
+
+
+def _is_speech(path: _Path, reading: _Reading) -> bool:
+    return _takes_text(path) or any(turn.speaker or turn.start is not None for turn in reading.turns)
+
+
+def _takes_text(path: _Path) -> bool:
+    """Whether a bare text is a turn. In other lists it is a name or a tag."""
+    return not path or path[-1] in (*_OF_SPEECH, _SPEAKER)
+
+
+def _adds_nothing(turns: Sequence[Turn], whole: str) -> bool:
+    """Timed words can lack the punctuation that tells "No. Chest pain" from "no chest pain"."""
+    is_bare = are_words(turns) and not any(turn.speaker or _PUNCTUATION.search(turn.text[-1:]) for turn in turns)
+    return is_bare and _PUNCTUATION.search(whole) is not None
+
+
+def _size(text: str) -> int:
+    return len(text.replace(" ", ""))
+
+
+def _detail(turns: Sequence[Turn]) -> tuple[int, bool, bool, int]:
+    speakers = len({turn.speaker for turn in turns} - {None})
+    # One turn for each speaker can be all that was said on a channel, which has lost the order of the talk.
+    is_in_turns = len(turns) > speakers and not are_words(turns)
+    return min(speakers, 2), any(turn.start is not None for turn in turns), is_in_turns, len(turns)
+
+
+def _check_texts(reading: _Reading, place: str, *, is_all: bool) -> None:
+    """Within other data, a list can also hold events, such as a pause. Those have no speaker."""
+    for number, fields in reading.without_text:
+        has_other_text = any(isinstance(fields[name], str) for name in fields.keys() - reading.fields)
+        if is_all or (speaker_of(fields) and has_other_text):
+            raise ClinjudgeError(f"{place}: turn {number} of the transcript has no 'text'. Add it.")
+
+
+def _check_siblings(best: _Path, readings: Mapping[_Path, _Reading], place: str) -> None:
+    """A like list beside the one that is read may be more speech, or a translation."""
+
+    def words(path: _Path) -> Counter[str]:
+        return Counter(word for turn in readings[path].turns for word in bare_words(turn.text))
+
+    read = words(best)
+    for path, other in readings.items():
+        is_alike = path != best and len(path) == len(best) and other.fields == readings[best].fields
+        if is_alike and ((own := words(path)) & read).total() < LEAST_COVER * own.total():
+            raise ClinjudgeError(f"{place}: the transcript has several lists of turns. Join them in one: {_EXAMPLE}.")
+
+
+def _with_listed_speakers(turns: list[Turn], readings: Iterable[_Reading]) -> list[Turn]:
+    """Amazon Transcribe can list the speakers apart, by each word's time. Punctuation has no time."""
+    if any(turn.speaker for turn in turns):
+        return turns
+    listed = {start_of(fields): speaker_of(fields) for own in readings for _, fields in own.without_text}
+    named, speaker = [], None
+    for turn in turns:
+        speaker = speaker if turn.start is None else listed.get(turn.start)
+        named.append(replace(turn, speaker=speaker))
+    return named
+
+
+def _in_seconds(turns: list[Turn]) -> list[Turn]:
+    """From the recording's start."""
+    starts = [turn.start for turn in turns if turn.start is not None]
+    unit = _unit([turn for turn in turns if turn.start is not None], starts)
+    origin = min(starts) if starts and min(starts) * unit > _DATES_FROM else 0
+
+    def seconds(time: float | None) -> float | None:
+        return None if time is None else (time - origin) * unit
+
+    return [replace(turn, start=seconds(turn.start), end=seconds(turn.end)) for turn in turns]
+
+
+def _unit(timed: Sequence[Turn], starts: Sequence[float]) -> float:
+    ends = (turn.end or following for turn, following in zip(timed, [*starts[1:], math.nan], strict=False))
+    paces = [(end - at) / (len(turn.text.split()) or 1) for turn, at, end in zip(timed, starts, ends, strict=False)]
+    pace = median([pace for pace in paces if pace > 0] or [0])
+    if not (starts and all(float(start).is_integer() for start in starts)):
+        return 1
+    if min(starts) > 1000 * _DATES_FROM:
+        return 1e-3
+    if pace > 10**5:
+        return 1e-7
+    return 1e-3 if pace > _SLOWEST_WORD and min(starts) < _DATES_FROM else 1  # a chat can be as slow as it likes

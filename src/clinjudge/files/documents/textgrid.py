@@ -1,0 +1,91 @@
+"""Reads Praat's TextGrid, in its long or its short form."""
+
+import re
+from collections.abc import Iterator
+
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.files.documents.turns import Turn
+
+_OPENING = re.compile(r'\s*+File type ?= ?"ooTextFile')
+# Like Praat, this reads the texts and numbers and passes over the labels.
+_VALUE = re.compile(
+    r'"((?:[^"]|"")*+)"|![^\n]*+|\[[^\]\n]{0,12}\]|(?<!\S)=?(-?\d[\d.]{0,30}+(?:e[-+]?\d{1,3})?)(?!\S)|(?<==)(\d[\d.]{0,30}+)'
+)
+_NOT_SPEECH = re.compile(
+    r"(?i)(?:\b|_)(?:phones|phonemes?|syllables?|noises?|comments?|events?|translation|gloss|ft|(?<!ort-)mau|kan)$|"
+    r"(?:^|- ?)phone$"
+)
+_OF_WORDS = re.compile(r"(?i)(?:^|[ _-]{1,3})words?$")
+_OF_SPEECH = re.compile(r"(?i)(?:^|[ _-]{1,3})(?:words?|utterances?|sentences?)$")
+_NAMES_NOBODY = re.compile(r"(?i)(?:transcript(?:ion)?|text|speech|speaker|ort(?:ho\w*|-mau)?|tier ?\d*|)")
+_ANNOTATION = re.compile(r"</?[A-Z_]{1,30}/?>|^(?:<\w{1,9}>|sil|sp|spn)$")
+
+
+def is_textgrid(text: str) -> bool:
+    return _OPENING.match(text) is not None
+
+
+def textgrid_turns(text: str, place: str) -> list[Turn]:
+    """A tier's name is its speaker."""
+    try:
+        given = [(name, turns) for name, turns in _tiers(text) if turns]
+    except (StopIteration, TypeError, ValueError, OverflowError):
+        raise ClinjudgeError(
+            f"{place}: the TextGrid is damaged or cut off. Open it in Praat, and save it again as a text file."
+        ) from None
+    tiers = [(name, turns) for name, turns in given if not _NOT_SPEECH.search(name.partition("@")[0])]
+    if given and not tiers:
+        raise ClinjudgeError(f"{place}: the TextGrid has only tiers of sounds or comments. Name one after its speaker.")
+    # A tier of single words says the same again, unless it is all that its speaker has.
+    in_sentences = {_speaker(name) for name, turns in tiers if not _is_of_words(name)}
+    return [
+        Turn(said, _speaker(name), start, end)
+        for name, turns in tiers
+        if not (_is_of_words(name) and in_sentences and _speaker(name) in {*in_sentences, None})
+        for start, end, said in turns
+    ]
+
+
+def _is_of_words(tier: str) -> bool:
+    return _OF_WORDS.search(tier.partition("@")[0]) is not None
+
+
+def _speaker(tier: str) -> str | None:
+    """ELAN names a tier KIND@SPEAKER."""
+    name = _OF_SPEECH.sub("", tier.rpartition("@")[2]).strip()
+    return None if _NAMES_NOBODY.fullmatch(name) else name
+
+
+def _tiers(text: str) -> list[tuple[str, list[tuple[float, float, str]]]]:
+    values, tiers = _values(text), []
+
+    def number() -> float:
+        if isinstance(value := next(values), str):
+            raise TypeError
+        return value
+
+    def words() -> str:
+        if not isinstance(value := next(values), str):
+            raise TypeError
+        return value
+
+    _, _, _, _, count = words(), words(), number(), number(), number()
+    for _ in range(int(count)):
+        kind, name, _, _, size = words(), words(), number(), number(), number()
+        intervals = []
+        for _ in range(int(size)):
+            start, end = number(), number() if kind == "IntervalTier" else None
+            if (said := " ".join(_ANNOTATION.sub("", words().strip()).split())) and end is not None:
+                intervals.append((start, end, said))
+        tiers.append((name, intervals))
+    if next(values, None) is not None:
+        raise ValueError  # the counts are wrong, and what follows would be lost
+    return tiers
+
+
+def _values(text: str) -> Iterator[str | float]:
+    for found in _VALUE.finditer(text):
+        if found[1] is not None:
+            yield found[1].replace('""', '"')
+        elif number := found[2] or found[3]:
+            yield float(number)

@@ -1,0 +1,51 @@
+"""The embedded judge, with a cluster's workers to answer its questions."""
+
+from pydantic import TypeAdapter
+
+from clinjudge.core.hashing import digest, reply_key
+from clinjudge.core.questions import Answer, Brief
+from clinjudge.judge.embedded.judge import EmbeddedJudge
+from clinjudge.judge.options import JudgeOptions
+from clinjudge.models.calls import Calls
+from clinjudge.models.local.checkpoints import portable_folder, portable_name
+from clinjudge.models.ray.pool import Cluster
+from clinjudge.models.ray.worker import code_digest
+from clinjudge.models.store import no_store
+
+_Answered = tuple[list[Answer], list[str]]
+"""With the judge's warnings."""
+_STORED = TypeAdapter(_Answered)
+
+
+class SpreadJudge(EmbeddedJudge):
+    def __init__(self, options: JudgeOptions, calls: Calls, cluster: Cluster) -> None:
+        super().__init__(options, calls)
+        self.notes_at_once *= cluster.size
+        own = JudgeOptions(
+            thorough=options.thorough,
+            models=portable_folder(options.models),
+            inference_model=portable_name(options.inference_model),
+            embedding_model=portable_name(options.embedding_model),
+        )
+        self._remote, self._store = cluster.remote(self.identity(), _OnWorker, own), calls.store
+        self._name = digest(self.identity(), code_digest())
+
+    async def answer(self, brief: Brief) -> list[Answer]:
+        key = reply_key(self._name, repr((brief.task, list(brief.segments), list(brief.questions))))
+        if (stored := self._store.get(key)) is None:
+            stored = await self._remote.call("answer", brief)
+            self._store.put({key: stored})
+        answers, warnings = _STORED.validate_python(stored)
+        for warning in warnings:
+            self._warn(warning)
+        return answers
+
+
+class _OnWorker:
+    def __init__(self, options: JudgeOptions) -> None:
+        self._calls = Calls(no_store())
+        self._judge = EmbeddedJudge(options, self._calls)
+        self.identity = self._judge.identity()
+
+    async def answer(self, brief: Brief) -> object:
+        return _STORED.dump_python((await self._judge.answer(brief), self._calls.warnings), mode="json")

@@ -1,0 +1,1 @@
+"""The judge that is a chat model: its prompts, and the reading of its replies."""

@@ -1,0 +1,142 @@
+"""Asks about many items at once, and then again about the unanswered ones alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+from clinjudge.core.questions import Unjudged
+from clinjudge.core.tasks import together
+from clinjudge.judge.llm.packing import even_batches
+from clinjudge.models.client import Client
+from clinjudge.models.requests import TOO_LONG, Cause, Failure, Pending, Reply, Request, Turn
+
+TRIES = 3
+"""Replies in a row that answer nothing, before the items count as unjudged."""
+REPLY_OVERHEAD_TOKENS = 200
+_LIKELY_SHARE_OF_ALLOWANCE = 0.45
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Form(Generic[T]):
+    """How to ask about any subset of some items, given by index, and how to read the reply."""
+
+    prompt: Callable[[Sequence[int]], str]
+    read: Callable[[Reply, Sequence[int]], dict[int, T] | None]
+    """From the reply and the subset to answers, keyed by position in the subset. None if they may be misnumbered."""
+    prompt_tokens: Sequence[int]
+    """What each item adds to the prompt."""
+    reply_tokens: Sequence[int]
+    """What each item's answer is allowed."""
+    prefix_end: str = ""
+    """Prompts for any subset are the same up to the first place where this stands."""
+    reused: bool = False
+    """Prompts of other forms begin the same way."""
+    asked: str = "judge"
+    """What messages call the model."""
+    history: tuple[Turn, ...] = ()
+
+
+async def ask_all(client: Client, form: Form[T], batch_size: int, sample: int) -> list[T | Unjudged]:
+    limits = client.model.limits
+    reserved = REPLY_OVERHEAD_TOKENS + limits.reasoning_tokens
+    room = limits.context_tokens - client.model.count_tokens(form.prompt([])) - reserved
+    batches = [
+        batch[part.start : part.stop]
+        for batch in even_batches(form.reply_tokens, limits.output_tokens - reserved, batch_size)
+        for part in even_batches([form.prompt_tokens[i] + form.reply_tokens[i] for i in batch], room, batch_size)
+    ]
+    form = replace(form, reused=form.reused or len(batches) > 1)
+    answers: dict[int, T | Unjudged] = {}
+    await together(_Inquiry(client, form, sample, answers).ask(list(batch)) for batch in batches)
+    return [answers[index] for index in range(len(form.reply_tokens))]
+
+
+@dataclass
+class _Inquiry(Generic[T]):
+    """One batch's requests. Which follows which depends on replies alone, so a rerun retraces the stored ones."""
+
+    client: Client
+    form: Form[T]
+    sample: int
+    answers: dict[int, T | Unjudged]
+    tries_left: int = TRIES
+    has_lost_count: bool = False
+
+    async def ask(self, items: list[int], attempt: int = 0, cuts: int = 0) -> None:
+        while items:
+            outcome = await self._send(items, attempt, cuts)
+            attempt += 1
+            if isinstance(outcome, Failure) and outcome.cause is Cause.OVERFLOW:
+                return await self._split_overflow(items, attempt, Unjudged(outcome.reason, "too long"))
+            if not isinstance(outcome, Reply):
+                return self._leave(
+                    items, Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")
+                )
+
+            read = {} if outcome.refused else self._read(outcome, items)
+            found = read or {}
+            self.answers.update({items[position]: answer for position, answer in found.items()})
+            items = [item for position, item in enumerate(items) if position not in found]
+            cuts += outcome.cut_off
+            will_split = (outcome.cut_off or read is None) and len(items) > 1
+            if found:
+                self.tries_left = TRIES
+            elif not outcome.replayed:
+                # Only new replies count, so that a rerun asks about unjudged items again.
+                self.tries_left -= not will_split
+                if self.tries_left <= 0:
+                    return self._leave(items, Unjudged(_why_useless(outcome, self.form.asked)))
+            if will_split:
+                await self.ask(items[: len(items) // 2], attempt, cuts)
+                items = items[len(items) // 2 :]
+        return None
+
+    def _read(self, reply: Reply, items: list[int]) -> dict[int, T] | None:
+        """From a model that has lost count once, two answers that are the same word for word may be a loop."""
+        read = self.form.read(reply, items)
+        if read is None or (self.has_lost_count and any(a == b for a, b in pairwise(read.values()))):
+            self.has_lost_count = True
+            return None
+        return read
+
+    async def _send(self, items: list[int], attempt: int, cuts: int) -> Reply | Failure | Pending:
+        model = self.client.model
+        prompt = self.form.prompt(items)
+        prompt_tokens = sum(map(model.count_tokens, [prompt, *(text for _, text in self.form.history)]))
+        allowed = sum(self.form.reply_tokens[item] for item in items)
+        room = model.limits.context_tokens - prompt_tokens
+        wanted = REPLY_OVERHEAD_TOKENS + model.limits.reasoning_tokens + allowed
+        if room < min(wanted, model.limits.output_tokens) // 2:
+            return TOO_LONG
+        # Each cut doubles the allowance: the model may be spending it on reasoning that we cannot see.
+        max_tokens = min(wanted << min(cuts, 6), model.limits.output_tokens, room)
+        shared = max(prompt.find(self.form.prefix_end), 0) if self.form.reused else 0
+        likely = round(allowed * _LIKELY_SHARE_OF_ALLOWANCE)
+        request = Request(prompt, max_tokens, self.sample, attempt, prompt_tokens, likely, shared, self.form.history)
+        return await self.client.ask(request)
+
+    async def _split_overflow(self, items: list[int], attempt: int, too_long: Unjudged) -> None:
+        first, rest = items[: len(items) // 2], items[len(items) // 2 :]
+        await self.ask(first, attempt)
+        if len(items) == 1 or (len(first) > 1 and all(self.answers[item] == too_long for item in first)):
+            self._leave(rest, too_long)  # fewer questions do not help: it is the text that is too long
+        else:
+            await self.ask(rest, attempt)
+
+    def _leave(self, items: list[int], why: Unjudged) -> None:
+        self.answers.update(dict.fromkeys(items, why))
+
+
+def _why_useless(reply: Reply, asked: str) -> str:
+    if reply.refused:
+        return f"the {asked} refused to answer"
+    if reply.cut_off:
+        return f"the {asked}'s reply was cut off before an answer"
+    return f"the {asked}'s reply {'held no readable answer' if reply.text.strip() else 'was empty'}"
+
+
+def with_context(why: Unjudged, context: str) -> Unjudged:
+    return replace(why, reason=f"{context}: {why.reason}")

@@ -1,0 +1,195 @@
+"""A chat model as judge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict
+from clinjudge.core.tasks import together
+from clinjudge.judge.llm.asking import REPLY_OVERHEAD_TOKENS, Form, ask_all
+from clinjudge.judge.llm.coverage import covering_facts
+from clinjudge.judge.llm.lists import Endings, parse_draft, parse_facts, without_misplaced
+from clinjudge.judge.llm.numbering import has_misplaced
+from clinjudge.judge.llm.packing import overlapping_parts
+from clinjudge.judge.llm.parsing import Reading, parse_reply
+from clinjudge.judge.llm.parts import joint_evidence, settle
+from clinjudge.judge.llm.rendering import numbered_text, question_block
+from clinjudge.models.client import Client
+from clinjudge.models.requests import Reply
+from clinjudge.prompts.loader import Prompts
+from clinjudge.text.segment import Segment
+
+_ANSWER_TOKENS = 95
+_DRAFT_TOKENS = 1200
+_LINE_TOKENS = 8
+"""A segment's number and speaker, or a question's heading."""
+_SENTENCES_PER_REQUEST = 150
+_QUESTIONS_BESIDE_A_WHOLE_TEXT = 8
+_SMALLEST_PART_TOKENS = 100
+
+
+@dataclass(frozen=True)
+class LlmJudge:
+    name: str
+    client: Client
+    prompts: Prompts
+    batch_size: int
+    sample: int = 0
+
+    @property
+    def notes_at_once(self) -> int:
+        return 2 * self.client.concurrency
+
+    def identity(self) -> dict[str, object]:
+        limits = self.client.model.limits
+        return self.client.model.identity | {
+            "prompts": self.prompts.digest,
+            "packing": [self.batch_size, limits.context_tokens, limits.output_tokens],
+        }
+
+    async def close(self) -> None:
+        await self.client.model.close()
+
+    async def answer(self, brief: Brief) -> list[Answer]:
+        text = numbered_text(brief.segments)
+        room = self._room(
+            self.prompts.render(brief.task, text="", questions=[], partial=True, background=brief.background)
+        )
+        beside = min(len(brief.questions), _QUESTIONS_BESIDE_A_WHOLE_TEXT) * (_ANSWER_TOKENS + 4 * _LINE_TOKENS)
+        spare = room - min(beside, room // 2)
+        if 2 * len(text.encode()) > spare and self.client.model.count_tokens(text) > spare:
+            return await self._answer_in_parts(brief, room // 2)
+        return await self._answer_fitting(brief, text, partial=False)
+
+    async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
+        endings = Endings()
+
+        def read(reply: Reply, asked: Sequence[int]) -> dict[int, list[str]]:
+            found = parse_facts(reply.text, len(asked), trust_ending=endings.trusts(reply))
+            return without_misplaced(found, [sentences[index].statement for index in asked])
+
+        costs = self._costs(sentences)
+        form = Form(
+            lambda asked: self.prompts.render("facts", text=numbered_text([sentences[i] for i in asked])),
+            read,
+            prompt_tokens=costs,
+            reply_tokens=[3 * cost for cost in costs],  # each fact repeats its subject
+        )
+        answers = await ask_all(self.client, form, _SENTENCES_PER_REQUEST, self.sample)
+        failure = next((answer for answer in answers if isinstance(answer, Unjudged)), None)
+        return failure or covering_facts(sentences, [answer for answer in answers if isinstance(answer, list)])
+
+    async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
+        room = self._room(self.prompts.render("checklist", text="", partial=True))
+        return await self._draft(transcript, max(room - _DRAFT_TOKENS, room // 2), partial=False)
+
+    async def _answer_fitting(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
+        """For a text that fits as far as we know. The server may know better."""
+        answers = await self._ask(brief, text, partial=partial)
+        overflowed = [
+            i for i, answer in enumerate(answers) if isinstance(answer, Unjudged) and answer.kind == "too long"
+        ]
+        if overflowed:
+            rest = replace(brief, questions=[brief.questions[i] for i in overflowed])
+            part_size = self.client.model.count_tokens(text) * 3 // 5
+            for index, answer in zip(overflowed, await self._answer_in_parts(rest, part_size), strict=True):
+                answers[index] = answer
+        return answers
+
+    async def _answer_in_parts(self, brief: Brief, part_size: int) -> list[Answer]:
+        parts = overlapping_parts(self._costs(brief.segments), part_size)
+        if brief.task not in ("veracity", "recall") or part_size < _SMALLEST_PART_TOKENS or len(parts) < 2:
+            # A question about the note as a whole has no answer in any part of it.
+            return [Unjudged("the text is too long for this judge's context")] * len(brief.questions)
+        excerpts = [replace(brief, segments=brief.segments[part.start : part.stop]) for part in parts]
+        by_part = await together(self._answer_fitting(e, numbered_text(e.segments), partial=True) for e in excerpts)
+        settled: dict[int, Answer] = {}
+        disputes: dict[int, set[int]] = {}
+        for index, answers in enumerate(zip(*by_part, strict=True)):
+            if agreed := settle(brief.task, answers):
+                settled[index] = agreed
+            else:
+                readings = list(zip(parts, answers, strict=True))
+                disputes[index] = joint_evidence(brief.task, brief.questions[index], brief.segments, readings)
+        settled |= await self._rejudge(brief, disputes, part_size)
+        return [settled[index] for index in range(len(brief.questions))]
+
+    async def _rejudge(self, brief: Brief, disputes: dict[int, set[int]], part_size: int) -> dict[int, Answer]:
+        """Asks about each disputed question once more, with the evidence from all parts side by side."""
+        costs = self._costs(brief.segments)
+        groups: list[tuple[list[int], set[int]]] = []
+        for index, positions in disputes.items():
+            if not groups or sum(costs[position] for position in groups[-1][1] | positions) > part_size:
+                groups.append(([], set()))
+            groups[-1][0].append(index)
+            groups[-1][1].update(positions)
+        excerpts = (
+            replace(
+                brief, segments=[brief.segments[p] for p in sorted(at)], questions=[brief.questions[i] for i in asked]
+            )
+            for asked, at in groups
+        )
+        answers = await together(self._ask(e, numbered_text(e.segments), partial=True) for e in excerpts)
+        return {
+            i: a for (asked, _), found in zip(groups, answers, strict=True) for i, a in zip(asked, found, strict=True)
+        }
+
+    async def _ask(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
+        lines = [question_block(question) for question in brief.questions]
+
+        def read(reply: Reply, asked: Sequence[int]) -> dict[int, Verdict] | None:
+            questions = [brief.questions[i] for i in asked]
+            if (readings := parse_reply(reply.text, questions, cut_off=reply.cut_off)) is None:
+                return None
+            verdicts = {position: _verdict(reading, brief) for position, reading in readings.items()}
+            return None if has_misplaced(verdicts, questions) else verdicts
+
+        form = Form(
+            lambda asked: self.prompts.render(
+                brief.task, text=text, questions=[lines[i] for i in asked], partial=partial, background=brief.background
+            ),
+            read,
+            prompt_tokens=[self.client.model.count_tokens(line) + _LINE_TOKENS for line in lines],
+            reply_tokens=[_ANSWER_TOKENS * (2 if brief.task in ("criteria", "answer", "rewrite") else 1)] * len(lines),
+            prefix_end="### Question 1\n",
+            reused=brief.reused,
+        )
+        return await ask_all(self.client, form, self.batch_size, self.sample)
+
+    async def _draft(self, transcript: Sequence[Segment], room: int, *, partial: bool) -> list[DraftedItem] | Unjudged:
+        endings = Endings()
+
+        def read(reply: Reply, _asked: Sequence[int]) -> dict[int, list[DraftedItem]]:
+            items = parse_draft(reply.text, trust_ending=endings.trusts(reply))
+            # A part can be all small talk. A whole visit with nothing to record is a refusal in other words.
+            return {0: items} if items or (partial and items is not None) else {}
+
+        costs = self._costs(transcript)
+        if sum(costs) <= room:
+            prompt = self.prompts.render("checklist", text=numbered_text(transcript), partial=partial)
+            [draft] = await ask_all(self.client, Form(lambda _: prompt, read, [0], [_DRAFT_TOKENS]), 1, self.sample)
+            if not isinstance(draft, Unjudged) or draft.kind != "too long":
+                return draft
+            room = sum(costs) * 3 // 5
+        parts = overlapping_parts(costs, room)
+        if room < _SMALLEST_PART_TOKENS or len(parts) < 2:
+            return Unjudged("the transcript is too long for this judge's context")
+        items = []
+        for draft in await together(self._draft(transcript[p.start : p.stop], room, partial=True) for p in parts):
+            if isinstance(draft, Unjudged):
+                return draft
+            items += draft
+        return list({item.text.casefold(): item for item in items}.values())
+
+    def _room(self, empty_prompt: str) -> int:
+        model = self.client.model
+        reserved = model.count_tokens(empty_prompt) + REPLY_OVERHEAD_TOKENS + model.limits.reasoning_tokens
+        return model.limits.context_tokens - reserved
+
+    def _costs(self, segments: Sequence[Segment]) -> list[int]:
+        return [self.client.model.count_tokens(segment.statement) + _LINE_TOKENS for segment in segments]
+
+
+def _verdict(reading: Reading, brief: Brief) -> Verdict:
+    evidence = tuple(brief.segments[n - 1] for n in sorted(reading.evidence) if 1 <= n <= len(brief.segments))
+    fault = reading.fault if brief.task == "veracity" and reading.value == "no" else None
+    return Verdict(reading.value, reading.explanation, evidence, fault)

@@ -1,0 +1,94 @@
+"""Reads the two replies that are lists: a note's facts, and a drafted checklist."""
+
+import re
+from collections.abc import Sequence
+from typing import cast
+
+from clinjudge.core.questions import DraftedItem, Importance
+from clinjudge.judge.llm.parsing import visible_text
+from clinjudge.judge.wording import terms
+from clinjudge.models.requests import Reply
+
+_END = re.compile(r"^[ \t]*+END\.?[ \t]*+$", re.M | re.I)
+_NUMBERED = re.compile(
+    r"[ \t]*+(?:[-•][ \t]*+)?(?:line |sentence )?\[?(\d{1,6}+)"
+    r"(?:\]:?|(?:[a-z]|\.\d{1,2})?[ \t]?[:|]|[a-z]?[.)](?=\s)|(?=\s))(.*)",
+    re.I,
+)
+_CONTINUED = re.compile(r"[ \t]*+[-•+][ \t]++(.*)")
+_LAYOUT = re.compile(r"\W*+|[#\[(].*|.*:")
+_NO_FACT = re.compile(
+    r"[(\[]?(?:none|no facts?(?: in this sentence)?|n/a|-)[)\]]?(?:\.? (?:\(.*\)|[-–—] .*))?\.?", re.I
+)
+_DRAFTED = re.compile(r"[ \t#]*+(?:[-•]|\d{1,3}[.)])?[ \t]*+\[?(critical|important|optional)\]?[ \t]?(?::|$)(.*)", re.I)
+
+
+class Endings:
+    """A list without its END line may be cut off unreported. If a second one lacks it too, that is the model's way."""
+
+    _lacked_before = False
+
+    def trusts(self, reply: Reply) -> bool:
+        trusted = self._lacked_before and not reply.cut_off
+        text, ended = _before_end(reply.text)
+        is_list = any(_NUMBERED.fullmatch(line) or _DRAFTED.fullmatch(line) for line in text.split("\n"))
+        self._lacked_before |= is_list and not ended and not reply.cut_off
+        return trusted
+
+
+def without_misplaced(facts: dict[int, list[str]], sentences: Sequence[str]) -> dict[int, list[str]]:
+    """A model that numbers its facts, and not the sentences, leaves some sentences out unseen. They are asked again."""
+    own = [set(terms(sentence)) for sentence in sentences]
+
+    doubtful = set()
+    for index, found in facts.items():
+        if (said := set(terms(" ".join(found)))) and not said & own[index]:
+            owners = [other for other, words in enumerate(own) if said <= words]
+            doubtful.update([index, *owners] if owners else [])
+    return {index: found for index, found in facts.items() if index not in doubtful}
+
+
+def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, list[str]]:
+    """The facts of each sentence whose list is known to be whole, by the sentence's index."""
+    text, ended = _before_end(reply)
+    facts: dict[int, list[str]] = {}
+    answered: set[int] = set()
+    index = None
+    for line in text.split("\n"):
+        if numbered := _NUMBERED.fullmatch(line):
+            index, fact = int(numbered[1]) - 1, numbered[2].strip().removeprefix("- ")
+        elif index is not None and (continued := _CONTINUED.fullmatch(line)):
+            fact = continued[1].strip()
+        elif index is not None and ended and not _LAYOUT.fullmatch(line.strip()):
+            fact = line.strip()  # a further fact without its number, which must not go unchecked
+        else:
+            continue
+        if not 0 <= index < sentences:
+            # The model numbered its facts rather than the sentences, so no number can be trusted.
+            return {}
+        if fact:
+            answered.add(index)
+            facts.setdefault(index, []).extend([] if _NO_FACT.fullmatch(fact) else [fact])
+    if not ended and not trust_ending:
+        answered.discard(index)
+    return {index: facts[index] for index in answered}
+
+
+def parse_draft(reply: str, *, trust_ending: bool) -> list[DraftedItem] | None:
+    """None unless the list is whole."""
+    text, ended = _before_end(reply)
+    items = []
+    importance = None
+    for line in text.split("\n"):
+        ranked = _DRAFTED.fullmatch(line)
+        importance = cast("Importance", ranked[1].lower()) if ranked else importance
+        listed = _CONTINUED.fullmatch(line)
+        if importance and (item := (ranked[2] if ranked else listed[1] if listed else "").strip()):
+            items += [] if _NO_FACT.fullmatch(item) else [DraftedItem(item, importance)]
+    return items if (ended or trust_ending) and (items or _NO_FACT.fullmatch(text.strip())) else None
+
+
+def _before_end(reply: str) -> tuple[str, bool]:
+    text = visible_text(reply)
+    end = _END.search(text)
+    return (text[: end.start()], True) if end else (text, False)

@@ -1,0 +1,82 @@
+"""What a provider's batch service does for a run."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Protocol
+
+from clinjudge.models.batch.ledger import OpenBatch
+from clinjudge.models.batch.spool import Part, PartLimits
+from clinjudge.models.hosted.faults import classify, with_causes
+from clinjudge.models.requests import Cause, Failure, Reply, Request
+
+CLOCK_SLACK_SECONDS = 600
+QUEUE_FULL = Failure(Cause.RATE_LIMIT, "the account's limit on queued tokens is reached")
+NOT_FOUND = Failure(Cause.SETUP, "the endpoint does not know it (HTTP 404)")
+
+
+@dataclass(frozen=True)
+class State:
+    ended: bool
+    done: int = 0
+    cancelled: bool = False
+    refusal: Failure | None = None
+    """Why none of its requests was run."""
+    files: tuple[str, ...] = ()
+
+
+class Service(Protocol):
+    """Any method raises `ServiceError`."""
+
+    limits: PartLimits
+
+    def entry(self, request: Request) -> dict[str, object]: ...
+
+    def upload(self, part: Part) -> str | None:
+        """What `create` needs first, and costs nothing."""
+
+    def create(self, batch: OpenBatch, part: Part) -> str:
+        """One try, since a second could be billed too. Returns the batch's id."""
+
+    def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
+        """The id of a batch that may have been created, though no answer said so."""
+
+    def state(self, id: str) -> State: ...
+
+    def results(self, id: str, state: State) -> Iterator[tuple[object, Reply | Failure]]:
+        """With their custom ids."""
+
+    def discard(self, batch: OpenBatch, state: State) -> None:
+        """Deletes the provider's copies of the requests and results."""
+
+    def close(self) -> None: ...
+
+
+class ServiceError(Exception):
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.reason)
+        self.failure = failure
+
+
+@contextmanager
+def explained(key_hint: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the SDKs let their HTTP library's errors through, and those of a malformed reply
+        status = getattr(error, "status_code", None)
+        fault = NOT_FOUND if status == 404 else classify(status, with_causes(error), {}, key_hint)
+        refused = Failure(Cause.REJECTED, "the provider's content filter refused it")
+        raise ServiceError(fault if isinstance(fault, Failure) else refused) from None
+
+
+def json_lines(chunks: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    """Those that are whole objects. The SDKs' own lines also end at U+2028, which a reply can hold."""
+    rest = b""
+    for chunk in chain(chunks, [b"\n"]):
+        *whole, rest = (rest + chunk).split(b"\n")
+        for line in whole:
+            with suppress(ValueError, RecursionError):
+                if isinstance(found := json.loads(line, strict=False), dict):
+                    yield found

@@ -1,0 +1,81 @@
+"""All that clinjudge asks of litellm. Only the worker imports this, and only plain values leave it."""
+
+import asyncio
+from importlib import import_module
+from typing import Any
+
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.models.hosted.completions import read_completion
+from clinjudge.models.hosted.faults import ProviderFault, with_causes
+from clinjudge.models.hosted.gateway.http_guards import DESTINATION, guard_clients
+from clinjudge.models.requests import Reply
+
+litellm: Any = import_module("litellm")
+litellm.suppress_debug_info = True
+guard_clients()
+
+PROVIDERS = [str(getattr(provider, "value", provider)) for provider in litellm.provider_list]
+
+
+def look_up(name: str) -> tuple[str, str, dict[str, Any]]:
+    """A model's provider, its name there, and its entry in litellm's list."""
+    provider, _, model = name.partition("/")
+    if not model or provider not in PROVIDERS:
+        model = name
+        try:
+            provider = litellm.get_llm_provider(model)[1]
+        except litellm.BadRequestError:
+            raise ClinjudgeError(
+                f"'{model}' is not a known judge or model. Use 'local' or a name from clinjudge.toml, "
+                "or put the provider first, "
+                f"as in openai/{model}, anthropic/{model}, ollama_chat/{model} or hosted_vllm/{model}."
+            ) from None
+    provider = "ollama_chat" if provider == "ollama" else provider
+    # `get_model_info` is avoided: it makes up entries for unknown ids, and asks Ollama's default address.
+    family = provider.removesuffix("_chat")
+    listed = litellm.model_cost.get(f"{family}/{model}") or litellm.model_cost.get(model) or {}
+    return provider, model, dict(listed) if str(listed.get("litellm_provider")).startswith(family) else {}
+
+
+def accepted_parameters(provider: str, model: str, parameters: dict[str, Any]) -> list[str] | None:
+    """Their names as the provider would get them. None if it does not take one."""
+    try:
+        options = {"model": model, "custom_llm_provider": provider, "drop_params": False}
+        return list(litellm.utils.get_optional_params(**options, **parameters))
+    except (litellm.BadRequestError, TypeError, ValueError):
+        return None
+
+
+def anthropic_request(body: dict[str, Any]) -> Any:
+    """A request in OpenAI's format, as a direct call would put it to Anthropic."""
+    name, messages = body.pop("model"), body.pop("messages")
+    parameters = litellm.utils.get_optional_params(model=name, custom_llm_provider="anthropic", **body)
+    return litellm.AnthropicConfig().transform_request(name, messages, parameters, {}, {})
+
+
+async def complete(
+    provider: str, model: str, timeout: float, options: dict[str, Any], prompt: str
+) -> Reply | ProviderFault:
+    DESTINATION.set((options["api_base"], prompt))
+    try:
+        # litellm's own limit is on each read, which a reply that trickles in never reaches.
+        async with asyncio.timeout(timeout):
+            completion = await litellm.acompletion(
+                model=f"{provider}/{model}",
+                timeout=timeout,
+                max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
+                **{"no-log": True, **_not_stored(provider, model, options), **options},
+            )
+            return read_completion(completion)
+    except TimeoutError:
+        return ProviderFault(408, "", {})
+    except Exception as error:  # litellm's errors share no base class, and a malformed reply raises IndexError
+        headers = getattr(error, "litellm_response_headers", None) or {}
+        return ProviderFault(getattr(error, "status_code", None), with_causes(error), dict(headers))
+
+
+def _not_stored(provider: str, model: str, options: dict[str, Any]) -> dict[str, Any]:
+    """litellm sends some models' requests to the Responses API, which keeps them unless it is told not to."""
+    names = ("web_search_options", "tools", "reasoning_effort", "api_base")
+    route, _ = litellm.main.responses_api_bridge_check(model, provider, **{name: options.get(name) for name in names})
+    return {"store": False, "allowed_openai_params": ["store"]} if route.get("mode") == "responses" else {}

@@ -1,0 +1,97 @@
+"""What litellm knows of a model id: its provider, endpoint, key and limits."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.models.hosted.gateway.process import call
+from clinjudge.models.settings import ModelSettings
+
+_ENDPOINT_VARIABLES = {
+    "openai": ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+    "anthropic": ("ANTHROPIC_API_BASE", "ANTHROPIC_BASE_URL"),
+    "bedrock": ("AWS_BEDROCK_RUNTIME_ENDPOINT",),
+    "ollama_chat": ("OLLAMA_API_BASE",),
+}
+_KEY_VARIABLES = {
+    "openai": ("OPENAI_API_KEY",),
+    "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    "azure": ("AZURE_API_KEY", "AZURE_OPENAI_API_KEY", "AZURE_AD_TOKEN", "AZURE_CLIENT_ID"),
+}
+# Without an endpoint, litellm's OpenAI-compatible routes could fall back on OpenAI's own.
+_SELF_HOSTED = ("azure", "hosted_vllm", "openai_like", "custom_openai", "lm_studio", "litellm_proxy")
+
+
+@dataclass(frozen=True)
+class Route:
+    provider: str
+    model: str
+    """The provider's own name for the model."""
+    endpoint: str | None
+    facts: Mapping[str, Any]
+    """The model's entry in litellm's list, which is empty for a model that it does not know."""
+    key_variables: tuple[str, ...]
+    """One of these must be set. Empty where the provider needs no key, or finds its own credentials."""
+
+    @property
+    def key_hint(self) -> str:
+        default = "your AWS credentials" if self.provider == "bedrock" else f"{self.provider.upper()}_API_KEY"
+        return self.key_variables[0] if self.key_variables else default
+
+    def key(self) -> str | None:
+        """Without the line break that a pasted key brings. Tokens in the other variables are left to litellm."""
+        return os.environ.get(self.key_hint, "").strip() or None
+
+    def setup_problem(self) -> str | None:
+        """Checked only when a request is to be sent: dry runs, batch files and stored replies need neither."""
+        if self.endpoint is None and self.provider in _SELF_HOSTED:
+            return f"its server's address is missing. Give --api-base, or set {_endpoint_variables(self.provider)[0]}"
+        if not re.fullmatch(r"[!#-&(-~]*", self.key() or ""):
+            return f"{self.key_hint} holds quotes, spaces or other characters that no key has. Set it again"
+        if self.key_variables and not any(os.environ.get(variable, "").strip() for variable in self.key_variables):
+            keyless = ", or name the model hosted_vllm/NAME if its server needs none" if self.endpoint else ""
+            return f"there is no key. Set {self.key_hint}{keyless if self.provider == 'openai' else ''}"
+        return None
+
+    @property
+    def litellm_id(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    @property
+    def public_endpoint(self) -> str | None:
+        """Without the password or query that a URL can carry."""
+        if self.endpoint is None:
+            return None
+        url = urlsplit(self.endpoint)
+        return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
+
+
+def find_route(settings: ModelSettings) -> Route:
+    if settings.model.startswith("vllm/"):
+        raise ClinjudgeError(f"Name a model on a vLLM server as hosted_{settings.model}, and give --api-base.")
+    provider, model, facts = call("look_up", settings.model).result()
+    keys = (settings.api_key_env,) if settings.api_key_env else _KEY_VARIABLES.get(provider, ())
+    return Route(provider, model, _endpoint(settings, provider), facts, keys)
+
+
+def _endpoint_variables(provider: str) -> tuple[str, ...]:
+    return _ENDPOINT_VARIABLES.get(provider, (f"{provider.upper()}_API_BASE",))
+
+
+def _endpoint(settings: ModelSettings, provider: str) -> str | None:
+    # Read here rather than left to litellm, so that stored replies are keyed on where they really came from.
+    endpoint = settings.api_base or next(filter(None, map(os.environ.get, _endpoint_variables(provider))), None)
+    if endpoint is None:
+        return None
+    try:
+        url = urlsplit(endpoint)
+        usable = url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ClinjudgeError(f"The endpoint of {settings.model} is not a URL. Write it like http://localhost:8000/v1.")
+    return endpoint

@@ -1,0 +1,157 @@
+"""The embedded judge's two small models: one finds passages, the other reads them."""
+
+import asyncio
+import functools
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.hashing import reply_key
+from clinjudge.models.local.checkpoints import Checkpoint
+from clinjudge.models.local.loading import by_length, in_model_thread, load_model, load_tokenizer
+from clinjudge.models.local.shortcuts import classify
+from clinjudge.models.store import ReplyStore
+
+Vectors = NDArray[np.float32]
+Pair = tuple[str, str]
+"""A premise and a hypothesis."""
+
+_PAIR_TOKENS_PER_BATCH = 1024
+_TEXT_TOKENS_PER_BATCH = 256
+BULK_TOKENS = 2048
+"""For a batch of many texts, where some are always of like length."""
+_TURNS_TO_JOIN = 4
+"""Other notes need the model thread a few times before their pairs are ready."""
+_MAX_TOKENS = 512
+
+
+_CLASSIFIER = "AutoModelForSequenceClassification"
+_SUPPORTS = re.compile(
+    r"(?i)entail(?:ment|ed)|support(?:ed|s)?|consistent|faithful|grounded|factual|yes|true|(?:label_)?1"
+)
+_NEVER = -30.0
+
+
+@functools.lru_cache(maxsize=3)
+def _loaded(checkpoint: Checkpoint, auto_class: str, adapter: Path | None = None) -> tuple[Any, Any]:
+    model = load_model(checkpoint, auto_class, exact=auto_class == "AutoModel", adapter=adapter)
+    return load_tokenizer(checkpoint)[0], model
+
+
+def _label(checkpoint: Checkpoint, adapter: Path | None) -> str:
+    return checkpoint.label + (f"+{hashlib.sha256(adapter.read_bytes()).hexdigest()[:12]}" if adapter else "")
+
+
+class Inference(NamedTuple):
+    """The logits of a premise's three relations to a claim."""
+
+    supports: float
+    is_silent: float
+    contradicts: float
+
+
+class Embedder:
+    def __init__(
+        self, checkpoint: Checkpoint, batch_tokens: int = _TEXT_TOKENS_PER_BATCH, adapter: Path | None = None
+    ) -> None:
+        self.checkpoint, self._batch_tokens, self._adapter = checkpoint, batch_tokens, adapter
+        self.label = _label(checkpoint, adapter)
+
+    async def embed(self, texts: Sequence[str]) -> Vectors:
+        """A vector of length 1 for each text."""
+        distinct = {text: at for at, text in enumerate(dict.fromkeys(texts))}
+        vectors = await in_model_thread(lambda: self._embed(list(distinct)))
+        return vectors[[distinct[text] for text in texts]]
+
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        import torch
+
+        tokenizer, model = _loaded(self.checkpoint, "AutoModel", self._adapter)
+        vectors = np.zeros((len(texts), model.config.hidden_size), dtype=np.float32)
+        lengths = [len(ids) for ids in tokenizer(list(texts))["input_ids"]] if texts else []
+        for batch in by_length(lengths, self._batch_tokens):
+            inputs = tokenizer(
+                [texts[i] for i in batch], padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
+            ).to(model.device)
+            with torch.inference_mode():
+                summed = (model(**inputs).last_hidden_state * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1)
+            vectors[batch] = torch.nn.functional.normalize(summed, dim=1).cpu().numpy()
+        return vectors
+
+
+@dataclass
+class _Reading:
+    key: str
+    found: Sequence[float] = ()
+
+
+class Entailer:
+    """An inference model, or a checker with two labels. Its outputs are stored like a chat model's replies."""
+
+    def __init__(self, checkpoint: Checkpoint, store: ReplyStore, adapter: Path | None = None) -> None:
+        self._checkpoint, self._adapter = checkpoint, adapter
+        self.label = _label(checkpoint, adapter)
+        self._store = store
+        self._waiting: dict[Pair, _Reading] = {}
+        self._turn = asyncio.Lock()
+
+    async def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
+        readings = list(map(self._reading, pairs))
+        if not all(reading.found for reading in readings):
+            async with self._turn:
+                if not all(reading.found for reading in readings):
+                    await self._read_waiting()
+        return [Inference(*reading.found) for reading in readings]
+
+    def _reading(self, pair: Pair) -> _Reading:
+        key = reply_key(self.label, "logits", *pair)
+        stored = self._store.get(key)
+        return _Reading(key, stored) if stored else self._waiting.setdefault(pair, _Reading(key))
+
+    async def _read_waiting(self) -> None:
+        """The pairs of all callers together, since more pairs sort into batches with less padding."""
+        counted = -1
+        while counted < len(self._waiting):
+            counted = len(self._waiting)
+            for _ in range(_TURNS_TO_JOIN):
+                await in_model_thread(lambda: None)
+        pairs = list(self._waiting)
+        for batch in by_length(await in_model_thread(lambda: self._lengths(pairs)), _PAIR_TOKENS_PER_BATCH):
+            asked = [pairs[at] for at in batch]
+            found = await in_model_thread(functools.partial(self._infer, asked))
+            self._store.put({self._waiting[pair].key: own for pair, own in zip(asked, found, strict=True)})
+            for pair, own in zip(asked, found, strict=True):
+                self._waiting.pop(pair).found = own
+
+    def _lengths(self, pairs: Sequence[Pair]) -> list[int]:
+        tokenizer, _ = _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
+        return [len(ids) for ids in tokenizer([" ".join(pair) for pair in pairs])["input_ids"]]
+
+    def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:
+        tokenizer, model = _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
+        columns = self._columns(model.config.id2label)
+        premises, hypotheses = map(list, zip(*pairs, strict=True))
+        inputs = tokenizer(
+            premises, hypotheses, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
+        ).to(model.device)
+        rows = classify(model, inputs).tolist()
+        return [Inference(*(_NEVER if at is None else round(row[at], 4) for at in columns)) for row in rows]
+
+    def _columns(self, labels: Mapping[int, str]) -> Sequence[int | None]:
+        """Where the model has each relation. A checker with two labels never says that a premise contradicts."""
+        named = {label.lower(): at for at, label in labels.items()}
+        if named.keys() == {"entailment", "neutral", "contradiction"}:
+            return named["entailment"], named["neutral"], named["contradiction"]
+        if len(labels) == 2 and len(supports := [at for name, at in named.items() if _SUPPORTS.fullmatch(name)]) == 1:
+            return supports[0], 1 - supports[0], None
+        raise ClinjudgeError(
+            f"{self._checkpoint.name} is no inference model. It needs the labels entailment, neutral and "
+            "contradiction, or two labels of which one is 'supported', 'entailment' or 1."
+        )

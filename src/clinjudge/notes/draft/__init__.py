@@ -1,0 +1,1 @@
+"""`clinjudge rubric draft` has a judge write checklists."""

@@ -1,0 +1,1 @@
+"""`clinjudge score` judges notes."""

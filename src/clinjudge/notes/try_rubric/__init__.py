@@ -1,0 +1,1 @@
+"""`clinjudge rubric try` shows how a rubric is judged on a few notes."""

@@ -1,0 +1,1 @@
+"""`clinjudge qa mcq`, `qa blank` and `qa vqa` mark answers against a key."""

@@ -1,0 +1,1 @@
+"""`clinjudge qa open` scores answers by physicians' rules."""

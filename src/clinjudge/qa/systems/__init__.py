@@ -1,0 +1,1 @@
+"""The systems under test, and the prompts that they get."""

@@ -1,0 +1,188 @@
+"""The systems under test: a chat model, a local model's logits, or responses that were stored."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Protocol
+
+from clinjudge.core.questions import Unjudged
+from clinjudge.core.tasks import in_turn
+from clinjudge.files.columns import cell_text
+from clinjudge.models.calls import Calls
+from clinjudge.models.client import Client
+from clinjudge.models.forecast import RESTS_ON_STAND_INS, Forecast, PlannedPrompt
+from clinjudge.models.local.chat import LocalChatModel
+from clinjudge.models.local.letters import LetterModel, LetterPrompt
+from clinjudge.models.requests import TOO_LONG, Failure, Pending, Reply, Request
+from clinjudge.qa.questions.problems import Problem
+from clinjudge.qa.systems.prompting import Prompt, Prompter
+from clinjudge.text.thinking import without_thinking
+
+LOGITS, CHAT, STORED = "logits", "chat", "stored"
+_MORE_ROOM, _LEAST_ROOM = 4, 8
+_CONCLUDE = "user", "Which option is the best one? Give its letter."
+_NO_RESPONSE = Unjudged("there is no stored response")
+
+Advance = Callable[[], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    text: str
+    cut_off: bool = False
+    log_probabilities: tuple[float, ...] = ()
+    """Of each option's letter."""
+    reasoning: str | None = None
+    """What it wrote before those were read."""
+
+
+Responded = Response | Unjudged
+
+
+class Responder(Protocol):
+    @property
+    def method(self) -> str: ...
+
+    @property
+    def identity(self) -> dict[str, object]: ...
+
+    async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]: ...
+
+    async def close(self) -> None: ...
+
+
+class StoredResponder:
+    method = STORED
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return {}
+
+    async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
+        return [_NO_RESPONSE if problem.response is None else Response(problem.response) for problem in problems]
+
+    async def close(self) -> None:
+        """It holds nothing."""
+
+
+@dataclass(frozen=True)
+class LogitResponder:
+    model: LetterModel
+    prompter: Prompter
+    calls: Calls
+    method = LOGITS
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return self.model.identity
+
+    async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
+        return await self.go_on([LetterPrompt(self.prompter.prompt(p).turns, p.letters) for p in problems], advance)
+
+    async def go_on(self, prompts: Sequence[LetterPrompt], advance: Advance) -> list[Responded]:
+        if isinstance(forecast := self.calls.outbox, Forecast):
+            texts = map(self.model.render, prompts if forecast.keeps_prompts else ())
+            exact = not RESTS_ON_STAND_INS.get()
+            forecast.prompts += [PlannedPrompt(str(self.identity["model"]), text, exact) for text in texts]
+            return [Unjudged("this is a dry run", "pending")] * len(prompts)
+        return [
+            Unjudged(found.reason)
+            if isinstance(found, Failure)
+            else Response(prompt.letters[found.index(max(found))], log_probabilities=tuple(found))
+            for prompt, found in zip(prompts, await self.model.score(prompts, advance), strict=True)
+        ]
+
+    async def close(self) -> None:
+        self.model.release()
+
+
+@dataclass(frozen=True)
+class ChatResponder:
+    client: Client
+    prompter: Prompter
+    answer_tokens: int
+    explain: bool
+    is_enough: Callable[[Problem, Response], bool]
+    """Whether a reply that was cut off will do."""
+    sample: int = 0
+    method = CHAT
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return self.client.model.identity | {"answer_tokens": self.answer_tokens, "explain": self.explain or None}
+
+    async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
+        order = list(range(len(problems)))
+        if _is_local(self.client):  # it answers in batches, which then need the least padding
+            order.sort(key=lambda at: -len(problems[at].shown))
+        found = await in_turn(lambda at: self._respond(problems[at]), order, self.client.concurrency, advance)
+        return [response for _, response in sorted(zip(order, found, strict=True), key=lambda pair: pair[0])]
+
+    async def close(self) -> None:
+        await self.client.model.close()
+
+    async def _respond(self, problem: Problem) -> Responded:
+        prompt = self.prompter.prompt(problem, explain=self.explain)
+        return await converse(self.client, prompt, self.answer_tokens, partial(self.is_enough, problem), self.sample)
+
+
+@dataclass(frozen=True)
+class ReasoningResponder:
+    """A local model that reasons in words. Its logits then give its answer and its confidence."""
+
+    chat: ChatResponder
+    logits: LogitResponder
+    method = CHAT
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return self.chat.identity | self.logits.identity
+
+    async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
+        found = await self.chat.respond(problems, advance)
+        said = {at: response.text for at, response in enumerate(found) if isinstance(response, Response)}
+        prompts = [
+            LetterPrompt(
+                (*self.chat.prompter.prompt(problems[at]).turns, ("assistant", text), _CONCLUDE), problems[at].letters
+            )
+            for at, text in said.items()
+        ]
+        for (at, text), response in zip(said.items(), await self.logits.go_on(prompts, lambda: None), strict=True):
+            found[at] = replace(response, reasoning=text) if isinstance(response, Response) else response
+        return found
+
+    async def close(self) -> None:
+        await self.chat.close()
+        await self.logits.close()
+
+
+async def converse(
+    client: Client, prompt: Prompt, tokens: int, is_enough: Callable[[Response], bool], sample: int
+) -> Responded:
+    """An empty reply is asked for once more, and so is one that was cut off too soon, with more room."""
+    found = await _ask(client, prompt, tokens, sample, 0)
+    # A local model would only say the same again.
+    if isinstance(found, Unjudged) or _is_local(client):
+        return found
+    if not found.text or (found.cut_off and not is_enough(found)):
+        found = await _ask(client, prompt, tokens * (_MORE_ROOM if found.cut_off else 1), sample, 1)
+    if isinstance(found, Response) and found.cut_off and not without_thinking(found.text).strip():
+        return Unjudged("the model used all its room to reason. Raise --answer-tokens")
+    return found
+
+
+def _is_local(client: Client) -> bool:
+    return isinstance(client.model, LocalChatModel)
+
+
+async def _ask(client: Client, prompt: Prompt, tokens: int, sample: int, attempt: int) -> Responded:
+    model, (*history, (_, asked)) = client.model, prompt.turns
+    sent = sum(model.count_tokens(text) for _, text in prompt.turns) + sum(p.tokens for p in prompt.pictures)
+    room = min(tokens + model.limits.reasoning_tokens, model.limits.output_tokens)
+    if not _is_local(client) and (room := min(room, model.limits.context_tokens - sent)) < min(_LEAST_ROOM, tokens):
+        return Unjudged(TOO_LONG.reason)
+    request = Request(asked, room, sample, attempt, prompt_tokens=sent, likely_tokens=tokens // 4)
+    outcome = await client.ask(replace(request, history=tuple(history), pictures=prompt.pictures))
+    if isinstance(outcome, Reply):
+        return Response(cell_text(outcome.text).strip(), outcome.cut_off)
+    return Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")

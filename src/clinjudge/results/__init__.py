@@ -1,0 +1,1 @@
+"""A finished run: its stored files, scores, slices, gates and paired systems."""

@@ -1,0 +1,1 @@
+"""Paired tests between the systems of one run or of several."""

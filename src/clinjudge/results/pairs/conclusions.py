@@ -1,0 +1,79 @@
+"""A comparison's result in plain sentences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from clinjudge.core.shares import Share
+from clinjudge.results.pairs.comparison import Concord, Difference, Ranking
+from clinjudge.results.pairs.pairing import Pairing
+from clinjudge.text.phrases import counted, listed, signed
+
+NEGLIGIBLE = 0.02
+"""Systems whose difference is surely smaller than this are called the same."""
+
+
+def label(found: Difference | Ranking) -> str:
+    return Share(found.measure, found.figure).label
+
+
+def _negligible(found: Difference) -> float:
+    low, high = Share(found.measure).span
+    return NEGLIGIBLE * (high - low)
+
+
+def pair_conclusion(pairing: Pairing, differences: Sequence[Difference]) -> str:
+    first, second = pairing.baseline.name, pairing.candidate.name
+    if not pairing.notes:
+        _, transcript, encounter = pairing.nouns
+        return f"{second} cannot be compared with {first}: they share no {encounter} with the same id and {transcript}."
+    unmet = [
+        f"Not compared: {listed(m for m, own in pairing.not_compared.items() if own == why)}, since {why}."
+        for why in dict.fromkeys(pairing.not_compared.values())
+    ]
+    if not differences:
+        return " ".join([f"{second} cannot be compared with {first}.", *(unmet or ["They share no measure."])])
+    return " ".join([*_findings(pairing, differences), *unmet])
+
+
+def _findings(pairing: Pairing, differences: Sequence[Difference]) -> Iterator[str]:
+    first, second = pairing.baseline.name, pairing.candidate.name
+    better, worse, same, unsure = (
+        [found for found in differences if found.outcome == outcome]
+        for outcome in ("better", "worse", "same", "too few")
+    )
+
+    note, _, encounter = pairing.nouns
+
+    def sizes(group: Sequence[Difference]) -> str:
+        return listed(f"{label(found)} ({signed(found.difference)})" for found in group)
+
+    if pairing.identical:
+        yield f"{second} wrote the same {note}s as {first}, so any difference is the judge's."
+    if better:
+        yield f"{second} is better than {first} on {sizes(better)}{f', but worse on {sizes(worse)}' if worse else ''}."
+    elif worse:
+        yield f"{second} is worse than {first} on {sizes(worse)}."
+    elif unsure:
+        yield f"Too few {note}s to tell whether {second} is better or worse than {first}."
+    if same and not pairing.identical:
+        who = "They" if better or worse or unsure else f"{second} and {first}"
+        yield f"{who} are within {max(map(_negligible, same)):g} of each other on {listed(map(label, same))}."
+    if unsure:
+        nearest = min(unsure, key=lambda found: found.notes_needed or 0)
+        if better or worse:
+            yield f"Too few {note}s to tell on {listed(map(label, unsure))}."
+        yield (
+            f"It would take about {nearest.notes_needed:,} {encounter}s, and not {nearest.encounters:,}, to show a "
+            f"difference of {max(abs(nearest.difference), _negligible(nearest)):.2f} in {label(nearest)}."
+        )
+
+
+def judges_conclusion(names: tuple[str, str], measures: Mapping[str, Concord], rankings: Sequence[Ranking]) -> str:
+    shared = [
+        f"{concord.items - concord.flips:,} of {counted(concord.items, f'{measure} verdict')}"
+        for measure, concord in measures.items()
+        if concord.items
+    ]
+    sentence = f"{listed(names)} " + (f"agree on {listed(shared)}." if shared else "have no item in common.")
+    if reversed_on := [label(ranking) for ranking in rankings if ranking.holds is False]:
+        return f"{sentence} The ranking of the systems does not hold: it changes on {listed(reversed_on)}."
+    return f"{sentence} The ranking of the systems holds." if any(r.holds for r in rankings) else sentence

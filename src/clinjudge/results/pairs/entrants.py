@@ -1,0 +1,99 @@
+"""Who is compared with whom."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.items import VERACITY
+from clinjudge.core.signature import judge_differences
+from clinjudge.core.summary import SystemScore
+from clinjudge.results.scored import ScoredNote, ScoredRun
+
+MOST_FOR_EVERY_PAIR = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """One system of one run."""
+
+    name: str
+    system: str
+    run: ScoredRun
+    notes: Mapping[str, ScoredNote]
+    """By encounter."""
+
+    @property
+    def scores(self) -> Mapping[str, SystemScore]:
+        return self.run.summary.systems[self.system]
+
+    @property
+    def words_per_note(self) -> float:
+        return sum(note.words for note in self.notes.values()) / len(self.notes)
+
+    @property
+    def facts_per_note(self) -> float | None:
+        return self.scores[VERACITY].facts_per_note if VERACITY in self.scores else None
+
+
+def run_names(runs: Sequence[ScoredRun]) -> list[str]:
+    """As little of each path as tells them apart. Runs that used one folder in turn are numbered."""
+    paths = [run.folder.resolve().parts for run in runs]
+    depth = next(n for n in range(1, max(map(len, paths)) + 1) if len({p[-n:] for p in paths}) == len(set(paths)))
+    return [
+        Path(*path[-depth:]).as_posix() + f" ({paths[: at + 1].count(path)})" * (paths.count(path) > 1)
+        for at, path in enumerate(paths)
+    ]
+
+
+def entrants_of(runs: Sequence[ScoredRun]) -> list[Entrant]:
+    seen = Counter(system for run in runs for system in run.summary.systems)
+    entrants = []
+    for run, run_name in zip(runs, run_names(runs), strict=True):
+        notes: dict[str, dict[str, ScoredNote]] = {}
+        for note in run.notes:
+            notes.setdefault(note.system, {})[note.id] = note
+        entrants += [Entrant(s if seen[s] == 1 else f"{run_name}/{s}", s, run, own) for s, own in notes.items()]
+    return entrants
+
+
+def by_judge(entrants: Sequence[Entrant]) -> list[list[Entrant]]:
+    groups: list[list[Entrant]] = []
+    for entrant in entrants:
+        identity = entrant.run.summary.judge_identity
+        group = next((g for g in groups if not judge_differences(g[0].run.summary.judge_identity, identity)), None)
+        if group is None:
+            groups.append(group := [])
+        group.append(entrant)
+    return groups
+
+
+def choose_pairs(entrants: Sequence[Entrant], baseline: str | None, *, gated: bool) -> list[tuple[Entrant, Entrant]]:
+    """Each baseline with its candidate. Scores of different judges are never paired."""
+    if baseline is not None and _named(baseline, entrants) is None:
+        names = ", ".join(entrant.name for entrant in entrants)
+        raise ClinjudgeError(f"--baseline {baseline}: no system has this name. Choose from: {names}.")
+    return [pair for group in by_judge(entrants) for pair in _pairs(group, baseline, gated)]
+
+
+def _pairs(group: Sequence[Entrant], baseline: str | None, gated: bool) -> Iterator[tuple[Entrant, Entrant]]:
+    chosen = None if baseline is None else _named(baseline, group)
+    if chosen is None and len({entrant.system for entrant in group}) < len(group):
+        # The same systems at two times: each is held against its earlier self.
+        first_run = [entrant for entrant in group if entrant.run is group[0].run]
+        for entrant in group[len(first_run) :]:
+            namesake = next(other for other in group if other.system == entrant.system)
+            yield from ((earlier, entrant) for earlier in (first_run if namesake is entrant else [namesake]))
+    elif chosen or gated or len(group) > MOST_FOR_EVERY_PAIR:
+        first = chosen or group[0]
+        yield from ((first, other) for other in group if other is not first)
+    else:
+        yield from combinations(group, 2)
+
+
+def _named(name: str, entrants: Sequence[Entrant]) -> Entrant | None:
+    exact = (entrant for entrant in entrants if entrant.name == name)
+    alike = (entrant for entrant in entrants if name.casefold() in (entrant.name.casefold(), entrant.system.casefold()))
+    return next(exact, None) or next(alike, None)
