@@ -4,6 +4,8 @@ import datetime
 import io
 import re
 import warnings
+import zipfile
+from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
@@ -11,11 +13,14 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
 from clinjudge.files.columns import Columns, Number, Row, cell_text, header_key, rows_from_grid
 from clinjudge.files.decoding import unify_line_endings
-from clinjudge.files.limits import check_table
-from clinjudge.files.workbook_size import check_unpacked
+from clinjudge.files.limits import WORKBOOK_BYTES, WORKBOOK_CELLS, check_table
 
 EXCEL_CELL_LIMIT, _LAST_ROW = 32_767, 2**20
 _NUMBER_FORMAT = re.compile(r'[#,]*0(?:\.(0*)(#*))?(%?)((?:"[^"]*"|\\.| )*)(?:_.)?')
+_TAGS_FOR_A_CELL = 12
+_CHUNK_BYTES = 2**22
+_CELL_OPENINGS = (b"<c ", b"<c>", b"<c/", b":c r=")
+_RANGE = re.compile(rb"""(?:mergeCell|hyperlink)\s[^<>]{0,500}?\bref\s?=\s?["']([\w$:]{3,30})""")
 
 
 def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
@@ -60,7 +65,7 @@ def _open(raw: bytes, source: str, *, formulas: bool) -> Any:
     import openpyxl
 
     try:
-        check_unpacked(raw, source)
+        _check_unpacked(raw, source)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             return openpyxl.load_workbook(io.BytesIO(raw), data_only=not formulas, keep_links=False)
     except (ClinjudgeError, MemoryError):
@@ -69,6 +74,43 @@ def _open(raw: bytes, source: str, *, formulas: bool) -> Any:
         raise ClinjudgeError(
             f"{source}: not a readable XLSX workbook ({type(error).__name__}). Open it and save it again as XLSX."
         ) from None
+
+
+def _check_unpacked(raw: bytes, source: str) -> None:
+    """Measure a workbook before openpyxl, which makes an object for every cell, unpacks it."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        # No more than its stated size is ever read of a member.
+        if sum(member.file_size for member in archive.infolist()) > WORKBOOK_BYTES:
+            raise ClinjudgeError(
+                f"{source}: the workbook unpacks to over {WORKBOOK_BYTES >> 20} MiB. Save it as CSV, or split it."
+            )
+        cells = tags = 0
+        for chunk in _chunks(archive):
+            cells += sum(map(chunk.count, _CELL_OPENINGS)) + sum(map(_area, _RANGE.findall(chunk)))
+            if cells > WORKBOOK_CELLS or (tags := tags + chunk.count(b"<")) > _TAGS_FOR_A_CELL * WORKBOOK_CELLS:
+                raise ClinjudgeError(
+                    f"{source}: the workbook has over {WORKBOOK_CELLS:,} cells, with the merged and formatted ones. "
+                    "Save it as CSV, or split it."
+                )
+
+
+def _chunks(archive: zipfile.ZipFile) -> Iterator[bytes]:
+    """Each ends before a tag."""
+    for member in archive.infolist():
+        with archive.open(member) as part:
+            rest = b""
+            while chunk := part.read(_CHUNK_BYTES):
+                whole, mark, after = (rest + chunk).rpartition(b"<")
+                rest = (mark + after)[:1000]
+                yield whole
+            yield rest
+
+
+def _area(reference: bytes) -> int:
+    from openpyxl.utils import range_boundaries
+
+    left, top, right, bottom = range_boundaries(reference.decode())
+    return ((right or 2**14) - (left or 1) + 1) * ((bottom or 2**20) - (top or 1) + 1)
 
 
 def _filled_cells(sheet: Any) -> list[Any]:

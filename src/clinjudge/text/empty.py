@@ -7,11 +7,69 @@ from functools import cache
 from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.numerals import DOSE_UNITS
-from clinjudge.text.service_words import HINTS, REFUSAL, SERVICE_TALK, SERVICE_WORDS
 from clinjudge.text.stems import content_stems
 from clinjudge.text.thinking import without_thinking
 from clinjudge.text.titles import names_a_part
 from clinjudge.text.words import has_cjk
+
+# The words in which a model, a recorder or a server speaks of itself, its task or its failure.
+_ITS_WORK = r"(?:(?:an?|the|your) (?:\w+ ){0,2}(?:note|summary|response|diagnosis|request|transcript|file)|that|this)\b"
+# "Unable to produce urine" and "failed to respond to steroids" are findings, so most verbs need this as their object.
+_TASKS = (
+    r"generat|summari[sz]|draft|fulfil|(?:help|assist|comply)(?: you)?(?=\W*$|[.,]| with (?:th|your))|"
+    r"provide (?:medical|clinical|assistance)|"
+    rf"(?:creat|produc|writ|process|answer|respond|access|engag|complet|do|continu|provid)e? "
+    rf"(?:to |with |in )?{_ITS_WORK}"
+)
+_REFUSAL = re.compile(
+    r"\bI(?:['’]m| am)? (?:can['’]?t|can ?not|won['’]t(?: be able to)?|will not|(?:not |un)able to|not \w+ to|"
+    rf"do(?: not|n['’]t) feel comfortable) "
+    rf"(?:{_TASKS}|(?:help|assist)(?! (?:him|her|\w+ing))|(?:give|offer) (?:\w+ )?advice)",
+    re.I,
+)
+"""It says nothing of the patient, even where it names the visit's topic."""
+
+_SERVICE_TALK = re.compile(
+    rf"{_REFUSAL.pattern}|\b(?:unable|failed) to (?:{_TASKS})|"
+    r"\b(?:AI|LLM|API|HTTP|JSON|HIPAA|language model|chatbot|transcri\w+|inaudible|unintelligible|audio|microphone|"
+    r"diarization|tokens?|traceback|\w\w+error|gateway|upstream|quota|disclaimer|rate limit|went wrong|"
+    r"please try again|context (?:length|window)|content[ _](?:filter|policy)|(?:that|this) request|"
+    r"(?:server|internal|unexpected) error|error (?:code|occurred|generating|processing))\b|^error\b|"
+    r"no puedo (?:ayudar|generar|crear|redactar|proporcionar)|"
+    r"je ne (?:peux|suis) pas (?:vous|rédiger|générer|habilité)|"
+    r"(?:ich kann|kann ich)\b[^.]{0,60}\b(?:helfen|erstellen)|não posso (?:ajudar|gerar)|non posso (?:aiut|genera)|"
+    r"transkript|trascrizione|tente novamente|réessayer|inténtalo|erneut versuchen|"
+    r"无法.{0,12}(?:生成|提供|处理|协助|帮助)|请重试|もう一度お試し|お手伝いでき|作成できません|"
+    r"도와드릴 수 없|생성할 수 없",
+    re.I,
+)
+"""A clinician hardly ever writes these about a patient."""
+
+_HINTS = content_stems(
+    """assistant assist apologize apologies sorry respectfully dialogue conversation recording recorded crosstalk
+    prompt template placeholder paste upload attach summary generate draft soap guidelines policy content error
+    exception timeout null server billing credit overloaded unauthorized authenticated forbidden unavailable retry
+    request please invalid permitted designed output response information insufficient
+    siento lamento disculpa conversación grabación redactar désolé désolée erreur enregistrement rédiger veuillez
+    entschuldigung leider leid fehler aufnahme bitte desculpe erro gravação dispiace errore"""
+)
+"""A clinician may write these too, so they count only where little else is said."""
+
+_SERVICE_WORDS = _HINTS | content_stems(
+    """able unable help happy glad sure certainly unfortunately afraid thank thanks question answer reply input text
+    message file document documentation chart entry format section write create produce provide give offer share send
+    need require complete process continue extract capture info detail data medical clinical health healthcare
+    professional licensed qualified advice diagnosis treatment consult substitute judgment care visit encounter
+    consultation session purpose safety private personal sensitive accurate enough missing empty blank contain appear
+    seem look see received try later wait contact support check fail failure occurred unexpected internal service
+    connection network status code limit exceeded reached maximum minimum length model time seconds short long bad
+    available possible reason type true false detect speech sound noise background hear quality instead below based
+    want know scope beyond decline refuse filter blocked user year old t m d ll ve re don doesn didn couldn isn won
+    lo pero puedo ayudar con de la el los las en un una por favor para que esa eso esta este nota clínica médico
+    je ne peux pas mais vous aider avec le les des du à cette ce suis est médical compte rendu
+    ich kann nicht aber es tut mir dabei helfen die der das ist ein eine keine sie war erneut"""
+)
+"""These say nothing of a patient by themselves."""
 
 _PLACEHOLDER = re.compile(
     r"\{+\w[\w .]{0,80}\}+|<[/|]?[a-z][^<>]{0,80}>|\[[^\[\]]{2,80}\]|_{3}|\*{3}$|@\w{1,20}@", re.I
@@ -36,7 +94,7 @@ def is_empty_note(note: str, source: str) -> bool:
     """`source` is what the note was written from. In doubt a note is not empty, and so is judged."""
     if _MEASURED.search(note := without_thinking(note)):
         return False
-    said = cache(lambda: content_stems(source) - SERVICE_WORDS)  # few notes need it
+    said = cache(lambda: content_stems(source) - _SERVICE_WORDS)  # few notes need it
     if note.strip() == "None":
         return True  # Python's. With a full stop it can be a section's whole answer.
     if _is_a_blank_form(note) or (_OF_A_PROGRAM.search(note) and not content_stems(note) & said()):
@@ -52,8 +110,8 @@ def is_empty_note(note: str, source: str) -> bool:
         if clause.strip()
     ]
     whole = " ".join([*clauses, *{segment.section or "" for segment in segments}])
-    is_service = any(map(SERVICE_TALK.search, clauses)) or any(segment.section == "Error" for segment in segments)
-    if not is_service and not content_stems(whole) & HINTS:
+    is_service = any(map(_SERVICE_TALK.search, clauses)) or any(segment.section == "Error" for segment in segments)
+    if not is_service and not content_stems(whole) & _HINTS:
         return not clauses
     return not any(_is_clinical(clause, said, beside_service_talk=is_service) for clause in clauses)
 
@@ -61,12 +119,12 @@ def is_empty_note(note: str, source: str) -> bool:
 def speaks_of_a_service(note: str, source: str) -> bool:
     """A looser sign, for a note in which a judge has found nothing about the visit."""
     has_sign = (
-        SERVICE_TALK.search(note)
-        or content_stems(note) & HINTS
+        _SERVICE_TALK.search(note)
+        or content_stems(note) & _HINTS
         or _PLACEHOLDER.search(note)
         or _TO_ITS_USER.search(note)
     )
-    shared = (content_stems(note) - SERVICE_WORDS) & content_stems(source)
+    shared = (content_stems(note) - _SERVICE_WORDS) & content_stems(source)
     return bool(has_sign) and len(shared) <= _MOST_SHARED_BY_CHANCE and not _is_shared(note, shared)
 
 
@@ -84,19 +142,19 @@ def _is_unfilled(sentence: str, said: Callable[[], set[str]]) -> bool:
         return False
     label = LABEL.match(sentence)
     value = sentence[label.end() if label else 0 :]
-    return not content_stems(_PLACEHOLDER.sub(" ", value)) - SERVICE_WORDS and not _is_shared(value, said())
+    return not content_stems(_PLACEHOLDER.sub(" ", value)) - _SERVICE_WORDS and not _is_shared(value, said())
 
 
 def _is_clinical(clause: str, said: Callable[[], set[str]], *, beside_service_talk: bool) -> bool:
     words = {word for word in content_stems(_CONTRACTED.sub("", clause)) if not word.isdigit()}
-    own = words - SERVICE_WORDS
-    if SERVICE_TALK.search(clause):
-        return _is_shared(clause, said()) and not has_cjk(clause) and not REFUSAL.search(clause)
+    own = words - _SERVICE_WORDS
+    if _SERVICE_TALK.search(clause):
+        return _is_shared(clause, said()) and not has_cjk(clause) and not _REFUSAL.search(clause)
     if beside_service_talk and words - own:
         return _is_shared(clause, said()) or len(own) > 2 * len(words - own)
     return bool(own & said()) or 2 * len(own) >= len(words) > 0
 
 
 def _is_shared(text: str, said: set[str]) -> bool:
-    own = content_stems(text) - SERVICE_WORDS
+    own = content_stems(text) - _SERVICE_WORDS
     return len(own & said) >= max(_FEWEST_SHARED_WORDS, len(own) / 2)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
 
@@ -13,17 +13,20 @@ from clinjudge.files.documents.json_fields import (
     BEST_READINGS,
     Fields,
     fields_of,
+    pieces_of,
     speaker_of,
     start_of,
     text_of,
     turn_of,
 )
-from clinjudge.files.documents.json_lists import LEAST_COVER, bare_words, spoken_entries
 from clinjudge.files.documents.turns import Turn, are_words
 from clinjudge.text.transcripts import is_role
 
 _OF_SPEECH = "dialogue dialog conversation transcript transcription turns lines utterances sentences segments".split()
 _NOT_SPEECH = re.compile(r"\w*(?:notes?|summary|summaries|translations?|entities)|additionalformats|facts|soap")
+_LEAST_COVER = 0.8
+"""Two readings of the same speech differ by no more than this in size."""
+_NOT_PEOPLE = ("system", "developer", "tool")
 _SPEAKER = "*"
 """In a path, for any key that names a speaker."""
 _DEEPEST = 8
@@ -54,7 +57,7 @@ def json_turns(value: object, place: str) -> list[Turn]:
     whole = text_of(fields_of(value) | {"message": []}) or "" if isinstance(value, Mapping) else ""
     speech = {path: own for path, own in readings.items() if own.turns and _is_speech(path, own)}
     speech = speech if speech or whole else readings
-    least = LEAST_COVER * max([_size(whole), *(reading.size for reading in speech.values())])
+    least = _LEAST_COVER * max([_size(whole), *(reading.size for reading in speech.values())])
     complete = [path for path, reading in speech.items() if reading.turns and reading.size >= least]
     if complete := [path for path in complete if not _adds_nothing(speech[path].turns, whole)]:
         best = max(complete, key=lambda path: _detail(speech[path].turns))
@@ -83,10 +86,44 @@ def _gather(value: object, path: _Path, speaker: str | None, readings: dict[_Pat
                 _gather(best, (*path, step), str(name) if is_speaker else speaker, readings)
     elif isinstance(value, list):
         are_channels = path[-1:] == ("channels",) and len(value) > 1
-        for number, entry in spoken_entries(value):
+        for number, entry in _spoken_entries(value):
             own = f"Channel {number}" if are_channels else speaker
             _add(readings[path], entry, number, own, takes_text=_takes_text(path))
             _gather(entry, (*path, "[]"), own, readings)
+
+
+def _spoken_entries(entries: Sequence[object]) -> Iterator[tuple[int, object]]:
+    """With their numbers in the list."""
+    fields = [fields_of(entry) if isinstance(entry, Mapping) else {} for entry in entries]
+    if recap := _recap(fields):
+        yield len(entries), {"words": recap}
+        return
+    for number, (entry, own) in enumerate(zip(entries, fields, strict=True), start=1):
+        is_interim = own.get("isfinal") is False or own.get("ispartial") is True
+        if own.get("role") in _NOT_PEOPLE or (is_interim and number < len(entries)):
+            continue
+        if isinstance(entry, Mapping) and entry and all(_is_turn(*pair) for pair in entry.items()):
+            yield from ((number, {name: said}) for name, said in entry.items())
+        else:
+            yield number, entry
+
+
+def _bare_words(text: str | None) -> list[str]:
+    return re.findall(r"\w+", (text or "").casefold())
+
+
+def _is_turn(name: object, said: object) -> bool:
+    return isinstance(name, str) and isinstance(said, str) and is_role(name) and name.lower() != "speaker"
+
+
+def _recap(entries: Sequence[Fields]) -> list[Fields] | None:
+    """Google's last result has every word again, now with its speaker."""
+    if len(entries) < 2 or speaker_of(entries[-1] | {"channeltag": None}) or not (last := pieces_of(entries[-1])):
+        return None
+    if not (last[0].get("speakertag") or last[0].get("speakerlabel")):
+        return None
+    again, before = _bare_words(text_of({"words": last})), [_bare_words(text_of(entry)) for entry in entries[:-1]]
+    return last if again[: len(before[0])] == before[0] and len(again) >= _LEAST_COVER * sum(map(len, before)) else None
 
 
 def _add(reading: _Reading, entry: object, number: int, speaker: str | None, *, takes_text: bool) -> None:
@@ -139,12 +176,12 @@ def _check_siblings(best: _Path, readings: Mapping[_Path, _Reading], place: str)
     """A like list beside the one that is read may be more speech, or a translation."""
 
     def words(path: _Path) -> Counter[str]:
-        return Counter(word for turn in readings[path].turns for word in bare_words(turn.text))
+        return Counter(word for turn in readings[path].turns for word in _bare_words(turn.text))
 
     read = words(best)
     for path, other in readings.items():
         is_alike = path != best and len(path) == len(best) and other.fields == readings[best].fields
-        if is_alike and ((own := words(path)) & read).total() < LEAST_COVER * own.total():
+        if is_alike and ((own := words(path)) & read).total() < _LEAST_COVER * own.total():
             raise ClinjudgeError(f"{place}: the transcript has several lists of turns. Join them in one: {_EXAMPLE}.")
 
 
