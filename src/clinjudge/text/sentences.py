@@ -19,6 +19,7 @@ _ABBREVIATIONS = frozenset(
     "neg pos prn bid tid qid po jan feb aug sept oct nov dec".split()
 )
 _STOP = re.compile(r"(?<![.?!…])[.?!…]++[\"'”’)\]*_]*+(?=\s)|[。？！]++[”’）]*+")
+_LINE = re.compile(r"[^\n\r\u2028\u2029\x0b\x0c\x85]+")
 _WORD_BEFORE = re.compile(r"[\w.]{1,12}$")
 _NEXT_CHARACTER = re.compile(r"\s*+(\S)")
 _LIST_NUMBER = re.compile(r"\W{0,6}\d{1,3}[.．]")
@@ -33,9 +34,7 @@ def trim(text: str, start: int, end: int) -> Span:
 
 
 def line_spans(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
-    for line in re.compile(r"[^\n\r\u2028\u2029\x0b\x0c\x85]+").finditer(
-        text, start, len(text) if end is None else end
-    ):
+    for line in _LINE.finditer(text, start, len(text) if end is None else end):
         if line.group().strip():
             yield line.span()
 

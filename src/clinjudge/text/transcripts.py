@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from clinjudge.text.headings import BODY_SYSTEMS, known_section
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import Span, bounded_spans, line_spans, sentence_spans
-from clinjudge.text.turn_heads import STAMP, stamp_seconds, turn_heads
+from clinjudge.text.turn_heads import STAMP, is_label, stamp_seconds, turn_heads
 
 _MAX_WORDS, _MOST_SPEAKERS = 45, 100
 _MIN_WORDS = 5
@@ -18,9 +17,6 @@ _ROLE = (
 )
 _ROLE_TAG = re.compile(rf"\[({_ROLE})\]:?|(?:^|(?<=[.?!] ))\s{{0,4}}\*{{0,2}}({_ROLE})\*{{0,2}}[:：]\*{{0,2}}", re.I)
 _SURE_TAG = re.compile(r"\s*+\[([^\[\]]{1,60})\]:(?= |$)")
-_LABEL = re.compile(
-    r"(?i)(?:left|right|both)(?: \w+)?|bp|blood pressure|pulse|heart rate|temp(?:erature)?|weight|height|dose|note"
-)
 _TABLE_RULE = re.compile(r"\|(?: ?:?-++:? ?\|)++")
 _TAG_MARK = re.compile(r"[\[:：<]")
 _NAME_TAG = re.compile(
@@ -31,12 +27,6 @@ _NAME_TAG = re.compile(
 
 def is_role(name: str) -> bool:
     return re.fullmatch(_ROLE, name, re.I) is not None
-
-
-def is_label(name: str) -> bool:
-    """Whether it opens something that was dictated, however often it recurs."""
-    is_heading = len(name) > 2 and (known_section(name) or BODY_SYSTEMS.fullmatch(name))
-    return bool(is_heading or _LABEL.fullmatch(name))
 
 
 def transcript_segments(text: str) -> list[Segment]:
@@ -54,7 +44,7 @@ def context_segments(text: str) -> list[Segment]:
 
 def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
     lines = [line for line in line_spans(text) if not _TABLE_RULE.fullmatch(text, *line)]
-    heads = turn_heads(text, lines, lambda name: not is_label(name))
+    heads = turn_heads(text, lines)
     starts = [head.end if head else start for head, (start, _) in zip(heads, lines, strict=True)]
     tags = [_NAME_TAG.match(text, start, end) for start, (_, end) in zip(starts, lines, strict=True)]
     # "Maria:" is a speaker if it recurs, or follows a time stamp.

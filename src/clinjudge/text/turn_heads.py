@@ -1,9 +1,10 @@
 """Finds the time and the speaker that open the lines of a transcript, in the layouts of meeting and dictation tools."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from clinjudge.text.headings import BODY_SYSTEMS, known_section
 from clinjudge.text.sentences import Span
 
 _CLOCK = (
@@ -32,6 +33,9 @@ _NAME_THEN = re.compile(
 )
 _NAME_ALONE = re.compile(r"[\s*#]*+([^\s*][^?!:*]{0,59}?(?<![.,]))[\s*:]*+")
 _FIRST_TIME = re.compile(r"(?:\d{1,2}:)?\d{1,3}:\d\d(?:[.,]\d+)?|(?<![\d/-])\d++(?:\.\d+)?(?![/-]\d\d?[/-])")
+_LABEL = re.compile(
+    r"(?i)(?:left|right|both)(?: \w+)?|bp|blood pressure|pulse|heart rate|temp(?:erature)?|weight|height|dose|note"
+)
 _MINUTE, _HOUR, _LONGEST_NAME_WORDS = 60, 3600, 8
 
 
@@ -44,6 +48,12 @@ class Head(NamedTuple):
     """As the time in "8:30 in the morning" is."""
 
 
+def is_label(name: str) -> bool:
+    """Whether it opens something that was dictated, however often it recurs."""
+    is_heading = len(name) > 2 and (known_section(name) or BODY_SYSTEMS.fullmatch(name))
+    return bool(is_heading or _LABEL.fullmatch(name))
+
+
 def stamp_seconds(stamp: str) -> float:
     if words := re.findall(r"(\d+) (hour|minute|second)", stamp):
         return sum(int(count) * {"hour": _HOUR, "minute": _MINUTE, "second": 1}[unit] for count, unit in words)
@@ -54,12 +64,11 @@ def stamp_seconds(stamp: str) -> float:
     return round(sum(float(part) * 60**place for place, part in enumerate(reversed(parts))), 3)
 
 
-def turn_heads(text: str, lines: Sequence[Span], may_speak: Callable[[str], bool]) -> list[Head | None]:
+def turn_heads(text: str, lines: Sequence[Span]) -> list[Head | None]:
     """For each line. A time without square brackets is a stamp only in a series, since "About 10:30" may be said."""
     heads = [_head(text, *line) for line in lines]
-    heads = [None if head and head.speaker and not may_speak(head.speaker) else head for head in heads]
-    heads = _in_a_series(text, lines, heads)
-    heads = _with_names_on_their_own_lines(text, lines, heads, may_speak)
+    heads = [None if head and head.speaker and is_label(head.speaker) else head for head in heads]
+    heads = _with_names_on_their_own_lines(text, lines, _in_a_series(text, lines, heads))
     # A meeting's saved captions give the time of day.
     first = next(filter(None, heads), None)
     if first and first.speaker and first.seconds >= _HOUR:
@@ -91,16 +100,9 @@ def _head(text: str, start: int, end: int) -> Head | None:
         or (found["sure"] and is_speech and not found["colon"])
     ):
         return None
-    is_sure = bool(found["tag"] and not found["colon"]) or bool(
-        not is_bare and (found["colon"] or found["gap"].startswith(":"))
-    )
-    return Head(
-        found.end(),
-        stamp_seconds(found["sure"] or found["likely"]),
-        name,
-        bool(is_sure),
-        bool(found["colon"]) and _is_a_time_of_day(found["likely"]),
-    )
+    is_sure = not is_bare if found["colon"] else bool(found["tag"]) or (not is_bare and found["gap"].startswith(":"))
+    may_be_said = bool(found["colon"]) and _is_a_time_of_day(found["likely"])
+    return Head(found.end(), stamp_seconds(found["sure"] or found["likely"]), name, is_sure, may_be_said)
 
 
 def _is_a_time_of_day(time: str | None) -> bool:
@@ -127,9 +129,7 @@ def _in_a_series(text: str, lines: Sequence[Span], heads: list[Head | None]) -> 
     return kept if sum(map(bool, kept)) > 1 else [head if head and head.is_sure else None for head in kept]
 
 
-def _with_names_on_their_own_lines(
-    text: str, lines: Sequence[Span], heads: list[Head | None], may_speak: Callable[[str], bool]
-) -> list[Head | None]:
+def _with_names_on_their_own_lines(text: str, lines: Sequence[Span], heads: list[Head | None]) -> list[Head | None]:
     """The name may follow the time on its line, or stand alone below or above it. Each turn then has it there."""
     stamped = [(at, head) for at, head in enumerate(heads) if head and not head.speaker]
     are_alone = not any(text[head.end : lines[at][1]].strip() for at, head in stamped)
@@ -139,7 +139,7 @@ def _with_names_on_their_own_lines(
             for at, head in stamped
             if 0 <= at + offset < len(lines) and at + speech < len(lines) and not heads[at + speech]
         ]
-        found = [name[1] for name in names if name and len(name[1].split()) < 5 and may_speak(name[1])]
+        found = [name[1] for name in names if name and len(name[1].split()) < 5 and not is_label(name[1])]
         if len(found) == len(stamped) > 1 and (len(set(found)) < 3 or 2 * len(set(found)) <= len(found)):
             for (at, head), name in zip(stamped, found, strict=True):
                 heads[at + offset] = Head(lines[at + offset][1], head.seconds, name)

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.documents.turns import UNKNOWN, Turn
-from clinjudge.text.transcripts import is_label, is_role
+from clinjudge.text.transcripts import is_role
+from clinjudge.text.turn_heads import is_label
 
 _CLOCK = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,7}))?"
 _TIMING = re.compile(rf"{_CLOCK} {{0,4}}(?:--?|[–—])> {{0,4}}{_CLOCK}")

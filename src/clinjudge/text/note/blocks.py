@@ -55,9 +55,8 @@ def _with_their_signs(text: str, lines: Sequence[Block]) -> list[Block]:
 
 
 def _may_be_a_finding(words: str, line: Block) -> bool:
-    is_terse = len(re.split(r",|\s[-+]", words)[0].split()) <= _LONGEST_FINDING_WORDS and not re.search(
-        r"\d", words[:30]
-    )
+    is_short = len(re.split(r",|\s[-+]", words)[0].split()) <= _LONGEST_FINDING_WORDS
+    is_terse = is_short and not re.search(r"\d", words[:30])
     return not LABEL.match(words) and words[:1].isalnum() and (is_terse or line.mark == "+")
 
 

@@ -1,9 +1,8 @@
 """Puts tick boxes into words: "Nausea: ☐ Yes ☒ No" says "Nausea: no", and an empty box says nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from clinjudge.text.note.markup import has_words, plain_words
 from clinjudge.text.sentences import Span, trim
@@ -52,7 +51,7 @@ class _Group:
         return f"{label}: {said}" if has_words(label) else said
 
 
-def box_groups(text: str, start: int, end: int, answers: Sequence[str]) -> Iterator[tuple[Span, str | None]]:
+def box_groups(text: str, start: int, end: int, answers: Sequence[str]) -> list[tuple[Span, str | None]]:
     """Each question in a sentence with boxes, and what is answered. None where no box is ticked.
 
     `answers` stand above boxes that have no words of their own, as "Yes No" does above "☐ ☒ Fever".
@@ -66,12 +65,12 @@ def box_groups(text: str, start: int, end: int, answers: Sequence[str]) -> Itera
         label = plain_words(text[start : boxes[0].start()] + text[boxes[-1].end() : end]).strip(":? ")
         names = answers if len(answers) == len(boxes) else [f"box {n + 1} of {len(boxes)}" for n in range(len(boxes))]
         chosen = ", ".join(name for name, box in zip(names, boxes, strict=True) if not box["empty"])
-        return iter([((start, end), f"{label}: {chosen}" if chosen else None)])
-    follow_their_words = not has_words(text, boxes[-1].end(), end)
-    groups = (
-        _with_boxes_after(text, start, boxes) if follow_their_words else _with_boxes_before(text, start, end, boxes)
-    )
-    return ((trim(text, group.start, group.end), group.meaning) for group in groups)
+        return [((start, end), f"{label}: {chosen}" if chosen else None)]
+    if has_words(text, boxes[-1].end(), end):
+        groups = _with_boxes_before(text, start, end, boxes)
+    else:
+        groups = _with_boxes_after(text, start, boxes)
+    return [(trim(text, group.start, group.end), group.meaning) for group in groups]
 
 
 def _with_boxes_before(text: str, start: int, end: int, boxes: list[re.Match[str]]) -> list[_Group]:
@@ -94,7 +93,7 @@ def _with_boxes_before(text: str, start: int, end: int, boxes: list[re.Match[str
 
 def _with_boxes_after(text: str, start: int, boxes: list[re.Match[str]]) -> list[_Group]:
     groups: list[_Group] = []
-    for (left, _), box in zip(pairwise([start, *(box.end() for box in boxes)]), boxes, strict=True):
+    for left, box in zip([start, *(box.end() for box in boxes)], boxes, strict=False):
         piece = text[left : box.start()]
         answer = _LAST_YES_OR_NO.search(piece)
         cut = answer.start() if answer else max(piece.rfind(":"), piece.rfind("?")) + 1

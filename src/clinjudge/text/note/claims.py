@@ -69,9 +69,9 @@ class SectionReader:
         title = re.compile(r"[^\W_](?:.*[\w)])?").search(self._text, section.heading_start, section.start)
         if title and not names_a_field(section.name):
             yield self._claim(title.span())
-        else:
-            yield Part(section.heading_start, section.start, "heading")
-        if title and names_a_field(section.name) and not names_a_part(section.name):
+            return
+        yield Part(section.heading_start, section.start, "heading")
+        if title and not names_a_part(section.name):
             self._parents.append(_Parent(0, section.name))
 
     def _close_parents(self, block: Block, rank: int | None, before: Block | None) -> None:
@@ -119,9 +119,7 @@ class SectionReader:
         """In a plan or an assessment, even a word such as "Imaging" is a claim unless something stands under it."""
         if _LEADS_IN.fullmatch(title):
             return heads_something or is_label
-        if self._section.name not in PLAN_SECTIONS | ASSESSMENT_SECTIONS:
-            return names_a_field(title)
-        if is_label:
+        if is_label or self._section.name not in PLAN_SECTIONS | ASSESSMENT_SECTIONS:
             return names_a_field(title)
         return heads_something and names_a_category(title)
 
@@ -133,9 +131,8 @@ class SectionReader:
         for own in found:
             if isinstance(own, Segment):
                 parents = (*own.parents, cell.band) if cell.band else own.parents
-                own = replace(
-                    own, row=cell.row, column=cell.column, section=cell.section or own.section, parents=parents
-                )
+                section = cell.section or own.section
+                own = replace(own, row=cell.row, column=cell.column, section=section, parents=parents)
             yield own
 
     def _lines_of_a_cell(self, span: Span) -> Found:
@@ -189,10 +186,9 @@ class SectionReader:
         own, seen = self._note[slice(*span)], self._text[slice(*span)]
         plain = plain_words(seen) if own != seen or "&" in own or "\\" in own else None
         parents = (*(parent.title for parent in self._parents), *filter(None, [label]))
-        is_the_same = plain is None or plain == " ".join(own.split())
-        return Segment(
-            self._source, *span, own, section=self._section.name, parents=parents, plain=None if is_the_same else plain
-        )
+        if plain is not None and plain == " ".join(own.split()):
+            plain = None
+        return Segment(self._source, *span, own, section=self._section.name, parents=parents, plain=plain)
 
 
 def _ranks(text: str, blocks: tuple[Block, ...]) -> list[int | None]:

@@ -89,6 +89,7 @@ def frame_parts(text: str) -> Iterator[Part]:
             continue
         # Below "Refer to:", a doctor's name is a claim.
         is_led_to = number and _LEADS_TO.search(text[slice(*lines[number - 1])][-20:])
+        is_at_the_end = number + _LINES_AT_AN_EDGE > len(lines)
         if last == "signature" and is_short and _is_signature(line, may_be_a_name=awaits_name):
             found, awaits_name = [(whole, "signature")], awaits_name and _SIGNS_OFF.match(line) is not None
         elif opening := _signature_opening(line):
@@ -99,11 +100,7 @@ def frame_parts(text: str) -> Iterator[Part]:
             found = [(title.span(), "title")]
         elif number < _LINES_AT_AN_EDGE and is_short and _is_letterhead(line, goes_on=last == "letterhead"):
             found = [(whole, "letterhead")]
-        elif (
-            is_short
-            and not is_led_to
-            and _is_a_signed_name(line, is_at_the_end=number + _LINES_AT_AN_EDGE > len(lines))
-        ):
+        elif is_short and not is_led_to and _is_a_signed_name(line, is_at_the_end=is_at_the_end):
             found, awaits_name = [(whole, "signature")], False
         elif is_short:
             found = [(own.span(), "record keeping") for own in _RECORD_KEEPING.finditer(line)]
@@ -149,9 +146,8 @@ def _is_a_signed_name(line: str, *, is_at_the_end: bool) -> bool:
 
 
 def _is_signature(line: str, *, may_be_a_name: bool) -> bool:
-    pieces = _pieces(
-        _WHEN.sub(",", re.sub(r"\b([A-Z]{3,}), ?(?=[A-Z][a-z]|[A-Z]{3,}\b(?<!MD))", r"\1 ", line, count=1))
-    )
+    line = re.sub(r"\b([A-Z]{3,}), ?(?=[A-Z][a-z]|[A-Z]{3,}\b(?<!MD))", r"\1 ", line, count=1)
+    pieces = _pieces(_WHEN.sub(",", line))
     if pieces and (name := _NAME.fullmatch(pieces[0])) and not _NO_NAME.search(pieces[0]):
         has_degree = pieces[1:] and re.fullmatch(_DEGREE, pieces[1])
         is_named = (may_be_a_name or name["honorific"] or has_degree) and not names_a_part(pieces[0])

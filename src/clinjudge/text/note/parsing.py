@@ -33,13 +33,13 @@ def parse_note(note: str, source: str = "note") -> ParsedNote:
     parts = list(_tiled(text, [*known, *marks, *frame, *hidden]))
     # When in doubt it is a claim: words that nothing above has accounted for are judged.
     starts = {claim.start for claim in claims}
-    others = [
-        part for part in parts if part.kind in _READ_BY_A_RUBRIC or (part.kind == "claim" and part.start not in starts)
-    ]
-    extra = {part: Segment(source, part.start, part.end, note[part.start : part.end]) for part in others}
-    claims += [segment for part, segment in extra.items() if part.kind == "claim"]
-    sentences = [*claims, *(segment for part, segment in extra.items() if part.kind != "claim")]
-    return ParsedNote(tuple(sections), _in_order(claims), _in_order(sentences), tuple(parts))
+    others = []
+    for start, end, kind in parts:
+        if kind == "claim" and start not in starts:
+            claims.append(Segment(source, start, end, note[start:end]))
+        elif kind in _READ_BY_A_RUBRIC:
+            others.append(Segment(source, start, end, note[start:end]))
+    return ParsedNote(tuple(sections), _in_order(claims), _in_order(claims + others), tuple(parts))
 
 
 def _in_order(segments: Sequence[Segment]) -> tuple[Segment, ...]:

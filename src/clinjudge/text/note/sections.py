@@ -7,7 +7,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from clinjudge.text.headings import (
     ASSESSMENT_SECTIONS,
@@ -74,10 +73,9 @@ def find_sections(text: str, lines: Sequence[Block]) -> list[Section]:
     for heading, end in zip(headings, ends[1:], strict=True):
         name = heading.known or (heading.title.capitalize() if heading.title.isupper() else heading.title)
         sections.append(Section(name, heading.start, heading.end, end, heading.level))
+    names_before = [UNTITLED, *(section.name for section in sections)]
+    sections = [own for pair in zip(sections, names_before, strict=False) for own in _closed(text, *pair)]
     line_ends = [line.end for line in lines]
-    sections = [
-        own for before, section in pairwise([None, *sections]) if section for own in _closed(text, section, before)
-    ]
     for at, section in enumerate(sections):
         own = lines[bisect_right(line_ends, section.start) : bisect_right(line_ends, section.end) + 1]
         within = [cut for line in own if (cut := _within(text, line, section))]
@@ -86,13 +84,12 @@ def find_sections(text: str, lines: Sequence[Block]) -> list[Section]:
     return sections
 
 
-def _closed(text: str, section: Section, before: Section | None) -> Iterator[Section]:
+def _closed(text: str, section: Section, name_before: str) -> Iterator[Section]:
     """A line such as "Allergies: none" ends at the blank line below it, or all that follows would be an allergy."""
     line = _VALUE_THEN_PROSE.match(text, section.start, section.end) if section.name in _ONE_LINERS else None
     if line and not section.level:
         yield replace(section, end=line.end())
-        name = before.name if before and before.name not in _ONE_LINERS else UNTITLED
-        yield Section(name, line.end(), line.end(), section.end)
+        yield Section(UNTITLED if name_before in _ONE_LINERS else name_before, line.end(), line.end(), section.end)
     else:
         yield section
 
@@ -107,8 +104,7 @@ def _within(text: str, line: Block, section: Section) -> Block | None:
 
 
 def _headings(text: str, lines: Sequence[Block]) -> list[_Heading]:
-    prose = [line for line in lines if not line.rows]
-    candidates = _soap_letters(text, prose)
+    candidates = _soap_letters(text, [line for line in lines if not line.rows])
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         candidates += [] if line.rows else _candidates(text, line, following)
     candidates.sort(key=lambda own: (own.start, own.known is None))

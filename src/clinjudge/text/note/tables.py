@@ -119,9 +119,8 @@ def _under_headers(
     columns = [*columns, *[""] * (len(row) - len(columns))]
     is_counted = len(row) > 1 and row[0].rstrip(".").isdigit() and columns[0].lower() in ("#", "no", "no.", "")
     first = int(is_counted)
-    if _ANSWER.fullmatch(columns[0]) and (
-        asked := next((n for n, own in enumerate(columns) if not _ANSWER.fullmatch(own)), 0)
-    ) < len(row):
+    asked = next((n for n, own in enumerate(columns) if not _ANSWER.fullmatch(own)), 0)
+    if 0 < asked < len(row):
         # The answers stand before their question.
         order = [asked, *(at for at in range(len(row)) if at != asked)]
         spans, row, columns = [spans[n] for n in order], [row[n] for n in order], [columns[n] for n in order]
@@ -138,11 +137,8 @@ def _under_headers(
         column = None if _ONLY_HOLDS_VALUES.fullmatch(columns[at]) else columns[at]
         if unit and numbers and (at == unit or at in numbers) and unit not in numbers:
             said = True
-            yield (
-                Part(*spans[at], "table header")
-                if at == unit
-                else Cell(spans[at], name, column, f"{row[at]} {row[unit]}".strip())
-            )
+            with_unit = f"{row[at]} {row[unit]}".strip()
+            yield Part(*spans[at], "table header") if at == unit else Cell(spans[at], name, column, with_unit)
         elif found := _cell(spans[at], row[at], name, column, marks):
             said |= isinstance(found, Cell) and not says_nothing(row[at])
             yield found
@@ -183,14 +179,12 @@ def _cell(span: Span, words: str, row: str | None, column: str | None, marks: _M
     if box and box["empty"]:
         return Part(*span, "empty box")
     if box or (words in ("x", "X") and column):
-        if (
-            column
-            and _ANSWER.fullmatch(column)
-            and not (box and box["crossed"] and marks.cross_denies and column.lower() in ("present", "yes", "positive"))
-        ):
-            return Cell(span, row, meaning={"y": "yes", "n": "no"}.get(column.lower(), column.lower()))
-        column = None if column and _ANSWER.fullmatch(column) else column
-        return Cell(span, row, column, meaning="no" if box and box["crossed"] else "yes")
+        is_crossed = box and box["crossed"]
+        if column and _ANSWER.fullmatch(column):
+            if not (is_crossed and marks.cross_denies and column.lower() in ("present", "yes", "positive")):
+                return Cell(span, row, meaning={"y": "yes", "n": "no"}.get(column.lower(), column.lower()))
+            column = None
+        return Cell(span, row, column, meaning="no" if is_crossed else "yes")
     if re.fullmatch(r"\+{1,3}", words) or (marks.minus_denies and words in ("-", "−", "–")):
         return Cell(span, row, column, meaning=f"positive ({words})" if "+" in words else "negative")
     if not has_words(words) and not BOX.search(words):
