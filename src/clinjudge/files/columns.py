@@ -64,17 +64,13 @@ class Columns:
         found = self.match(headers)
         return sum(column in found for column in self.required), len(found)
 
-    def header_row(self, rows: Sequence[Sequence[str]]) -> int:
-        """The index of the header among a table's first rows, below any title rows."""
-        head = rows[:_HEADER_SEARCH_ROWS]
-        return max(range(len(head)), key=lambda at: (self.fit(head[at]), min(sum(map(bool, head[at])), 2), -at))
-
     def header(self, rows: Sequence[Sequence[str]]) -> tuple[int, Sequence[str]]:
         """The header with its index. An implied one stands just above the first row of data."""
-        first = next((at for at, cells in enumerate(rows[:_HEADER_SEARCH_ROWS]) if sum(map(bool, cells)) > 2), None)
+        head = rows[:_HEADER_SEARCH_ROWS]
+        first = next((at for at, cells in enumerate(head) if sum(map(bool, cells)) > 2), None)
         if first is not None and (implied := self.implied(rows[first])):
             return first - 1, implied
-        top = self.header_row(rows)
+        top = max(range(len(head)), key=lambda at: (self.fit(head[at]), min(sum(map(bool, head[at])), 2), -at))
         return top, rows[top]
 
     def locate(self, headers: Sequence[str], place: str) -> dict[str, int]:
@@ -88,15 +84,13 @@ class Columns:
             if column not in found:
                 # A row without any known header may be data, and so patient text: it is not quoted.
                 shown = ", ".join(h.strip() for h in headers if 0 < len(h.strip()) <= 40) if found else ""
+                close = get_close_matches(column, shown.lower().split(", "), 1, 0.75)
                 raise ClinjudgeError(
                     f"{place}: there is no '{column}' column"
                     + (f" (the columns are: {shown})" if shown else "")
                     + (". The header row" if found else f". One of the first {_HEADER_SEARCH_ROWS} rows")
                     + f" must name one of: {', '.join(self.names[column])}. "
-                    + "".join(
-                        f"Did you mean that for '{h}'? "
-                        for h in get_close_matches(column, shown.lower().split(", "), 1, 0.75)
-                    )
+                    + (f"Did you mean that for '{close[0]}'? " if close else "")
                     + self.fixes.get(column, "")
                 )
         return found

@@ -1,14 +1,12 @@
 """Writes a workbook for people to fill in: wrapped text, drop-downs, hints and instructions."""
 
-import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from clinjudge.files.sheets import set_text
-from clinjudge.files.writing import replace_together
+from clinjudge.files.sheets import save_workbook, set_text
 
 _WIDTHS = {
     **dict.fromkeys(("question", "note", "transcript", "value"), 55),
@@ -36,9 +34,7 @@ def write_forms(path: Path, forms: Sequence[Form], instructions: Sequence[str]) 
     for form in forms:
         _fill(workbook.create_sheet(form.title), form)
     _instruct(workbook.create_sheet("Instructions", 1), instructions)
-    saved = io.BytesIO()
-    workbook.save(saved)
-    replace_together({path: [saved.getvalue()]})
+    save_workbook(path, workbook)
 
 
 def _fill(sheet: Any, form: Form) -> None:

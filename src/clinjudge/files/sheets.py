@@ -51,11 +51,15 @@ def write_workbook(path: Path, sheets: Mapping[str, Grid]) -> None:
             for row in part:
                 cut += sum(isinstance(value, str) and not fits_a_cell(value) for value in row)
                 sheet.append([_text_cell(sheet, value) if isinstance(value, str) else value for value in row])
+    save_workbook(path, workbook)
+    if cut:
+        log.warning("%s: texts too long for Excel were cut (%d). A CSV export keeps them whole.", path, cut)
+
+
+def save_workbook(path: Path, workbook: Any) -> None:
     saved = io.BytesIO()
     workbook.save(saved)
     replace_together({path: [saved.getvalue()]})
-    if cut:
-        log.warning("%s: texts too long for Excel were cut (%d). A CSV export keeps them whole.", path, cut)
 
 
 def fits_a_cell(text: str) -> bool:

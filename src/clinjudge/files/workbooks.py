@@ -25,11 +25,7 @@ _RANGE = re.compile(rb"""(?:mergeCell|hyperlink)\s[^<>]{0,500}?\bref\s?=\s?["'](
 
 def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
     values = _open(raw, source, formulas=False)
-    grids = {
-        sheet.title: grid
-        for sheet in values.worksheets
-        if (grid := _grid(sheet, source, indents=columns.indents, as_shown=columns.numbers_as_shown))
-    }
+    grids = {sheet.title: grid for sheet in values.worksheets if (grid := _grid(sheet, source, columns))}
     if not grids:
         return rows_from_grid([], columns, source)
 
@@ -118,7 +114,8 @@ def _filled_cells(sheet: Any) -> list[Any]:
     return [cell for cell in sheet._cells.values() if cell.value is not None]
 
 
-def _grid(sheet: Any, source: str, *, indents: bool = False, as_shown: bool = False) -> list[list[str]]:
+def _grid(sheet: Any, source: str, columns: Columns | None = None) -> list[list[str]]:
+    indents, as_shown = (columns.indents, columns.numbers_as_shown) if columns else (False, False)
     texts = {
         (cell.row, cell.column): (as_shown and _formatted(cell))
         or "  " * int(indents and cell.alignment.indent) + _displayed(cell)

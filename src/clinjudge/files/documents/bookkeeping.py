@@ -58,14 +58,12 @@ def _fields(value: Mapping[object, object], *, beside_the_note: bool) -> dict[ob
     fields: dict[object, object] = {}
     for name, part in value.items():
         key = key_words(name)
-        if key == "confidence" and "text" in value:
+        if (key == "confidence" and "text" in value) or (key == "reasoning" and "role" in value):
             continue
         if _ABOUT_THE_RECORD.fullmatch(key) and isinstance(part, Mapping):
             claims = {n: own for n, own in part.items() if _OF_THE_PATIENT.search(key_words(n)) or _is_prose(own)}
             fields |= _fields(claims, beside_the_note=True)
-        elif not _is_bookkeeping(key, part, beside_the_note=beside_the_note) and not (
-            key == "reasoning" and "role" in value
-        ):
+        elif not _is_bookkeeping(key, part, beside_the_note=beside_the_note):
             fields[name] = without_bookkeeping(part, beside_the_note=beside_the_note and bool(WRAPPER.fullmatch(key)))
     return fields
 

@@ -41,12 +41,9 @@ class Converted(str):
 
 def text_of(column: str, value: object, place: str, folder: Path | None) -> str:
     """`folder` is the table's. A cell may name a file in it."""
-    path = _named_file(column, value, place, folder) if column != "context" else None
-    return (
-        text_in(column, [(named_by_id(path, below=folder or Path()), None)])
-        if path
-        else _converted(column, value, place)
-    )
+    if column != "context" and (path := _named_file(column, value, place, folder)):
+        return text_in(column, [(named_by_id(path, below=folder or Path()), None)])
+    return _converted(column, value, place)
 
 
 def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
@@ -56,9 +53,8 @@ def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
         return _converted(column, texts[0], str(files[0][0]))
     turns = []
     for text, (path, speaker) in zip(texts, files, strict=True):
-        if (own := _turns(_parsed("transcript", text, str(path)), str(path))) is None or any(
-            turn.start is None for turn in own
-        ):
+        own = _turns(_parsed("transcript", text, str(path)), str(path))
+        if own is None or any(turn.start is None for turn in own):
             raise ClinjudgeError(
                 f"{path}: it has no times, so it cannot be merged with other speakers. Join them in ID.transcript.txt."
             )
@@ -91,7 +87,7 @@ def _converted(column: str, value: object, place: str) -> str:
         return check_cell("\n".join(_converted(column, own, place) for own in value), column, place)
     try:
         value = _parsed(column, file_text(value, place) if isinstance(value, bytes) else value, place)
-        if isinstance(value, Mapping) and is_resource(value):
+        if is_resource(value):
             value = _parsed(column, document_text(value, place), place)
         if column == "transcript" and (turns := _turns(value, place)) is not None:
             value = written(turns)

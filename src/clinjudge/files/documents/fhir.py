@@ -4,7 +4,7 @@ import base64
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
@@ -14,18 +14,7 @@ from clinjudge.files.documents.documents import file_text, without_formatting
 from clinjudge.files.limits import SOURCE_FILE
 
 _DOCUMENT = "DocumentReference"
-_BEST_FIRST = (
-    "text/plain",
-    "markdown",
-    "vtt",
-    "html",
-    "json",
-    "wordprocessingml",
-    "rtf",
-    "pdf",
-    "msword",
-    "octet-stream",
-)
+_BEST_FIRST = "text/plain markdown vtt html json wordprocessingml rtf pdf msword octet-stream".split()
 _WITHDRAWN = ("entered-in-error", "superseded")
 _TRANSCRIPT = re.compile(r"(?i)\btranscript\b")
 
@@ -36,7 +25,7 @@ class Recordings(tuple[str, ...]):
     """An encounter's transcripts. Each can be in a format of its own."""
 
 
-def is_resource(value: object) -> bool:
+def is_resource(value: object) -> TypeGuard[_Resource]:
     return isinstance(value, Mapping) and isinstance(value.get("resourceType"), str)
 
 
@@ -60,7 +49,7 @@ def as_rows(records: Records) -> Records:
     """Any FHIR resources become a row for each note, with its encounter's transcript. Other records pass."""
     resources: list[tuple[str, _Resource]] = []
     for place, record in records:
-        if isinstance(record, Mapping) and is_resource(record):
+        if is_resource(record):
             resources += _resources(record, place)
         else:
             yield place, record
@@ -87,14 +76,9 @@ def as_rows(records: Records) -> Records:
         )
     for place, own in notes:
         encounter = _encounter(own)
-        yield (
-            place,
-            {
-                "id": encounter if encounter and counts[encounter] == 1 else own.get("id"),
-                "note": _text(own, binaries, place),
-                "transcript": Recordings(said[encounter]) if encounter and encounter in said else None,
-            },
-        )
+        id = encounter if encounter and counts[encounter] == 1 else own.get("id")
+        transcript = Recordings(said[encounter]) if encounter and encounter in said else None
+        yield place, {"id": id, "note": _text(own, binaries, place), "transcript": transcript}
 
 
 def _resources(resource: _Resource, place: str) -> Iterator[tuple[str, _Resource]]:

@@ -43,12 +43,9 @@ def _named(name: str) -> tuple[str, str, str | None] | None:
         return (found[1], kind, speaker) if not addition or kind == "transcript" else None
     if not (found := _RECORDING.fullmatch(name)):
         return None
-    by_speaker = re.fullmatch(r"(.+)[._-]([A-Za-z]+\d?)", found[1])
-    return (
-        (by_speaker[1], "transcript", by_speaker[2])
-        if by_speaker and is_role(by_speaker[2])
-        else (found[1], "transcript", None)
-    )
+    if (by_speaker := re.fullmatch(r"(.+)[._-]([A-Za-z]+\d?)", found[1])) and is_role(by_speaker[2]):
+        return by_speaker[1], "transcript", by_speaker[2]
+    return found[1], "transcript", None
 
 
 def _problems(encounter: str, kinds: dict[str, _Files], needed: str | None) -> Iterator[str]:

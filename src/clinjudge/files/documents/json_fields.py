@@ -27,16 +27,15 @@ _DURATION = re.compile(r"(?:PT)?(?:(\d{1,3})H)?(?:(\d{1,3})M)?(?:(\d{1,15}(?:\.\
 Fields = dict[str, object]
 
 
-def turn_of(entry: object) -> Turn | None:
+def turn_of(entry: object, fields: Fields) -> Turn | None:
+    """Return the turn in a list's entry, or None if it has no text. `fields` is `fields_of(entry)`."""
     match entry:
         case str():
             return Turn(cell_text(entry))
         case [str(speaker), str(text)]:
             return Turn(cell_text(text), cell_text(speaker))
-        case Mapping():
-            fields = fields_of(entry)
-        case _:
-            return None
+    if not isinstance(entry, Mapping):
+        return None
     if (said := text_of(fields)) is None:
         [(name, only), *others] = entry.items() or [(None, None)]
         is_named_by_speaker = isinstance(only, str) and not others and header_key(str(name)) not in _SPEAKERS
@@ -49,13 +48,18 @@ def turn_of(entry: object) -> Turn | None:
     return Turn(said, speaker_of(fields), start, _time(pieces[-1], _ENDS) if end is None else end)
 
 
-def fields_of(entry: Mapping[str, object]) -> Fields:
+def by_header_key(value: object) -> Fields:
+    """Return an object's fields whatever their case and punctuation, and none for any other value."""
+    return {header_key(str(name)): part for name, part in value.items()} if isinstance(value, Mapping) else {}
+
+
+def fields_of(entry: object) -> Fields:
     """With those of its best reading, its participant and its times."""
-    fields = {header_key(str(name)): value for name, value in entry.items()}
+    fields = by_header_key(entry)
     inner = [own[0] for name in BEST_READINGS if isinstance(own := fields.get(name), list) and own]
     for part in (*inner, fields.get("participantdetails"), fields.get("timestamps")):
         if isinstance(part, Mapping):
-            fields = {header_key(str(name)): value for name, value in part.items()} | fields
+            fields = by_header_key(part) | fields
     return fields
 
 

@@ -54,7 +54,7 @@ def json_turns(value: object, place: str) -> list[Turn]:
     readings = defaultdict[_Path, _Reading](_Reading)
     _gather(value, (), None, readings)
     # At the top, a "message" is the service's own.
-    whole = text_of(fields_of(value) | {"message": []}) or "" if isinstance(value, Mapping) else ""
+    whole = text_of(fields_of(value) | {"message": []}) or ""
     speech = {path: own for path, own in readings.items() if own.turns and _is_speech(path, own)}
     speech = speech if speech or whole else readings
     least = _LEAST_COVER * max([_size(whole), *(reading.size for reading in speech.values())])
@@ -94,7 +94,7 @@ def _gather(value: object, path: _Path, speaker: str | None, readings: dict[_Pat
 
 def _spoken_entries(entries: Sequence[object]) -> Iterator[tuple[int, object]]:
     """With their numbers in the list."""
-    fields = [fields_of(entry) if isinstance(entry, Mapping) else {} for entry in entries]
+    fields = list(map(fields_of, entries))
     if recap := _recap(fields):
         yield len(entries), {"words": recap}
         return
@@ -127,8 +127,8 @@ def _recap(entries: Sequence[Fields]) -> list[Fields] | None:
 
 
 def _add(reading: _Reading, entry: object, number: int, speaker: str | None, *, takes_text: bool) -> None:
-    fields = fields_of(entry) if isinstance(entry, Mapping) else {}
-    if not (turn := turn_of(entry) if fields or takes_text else None):
+    fields = fields_of(entry)
+    if not (turn := turn_of(entry, fields) if fields or takes_text else None):
         reading.without_text.append((number, fields))
         return
     if speaker and turn.speaker and speaker.startswith("Channel "):

@@ -99,11 +99,8 @@ def _words(chars: Iterable[Box]) -> list[Box]:
         before = upright[-1] if upright else own
         is_raised = own["size"] < 0.85 * before["size"] and 1 < before["bottom"] - own["bottom"] < before["size"]
         if own["text"].isdigit() and is_raised and abs(own["x0"] - before["x1"]) < 2:
-            upright[-1] = {
-                **before,
-                "text": before["text"] + "^" * ("^" not in before["text"]) + own["text"],
-                "x1": own["x1"],
-            }
+            with_power = before["text"] + "^" * ("^" not in before["text"]) + own["text"]
+            upright[-1] = {**before, "text": with_power, "x1": own["x1"]}
         elif own["upright"]:
             upright.append({**own, "text": in_font(own["text"], own["fontname"].rpartition("+")[2])})
         else:

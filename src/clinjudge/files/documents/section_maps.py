@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.columns import cell_text, header_key
 from clinjudge.files.documents.bookkeeping import WRAPPER, key_words, without_bookkeeping
+from clinjudge.files.documents.json_fields import by_header_key
 from clinjudge.text.headings import SOAP_LETTERS, known_section
 from clinjudge.text.titles import is_generic_heading, names_a_field, names_a_part
 
@@ -15,6 +16,7 @@ _BODIES = (
     *("lines", "bullets", "points", "statements", "sentences", "statement", "markdown"),
 )
 _BULLET = re.compile(r"[-*•] |\d{1,2}[.)] ")
+_INNER_CAPITAL = re.compile(r"(?:(?<=[a-z]{2})|(?<=[a-z][AOIT][fnos]))([A-Z])(?=[a-z])")
 _BODY_ORDER = ("text", "content", "sections")
 _DEEPEST = 12
 
@@ -44,7 +46,7 @@ def _lines(value: object, depth: int, place: str) -> Iterator[str]:
             _wraps(name, body) and not isinstance(body, str) for name, body in value.items()
         )
         # What follows a heading belongs to it, so the lines without one come first.
-        for name, body in sorted(value.items(), key=lambda pair: _wraps(*pair) or _is_heading(pair[0], pair[1], depth)):
+        for name, body in sorted(value.items(), key=lambda pair: _wraps(*pair) or _is_heading(*pair, depth)):
             if _wraps(name, body) or (header_key(str(name)) in _BODIES and isinstance(body, str)):
                 yield from _lines(body, depth, place)
             elif body is not None and not (has_sections and _is_its_title(name, body)):
@@ -83,7 +85,7 @@ def _wraps(name: object, body: object) -> bool:
 
 def _titled(item: object) -> tuple[str, object] | None:
     """As {"title": "Plan", "text": "..."} is."""
-    fields = {header_key(str(name)): part for name, part in item.items()} if isinstance(item, Mapping) else {}
+    fields = by_header_key(item)
     titles = [own for name in _TITLES if isinstance(own := fields.get(name), str) and own.strip()]
     names = (*_BODIES, "summary")
     bodies = [fields[name] for name in names if fields.get(name) is not None]
@@ -128,11 +130,7 @@ def _scalar(value: object) -> str:
 
 def _readable(name: str) -> str:
     """From "chief_complaint" or "chiefComplaint". "SpO2" and "HbA1c" stay."""
-    spaced = re.sub(
-        r"(?:(?<=[a-z]{2})|(?<=[a-z][AOIT][fnos]))([A-Z])(?=[a-z])",
-        lambda found: f" {found[1].lower()}",
-        cell_text(name),
-    )
+    spaced = _INNER_CAPITAL.sub(lambda found: f" {found[1].lower()}", cell_text(name))
     title = " ".join(spaced.replace("_", " ").split()).rstrip(":")
     return (
         title.capitalize() if title.islower() or (title.isupper() and " " in title) else title[:1].upper() + title[1:]

@@ -108,9 +108,8 @@ def _speaker_tags(cues: _Cues) -> dict[tuple[int, int], re.Match[str]]:
 
 
 def _is_full_name(name: str) -> bool:
-    return (
-        " " in name and name.istitle() and not name.split()[-1].endswith(("ghs", "ing"))
-    )  # as "Patient Coughs" is not
+    """Tell a full name from a sound such as "Patient Coughs"."""
+    return " " in name and name.istitle() and not name.split()[-1].endswith(("ghs", "ing"))
 
 
 def _without_repeats(cues: _Cues, *, marks_words: bool) -> _Cues:

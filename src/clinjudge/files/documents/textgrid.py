@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import TypeVar
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.documents.turns import Turn
@@ -19,6 +20,8 @@ _OF_WORDS = re.compile(r"(?i)(?:^|[ _-]{1,3})words?$")
 _OF_SPEECH = re.compile(r"(?i)(?:^|[ _-]{1,3})(?:words?|utterances?|sentences?)$")
 _NAMES_NOBODY = re.compile(r"(?i)(?:transcript(?:ion)?|text|speech|speaker|ort(?:ho\w*|-mau)?|tier ?\d*|)")
 _ANNOTATION = re.compile(r"</?[A-Z_]{1,30}/?>|^(?:<\w{1,9}>|sil|sp|spn)$")
+
+_Value = TypeVar("_Value", str, float)
 
 
 def is_textgrid(text: str) -> bool:
@@ -59,23 +62,18 @@ def _speaker(tier: str) -> str | None:
 def _tiers(text: str) -> list[tuple[str, list[tuple[float, float, str]]]]:
     values, tiers = _values(text), []
 
-    def number() -> float:
-        if isinstance(value := next(values), str):
+    def take(kind: type[_Value]) -> _Value:
+        if not isinstance(value := next(values), kind):
             raise TypeError
         return value
 
-    def words() -> str:
-        if not isinstance(value := next(values), str):
-            raise TypeError
-        return value
-
-    _, _, _, _, count = words(), words(), number(), number(), number()
+    _, _, _, _, count = take(str), take(str), take(float), take(float), take(float)
     for _ in range(int(count)):
-        kind, name, _, _, size = words(), words(), number(), number(), number()
+        kind, name, _, _, size = take(str), take(str), take(float), take(float), take(float)
         intervals = []
         for _ in range(int(size)):
-            start, end = number(), number() if kind == "IntervalTier" else None
-            if (said := " ".join(_ANNOTATION.sub("", words().strip()).split())) and end is not None:
+            start, end = take(float), take(float) if kind == "IntervalTier" else None
+            if (said := " ".join(_ANNOTATION.sub("", take(str).strip()).split())) and end is not None:
                 intervals.append((start, end, said))
         tiers.append((name, intervals))
     if next(values, None) is not None:
