@@ -48,7 +48,7 @@ def text_of(column: str, value: object, place: str, folder: Path | None) -> str:
 
 def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
     """A transcript can have a file for each speaker, who is then named beside it."""
-    texts = [unfenced(file_text(read_bytes(path, SOURCE_FILE), str(path))) for path, _ in files]
+    texts = [_read_file(path) for path, _ in files]
     if not files[0][1]:
         return _converted(column, texts[0], str(files[0][0]))
     turns = []
@@ -63,6 +63,13 @@ def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
         named = (replace(turn, speaker=speaker if is_alone else turn.speaker or speaker) for turn in own)
         turns += sorted(named, key=lambda turn: turn.start or 0)
     return written(turns)
+
+
+def _read_file(path: Path) -> str:
+    raw = read_bytes(path, SOURCE_FILE)
+    if not raw and path.name.lower().endswith((".docx", ".pdf", ".rtf")):
+        raise ClinjudgeError(f"{path}: the file has no content at all. Export it again.")
+    return unfenced(file_text(raw, str(path)))
 
 
 def _named_file(column: str, value: object, place: str, folder: Path | None) -> Path | None:

@@ -16,8 +16,6 @@ _MARKDOWN_BLOCK = re.compile(r"^(?:#{1,6} |\|.*\| *$)", re.M)
 
 def file_text(raw: bytes, place: str) -> str:
     """RTF and HTML are text, and are left to `without_formatting`. The libraries load only when they are needed."""
-    if not raw and re.search(r"(?i)\.(?:docx|pdf|rtf)$", place):
-        raise ClinjudgeError(f"{place}: the file has no content at all. Export it again.")
     if raw.startswith(b"PK\x03\x04"):
         from clinjudge.files.documents.word import word_text
 
