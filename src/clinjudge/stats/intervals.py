@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clinjudge.core.summary import Interval
 
@@ -27,7 +28,7 @@ def wilson_interval(share: float, size: float) -> Interval:
     shrink = 1 + Z_95**2 / size
     centre = (share + Z_95**2 / (2 * size)) / shrink
     half = Z_95 * math.sqrt(share * (1 - share) / size + Z_95**2 / (4 * size**2)) / shrink
-    return max(0.0, min(share, round(centre - half, 6))), min(1.0, max(share, round(centre + half, 6)))
+    return _interval_holding(share, centre, half)
 
 
 def clustered_interval(clusters: Sequence[tuple[int, int]], seed: int) -> Interval | None:
@@ -73,12 +74,14 @@ def macro_interval(groups: Sequence[tuple[int, int]]) -> Interval:
     shares = [((passed + added / 2) / (judged + added), judged + added) for passed, judged in groups]
     centre = math.fsum(share for share, _ in shares) / len(groups)
     half = Z_95 * math.sqrt(math.fsum(share * (1 - share) / size for share, size in shares)) / len(groups)
-    return max(0.0, min(mean, round(centre - half, 6))), min(1.0, max(mean, round(centre + half, 6)))
+    return _interval_holding(mean, centre, half)
 
 
-def _resampled_variance(
-    passed: "np.typing.NDArray[np.int64]", judged: "np.typing.NDArray[np.int64]", seed: int
-) -> float:
+def _interval_holding(share: float, centre: float, half: float) -> Interval:
+    return max(0.0, min(share, round(centre - half, 6))), min(1.0, max(share, round(centre + half, 6)))
+
+
+def _resampled_variance(passed: NDArray[np.int64], judged: NDArray[np.int64], seed: int) -> float:
     random = np.random.default_rng(seed)
     step = max(1, _DRAWS_AT_ONCE // len(passed))
     shares = []

@@ -4,6 +4,7 @@ import functools
 import io
 import os
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,8 @@ _LEXICOGRAPHERS_FILES = 45
 def load_wordnet() -> Any:
     from nltk.corpus import wordnet
 
-    try:
+    with suppress(LookupError):
         wordnet.ensure_loaded()
-    except LookupError:
-        pass
-    else:
         return wordnet
     if (folder := Path(os.environ.get("WNSEARCHDIR") or _DEBIANS)).joinpath("data.noun").is_file():
         return _read_folder(folder)
