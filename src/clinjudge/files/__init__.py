@@ -1,1 +1,1 @@
-"""Tables and text as people really save them."""
+"""This package reads and writes tables and text, in the forms in which people really save them."""

@@ -1,4 +1,4 @@
-"""What a reader expects of a table, and the rows that it gets."""
+"""Describes the columns that a reader expects of a table, and builds the rows that it gets."""
 
 import ast
 import json
@@ -18,12 +18,12 @@ _HEADER_SEARCH_ROWS = 50
 _LONGEST_HEADER = 80
 
 Records = Iterable[tuple[str, object]]
-"""Each with its place."""
+"""Each record comes with its place, as an error message names it."""
 
 
 @lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
-    """Headers match whatever their case, spacing and punctuation."""
+    """Return the form in which headers match, whatever their case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
 
 
@@ -34,23 +34,23 @@ def _is_named(key: str, name: str) -> bool:
 @dataclass(frozen=True)
 class Columns:
     names: Mapping[str, Sequence[str]]
-    """Each column's accepted headers, the preferred one first. One that ends in `*` stands for all that start so."""
+    """Each column accepts these headers, the preferred one first. One that ends in `*` matches all that start so."""
     required: Sequence[str]
     fixes: Mapping[str, str] = field(default_factory=dict)
-    """What else a user can do about a missing column."""
+    """These say what else a user can do about a missing column."""
     sheets: Sequence[str] = ()
-    """Titles of the sheet to read in a workbook that has several."""
+    """In a workbook that has several sheets, one with such a title is preferred."""
     indents: bool = False
     """A cell that is indented in a workbook reads with spaces before it."""
     numbers_as_shown: bool = False
     """A number in a workbook reads with the decimals and the unit of its format, as an answer key needs."""
     implied: Callable[[Sequence[str]], Sequence[str] | None] = lambda _: None
-    """For a published table that has no header: from its first row to the header that it would have."""
+    """It maps the first row of a published table that has no header to the header that the table would have."""
     adapt: Callable[[Records], Records] = lambda records: records
-    """For JSON whose objects are not yet rows."""
+    """It turns JSON objects that are not yet rows into rows."""
 
     def match(self, headers: Sequence[str]) -> dict[str, int]:
-        """The position of each known column among these headers."""
+        """Return the position of each known column among these headers."""
         keys = [header_key(header) if len(header) <= _LONGEST_HEADER else "" for header in headers]
         found: dict[str, int] = {}
         for column, accepted in self.names.items():
@@ -60,12 +60,12 @@ class Columns:
         return found
 
     def fit(self, headers: Sequence[str]) -> tuple[int, int]:
-        """Orders candidates for the header row: the more required, then known, columns the better."""
+        """Rank a candidate for the header row: the more required, then known, columns the better."""
         found = self.match(headers)
         return sum(column in found for column in self.required), len(found)
 
     def header(self, rows: Sequence[Sequence[str]]) -> tuple[int, Sequence[str]]:
-        """The header with its index. An implied one stands just above the first row of data."""
+        """Return the header's index and cells. It may stand below title rows, or be implied just above the data."""
         head = rows[:_HEADER_SEARCH_ROWS]
         first = next((at for at, cells in enumerate(head) if sum(map(bool, cells)) > 2), None)
         if first is not None and (implied := self.implied(rows[first])):
@@ -74,7 +74,7 @@ class Columns:
         return top, rows[top]
 
     def locate(self, headers: Sequence[str], place: str) -> dict[str, int]:
-        """As `match`, but a missing or doubled column is an error."""
+        """Return what `match` does, but refuse a missing or doubled column."""
         found = self.match(headers)
         keys = [header_key(header) for header in headers]
         for position in found.values():
@@ -97,21 +97,21 @@ class Columns:
 
 
 class Number(str):
-    """A workbook's number, with its format's decimals and unit but never rounded."""
+    """This text is a workbook's number, with its format's decimals and unit but never rounded."""
 
     other_forms: tuple[str, ...] = ()
-    """As the cell shows it, and as it is stored."""
+    """These are the number as the cell shows it, and as it is stored."""
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
     place: str
-    """The file and row, as an error message names them."""
+    """It names the file and the row in error messages."""
     cells: Mapping[str, object]
-    """Known columns, under their own names."""
+    """The known columns stand here under their own names."""
     others: Mapping[str, object] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
-    """Each known column as its author knows it: "C (Points)"."""
+    """It names each known column as the table's author knows it: "C (Points)"."""
 
     def cell_place(self, column: str) -> str:
         return f"{self.place}, column {self.headers[column]}" if column in self.headers else self.place
@@ -123,11 +123,11 @@ class Row:
         return check_cell(cell_text(value), column, self.place)
 
     def name(self, column: str) -> str:
-        """A cell that identifies something, without the invisible padding that spreadsheets pick up."""
+        """Return a cell that identifies something, without the invisible padding that spreadsheets pick up."""
         return unicodedata.normalize("NFC", self.text(column)).strip().strip("\ufeff\u200b").strip()
 
     def items(self, column: str) -> list[object] | None:
-        """A list cell: a real list, a JSON or Python list in text, or an item per line. None if blank."""
+        """Read a real list, a JSON or Python list in text, or an item per line. Return None for a blank cell."""
         value = self.cells.get(column)
         if isinstance(value, list):
             return value
@@ -173,7 +173,7 @@ def cell_text(value: object) -> str:
 
 
 def rows_from_grid(grid: Sequence[Sequence[str]], columns: Columns, source: str) -> list[Row]:
-    """Rows below the header, numbered as a spreadsheet shows them."""
+    """Return the rows below the header, numbered as a spreadsheet shows them."""
     if not any(cell.strip() for cells in grid for cell in cells):
         raise ClinjudgeError(f"{source}: the file is empty. It needs a header row and at least one row below it.")
     top, headers = columns.header(grid)
@@ -202,7 +202,7 @@ def _letters(position: int) -> str:
 
 
 def rows_from_records(records: Records, columns: Columns) -> list[Row]:
-    """Their keys may differ from one to the next."""
+    """Return a row for each record that is not blank. The keys may differ from one record to the next."""
     rows = []
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
     for place, record in columns.adapt(records):

@@ -17,5 +17,5 @@ DATABASE_ERRORS = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
 def outside_cause(error: Exception) -> str | None:
-    """None where the file itself is damaged."""
+    """Return the cause of an error in words, or None if the file itself is damaged."""
     return _CAUSES.get([*getattr(error, "sqlite_errorname", "").split("_"), ""][1])

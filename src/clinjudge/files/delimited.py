@@ -1,4 +1,4 @@
-"""CSV and its relatives, whichever separator the spreadsheet chose."""
+"""Reads CSV and its relatives, whichever separator the spreadsheet chose."""
 
 import csv
 import re
@@ -42,7 +42,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _find_separator(text: str, columns: Columns) -> tuple[str, bool]:
-    """The separator under which a row looks most like the header, and whether spaces follow it."""
+    """Return the separator under which a row looks most like the header, and whether spaces follow it."""
 
     def header(separator: str) -> list[str]:
         sample: list[list[str]] = []

@@ -1,4 +1,4 @@
-"""How large an input may be. Each limit lies well above real use, and is checked before memory is spent."""
+"""Limits the size of inputs. Each limit lies well above real use, and is checked before memory is spent."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ CELL_CHARACTERS = 2_000_000
 TABLE_CELLS = 50_000_000
 WORKBOOK_BYTES, WORKBOOK_CELLS = 256 * 2**20, 2_000_000
 DOCUMENT_BYTES = 32 * 2**20
-"""What a Word or PDF file may unpack to, without its pictures, and the size of an HTML or RTF text."""
+"""This bounds what a Word or PDF file unpacks to, without its pictures, and the size of an HTML or RTF text."""
 DOCUMENT_TAGS = 500_000
 PDF_PAGES, PDF_PAGE_CHARACTERS, PDF_PAGE_BYTES = 500, 100_000, 2 * 2**20
 YAML_CHARACTERS, YAML_VALUES, YAML_DEPTH = 5_000_000, 200_000, 20

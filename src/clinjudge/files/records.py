@@ -1,4 +1,4 @@
-"""Formats that hold objects rather than cells: JSON, JSON Lines, Parquet and data in memory."""
+"""Reads the formats that hold objects rather than cells: JSON, JSON Lines, Parquet and data in memory."""
 
 import io
 import json
@@ -19,7 +19,7 @@ _NEXT_VALUE = re.compile(r"\S")
 
 
 def json_values(text: str, source: str) -> Records:
-    """Each top-level value with its place, so JSON and JSON Lines read alike whatever the extension."""
+    """Yield each top-level value with its place, so that JSON and JSON Lines read alike whatever the extension."""
     decoder = json.JSONDecoder(strict=False)
     position, counted, line = 0, 0, 1
     while start := _NEXT_VALUE.search(text, position):

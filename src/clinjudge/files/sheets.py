@@ -14,7 +14,7 @@ from clinjudge.files.workbooks import EXCEL_CELL_LIMIT
 from clinjudge.files.writing import replace_together
 
 Grid = Iterable[Sequence[object]]
-"""A header, and the rows below it."""
+"""The first row is the header."""
 
 _ROWS_ON_A_SHEET = 1_048_575
 _CUT = " [cut: too long for a cell]"

@@ -1,4 +1,4 @@
-"""Excel workbooks, read as their cells are displayed."""
+"""Reads Excel workbooks as their cells are displayed."""
 
 import datetime
 import io
@@ -42,13 +42,13 @@ def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
 
 
 def labelled_values(raw: bytes, source: str, title: str) -> dict[str, str]:
-    """From a sheet with labels in one column and their values in the next. Empty if there is no such sheet."""
+    """Read a sheet with labels in one column and their values in the next. Without such a sheet there are none."""
     rows = ([cell for cell in cells if cell.strip()] for cells in _titled_grid(raw, source, title))
     return {header_key(cells[0]): cells[1] for cells in rows if len(cells) > 1}
 
 
 def has_rows(raw: bytes, source: str, title: str) -> bool:
-    """Whether there is such a sheet, with more than a header."""
+    """Tell whether there is a sheet of this title, with more than a header."""
     return sum(any(cells) for cells in _titled_grid(raw, source, title)) > 1
 
 
@@ -91,7 +91,7 @@ def _check_unpacked(raw: bytes, source: str) -> None:
 
 
 def _chunks(archive: zipfile.ZipFile) -> Iterator[bytes]:
-    """Each ends before a tag."""
+    """Yield the archive's content in chunks, each of which ends before a tag."""
     for member in archive.infolist():
         with archive.open(member) as part:
             rest = b""
@@ -153,7 +153,7 @@ def _displayed(cell: Any) -> str:
 
 
 def _formatted(cell: Any) -> Number | None:
-    """For a format such as 0.0, 0.00% or 0" mg". None for any other cell."""
+    """Return a number whose format is such as 0.0, 0.00% or 0" mg", and None for any other cell."""
     shape = _NUMBER_FORMAT.fullmatch(cell.number_format.partition(";")[0])
     if type(cell.value) not in (int, float) or not shape:
         return None

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and that only their owner can read."""
+"""Writes files that appear whole or not at all, and that only their owner can read."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ PRIVATE_FOLDER = 0o700
 
 
 def make_private_folder(folder: Path) -> None:
-    """A folder that exists keeps its permissions: it may be the user's own, and its files are private anyway."""
+    """Make a folder. One that exists keeps its permissions: it may be the user's, and its files are private anyway."""
     try:
         folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
     except OSError as error:
@@ -22,7 +22,7 @@ def make_private_folder(folder: Path) -> None:
 
 
 def check_target(path: Path, flag: str, inputs: Iterable[Path] = ()) -> None:
-    """For a file that a command is to write in the end."""
+    """Check at the start that a command will be able to write this file in the end."""
     try:
         is_link = path.is_symlink() or str(path) == "-"
         parent = next(folder for folder in path.resolve().parents if folder.exists())
@@ -64,8 +64,9 @@ def replace_together(
     contents: Mapping[Path, Iterable[str | bytes]],
     before_replacing: Callable[[Mapping[Path, Path]], None] | None = None,
 ) -> None:
-    """No file is replaced until all are written. The last one vouches for the rest, so it goes first and comes last.
+    """Write files, and replace none until all are written.
 
+    The last one vouches for the rest, so its old copy is removed first and its new one is put in place last.
     `before_replacing` gets each file's finished draft.
     """
     # Fixed names let the next run clear what a killed one left behind.
@@ -89,7 +90,7 @@ def replace_together(
 
 
 def close_quietly(scratch: IO[Any]) -> None:
-    """On a full disk, closing tries the failed write once more, and its error would hide the clear one."""
+    """Close a file. On a full disk that tries the failed write once more, and its error would hide the clear one."""
     with suppress(OSError):
         scratch.close()
 
@@ -108,7 +109,7 @@ def _write_private(path: Path, pieces: Iterable[str | bytes]) -> None:
 
 
 def write_unless_edited(folder: Path, texts: Mapping[str, str]) -> None:
-    """Writes files for a user to edit, by name, and never over one that differs."""
+    """Write files for a user to edit, by name, and never over one that differs."""
     make_private_folder(folder)
     for name, text in texts.items():
         if (folder / name).exists() and read_bytes(folder / name) != text.encode():

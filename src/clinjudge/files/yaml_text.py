@@ -1,4 +1,4 @@
-"""YAML in which every value is text, so that `no` stays "no" and `007` stays "007"."""
+"""Parses YAML so that every value is text: `no` stays "no", and `007` stays "007"."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -65,7 +65,7 @@ def parse_yaml(text: str, source: str) -> YamlDocument:
 
 
 def _is_too_large(text: str) -> bool:
-    """A quick pass that builds nothing. The careful one reports any error."""
+    """Check the limits in a quick pass that builds nothing. The full parse reports any error."""
     depth = 0
     with suppress(yaml.YAMLError):
         for count, event in enumerate(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))):

@@ -1,1 +1,1 @@
-"""Statistics."""
+"""This package computes intervals, tests, agreement and the overlap of texts."""

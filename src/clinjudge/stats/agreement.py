@@ -1,4 +1,4 @@
-"""How far several judges agree on the same items."""
+"""Measures how far several judges agree on the same items."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -10,7 +10,7 @@ from clinjudge.core.summary import Agreement
 @dataclass
 class AgreementTally:
     _patterns: Counter[tuple[int, ...]] = field(default_factory=Counter)
-    """How often the votes on an item split each way, such as (2, 1)."""
+    """It counts how often the votes on an item split each way, such as (2, 1)."""
     _values: Counter[Hashable] = field(default_factory=Counter)
 
     def add(self, votes: Sequence[Hashable]) -> None:
@@ -19,7 +19,7 @@ class AgreementTally:
             self._values.update(votes)
 
     def result(self) -> Agreement | None:
-        """None if no item had two votes."""
+        """Return the agreement, or None if no item had two votes."""
         if not (items := self._patterns.total()):
             return None
         splits = sorted(self._patterns.items())

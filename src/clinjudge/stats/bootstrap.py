@@ -1,4 +1,4 @@
-"""95% intervals for any statistics, by resampling whole encounters."""
+"""Gives 95% intervals for any statistics, by resampling whole encounters."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -22,7 +22,7 @@ _DEFINED_SHARE = 0.8
 def bootstrap(
     statistics: Callable[[Rows], Mapping[_Name, float | None]], encounters: Sequence[str], seed: int
 ) -> dict[_Name, Figure]:
-    """`statistics` gets row numbers, and `encounters` names each row's encounter.
+    """Return each statistic with its interval. `statistics` gets row numbers, and `encounters` has one id per row.
 
     There is no interval from too few encounters, where the statistic is often undefined, or where it never varies.
     """

@@ -1,4 +1,4 @@
-"""Statistics of two series of marks on the same items. Each is None where it is undefined."""
+"""Compares two series of marks on the same items. Each statistic is None where it is undefined."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ _FEWEST_FOR_CORRELATION = 3
 
 
 def kappa(first: Marks, second: Marks) -> float | None:
-    """Cohen's, for marks of 0 and 1."""
+    """Return Cohen's kappa, for marks of 0 and 1."""
     return kappa_of_counts(len(first), (first == second).sum(), first.sum(), second.sum())
 
 
@@ -28,7 +28,7 @@ def balanced_accuracy(predicted: Marks, truth: Marks) -> float | None:
 
 
 def auroc(scores: Marks, truth: Marks) -> float | None:
-    """The chance that an item marked 1 outscores one marked 0. A tie counts half."""
+    """Return the chance that an item marked 1 outscores one marked 0. A tie counts half."""
     ones, zeros = truth.sum(), len(truth) - truth.sum()
     if not ones or not zeros:
         return None
@@ -46,7 +46,7 @@ def spearman(first: Marks, second: Marks) -> float | None:
 
 
 def icc(first: Marks, second: Marks) -> float | None:
-    """Shrout and Fleiss's ICC(2,1): absolute agreement, so a constant offset lowers it."""
+    """Return Shrout and Fleiss's ICC(2,1). It measures absolute agreement, so a constant offset lowers it."""
     items = len(first)
     if items < _FEWEST_FOR_CORRELATION or not (np.ptp(first) or np.ptp(second)):
         return None
@@ -57,7 +57,7 @@ def icc(first: Marks, second: Marks) -> float | None:
 
 
 def krippendorff_alpha(*raters: Marks) -> float | None:
-    """For interval data, from any number of raters. NaN stands for no mark."""
+    """Return alpha for interval data, from any number of raters. NaN stands for no mark."""
     table = np.column_stack(raters)
     table = table[(~np.isnan(table)).sum(axis=1) > 1]
     marks, counts = table[~np.isnan(table)], (~np.isnan(table)).sum(axis=1)
@@ -68,7 +68,7 @@ def krippendorff_alpha(*raters: Marks) -> float | None:
 
 
 def _ranks(values: Marks) -> Marks:
-    """Ties share their mean rank. SciPy's `rankdata` is too slow to call for every resample."""
+    """Rank values so that ties share their mean rank. SciPy's `rankdata` is too slow to call for every resample."""
     _, positions, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Marks = (np.cumsum(counts) - (counts - 1) / 2)[positions]
     return ranks

@@ -1,4 +1,4 @@
-"""A mean corrected for the judge's bias, by prediction-powered inference with power tuning (Angelopoulos et al.).
+"""Corrects a mean for the judge's bias, by prediction-powered inference with power tuning (Angelopoulos et al.).
 
 The judge marked every item, and people a random part of them. Errors are clustered by encounter.
 """
@@ -14,7 +14,10 @@ from clinjudge.stats.intervals import Z_95, t_95, wilson_interval
 
 
 def corrected_mean(judged: Marks, labels: Marks, encounters: NDArray[np.intp], *, share: bool = True) -> Figure:
-    """`labels` is NaN for an item without one, and `encounters` numbers each item's from 0. `share`: all is 0 to 1."""
+    """Return the corrected mean with its interval. `share` says that all marks lie between 0 and 1.
+
+    `labels` is NaN for an item without one, and `encounters` numbers each item's encounter from 0.
+    """
     known = ~np.isnan(labels)
     size, clusters = int(known.sum()), len(np.unique(encounters[known]))
     deviations = judged[known] - judged[known].mean()

@@ -1,7 +1,7 @@
-"""95% intervals for shares of items that come in clusters.
+"""Gives 95% intervals for shares of items that come in clusters.
 
-Items of one encounter rise and fall together, so encounters are resampled. The spread gives an effective
-sample size for Wilson's interval (after Korn and Graubard), which stays honest near 0, near 1 and when small.
+Items of one encounter rise and fall together, so encounters are resampled. The spread gives an effective sample size
+for Wilson's interval (after Korn and Graubard), which stays honest near 0, near 1 and when small.
 """
 
 import math
@@ -32,7 +32,7 @@ def wilson_interval(share: float, size: float) -> Interval:
 
 
 def clustered_interval(clusters: Sequence[tuple[int, int]], seed: int) -> Interval | None:
-    """From each encounter's (passed, judged). None if nothing was judged."""
+    """Return the pooled share's interval from each encounter's (passed, judged), or None if nothing was judged."""
     # Sorted, so that the order of the input's rows cannot move the interval.
     counts = np.array(sorted(cluster for cluster in clusters if cluster[1]), dtype=np.int64)
     if not len(counts):
@@ -50,7 +50,7 @@ def clustered_interval(clusters: Sequence[tuple[int, int]], seed: int) -> Interv
 
 
 def points_interval(clusters: Sequence[tuple[float, float]]) -> Interval | None:
-    """From each encounter's points, earned and possible. Penalties can make the first negative."""
+    """Return the interval from each encounter's points (earned, possible). Penalties can make the first negative."""
     earned, possible = np.array([cluster for cluster in clusters if any(cluster)] or [(0, 0)], dtype=float).T
     if not (whole := math.fsum(possible)):
         return None
@@ -67,7 +67,7 @@ def points_interval(clusters: Sequence[tuple[float, float]]) -> Interval | None:
 
 
 def macro_interval(groups: Sequence[tuple[int, int]]) -> Interval:
-    """For the plain mean of groups' shares, from each one's (passed, judged). After Price and Bonett."""
+    """Return Price and Bonett's interval for the plain mean of groups' shares, from each one's (passed, judged)."""
     mean, added = math.fsum(passed / judged for passed, judged in groups) / len(groups), Z_95**2 / len(groups)
     if len(groups) == 1:
         return wilson_interval(mean, groups[0][1])

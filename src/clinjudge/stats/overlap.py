@@ -1,4 +1,4 @@
-"""BLEU, ROUGE and METEOR of one text against its references, by their usual libraries, from 0 to 1."""
+"""Scores a text against its references by BLEU, ROUGE and METEOR, from 0 to 1, with their usual libraries."""
 
 import functools
 import unicodedata
@@ -19,7 +19,7 @@ def bleu(text: str, references: Sequence[str]) -> float:
 
 
 def rouge(kind: str, text: str, references: Sequence[str]) -> float:
-    """The F-measure against the closest reference. `kind` is rouge1, rouge2 or rougeL."""
+    """Return the F-measure against the closest reference. `kind` is rouge1, rouge2 or rougeL."""
     from rouge_score.rouge_scorer import RougeScorer
 
     scorer = RougeScorer([kind], tokenizer=SimpleNamespace(tokenize=words_of))
@@ -35,7 +35,7 @@ def meteor(text: str, references: Sequence[str]) -> float:
 
 @functools.lru_cache(maxsize=64)
 def _english_words(text: str) -> list[str]:
-    """As nltk's `word_tokenize`, but without the sentence model that it would download."""
+    """Split as nltk's `word_tokenize` does, but without the sentence model that it would download."""
     from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 
     sentences = PunktSentenceTokenizer().tokenize(text)

@@ -1,4 +1,4 @@
-"""The difference between two systems' pooled shares on the same encounters, and whether chance explains it."""
+"""Measures how two systems' pooled shares differ on the same encounters, and tests whether chance explains it."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from clinjudge.core.summary import Interval
 from clinjudge.stats.intervals import Z_95, t_95
 
 Counts = NDArray[np.float64]
-"""A row for each encounter: what passed, and what was judged."""
+"""Each encounter has a row: what passed, and what was judged."""
 
 ALPHA = 0.05
 _POWER = 0.8
@@ -26,12 +26,12 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Paired:
-    """Both sides must have something judged."""
+    """This pairs two systems' counts on the same encounters. Both sides must have something judged."""
 
     baseline: Counts
     candidate: Counts
     rows: NDArray[np.intp]
-    """Numbers the encounters alike in all tests of a family."""
+    """These number the encounters alike in all tests of a family."""
 
     @property
     def shares(self) -> tuple[float, float]:
@@ -51,7 +51,7 @@ class Paired:
         return np.minimum(self.baseline[:, 1], self.candidate[:, 1]) > 0
 
     def leads(self) -> NDArray[np.float64]:
-        """The difference in each encounter that has one."""
+        """Return the difference in each encounter that was judged on both sides."""
         first, second = self.baseline[self.both_judged], self.candidate[self.both_judged]
         return np.round(second[:, 0] / second[:, 1] - first[:, 0] / first[:, 1], 9)
 
@@ -61,13 +61,13 @@ class Paired:
         return max(-widest, round(self.difference - half, 6)), min(widest, round(self.difference + half, 6))
 
     def contributions(self) -> NDArray[np.float64]:
-        """Each encounter's part of the difference. Between equal systems, a part is as likely to have either sign."""
+        """Return each encounter's part of the difference. Between equal systems, either sign is as likely."""
         common = _share(self.baseline + self.candidate)
         parts = _residuals(self.candidate, common) - _residuals(self.baseline, common)
         return np.where(np.abs(parts) * len(parts) > _ROUNDING, parts, 0)
 
     def encounters_needed(self, difference: float, tests: int) -> int:
-        """About how many would show a true difference of this size four times in five, as one of so many tests."""
+        """Estimate the encounters that would show such a true difference four times in five, as one of `tests`."""
         guess = difference**2 if self.difference else difference
         spread = self._variance() * self.encounters if self._varies() else guess
         z = float(ndtri(1 - ALPHA / (2 * tests)))
@@ -97,12 +97,12 @@ class Paired:
 
 
 def fewest_encounters(tests: int) -> int:
-    """With fewer, even a system that wins every encounter may not be called better."""
+    """Return the number below which even a system that wins every encounter may not be called better."""
     return math.ceil(math.log2(2 * tests / ALPHA))
 
 
 def permutation_tests(tests: Sequence[Paired], seed: int) -> list[tuple[float, float]]:
-    """Each test's two-sided p-value, alone and corrected for all of them.
+    """Return each test's two-sided p-value, alone and corrected for all of them.
 
     The two systems swap places at random within encounters. The correction is Westfall and Young's step-down, which
     allows for figures that move together, as a score and its strict form do. Holm's would lose power on those.
@@ -123,7 +123,7 @@ def permutation_tests(tests: Sequence[Paired], seed: int) -> list[tuple[float, f
 
 
 def _standardised_parts(tests: Sequence[Paired]) -> "csc_array[np.float64]":
-    """A column for each test, and a row for each encounter that differs in any. Sparse, since slices share none."""
+    """Return a column per test, and a row per encounter that differs in any. It is sparse, as slices share none."""
     values, rows, columns = [], [], []
     for column, test in enumerate(tests):
         parts = test.contributions()
@@ -135,7 +135,7 @@ def _standardised_parts(tests: Sequence[Paired]) -> "csc_array[np.float64]":
 
 
 def _signs(encounters: int, tests: int, seed: int) -> Iterator[NDArray[np.float64]]:
-    """Every way to swap few encounters. For more, the observed one and a random sample."""
+    """Yield every way to swap few encounters. For more, yield the observed one and a random sample."""
     if encounters <= _MOST_ENUMERATED:
         yield 1.0 - 2 * (np.arange(2**encounters)[:, None] >> np.arange(encounters) & 1)
         return

@@ -40,7 +40,7 @@ def _read_folder(folder: Path) -> Any:
             return super().open(file)
 
         def map_wn(self, version: str = "") -> None:
-            """It would load nltk's own copy, to map other languages to it."""
+            """Do nothing. The inherited method would load nltk's own copy, to map other languages to it."""
 
     nltk.data.path.append(str(folder))  # nltk reads only from the folders listed there
     with warnings.catch_warnings(action="ignore"):

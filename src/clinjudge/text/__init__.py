@@ -1,1 +1,1 @@
-"""Sentences, sections and speaker turns, with their offsets."""
+"""This package splits notes and transcripts into sentences, sections and speaker turns, with their offsets."""

@@ -27,7 +27,7 @@ _REFUSAL = re.compile(
     rf"(?:{_TASKS}|(?:help|assist)(?! (?:him|her|\w+ing))|(?:give|offer) (?:\w+ )?advice)",
     re.I,
 )
-"""It says nothing of the patient, even where it names the visit's topic."""
+"""A refusal says nothing of the patient, even where it names the visit's topic."""
 
 _SERVICE_TALK = re.compile(
     rf"{_REFUSAL.pattern}|\b(?:unable|failed) to (?:{_TASKS})|"
@@ -91,7 +91,7 @@ _FEWEST_SHARED_WORDS, _MOST_SHARED_BY_CHANCE = 2, 8
 
 
 def is_empty_note(note: str, source: str) -> bool:
-    """`source` is what the note was written from. In doubt a note is not empty, and so is judged."""
+    """Tell whether a note that was written from `source` is empty. In doubt it is not, and so is judged."""
     if _MEASURED.search(note := without_thinking(note)):
         return False
     said = cache(lambda: content_stems(source) - _SERVICE_WORDS)  # few notes need it
@@ -117,7 +117,7 @@ def is_empty_note(note: str, source: str) -> bool:
 
 
 def speaks_of_a_service(note: str, source: str) -> bool:
-    """A looser sign, for a note in which a judge has found nothing about the visit."""
+    """Apply a looser test than `is_empty_note`, for a note in which a judge has found nothing about the visit."""
     has_sign = (
         _SERVICE_TALK.search(note)
         or content_stems(note) & _HINTS
@@ -129,7 +129,7 @@ def speaks_of_a_service(note: str, source: str) -> bool:
 
 
 def _is_a_blank_form(note: str) -> bool:
-    """Several fields, and at most a title beside them."""
+    """Tell whether a note is several unfilled fields, with at most a title beside them."""
     title, _, body = note.strip().partition("\n")
     rest, fields = _FIELD.subn("", body if body and names_a_part(title.strip("*_# ")) else note)
     return fields > 1 and not re.search(r"[^\W_]|[+✓✔☑]", _LIST_NUMBER.sub("", rest))

@@ -1,4 +1,4 @@
-"""The section headings that clinical notes use, under one name each so that scores can pool by section."""
+"""Gives each section heading of clinical notes one name, so that scores can pool by section."""
 
 import re
 
@@ -67,13 +67,13 @@ _NAMES = {_key(alias): name for name, aliases in _ALIASES.items() for alias in [
 
 
 def sections_within(name: str) -> set[str]:
-    """The headings under which a note may put what belongs to this section."""
+    """Return the headings under which a note may put what belongs to this section."""
     joint = {"Assessment and plan"} if name in ("Assessment", "Plan") else set()
     return {name, *SUBSECTIONS.get(name, ()), *joint}
 
 
 def known_section(title: str) -> str | None:
-    """The common name for a heading such as "HPI" or "Subjective (S)"."""
+    """Return the common name for a heading such as "HPI" or "Subjective (S)", or None if it has none."""
     name, _, short = title.partition("(")
     found = _NAMES.get(_key(name))
     # In "Allergies (none)" and "Imaging (MRI)" the brackets hold a claim.

@@ -1,4 +1,4 @@
-"""The label that opens a statement, and the values that record nothing."""
+"""Finds the label that opens a statement, and the values that record nothing."""
 
 import re
 
@@ -22,7 +22,10 @@ _BRACKETED = re.compile(r"\[(?:(?:insert|enter|add|specify|describe|list|fill in
 
 
 def says_nothing(sentence: str) -> bool:
-    """As "N/A", "Allergies: not discussed" and "[Patient name]" do. "Allergies: none" and "[Codeine]" say something."""
+    """Tell whether a sentence records nothing, as "N/A", "Allergies: not discussed" and "[Patient name]" do.
+
+    "Allergies: none" and "[Codeine]" say something.
+    """
     label = LABEL.match(sentence)
     value = sentence[label.end() if label else 0 :].strip(" .*-–—")
     if bracketed := _BRACKETED.fullmatch(value):

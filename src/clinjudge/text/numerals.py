@@ -50,13 +50,13 @@ def with_digits(text: str) -> str:
 
 
 def _with_zero(match: re.Match[str]) -> str:
-    """ "point five mg" is half of one, but "at this point five mg" and "two point five mg" are not."""
+    """Add the zero to "point five mg", but not to "at this point five mg" or "two point five mg"."""
     before = match.string[max(0, match.start() - 12) : match.start()]
     return match[0] if match[1] or re.search(rf"(?i)(?:\d|\b(?:{_WORD}|hundred)) $", before) else "zero point"
 
 
 def _duration(match: re.Match[str]) -> str:
-    """ "3/7" is three days, unless it is a score, a date or a Snellen fraction."""
+    """Write "3/7" as three days, unless it is a score, a date or a Snellen fraction."""
     is_other = _NO_DURATION.search(match.string[max(0, match.start() - 40) : match.end(1)])
     is_past = re.match(r" (?:ago|hx|history)\b", match.string[match.end() : match.end() + 9])
     return match[0] if is_other and not is_past else f"{match[1]} {_DURATION_UNITS[match[2]]}"
@@ -75,13 +75,13 @@ def _spoken_number(match: re.Match[str]) -> str:
 
 
 def _decimals(words: list[str]) -> str:
-    """Digit by digit, as in "oh two five", or as a number, as in "twenty five"."""
+    """Read decimals that are said digit by digit, as in "oh two five", or as a number, as in "twenty five"."""
     runs = groupby(words, key=lambda word: word in ("oh", "zero"))
     return "".join("0" * len(list(run)) if zeros else _whole(list(run)).replace(" ", "") for zeros, run in runs)
 
 
 def _whole(words: list[str]) -> str:
-    """ "two hundred and ten" is 210, "one forty" is 140, and "two three" stays two numbers."""
+    """Read "two hundred and ten" as 210 and "one forty" as 140. "two three" stays two numbers."""
     groups: list[int] = []
     previous = ""
     for word in words:
@@ -107,4 +107,4 @@ def _whole(words: list[str]) -> str:
 
 
 HIGH_RISK = re.compile(rf"allerg|\d\s?{DOSE_UNITS}\b|\b(?:left|right)\b", re.I)
-"""An allergy, a dose or a side: where a mistake does the most harm."""
+"""This finds an allergy, a dose or a side, where a mistake does the most harm."""

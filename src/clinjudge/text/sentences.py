@@ -46,7 +46,7 @@ def sentence_spans(text: str, start: int, end: int) -> list[Span]:
 
 
 def all_sentences(text: str) -> list[Span]:
-    """All of it, where a note's splitter would pass over headings and greetings."""
+    """Return every sentence, even the headings and greetings that the note parser passes over."""
     spans = []
     for line in line_spans(text):
         own = sentence_spans(text, *line)
@@ -77,7 +77,7 @@ def _ends_sentence(text: str, stop: re.Match[str], start: int, end: int) -> bool
 
 
 def bounded_spans(text: str, span: Span, max_words: int) -> list[Span]:
-    """Breaks a run-on sentence into pieces of at most `max_words`, where a new clause seems to begin."""
+    """Break a run-on sentence into pieces of at most `max_words`, where a new clause seems to begin."""
     if span[1] - span[0] <= 2 * max_words:
         return [span]
     words = list(_WORD.finditer(text, *span))

@@ -1,4 +1,4 @@
-"""English word stems, and the words that say nothing by themselves."""
+"""Stems English words, and lists those that say nothing by themselves."""
 
 from functools import lru_cache
 

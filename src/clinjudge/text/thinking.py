@@ -1,4 +1,4 @@
-"""The reasoning that a model writes before its answer, and that is no part of it."""
+"""Finds the reasoning that a model writes before its answer, and that is no part of it."""
 
 import re
 
@@ -29,7 +29,7 @@ _OPENING_IN_WORDS = re.compile(
 
 
 def without_thinking(reply: str, *, keep_offsets: bool = False) -> str:
-    """With `keep_offsets`, spaces stand in its place. Otherwise line endings are made alike too."""
+    """Remove the thinking. With `keep_offsets`, spaces stand in its place. Otherwise line endings are unified too."""
     text = reply if keep_offsets else reply.replace("\r\n", "\n").replace("\r", "\n")
     pieces, at = [], 0
     for start, end in thinking_spans(text):

@@ -30,24 +30,27 @@ _CATEGORY = re.compile(
 
 
 def is_generic_heading(title: str) -> bool:
-    """Whether it is a usual name for a section."""
+    """Tell whether a title is a usual name for a section."""
     return _is_known(title) or _is_made_of(title, "parts of a note")
 
 
 @lru_cache(maxsize=4096)
 def names_a_part(title: str) -> bool:
-    """As "Hospital course" and "What we talked about" do. What stands under it is clear without it."""
+    """Tell whether a title names a part of a note, as "Hospital course" and "What we talked about" do.
+
+    What stands under such a title is clear without it.
+    """
     return _is_known(title) or (_is_made_of(title, *_PARTS) and not _is_an_order(title))
 
 
 @lru_cache(maxsize=4096)
 def names_a_field(title: str) -> bool:
-    """As those do, and "Tobacco use" and "Blood pressure", which say nothing until their value is given."""
+    """Tell whether a title names a part of a note, or a field such as "Tobacco use" that needs its value."""
     return _is_known(title) or (_is_made_of(_SYSTEM.sub("", title), *_FIELDS) and not _is_an_order(title))
 
 
 def names_a_category(title: str) -> bool:
-    """Whether it can head a part of a plan, where a single word such as "Referral" may be the plan itself."""
+    """Tell whether a title can head a part of a plan, where a single word such as "Referral" may be the plan itself."""
     return _is_known(title) or (names_a_field(title) and _CATEGORY.search(" ".join(title_words(title))) is not None)
 
 
@@ -57,7 +60,7 @@ def names_a_column(title: str) -> bool:
 
 
 def names_a_document(title: str) -> bool:
-    """As "Cardiology Clinic Note" does. "Annual diabetes review" says that the patient has diabetes."""
+    """Tell whether a title is like "Cardiology Clinic Note". "Annual diabetes review" says the patient has diabetes."""
     words = title_words(title)
     if len(words) < 2 or words[0] == "reason" or known_section(title):
         return words in (["note"], ["addendum"])

@@ -38,7 +38,7 @@ def transcript_segments(text: str) -> list[Segment]:
 
 
 def context_segments(text: str) -> list[Segment]:
-    """Chart data has labels, such as "Allergies:", and no speakers."""
+    """Cut chart data into segments. It has labels, such as "Allergies:", and no speakers."""
     return [Segment("context", *span, text[slice(*span)]) for line in line_spans(text) for span in _pieces(text, line)]
 
 
@@ -83,7 +83,7 @@ def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
 
 
 def _joins(tag: re.Match[str], recurring: Counter[str]) -> bool:
-    """Whether someone speaks just once: a full name among full names, or a role in a table."""
+    """Tell whether a tag names someone who speaks just once: a full name among full names, or a role in a table."""
     name = tag[1] or tag[2]
     is_a_full_name = " " in name and name.istitle() and name in recurring
     is_among_such = any(" " in own and own.istitle() and count > 1 for own, count in recurring.most_common(2))
@@ -91,7 +91,7 @@ def _joins(tag: re.Match[str], recurring: Counter[str]) -> bool:
 
 
 def _pieces(text: str, turn: Span) -> list[Span]:
-    """A turn's sentences. "Okay." proves nothing alone and costs a number, so it joins the next one."""
+    """Return a turn's sentences. "Okay." proves nothing alone and costs a number, so it joins the next one."""
     pieces: list[Span] = []
     for sentence in sentence_spans(text, *turn):
         for start, end in bounded_spans(text, sentence, _MAX_WORDS):

@@ -40,16 +40,18 @@ _MINUTE, _HOUR, _LONGEST_NAME_WORDS = 60, 3600, 8
 
 
 class Head(NamedTuple):
+    """A head is the time stamp and any speaker's name that open a line. The speech begins at `end`."""
+
     end: int
     seconds: float
     speaker: str | None
     is_sure: bool = False
     may_be_said: bool = False
-    """As the time in "8:30 in the morning" is."""
+    """Its time may be a part of the speech, as in "8:30 in the morning"."""
 
 
 def is_label(name: str) -> bool:
-    """Whether it opens something that was dictated, however often it recurs."""
+    """Tell whether a name opens something that was dictated, and so is no speaker however often it recurs."""
     is_heading = len(name) > 2 and (known_section(name) or BODY_SYSTEMS.fullmatch(name))
     return bool(is_heading or _LABEL.fullmatch(name))
 
@@ -65,7 +67,7 @@ def stamp_seconds(stamp: str) -> float:
 
 
 def turn_heads(text: str, lines: Sequence[Span]) -> list[Head | None]:
-    """For each line. A time without square brackets is a stamp only in a series, since "About 10:30" may be said."""
+    """Return each line's head. A time without square brackets is one only in a series: "About 10:30" may be said."""
     heads = [_head(text, *line) for line in lines]
     heads = [None if head and head.speaker and is_label(head.speaker) else head for head in heads]
     heads = _with_names_on_their_own_lines(text, lines, _in_a_series(text, lines, heads))
@@ -110,7 +112,7 @@ def _is_a_time_of_day(time: str | None) -> bool:
 
 
 def _in_a_series(text: str, lines: Sequence[Span], heads: list[Head | None]) -> list[Head | None]:
-    """Keeps the heads that have the usual shape, and a time that lies between their neighbours'."""
+    """Keep the heads that have the usual shape, and a time that lies between their neighbours'."""
     found = [(at, head) for at, head in enumerate(heads) if head]
     are_named = 2 * sum(bool(head.speaker) for _, head in found) > len(found)
     is_the_rule = len(found) > 1 and 8 * len(found) > len(lines)
@@ -130,7 +132,7 @@ def _in_a_series(text: str, lines: Sequence[Span], heads: list[Head | None]) -> 
 
 
 def _with_names_on_their_own_lines(text: str, lines: Sequence[Span], heads: list[Head | None]) -> list[Head | None]:
-    """The name may follow the time on its line, or stand alone below or above it. Each turn then has it there."""
+    """Add speakers whose names, in every turn alike, follow the time on its line or stand alone below or above it."""
     stamped = [(at, head) for at, head in enumerate(heads) if head and not head.speaker]
     are_alone = not any(text[head.end : lines[at][1]].strip() for at, head in stamped)
     for offset, speech in ((1, 2), (-1, 1)) if are_alone else ((0, 1),):

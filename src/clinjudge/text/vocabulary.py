@@ -1,4 +1,4 @@
-"""The lists in vocabulary.yaml."""
+"""Loads the word lists in vocabulary.yaml."""
 
 from functools import cache
 from importlib import resources
@@ -8,7 +8,7 @@ import yaml
 
 @cache
 def vocabulary(*names: str) -> frozenset[str]:
-    """The words of these lists together."""
+    """Return the words of these lists together."""
     return frozenset(word for name in names for word in _lists()[name].split())
 
 

@@ -27,7 +27,7 @@ def words_of(text: str) -> list[str]:
 
 
 def normalised(answer: str) -> str:
-    """Without case, spacing and punctuation, but for the marks that change a value: 1.5 is not 15."""
+    """Drop case, spacing and punctuation, but for the marks that change a value: 1.5 is not 15."""
     text = unicodedata.normalize("NFKC", re.sub("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])", "^", answer))
     for pattern, spelling in _SPELLINGS:
         text = re.sub(pattern, spelling, text)
@@ -36,7 +36,7 @@ def normalised(answer: str) -> str:
 
 
 def has_word(text: str, words: Iterable[str]) -> bool:
-    """Any of these words or phrases. One that ends in * stands for all that start so."""
+    """Tell whether a text has any of these words or phrases. One that ends in * stands for all that start so."""
     said = f" {' '.join(words_of(text))} "
     return any(f" {' '.join(words_of(word))}{'' if word.endswith('*') else ' '}" in said for word in words)
 

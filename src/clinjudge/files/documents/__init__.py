@@ -1,1 +1,1 @@
-"""Transcripts and notes as other systems store them, turned into the text that is judged."""
+"""This package turns transcripts and notes, as other systems store them, into the text that is judged."""

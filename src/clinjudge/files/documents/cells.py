@@ -1,4 +1,4 @@
-"""From a cell or a file in any of the formats to its text. The content decides the format."""
+"""Turns a cell or a file in any of the formats into its text. The content decides the format."""
 
 import csv
 import io
@@ -34,20 +34,20 @@ _LONGEST_PYTHON_VALUE = 2_000_000
 
 
 class Converted(str):
-    """A text that was made from JSON, HTML or RTF."""
+    """This text was made from JSON, HTML or RTF, which `given` keeps."""
 
     given: str
 
 
 def text_of(column: str, value: object, place: str, folder: Path | None) -> str:
-    """`folder` is the table's. A cell may name a file in it."""
+    """Return the text in a cell, or in the file that it names within `folder`, which is the table's."""
     if column != "context" and (path := _named_file(column, value, place, folder)):
         return text_in(column, [(named_by_id(path, below=folder or Path()), None)])
     return _converted(column, value, place)
 
 
 def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
-    """A transcript can have a file for each speaker, who is then named beside it."""
+    """Return the text in one file, or merge a transcript's files, each of which comes with its speaker's name."""
     texts = [_read_file(path) for path, _ in files]
     if not files[0][1]:
         return _converted(column, texts[0], str(files[0][0]))
@@ -116,7 +116,7 @@ def _converted(column: str, value: object, place: str) -> str:
 
 
 def _parsed(column: str, value: object, place: str) -> object:
-    """JSON or a Python value in a text. A generator's broken JSON is its note, and is judged as it stands."""
+    """Parse any JSON or Python value in a text. A generator's broken JSON is its note, and is judged as it stands."""
     if not isinstance(value, str) or len(value) > SOURCE_FILE.size:
         return value
     text = _OPENING_COMMENTS.sub("", value.lstrip("\ufeff").rstrip("\0"))
@@ -140,7 +140,7 @@ def _parsed(column: str, value: object, place: str) -> object:
 
 
 def _turns(value: object, place: str) -> list[Turn] | None:
-    """None for plain text."""
+    """Return the turns of a structured transcript, or None for plain text."""
     if isinstance(value, list | Mapping):
         return json_turns(value, place)
     text = unify_line_endings(cell_text(value)).lstrip("\ufeff")

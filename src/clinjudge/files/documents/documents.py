@@ -15,7 +15,7 @@ _MARKDOWN_BLOCK = re.compile(r"^(?:#{1,6} |\|.*\| *$)", re.M)
 
 
 def file_text(raw: bytes, place: str) -> str:
-    """RTF and HTML are text, and are left to `without_formatting`. The libraries load only when they are needed."""
+    """Return a file's text. RTF and HTML are left to `without_formatting`, and libraries load only when needed."""
     if raw.startswith(b"PK\x03\x04"):
         from clinjudge.files.documents.word import word_text
 

@@ -22,7 +22,7 @@ _Resource = Mapping[str, Any]
 
 
 class Recordings(tuple[str, ...]):
-    """An encounter's transcripts. Each can be in a format of its own."""
+    """These are an encounter's transcripts. Each can be in a format of its own."""
 
 
 def is_resource(value: object) -> TypeGuard[_Resource]:
@@ -30,7 +30,7 @@ def is_resource(value: object) -> TypeGuard[_Resource]:
 
 
 def document_text(resource: _Resource, place: str) -> str:
-    """Of a DocumentReference, or of a Bundle that holds one."""
+    """Return the text of a DocumentReference, or of a Bundle that holds one."""
     resources = [own for _, own in _resources(resource, place)]
     given = [own for own in resources if own["resourceType"] == _DOCUMENT]
     documents = [own for own in given if not _is_withdrawn(own)]
@@ -46,7 +46,7 @@ def document_text(resource: _Resource, place: str) -> str:
 
 
 def as_rows(records: Records) -> Records:
-    """Any FHIR resources become a row for each note, with its encounter's transcript. Other records pass."""
+    """Turn FHIR resources into a row for each note, with its encounter's transcript. Other records pass through."""
     resources: list[tuple[str, _Resource]] = []
     for place, record in records:
         if is_resource(record):
@@ -90,7 +90,7 @@ def _resources(resource: _Resource, place: str) -> Iterator[tuple[str, _Resource
 
 
 def _all(value: object) -> list[Any]:
-    """FHIR's releases differ in which fields repeat."""
+    """Return a field's objects as a list, since FHIR's releases differ in which fields repeat."""
     return [own for own in (value if isinstance(value, list) else [value]) if isinstance(own, Mapping)]
 
 
@@ -119,7 +119,7 @@ def _is_transcript(document: _Resource) -> bool:
 
 
 def _text(document: _Resource, binaries: Mapping[str, _Resource], place: str) -> str:
-    """Several attachments are one document in several formats, or the pages of one."""
+    """Return a document's text. Several attachments are one document in several formats, or the pages of one."""
     contained = {f"#{own.get('id')}": own for own in _all(document.get("contained"))}
     given = [own for content in _all(document.get("content")) for own in _all(content.get("attachment"))]
     found = [{**own, **(contained.get(url := str(own.get("url"))) or binaries.get(url) or {})} for own in given]

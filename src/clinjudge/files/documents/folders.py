@@ -20,7 +20,7 @@ _Files = list[tuple[Path, str | None]]
 
 
 def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, dict[str, str]]]:
-    """Each encounter's id, its place for messages, and its texts by kind."""
+    """Yield each encounter's id, its place for messages, and its texts by kind."""
     encounters: dict[str, dict[str, _Files]] = {}
     for path in sorted(folder.glob("*")):
         if not path.name.startswith("~$") and (named := _named(path.name)):  # Word's lock on a file that is open
@@ -36,7 +36,7 @@ def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, d
 
 
 def _named(name: str) -> tuple[str, str, str | None] | None:
-    """Its encounter, its kind, and any speaker."""
+    """Return the encounter, the kind and any speaker that a file's name gives, or None for another file."""
     if found := _BY_KIND.fullmatch(name):
         kind, addition = found[2].lower(), found[3]
         speaker = None if _NAMES_NOBODY.fullmatch(addition or "") and not is_role(addition or "") else addition

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 Row = Sequence[str | None]
-"""None where the cell to the left reaches over. A cell that reaches down is given again in each row."""
+"""A cell is None where the one to its left spans it. A cell that spans rows is given again in each."""
 
 _LONGEST_CELL_LINES = 4
 
 
 def table_text(rows: Sequence[Row]) -> str:
-    """A table that only arranges the page, with one column or with whole sections in its cells, becomes paragraphs."""
+    """Write a table. One that only arranges the page, in one column or with sections in cells, becomes paragraphs."""
     rows = [row for row in rows if _filled(row)]
     width = max(map(len, rows), default=0)
     is_layout = width == 2 and any(len(_lines(cell)) > _LONGEST_CELL_LINES for row in rows for cell in row)
@@ -25,7 +25,7 @@ def table_text(rows: Sequence[Row]) -> str:
 
 
 def _joined(upper: Row, lower: Row) -> Row:
-    """Two rows of headers, such as "Right" above "Active" and "Passive", as one."""
+    """Join two rows of headers, such as "Right" above "Active" and "Passive", into one."""
     names, group = [], ""
     for above, below in zip(upper, lower, strict=False):
         group = group if above is None else above

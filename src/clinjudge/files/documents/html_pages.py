@@ -24,7 +24,7 @@ _NO_TAG = re.compile(
     re.I,
 )
 _TAB = "\ue009"
-"""Stands in for a tab, which the converter would turn into a space."""
+"""This stands in for a tab, which the converter would turn into a space."""
 _WIDEST_SPAN, _DEEPEST = 50, 200
 
 
@@ -89,7 +89,7 @@ class _Converter(MarkdownConverter):
         return " " + ", ".join(option.get_text() for option in chosen)
 
     def convert_b(self, tag: Tag, text: str, parent_tags: set[str]) -> str:
-        """A line in bold may be a heading. Other emphasis changes no claim."""
+        """Keep bold only for a whole line, which may be a heading. Other emphasis changes no claim."""
         is_alone = (
             tag.parent is not None and len(tag.parent.contents) < 4 and tag.parent.get_text().strip() == text.strip()
         )
@@ -116,7 +116,7 @@ class _Converter(MarkdownConverter):
     convert_summary = convert_aside = convert_nav = convert_caption = convert_legend
 
     def process_tag(self, node: Tag, parent_tags: set[str] | None = None) -> str:
-        """The library puts a cell on one line, which would run its paragraphs together, and knows no merged rows."""
+        """Convert tables here: the library runs a cell's paragraphs together on one line, and knows no merged rows."""
         if node.name != "table":
             return str(super().process_tag(node, parent_tags))  # type: ignore[misc]  # its stubs lack the method
         cells: dict[tuple[int, int], str | None] = {}

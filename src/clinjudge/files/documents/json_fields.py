@@ -54,7 +54,7 @@ def by_header_key(value: object) -> Fields:
 
 
 def fields_of(entry: object) -> Fields:
-    """With those of its best reading, its participant and its times."""
+    """Return an entry's fields, with those of its best alternative, its participant and its times."""
     fields = by_header_key(entry)
     inner = [own[0] for name in BEST_READINGS if isinstance(own := fields.get(name), list) and own]
     for part in (*inner, fields.get("participantdetails"), fields.get("timestamps")):

@@ -25,14 +25,14 @@ from clinjudge.text.transcripts import is_role
 _OF_SPEECH = "dialogue dialog conversation transcript transcription turns lines utterances sentences segments".split()
 _NOT_SPEECH = re.compile(r"\w*(?:notes?|summary|summaries|translations?|entities)|additionalformats|facts|soap")
 _LEAST_COVER = 0.8
-"""Two readings of the same speech differ by no more than this in size."""
+"""Of two versions of the same speech, the shorter has at least this share of the other's size."""
 _NOT_PEOPLE = ("system", "developer", "tool")
 _SPEAKER = "*"
-"""In a path, for any key that names a speaker."""
+"""In a path, this stands for any key that names a speaker."""
 _DEEPEST = 8
 _PUNCTUATION = re.compile(r"[.?!。？！]")
 _SLOWEST_WORD = 60
-"""In seconds. Bare times that would make speech slower than this are milliseconds."""
+"""Times without a unit are milliseconds if a word would otherwise take more seconds than this."""
 _DATES_FROM = 10**9
 _EXAMPLE = '[{"speaker": "Doctor", "text": "..."}]'
 
@@ -41,7 +41,7 @@ _Path = tuple[str, ...]
 
 @dataclass
 class _Reading:
-    """The lists at one path, such as the `segments` of every recording."""
+    """One version of the speech consists of the lists at one path, such as the `segments` of every recording."""
 
     turns: list[Turn] = field(default_factory=list)
     size: int = 0
@@ -50,7 +50,7 @@ class _Reading:
 
 
 def json_turns(value: object, place: str) -> list[Turn]:
-    """The whole of the speech, from the reading of it that has the most detail."""
+    """Return the whole of the speech, from the version of it that has the most detail."""
     readings = defaultdict[_Path, _Reading](_Reading)
     _gather(value, (), None, readings)
     # At the top, a "message" is the service's own.
@@ -71,7 +71,7 @@ def json_turns(value: object, place: str) -> list[Turn]:
 
 
 def _gather(value: object, path: _Path, speaker: str | None, readings: dict[_Path, _Reading]) -> None:
-    """`speaker` is that of what holds this value."""
+    """Add every list in a value to `versions`. `speaker` is the speaker of whatever holds the value."""
     if len(path) > _DEEPEST or (path and _NOT_SPEECH.fullmatch(path[-1])):
         return
     if isinstance(value, Mapping):
@@ -93,7 +93,7 @@ def _gather(value: object, path: _Path, speaker: str | None, readings: dict[_Pat
 
 
 def _spoken_entries(entries: Sequence[object]) -> Iterator[tuple[int, object]]:
-    """With their numbers in the list."""
+    """Yield a list's entries with their numbers, without what nobody said or what it holds a second time."""
     fields = list(map(fields_of, entries))
     if recap := _recap(fields):
         yield len(entries), {"words": recap}
@@ -117,7 +117,7 @@ def _is_turn(name: object, said: object) -> bool:
 
 
 def _recap(entries: Sequence[Fields]) -> list[Fields] | None:
-    """Google's last result has every word again, now with its speaker."""
+    """Return the words of Google's last result, which gives every word again with its speaker, or else None."""
     if len(entries) < 2 or speaker_of(entries[-1] | {"channeltag": None}) or not (last := pieces_of(entries[-1])):
         return None
     if not (last[0].get("speakertag") or last[0].get("speakerlabel")):
@@ -143,12 +143,12 @@ def _is_speech(path: _Path, reading: _Reading) -> bool:
 
 
 def _takes_text(path: _Path) -> bool:
-    """Whether a bare text is a turn. In other lists it is a name or a tag."""
+    """Tell whether a bare text at this path is a turn. In other lists it is a name or a tag."""
     return not path or path[-1] in (*_OF_SPEECH, _SPEAKER)
 
 
 def _adds_nothing(turns: Sequence[Turn], whole: str) -> bool:
-    """Timed words can lack the punctuation that tells "No. Chest pain" from "no chest pain"."""
+    """Tell whether timed words lack the punctuation by which `whole` tells "No. Chest pain" from "no chest pain"."""
     is_bare = are_words(turns) and not any(turn.speaker or _PUNCTUATION.search(turn.text[-1:]) for turn in turns)
     return is_bare and _PUNCTUATION.search(whole) is not None
 
@@ -165,7 +165,7 @@ def _detail(turns: Sequence[Turn]) -> tuple[int, bool, bool, int]:
 
 
 def _check_texts(reading: _Reading, place: str, *, is_all: bool) -> None:
-    """Within other data, a list can also hold events, such as a pause. Those have no speaker."""
+    """Refuse a turn without text. Within other data a list can also hold events, such as a pause, with no speaker."""
     for number, fields in reading.without_text:
         has_other_text = any(isinstance(fields[name], str) for name in fields.keys() - reading.fields)
         if is_all or (speaker_of(fields) and has_other_text):
@@ -173,7 +173,7 @@ def _check_texts(reading: _Reading, place: str, *, is_all: bool) -> None:
 
 
 def _check_siblings(best: _Path, readings: Mapping[_Path, _Reading], place: str) -> None:
-    """A like list beside the one that is read may be more speech, or a translation."""
+    """Refuse a similar list beside the one that is read, since it may be more speech or a translation."""
 
     def words(path: _Path) -> Counter[str]:
         return Counter(word for turn in readings[path].turns for word in _bare_words(turn.text))
@@ -186,7 +186,7 @@ def _check_siblings(best: _Path, readings: Mapping[_Path, _Reading], place: str)
 
 
 def _with_listed_speakers(turns: list[Turn], readings: Iterable[_Reading]) -> list[Turn]:
-    """Amazon Transcribe can list the speakers apart, by each word's time. Punctuation has no time."""
+    """Add the speakers that Amazon Transcribe can list apart, by each word's time. Punctuation has no time."""
     if any(turn.speaker for turn in turns):
         return turns
     listed = {start_of(fields): speaker_of(fields) for own in readings for _, fields in own.without_text}
@@ -198,7 +198,7 @@ def _with_listed_speakers(turns: list[Turn], readings: Iterable[_Reading]) -> li
 
 
 def _in_seconds(turns: list[Turn]) -> list[Turn]:
-    """From the recording's start."""
+    """Convert the turns' times to seconds from the recording's start."""
     starts = [turn.start for turn in turns if turn.start is not None]
     unit = _unit([turn for turn in turns if turn.start is not None], starts)
     origin = min(starts) if starts and min(starts) * unit > _DATES_FROM else 0

@@ -53,7 +53,7 @@ def _too_large(place: str) -> ClinjudgeError:
 
 
 def _check_size(reader: pypdf.PdfReader, place: str) -> None:
-    """Measures the file before pdfplumber, which has no limits, unpacks it."""
+    """Measure the file before pdfplumber, which has no limits, unpacks it."""
     if len(reader.pages) > PDF_PAGES:
         raise _too_large(place)
     size, forms = 0, []
@@ -121,7 +121,7 @@ def _word(text: str, left: float, top: float, right: float, bottom: float) -> Bo
 
 
 def _struck_by(stroke: Box, chars: Sequence[Box]) -> list[Box]:
-    """A rule that runs on past its words, or across a whole page, strikes nothing out."""
+    """Return the characters that a stroke strikes out: none if it runs on past them, or across a whole page."""
     crossed = [
         own
         for own in chars
@@ -132,14 +132,14 @@ def _struck_by(stroke: Box, chars: Sequence[Box]) -> list[Box]:
 
 
 def _bullets(page: Page) -> Iterator[Box]:
-    """A browser draws them as shapes."""
+    """Yield the bullets that are drawn as shapes, as a browser draws them."""
     for own in (*page.curves, *page.rects):
         if 2 < own["width"] < 6 and abs(own["width"] - own["height"]) < 0.5:
             yield _word("•", own["x0"], own["top"] - 4, own["x1"], own["bottom"] + 3)
 
 
 def _filled_in(page: Page) -> Iterator[Box]:
-    """A form's answers, and what was typed over the page, are not in its text."""
+    """Yield a form's answers and what was typed over the page, neither of which is in its text."""
     for own in page.annots:
         data = own["data"]
         field = {**(data.get("Parent") or {}), **data} if isinstance(data.get("Parent"), dict) else data

@@ -12,7 +12,7 @@ from clinjudge.files.documents.grid_text import Row, table_text
 from clinjudge.text.headings import known_section
 
 Box = dict[str, Any]
-"""A word or a shape with its place, as pdfplumber gives it."""
+"""A box is a word or a shape with its position, as pdfplumber gives it."""
 
 _OPENS_A_LINE = re.compile(r"[^\w\s(]\s|\(?(?:\d{1,2}|[a-z])[.)]\s|o\s|[A-Z][\w /]{0,30}:")
 _PAGE_NUMBER_OR_ADDRESS = re.compile(
@@ -27,7 +27,7 @@ class PageContent(NamedTuple):
     height: float
     words: list[Box]
     tables: list[tuple[float, float, list[Row]]]
-    """Each with its top and its bottom."""
+    """Each table comes with its top and its bottom."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class _Line:
     top: float
     bottom: float
     room: float = float("inf")
-    """What is left of the line's width."""
+    """This much of the line's width is left."""
     first_word_width: float = 0
     is_bold: bool = False
     rows: tuple[Row, ...] = ()
@@ -64,7 +64,7 @@ def _by_line(words: Sequence[Box]) -> list[list[Box]]:
 
 
 def _page_lines(page: PageContent, in_margins: set[str]) -> Iterator[_Line]:
-    """`in_margins` has the running headers and footers of earlier pages, which are read once."""
+    """Yield a page's lines, but for the running headers and footers that `in_margins` has from earlier pages."""
     left = min((word["x0"] for word in page.words if word["x1"]), default=0)
     right = max([page.width - left, *(word["x1"] for word in page.words)])
     tables = [_Line("", top, bottom, rows=tuple(rows)) for top, bottom, rows in page.tables]
@@ -82,7 +82,7 @@ def _page_lines(page: PageContent, in_margins: set[str]) -> Iterator[_Line]:
 
 
 def _in_reading_order(lines: Sequence[list[Box]], left: float, right: float) -> Iterator[_Line]:
-    """Where a gutter runs down the middle between two texts, the left one is read first."""
+    """Yield the lines. Where a gutter runs down the middle between two texts, the left one comes first."""
     middle, run = (left + right) / 2, []
     for line in [*lines, None]:
         if line and not any(word["x0"] < middle + 3 and word["x1"] > middle - 3 for word in line):
@@ -108,7 +108,7 @@ def _is_a_column(lines: Sequence[list[Box]]) -> bool:
 
 
 def _line(words: list[Box], left: float, right: float) -> _Line:
-    """A wide gap is filled with spaces up to the word's place, so that a table without rules stays lined up."""
+    """Join words, and pad a wide gap up to the next word's position so that a table without rules stays lined up."""
     text, end = "", float("-inf")
     for word in words:
         is_after_a_mark = bool(_OPENS_A_LINE.fullmatch(f"{text.strip()} "))

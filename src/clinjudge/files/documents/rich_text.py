@@ -53,12 +53,12 @@ def rtf_text(rtf: str, place: str) -> str:
 
 
 def _marked(rtf: str) -> str:
-    """Without the text that is deleted, struck out or hidden, and with the marks of tables and lists."""
+    """Drop the text that is deleted, struck out or hidden, and add the marks of tables and lists."""
     rtf = _FORM_FIELD.sub(_with_its_answer, rtf.replace("\\*\\shpinst", ""))
     fonts = {own[1]: "symbol" if own[0].endswith("Symbol") else "wingdings" for own in _FONT.finditer(rtf[:100_000])}
     pieces, at = [], 0
     groups: list[tuple[frozenset[str], str]] = [(frozenset(), "")]
-    """What hides the text in each group that is open, and its font if that is one of signs."""
+    """Each open group has the controls that hide its text, and its font if that is a symbol font."""
     for token in _TOKEN.finditer(rtf):
         word, number, own, (unseen, font) = token[1] or "", token[2], token[0], groups[-1]
         pieces.append("" if unseen else in_font(rtf[at : token.start()], font))
@@ -86,7 +86,7 @@ def _marked(rtf: str) -> str:
 
 
 def _with_its_answer(field: re.Match[str]) -> str:
-    """A form keeps a box's tick, or the choice from a list, as a number. 25 stands for its default."""
+    """Write out a box's tick or a list's choice, which a form keeps as a number. 25 stands for the default."""
     given = (re.search(rf"\\{name}(?!25)(\d+)", field[1]) for name in ("ffres", "ffdefres"))
     if (found := next(filter(None, given), None)) is None and "\\ffres25" not in field[1]:
         return field[0]
@@ -95,7 +95,7 @@ def _with_its_answer(field: re.Match[str]) -> str:
 
 
 def _table(text: str) -> str:
-    """Cells are placed by their right edges, since one that spans several columns is stored as one."""
+    """Write a table. Cells are placed by their right edges, since one that spans several columns is stored as one."""
     given = [
         (
             {int(edge): bool(merged) for merged, edge in _CELL_EDGE.findall(row)},

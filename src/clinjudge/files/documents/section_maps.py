@@ -61,13 +61,13 @@ def _check_depth(depth: int, place: str) -> None:
 
 
 def _bare(value: object) -> object:
-    """The text of {"text": "..."}."""
+    """Return the text of {"text": "..."}, and any other value as it is."""
     [(name, part), *others] = (value.items() if isinstance(value, Mapping) else ()) or [("", None)]
     return part if header_key(str(name)) in _BODIES and not others else value
 
 
 def _is_heading(name: object, body: object, depth: int) -> bool:
-    """Any other key is the label of its value, and is judged with it: "Warfarin: 5 mg"."""
+    """Tell whether a key is a heading. Any other labels its value, and is judged with it: "Warfarin: 5 mg"."""
     title = _readable(str(name))
     if depth:
         return is_generic_heading(title)
@@ -84,7 +84,7 @@ def _wraps(name: object, body: object) -> bool:
 
 
 def _titled(item: object) -> tuple[str, object] | None:
-    """As {"title": "Plan", "text": "..."} is."""
+    """Return the title and the body of an item such as {"title": "Plan", "text": "..."}, or None for another."""
     fields = by_header_key(item)
     titles = [own for name in _TITLES if isinstance(own := fields.get(name), str) and own.strip()]
     names = (*_BODIES, "summary")
@@ -111,7 +111,7 @@ def _section(name: str, body: object, depth: int, place: str, *, is_a_key: bool 
 
 
 def _inline(item: object, depth: int, place: str) -> str:
-    """A list's item, such as a drug with its dose, stays on one line."""
+    """Write a list's item, such as a drug with its dose, on one line."""
     _check_depth(depth, place)
     if isinstance(item := _bare(item), Mapping):
         parts = ((_readable(str(name)), _inline(part, depth + 1, place)) for name, part in item.items())
@@ -120,7 +120,7 @@ def _inline(item: object, depth: int, place: str) -> str:
 
 
 def _labelled(name: str, said: str) -> str:
-    """With a colon, "Plan" would open a section in the middle of the line."""
+    """Put a label before its value. With a colon, "Plan" would open a section in the middle of the line."""
     return said if header_key(name) in _BODIES else f"{name}{' -' if known_section(name) else ':'} {said}"
 
 
@@ -129,7 +129,7 @@ def _scalar(value: object) -> str:
 
 
 def _readable(name: str) -> str:
-    """From "chief_complaint" or "chiefComplaint". "SpO2" and "HbA1c" stay."""
+    """Make a title of a key such as "chief_complaint" or "chiefComplaint". "SpO2" and "HbA1c" stay as they are."""
     spaced = _INNER_CAPITAL.sub(lambda found: f" {found[1].lower()}", cell_text(name))
     title = " ".join(spaced.replace("_", " ").split()).rstrip(":")
     return (

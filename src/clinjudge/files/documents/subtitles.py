@@ -34,7 +34,7 @@ _NEARLY_ALL = 0.8
 _MOST_ROLLED = 3
 
 _Cues = list[list[Turn]]
-"""Each with its lines."""
+"""Each cue is a list of its lines."""
 
 
 def is_subtitles(text: str) -> bool:
@@ -42,7 +42,7 @@ def is_subtitles(text: str) -> bool:
 
 
 def subtitle_turns(text: str, place: str) -> list[Turn]:
-    """A speaker holds until the next is named, or a dash says that another speaks."""
+    """Return the turns. A speaker holds until the next is named, or a dash says that another speaks."""
     cues = [[line for line in cue if line.text] for cue in _cues(text, place)]
     cues = _with_bare_names(_without_repeats([cue for cue in cues if cue], marks_words="<u>" in text))
     tags = _speaker_tags(cues)
@@ -63,7 +63,7 @@ def subtitle_turns(text: str, place: str) -> list[Turn]:
 
 
 def _with_bare_names(cues: _Cues) -> _Cues:
-    """Teams' older exports open each cue with a line that holds the speaker's name and nothing else."""
+    """Take for the speaker a name that stands alone on each cue's first line, as in Teams' older exports."""
     counts = Counter(cue[0].text for cue in cues if cue[1:] and _may_be_a_bare_name(cue[0]))
     likely = {name for name in counts if is_role(name) or (" " in name and _NAME.fullmatch(name))}
     names = {name for name, count in counts.items() if count > 1 or name in likely}
@@ -80,7 +80,7 @@ def _may_be_a_bare_name(line: Turn) -> bool:
 
 
 def _speaker_tags(cues: _Cues) -> dict[tuple[int, int], re.Match[str]]:
-    """By cue and line. "Allergies:" is something that was said, and "[coughs]" is nobody."""
+    """Return the tags that name a speaker, by cue and line. "Allergies:" was said, and "[coughs]" is nobody."""
     tags = {
         (number, at): tag
         for number, cue in enumerate(cues)
@@ -113,7 +113,7 @@ def _is_full_name(name: str) -> bool:
 
 
 def _without_repeats(cues: _Cues, *, marks_words: bool) -> _Cues:
-    """Captions that scroll, or mark each word as it is said, open a cue with the lines that the last ended with."""
+    """Drop the lines that a cue repeats from the last, as captions do that scroll or mark each word as it is said."""
     texts = [[line.text for line in cue] for cue in cues]
     repeats = [
         max(size for size in range(min(len(own), _MOST_ROLLED) + 1) if not size or own[:size] == before[-size:])
@@ -175,7 +175,7 @@ def _voiced(line: str, times: tuple[float, float]) -> list[Turn]:
 
 
 def _names_a_cue(lines: list[str], at: int) -> bool:
-    """Where the blank lines are missing, a cue's number follows the last cue's text."""
+    """Tell whether a line is a cue's name or number. Where blank lines are missing, it follows the last cue's text."""
     if at + 1 == len(lines) or not _TIMING.match(lines[at + 1]):
         return False
     return not lines[at - 1] or (lines[at].isdigit() and not _TIMING.match(lines[at - 1]))

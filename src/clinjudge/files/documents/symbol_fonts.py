@@ -1,4 +1,4 @@
-"""The signs of the Symbol and Wingdings fonts. Word stores "µ" as an "m" in Symbol, and 25 µg is not 25 mg."""
+"""Decodes the Symbol and Wingdings fonts. Word stores "µ" as an "m" in Symbol, and 25 µg is not 25 mg."""
 
 import re
 
@@ -7,7 +7,7 @@ _SIGNS = {
     "wingdings": dict(zip("\xa8oq\xfe\xfdx\xfc\xfb\xa7\xd8", "☐☐☐☑☒☒✓✗▪➢", strict=True)),
 }
 SYMBOLS = {0xF000 + ord(stored): sign for signs in _SIGNS.values() for stored, sign in signs.items()}
-"""For `str.translate`. Where the font is not known, its characters stand in Unicode's private area."""
+"""This table is for `str.translate`. Where the font is not known, its characters stand in Unicode's private area."""
 
 
 def in_font(text: str, font: str) -> str:

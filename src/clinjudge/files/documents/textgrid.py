@@ -29,7 +29,7 @@ def is_textgrid(text: str) -> bool:
 
 
 def textgrid_turns(text: str, place: str) -> list[Turn]:
-    """A tier's name is its speaker."""
+    """Return the turns of all tiers of speech. A tier's name is its speaker."""
     try:
         given = [(name, turns) for name, turns in _tiers(text) if turns]
     except (StopIteration, TypeError, ValueError, OverflowError):
@@ -54,7 +54,7 @@ def _is_of_words(tier: str) -> bool:
 
 
 def _speaker(tier: str) -> str | None:
-    """ELAN names a tier KIND@SPEAKER."""
+    """Return the speaker in a tier's name, if any. ELAN names a tier KIND@SPEAKER."""
     name = _OF_SPEECH.sub("", tier.rpartition("@")[2]).strip()
     return None if _NAMES_NOBODY.fullmatch(name) else name
 

@@ -1,4 +1,4 @@
-"""Who said what and when, and how that is written as a transcript."""
+"""Holds who said what and when, and writes that as a transcript."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,14 +22,14 @@ class Turn:
     text: str
     speaker: str | None = None
     start: float | None = None
-    """In seconds."""
+    """Times are in seconds."""
     end: float | None = None
     is_new_voice: bool = False
-    """Another speaks, who may not be named."""
+    """The speaker changes here, though the new one may not be named."""
 
 
 def written(turns: Sequence[Turn]) -> str:
-    """A line for each, as `text.transcripts` reads them."""
+    """Write a line for each turn, as `text.transcripts` reads them."""
     said = [replace(turn, text=text) for turn in turns if (text := " ".join(turn.text.split()))]
     # Two channels' words overlap in time, and would cut each other's sentences to pieces.
     lines = _in_order(list(_in_sentences(said))) if are_words(said) else _in_sentences(_in_order(said))
@@ -40,12 +40,12 @@ def written(turns: Sequence[Turn]) -> str:
 
 
 def are_words(turns: Sequence[Turn]) -> bool:
-    """Recognisers and aligners can give each word its own time."""
+    """Tell whether the turns are single words, to which recognisers and aligners can give their own times."""
     return len(turns) > 3 and all(len(turn.text.split()) < 2 and len(turn.text) < 40 for turn in turns)
 
 
 def _in_order(turns: Sequence[Turn]) -> Sequence[Turn]:
-    """Speakers can come one after the other. A clock that restarts is no reason to mix two recordings."""
+    """Sort turns by time, since they can come speaker by speaker. If a clock restarts, leave the recordings unmixed."""
     latest: dict[str | None, float] = {}
     for turn in turns:
         if turn.start is None or turn.start < latest.get(turn.speaker, 0):
@@ -55,7 +55,7 @@ def _in_order(turns: Sequence[Turn]) -> Sequence[Turn]:
 
 
 def _in_sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
-    """Subtitles break anywhere, and "I have had no" must not lose its "fever"."""
+    """Join broken sentences: subtitles break anywhere, and "I have had no" must not lose its "fever"."""
     by_word = are_words(turns)
     is_punctuated = by_word or any(_ENDS_A_SENTENCE.search(turn.text[-2:]) for turn in turns)
     held: Turn | None = None

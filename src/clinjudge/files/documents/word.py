@@ -50,7 +50,10 @@ def word_text(raw: bytes, place: str) -> str:
 
 
 def _check(archive: zipfile.ZipFile, place: str) -> None:
-    """No more than its stated size is ever read of a member, and pictures are never unpacked."""
+    """Refuse a document that is too large or has text in an embedded file.
+
+    No more than its stated size is ever read of a member, and pictures are never unpacked.
+    """
     members = [member for member in archive.infolist() if not _PICTURES.search(member.filename)]
     is_too_large = sum(member.file_size for member in members) > DOCUMENT_BYTES
     parts = [] if is_too_large else list(map(archive.read, members))
@@ -64,7 +67,7 @@ def _check(archive: zipfile.ZipFile, place: str) -> None:
 
 
 def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
-    """A copy with what mammoth does not know put into plain text."""
+    """Return a copy in which what mammoth does not know is put into plain text."""
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as changed:
         for name in (name for name in archive.namelist() if not _PICTURES.search(name)):
             part = archive.read(name)
@@ -86,7 +89,7 @@ def _shown_run(run: re.Match[str]) -> str:
 
 
 def _margin(archive: zipfile.ZipFile, kind: str) -> str:
-    """mammoth leaves out the page's header and footer, where a patient's name and allergies often stand."""
+    """Return the page's header or footer, which mammoth leaves out. It often has a patient's name and allergies."""
     names = [name for name in sorted(archive.namelist()) if (found := _MARGINS.fullmatch(name)) and found[1] == kind]
     lines = (
         "".join(

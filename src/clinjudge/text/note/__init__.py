@@ -1,1 +1,1 @@
-"""One model of a note: its sections, blocks and claims, and what every other character of it is."""
+"""This package parses a note into sections, blocks and claims, and says what every other character of it is."""

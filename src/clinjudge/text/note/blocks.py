@@ -29,13 +29,13 @@ _LEADING_MARKUP = re.compile(r"(?:[\s:]|#++(?=\s|$)|#{2,}|\*{2,}(?=\s|:))*+")
 
 
 def section_blocks(text: str, lines: Sequence[Block], *, lists_findings: bool) -> Iterator[Block]:
-    """`lists_findings`: the section is no plan, so a minus beside a plus denies."""
+    """Yield a section's blocks. With `lists_findings` the section is no plan, so a minus beside a plus denies."""
     for block in _unwrapped(text, _with_their_signs(text, lines) if lists_findings else lines):
         yield from [block] if block.rows else _items(text, block)
 
 
 def _with_their_signs(text: str, lines: Sequence[Block]) -> list[Block]:
-    """Beside "+ cough", "- fever" is a denial and no list mark."""
+    """Make signs a part of their lines' words: beside "+ cough", "- fever" is a denial and no list mark."""
     signed: set[Block] = set()
     for _, run in groupby(lines, lambda line: (line.mark in _SIGNS, line.depth)):
         marked = [line for line in run if line.mark in _SIGNS]
@@ -104,7 +104,7 @@ def _items(text: str, block: Block) -> Iterator[Block]:
 
 
 def _is_value(words: str, mark: re.Match[str]) -> bool:
-    """In "Pain score: 7. Sleeps well" the number is a finding, and in "Left Ear:" the side belongs to the label."""
+    """Tell whether a seeming item mark is text, as in "Pain score: 7. Sleeps well" and within "Left Ear:"."""
     if number := re.match(r"\d+", mark[0]):
         if number[0] == "1" and not mark.start():
             return False

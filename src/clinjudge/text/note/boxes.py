@@ -23,7 +23,7 @@ _NEXT_LABEL = re.compile(
 
 @dataclass
 class _Group:
-    """A label and its options."""
+    """A group is a label with its options."""
 
     start: int
     end: int
@@ -52,7 +52,7 @@ class _Group:
 
 
 def box_groups(text: str, start: int, end: int, answers: Sequence[str]) -> list[tuple[Span, str | None]]:
-    """Each question in a sentence with boxes, and what is answered. None where no box is ticked.
+    """Return each question in a sentence with boxes, with its answer, which is None where no box is ticked.
 
     `answers` stand above boxes that have no words of their own, as "Yes No" does above "☐ ☒ Fever".
     """

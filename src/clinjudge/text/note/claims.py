@@ -19,7 +19,7 @@ from clinjudge.text.titles import names_a_category, names_a_field, names_a_part
 _MAX_WORDS = 90
 _LONGEST_PARENT_WORDS, _LONGEST_LEAD_IN_WORDS = 12, 30
 _BOLD, _LABELLED, _LISTED = 10, 20, 30
-"""Ranks below those of Markdown's six headings. What has a higher rank stands under what has a lower one."""
+"""These ranks follow those of Markdown's six headings. What has a higher rank stands under what has a lower one."""
 _BOLD_LINE = re.compile(r"(\*{1,3}|__?)[^*_.]{1,80}\1")
 _LEADS_IN = re.compile(
     r"(?i)(?:left |right )?\w+ exam(?:ination)?|(?:patient )?(?:denies|reports|endorses)|(?:positive|negative) for"
@@ -40,7 +40,7 @@ class _Parent:
 
 
 class SectionReader:
-    """`text` is the note with its markup and its frame blanked out."""
+    """This reads one section's claims. `text` is the note with its markup and its frame blanked out."""
 
     def __init__(self, note: str, text: str, source: str, section: Section) -> None:
         self._note, self._text, self._source, self._section = note, text, source, section
@@ -116,7 +116,7 @@ class SectionReader:
                 self._parents = [*(own for own in self._parents if own.rank < rank), _Parent(rank, title)]
 
     def _claims_nothing(self, title: str, is_label: bool, heads_something: bool) -> bool:
-        """In a plan or an assessment, even a word such as "Imaging" is a claim unless something stands under it."""
+        """Tell whether a title is no claim. In a plan or an assessment, even "Imaging" is one if it heads nothing."""
         if _LEADS_IN.fullmatch(title):
             return heads_something or is_label
         if is_label or self._section.name not in PLAN_SECTIONS | ASSESSMENT_SECTIONS:
@@ -192,7 +192,7 @@ class SectionReader:
 
 
 def _ranks(text: str, blocks: tuple[Block, ...]) -> list[int | None]:
-    """None for a paragraph or a table, which nothing stands under."""
+    """Return each block's rank, or None for a paragraph or a table, which nothing stands under."""
     ranks: list[int | None] = []
     styles: list[tuple[int, str]] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
@@ -219,12 +219,12 @@ def _ranks(text: str, blocks: tuple[Block, ...]) -> list[int | None]:
 
 
 def _is_label(words: str) -> bool:
-    """As "Left knee:" and "Come back if you have any of these:" are, which lead to the lines below them."""
+    """Tell whether a line leads to those below it, as "Left knee:" and "Come back if you have any of these:" do."""
     return words.rstrip("*_ ").endswith((":", "：")) and not BOX.search(words)
 
 
 def _heads(text: str, block: Block, following: Block) -> bool:
-    """Whether a bare line, such as "Tobacco Use", is the title of what follows it."""
+    """Tell whether a bare line, such as "Tobacco Use", is the title of what follows it."""
     words = text[block.start : block.end]
     if block.depth or not re.fullmatch(r"[^\W\d_]++(?:[ /&'’-]{1,3}[^\W\d_]++){0,4}", words):
         return False
@@ -233,7 +233,7 @@ def _heads(text: str, block: Block, following: Block) -> bool:
 
 
 def _sentence_spans(text: str, span: Span) -> list[Span]:
-    """A question stays with its boxes."""
+    """Split a span into sentences, but keep a question with its answer or its boxes."""
     spans: list[Span] = []
     for start, end in sentence_spans(text, *span):
         is_answer = (

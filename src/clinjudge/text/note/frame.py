@@ -78,7 +78,7 @@ _LINES_AT_AN_EDGE, _LONGEST_LINE = 6, 300
 
 
 def frame_parts(text: str) -> Iterator[Part]:
-    """In order."""
+    """Yield the parts that frame a note, in order."""
     lines = list(line_spans(text))
     last: Kind | None = None
     awaits_name = False
@@ -109,7 +109,10 @@ def frame_parts(text: str) -> Iterator[Part]:
 
 
 def _is_title(title: re.Match[str], *, is_first: bool) -> bool:
-    """Further down, "Medication review" may be why the patient came, and "Risk assessment:" opens a claim."""
+    """Tell whether a line is the title of the whole note.
+
+    Further down, "Medication review" may be why the patient came, and "Risk assessment:" opens a claim.
+    """
     is_plainly_one = re.search(r"(?i)(?:notes?|letter|documentation)$", title["title"])
     is_alone = not has_words(title.string, title.end()) and not title[0].rstrip("*_ ").endswith(":")
     is_set_off = is_first or title["title"].isupper() or title.start("title") > 0
@@ -137,7 +140,7 @@ def _signature_opening(line: str) -> re.Match[str] | None:
 
 
 def _is_a_signed_name(line: str, *, is_at_the_end: bool) -> bool:
-    """A name without any "Yours sincerely" above it."""
+    """Tell whether a line is a signer's name without any "Yours sincerely" above it."""
     if not re.match(r"[\s*_—]*+[A-Z][\w.'’-]*+ [A-Z]", line) or not (pieces := _pieces(line)):
         return False
     has_degree = pieces[1:] and re.fullmatch(_DEGREE, pieces[1])
@@ -168,7 +171,7 @@ def _has_role(piece: str) -> bool:
 
 
 def _is_affiliation(piece: str) -> bool:
-    """A degree, a post, a department or an institution."""
+    """Tell whether a piece of a line is a degree, a post, a department or an institution."""
     if all(re.fullmatch(rf"{_DEGREE}|PT|OT|CNS|RD|[BM]S[cNW]|MPH|F[AR][A-Z]{{2,4}}", word) for word in piece.split()):
         return True
     words = (

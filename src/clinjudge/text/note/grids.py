@@ -16,14 +16,16 @@ _SPACED_CELL = re.compile(r"\S++(?: \S++)*+")
 
 @dataclass(frozen=True)
 class Grid:
+    """A grid is a table's lines, cut into cells that are not yet read."""
+
     lines: range
     rows: dict[int, list[Span]]
-    """By line, with offsets into that line."""
+    """It maps each line's number to its cells, as offsets into that line."""
     has_rule: bool
 
 
 def find_grids(lines: Sequence[str], markdown_tables: Sequence[range], indents: Sequence[int]) -> Iterator[Grid]:
-    """`indents`: where each line's words begin, after any list mark."""
+    """Yield the tables. `indents` says where each line's words begin, after any list mark."""
     in_markdown = {table.start for table in markdown_tables}
     number = 0
     while number < len(lines):
@@ -69,7 +71,7 @@ def _separated(lines: Sequence[str], indents: Sequence[int], first: int, separat
 
 
 def _lined_up(lines: Sequence[str], first: int) -> Grid | None:
-    """Only under a header: without one, each line is clear as it stands."""
+    """Return a table that is lined up with spaces. It needs a header: without one, each line is clear as it stands."""
     header = list(_SPACED_CELL.finditer(lines[first]))
     if len(header) < 2 or first + 1 == len(lines) or re.search(r"[^\d]:|^\d", lines[first]):
         return None

@@ -22,7 +22,7 @@ _ROMAN = "i ii iii iv v vi vii viii ix x xi xii".split()
 
 
 def read_lines(text: str) -> list[Block]:
-    """A block for each table, and for each other line that is not blank."""
+    """Return a block for each table, and for each other line that is not blank."""
     lines = text.split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
     marks = _list_marks(lines)
@@ -47,7 +47,10 @@ def _table(grid: Grid, starts: Sequence[int]) -> Block:
 
 
 def _list_marks(lines: Sequence[str]) -> list[re.Match[str] | None]:
-    """A number or a letter marks an item only in a series. Alone, "7." may be a score, and "#NOF" is a fracture."""
+    """Return each line's list mark, if it has one.
+
+    A number or a letter marks an item only in a series. Alone, "7." may be a score, and "#NOF" is a fracture.
+    """
     marks = [_MARK.match(line) for line in lines]
     counted = {place for mark in marks if mark for place in _places(mark["count"] or mark["outline"] or "")}
     problems = sum(bool(mark and mark["problem"]) for mark in marks)
@@ -64,7 +67,7 @@ def _list_marks(lines: Sequence[str]) -> list[re.Match[str] | None]:
 
 
 def _places(count: str) -> list[tuple[str, int]]:
-    """Each series that it can belong to, with its place there."""
+    """Return each series that an item's number or letter can belong to, with its position there."""
     above, _, last = count.rpartition(".")
     if last.isdigit():
         return [(above, int(last))]
@@ -75,7 +78,7 @@ def _places(count: str) -> list[tuple[str, int]]:
 def _markdown_structure(
     lines: Sequence[str], marks: Sequence[re.Match[str] | None]
 ) -> tuple[list[int], dict[int, int], list[range]]:
-    """Each line's depth in lists, each heading's level, and each table's lines."""
+    """Return each line's depth in lists, each heading's level, and each table's lines."""
     # With one mark for all items, an indent of two nests under "10." and "•" as it does under "-".
     source = (f"{line[: mark.start('mark')]}- item" if mark else line for line, mark in zip(lines, marks, strict=True))
     depths, levels, tables = [0] * len(lines), {}, []

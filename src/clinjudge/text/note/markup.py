@@ -43,7 +43,7 @@ def has_words(text: str, start: int = 0, end: int | None = None) -> bool:
 
 
 def visible(note: str) -> tuple[str, list[Part]]:
-    """A text of the same length, with spaces where the parts stood and one kind of line ending."""
+    """Return a text of the same length, with one kind of line ending and spaces for what is hidden, and those parts."""
     parts = [Part(*span, "thinking") for span in thinking_spans(note) if _is_thinking(note, *span)]
     text = _INVISIBLE.sub(" ", _LINE_END.sub(lambda end: "\n".rjust(len(end[0])), note))
     text = _LEADER.sub(lambda dots: ":".ljust(len(dots[0])), blanked(text, parts))
@@ -54,7 +54,10 @@ def visible(note: str) -> tuple[str, list[Part]]:
 
 
 def _is_thinking(note: str, start: int, end: int) -> bool:
-    """Below a note's first words, a mark that is never closed hides nothing, and <reasoning> may be the clinician's."""
+    """Tell whether a marked span is a model's thinking.
+
+    Below a note's first words, a mark that is never closed hides nothing, and <reasoning> may be the clinician's.
+    """
     if not has_words(note[:start].strip().removeprefix("---").rpartition("\n---")[2]):
         return True
     is_closed = end < len(note) or re.search(r"(?i)think\w*[>\]▷]$", note[-12:]) is not None
@@ -62,7 +65,7 @@ def _is_thinking(note: str, start: int, end: int) -> bool:
 
 
 def blanked(text: str, parts: Iterable[Part]) -> str:
-    """The parts are in order. Line breaks stay."""
+    """Replace the parts, which must be in order, with spaces. Line breaks stay."""
     pieces, at = [], 0
     for start, end, _ in parts:
         pieces += [text[at:start], re.sub(r"[^\n]", " ", text[start:end])]
@@ -71,7 +74,7 @@ def blanked(text: str, parts: Iterable[Part]) -> str:
 
 
 def plain_words(text: str) -> str:
-    r"""On one line, with `&lt;` and `\|` as the characters that they stand for."""
+    r"""Put a text on one line, with `&lt;` and `\|` as the characters that they stand for."""
     if "&" in text or "\\" in text:
         text = "".join(token.content for token in _ESCAPES.parseInline(text)[0].children or ())
     return " ".join(text.split())
@@ -81,7 +84,7 @@ def _without_tags(text: str) -> str:
     closed = {tag[2] for tag in _OWN_TAG.finditer(text) if tag[1]} - {"script", "style"}
 
     def as_label(tag: re.Match[str]) -> str:
-        """A model may be asked to put each section between tags: <plan>Rest.</plan> reads as "Plan: Rest."."""
+        """Read <plan>Rest.</plan> as "Plan: Rest.", since a model may be asked to put each section between tags."""
         if tag[2] not in closed:
             return tag[0]
         if tag[2] == "sup":

@@ -47,7 +47,7 @@ def _in_order(segments: Sequence[Segment]) -> tuple[Segment, ...]:
 
 
 def _tiled(text: str, parts: Sequence[Part]) -> Iterator[Part]:
-    """A part within another, such as a tag in a claim, is taken as a piece of it."""
+    """Yield parts that cover the text exactly once. A part within another, such as a tag in a claim, joins it."""
     at = 0
     for part in sorted(parts, key=lambda own: (own.start, own.kind != "claim")):
         if part.end > max(at, part.start):

@@ -41,7 +41,7 @@ _IN_A_STOCK_PHRASE = re.compile(
 
 
 def opening_remark(sentence: str) -> tuple[int, Kind] | None:
-    """How much of a sentence is a chat model's remark or a stock phrase."""
+    """Return the length and the kind of the chat model's remark or stock phrase that opens a sentence, or None."""
     if _OPENS_A_REMARK.match(sentence) and _TO_THE_USER.search(sentence):
         if _is_talk(sentence):
             return len(sentence), "chat remark"
@@ -52,7 +52,7 @@ def opening_remark(sentence: str) -> tuple[int, Kind] | None:
 
 
 def speaks_to_the_user(sentence: str) -> bool:
-    """Whether a claim is put as a chat model's remark: "Would you like me to add her warfarin dose?"."""
+    """Tell whether a claim is put as a chat model's remark: "Would you like me to add her warfarin dose?"."""
     return re.match(r"(?i)[\W_]{0,6}(?:would you like me to|as an ai|i['’]m sorry, but i can)", sentence) is not None
 
 

@@ -43,7 +43,7 @@ _ONE_LINERS = ("Allergies", "Medications")
 _VALUE_THEN_PROSE = re.compile(r"[^\n\w]*+\w[^\n]*+(?<![:,])\n *+\n\s*+(?=[^\W\d])")
 _YES = re.compile(r"(?i)\byes\b")
 _LISTS = {"Chief complaint", "Past medical history", "Social history"}
-"""Their bare lines, such as "Travel" or "Medication review", are often items."""
+"""In these sections a bare line, such as "Travel" or "Medication review", is often an item."""
 _MAY_BE_ORDERED = {"Results", "Procedures", "Immunizations", "Follow-up", "Physical exam", "Instructions"}
 
 
@@ -66,7 +66,7 @@ class _Heading:
 
 
 def find_sections(text: str, lines: Sequence[Block]) -> list[Section]:
-    """Sections that cover the note in order. Text before the first heading, or without any, is `Note`."""
+    """Return sections that cover the note in order. Text before the first heading, or without any, is `Note`."""
     headings = _headings(text, lines)
     ends = [*(heading.start for heading in headings), len(text)]
     sections = [Section(UNTITLED, 0, 0, ends[0])] if not headings or text[: ends[0]].strip() else []
@@ -85,7 +85,7 @@ def find_sections(text: str, lines: Sequence[Block]) -> list[Section]:
 
 
 def _closed(text: str, section: Section, name_before: str) -> Iterator[Section]:
-    """A line such as "Allergies: none" ends at the blank line below it, or all that follows would be an allergy."""
+    """End a section such as "Allergies: none" at the blank line below it, or all that follows would be an allergy."""
     line = _VALUE_THEN_PROSE.match(text, section.start, section.end) if section.name in _ONE_LINERS else None
     if line and not section.level:
         yield replace(section, end=line.end())
@@ -152,7 +152,7 @@ def _style(line: Block) -> str:
 
 
 def _inline_heading(note: str, match: re.Match[str], line_start: int) -> _Heading | None:
-    """A known heading in the middle of a line: in capitals anywhere, otherwise only after a sentence."""
+    """Find a known heading in the middle of a line: in capitals anywhere, otherwise only after a sentence."""
     for word in re.finditer(r"\b[A-Z]", match[1]):
         title = match[1][word.start() :]
         start = match.start(1) + word.start() if word.start() else match.start()
@@ -167,7 +167,7 @@ def _inline_heading(note: str, match: re.Match[str], line_start: int) -> _Headin
 
 
 def _soap_letters(note: str, lines: Sequence[Block]) -> list[_Heading]:
-    """Single letters count only when they come in SOAP order, since "A." and "P:" have other uses."""
+    """Find single letters that head sections. They count only in SOAP order, since "A." and "P:" have other uses."""
     found: list[re.Match[str]] = []
     starts = [line.mark_start for line in lines]
     for match in _SOAP_LETTER.finditer(note):

@@ -22,12 +22,12 @@ _FEWEST_WITHOUT_COMMAS = 3
 
 
 def has_bare_signs(text: str) -> bool:
-    """Elsewhere a plus means "and", and a minus is a dash."""
+    """Tell whether a text marks findings with plus and minus. Elsewhere a plus means "and", and a minus is a dash."""
     return ("+" in text or re.search(r"[,:] ?[-−–]|-,", text) is not None) and _SHOWS_SIGNS.search(text) is not None
 
 
 def signs_in_words(sentence: str, *, bare: bool) -> str | None:
-    """None if it has no signs. `bare`: a plus or a minus is one even without brackets."""
+    """Return a sentence with its signs in words, or None if it has none. With `bare`, they need no brackets."""
     if not _ANY_SIGN.search(sentence):
         return None
     before = {sign.start(): sign for sign in re.finditer(_SYMBOL_BEFORE + f"|{_BARE_BEFORE}" * bare, sentence)}

@@ -1,4 +1,4 @@
-"""The parts that a note is parsed into. Every offset points into the note as it is stored."""
+"""Defines the parts that a note is parsed into. Every offset points into the note as it is stored."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -26,6 +26,8 @@ Kind = Literal[
 
 
 class Part(NamedTuple):
+    """A part is a span of a note, with what kind of text it is."""
+
     start: int
     end: int
     kind: Kind
@@ -33,21 +35,20 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """A paragraph, a list's item, a Markdown heading or a table."""
+    """A block is a paragraph, a list's item, a Markdown heading or a table."""
 
     start: int
-    """Where its words begin, after any list mark."""
+    """Its words begin here, after any list mark."""
     end: int
     mark: str = ""
     mark_start: int = 0
-    """Where the list mark begins."""
     depth: int = 0
-    """How many lists it is in."""
+    """It stands within this many lists."""
     level: int = 0
-    """The depth of a Markdown heading."""
+    """A Markdown heading has a level from 1 to 6, and any other block has 0."""
     after_gap: bool = False
     rows: tuple[tuple[Span, ...], ...] = ()
-    """A table's cells."""
+    """Only a table has rows, which hold its cells."""
     has_rule: bool = False
     """A rule stands below the table's first row."""
 
@@ -61,10 +62,10 @@ class Section:
     name: str
     heading_start: int
     start: int
-    """Where the heading ends and the body begins."""
+    """The heading ends and the body begins here."""
     end: int
     level: int = 0
-    """The depth of a Markdown heading."""
+    """This is the level of its Markdown heading, or 0."""
     blocks: tuple[Block, ...] = ()
 
 
@@ -72,8 +73,8 @@ class Section:
 class ParsedNote:
     sections: tuple[Section, ...]
     claims: tuple[Segment, ...]
-    """What the facts are made of."""
+    """The facts are made of these."""
     sentences: tuple[Segment, ...]
-    """What a question about the note is answered from: the claims, and a letter's greeting and signature."""
+    """A question about the note is answered from these: the claims, and a letter's greeting and signature."""
     parts: tuple[Part, ...]
-    """Every character is in exactly one, in order."""
+    """Every character is in exactly one part, and the parts are in order."""

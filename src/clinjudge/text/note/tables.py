@@ -36,18 +36,18 @@ class Cell:
     row: str | None = None
     column: str | None = None
     plain: str | None = None
-    """Given where the cell is to be read as one, and not sentence by sentence."""
+    """It is given where the cell is to be read as one, and not sentence by sentence."""
     meaning: str | None = None
     section: str | None = None
     band: str | None = None
-    """A row above it that only names a group, such as "Stopped"."""
+    """This is the text of a row above it that only names a group, such as "Stopped"."""
 
 
 class _Marks(NamedTuple):
     minus_denies: bool
-    """Otherwise it stands for an empty cell."""
+    """If not, a minus stands for an empty cell."""
     cross_denies: bool
-    """Otherwise it marks its column."""
+    """If not, a cross chooses its column."""
 
 
 def read_table(text: str, table: Block) -> Iterator[Cell | Part]:
@@ -77,12 +77,12 @@ def read_table(text: str, table: Block) -> Iterator[Cell | Part]:
 
 
 def _are_lists_side_by_side(columns: Sequence[str]) -> bool:
-    """Under "Continue | Stop" a row's first cell does not name the others."""
+    """Tell whether each column is a list: under "Continue | Stop" a row's first cell does not name the others."""
     return all(_LIST_NAME.fullmatch(name) or known_section(name) in _LISTS for name in columns)
 
 
 def _has_header(rows: Sequence[Sequence[str]], *, has_rule: bool) -> bool:
-    """Markdown needs a header, so a table without one has its first row of data there."""
+    """Tell whether the first row is a header. Markdown needs one, so a table without one has data there."""
     names = [cell for cell in rows[0] if has_words(cell)]
     if len(rows) == 1:
         return has_rule and all(names_a_column(name) and not DATE.fullmatch(name) for name in names)
@@ -101,12 +101,12 @@ def _has_header(rows: Sequence[Sequence[str]], *, has_rule: bool) -> bool:
 
 
 def _has_values_only(rows: Sequence[Sequence[str]]) -> bool:
-    """As under "Temp | Pulse", where the first cell does not name its row."""
+    """Tell whether each row opens with a value and not with its name, as under "Temp | Pulse"."""
     return all(row and re.match(r"[<>]?\d", row[0]) and not DATE.fullmatch(row[0]) for row in rows)
 
 
 def _is_in_pairs(rows: Sequence[Sequence[str]]) -> bool:
-    """As in "Name | Ann Lee | Age | 54"."""
+    """Tell whether names and values alternate, as in "Name | Ann Lee | Age | 54"."""
     return all(
         len(row) in (4, 6) and all(map(names_a_field, row[::2])) and not all(map(names_a_field, row[1::2]))
         for row in rows
