@@ -32,12 +32,12 @@ def write_forms(path: Path, forms: Sequence[Form], instructions: Sequence[str]) 
     workbook = Workbook()
     workbook.remove(workbook.worksheets[0])
     for form in forms:
-        _fill(workbook.create_sheet(form.title), form)
-    _instruct(workbook.create_sheet("Instructions", 1), instructions)
+        _write_form(workbook.create_sheet(form.title), form)
+    _write_instructions(workbook.create_sheet("Instructions", 1), instructions)
     save_workbook(path, workbook)
 
 
-def _fill(sheet: Any, form: Form) -> None:
+def _write_form(sheet: Any, form: Form) -> None:
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
@@ -68,7 +68,7 @@ def _fill(sheet: Any, form: Form) -> None:
     sheet.freeze_panes = "B2"
 
 
-def _instruct(sheet: Any, paragraphs: Sequence[str]) -> None:
+def _write_instructions(sheet: Any, paragraphs: Sequence[str]) -> None:
     from openpyxl.styles import Alignment, Font
 
     width = sheet.column_dimensions["A"].width = 110

@@ -29,13 +29,13 @@ def write_csv(path: Path, rows: Grid) -> None:
     def line(row: Sequence[object]) -> str:
         text = io.StringIO()
         # With every text in quotes, a spreadsheet that splits at semicolons cannot open a formula in the middle of one.
-        csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_inert, row))
+        csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_without_formula, row))
         return text.getvalue()
 
     replace_together({path: chain("\ufeff", map(line, rows))})  # without the mark, Excel does not read UTF-8
 
 
-def _inert(cell: object) -> object:
+def _without_formula(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and FORMULA_START.match(cell) else cell
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from clinjudge.core.errors import ClinjudgeError
 
-_DEBIANS = "/usr/share/wordnet"
+_DEBIAN_FOLDER = "/usr/share/wordnet"
 _LEXICOGRAPHERS_FILES = 45
 
 
@@ -21,7 +21,7 @@ def load_wordnet() -> Any:
     with suppress(LookupError):
         wordnet.ensure_loaded()
         return wordnet
-    if (folder := Path(os.environ.get("WNSEARCHDIR") or _DEBIANS)).joinpath("data.noun").is_file():
+    if (folder := Path(os.environ.get("WNSEARCHDIR") or _DEBIAN_FOLDER)).joinpath("data.noun").is_file():
         return _read_folder(folder)
     raise ClinjudgeError(
         "METEOR needs WordNet. Run 'python -m nltk.downloader wordnet', or install Debian's wordnet-base, or set "

@@ -13,13 +13,15 @@ from clinjudge.text.titles import names_a_part
 from clinjudge.text.words import has_cjk
 
 # The words in which a model, a recorder or a server speaks of itself, its task or its failure.
-_ITS_WORK = r"(?:(?:an?|the|your) (?:\w+ ){0,2}(?:note|summary|response|diagnosis|request|transcript|file)|that|this)\b"
+_TASK_OBJECT = (
+    r"(?:(?:an?|the|your) (?:\w+ ){0,2}(?:note|summary|response|diagnosis|request|transcript|file)|that|this)\b"
+)
 # "Unable to produce urine" and "failed to respond to steroids" are findings, so most verbs need this as their object.
 _TASKS = (
     r"generat|summari[sz]|draft|fulfil|(?:help|assist|comply)(?: you)?(?=\W*$|[.,]| with (?:th|your))|"
     r"provide (?:medical|clinical|assistance)|"
     rf"(?:creat|produc|writ|process|answer|respond|access|engag|complet|do|continu|provid)e? "
-    rf"(?:to |with |in )?{_ITS_WORK}"
+    rf"(?:to |with |in )?{_TASK_OBJECT}"
 )
 _REFUSAL = re.compile(
     r"\bI(?:['’]m| am)? (?:can['’]?t|can ?not|won['’]t(?: be able to)?|will not|(?:not |un)able to|not \w+ to|"
@@ -45,7 +47,7 @@ _SERVICE_TALK = re.compile(
 )
 """A clinician hardly ever writes these about a patient."""
 
-_HINTS = content_stems(
+_SERVICE_HINTS = content_stems(
     """assistant assist apologize apologies sorry respectfully dialogue conversation recording recorded crosstalk
     prompt template placeholder paste upload attach summary generate draft soap guidelines policy content error
     exception timeout null server billing credit overloaded unauthorized authenticated forbidden unavailable retry
@@ -55,7 +57,7 @@ _HINTS = content_stems(
 )
 """A clinician may write these too, so they count only where little else is said."""
 
-_SERVICE_WORDS = _HINTS | content_stems(
+_SERVICE_WORDS = _SERVICE_HINTS | content_stems(
     """able unable help happy glad sure certainly unfortunately afraid thank thanks question answer reply input text
     message file document documentation chart entry format section write create produce provide give offer share send
     need require complete process continue extract capture info detail data medical clinical health healthcare
@@ -77,10 +79,10 @@ _PLACEHOLDER = re.compile(
 _CLAUSE_END = re.compile(r"[;。！？]|[.!?:] |,? (?:but|however|pero|mais|aber) ")
 _MEASURED = re.compile(rf"\d\s?(?:{DOSE_UNITS}\b|%|mmhg|bpm)|\b\d{{2,3}}/\d{{2,3}}\b", re.I)
 _CONTRACTED = re.compile(r"\b\w+n['’]t\b|['’]\w{1,2}\b")
-_OF_A_PROGRAM = re.compile(
+_PROGRAM_OUTPUT = re.compile(
     r"[a-z](?:Error|Exception)\b|\b[A-Z]{2,}+(?:_[A-Z\d]++){2}|[\"'](?:status_?[cC]ode|success|error)[\"']\s*:"
 )
-_TO_ITS_USER = re.compile(r"\b(?:I|[Ww]e|[Ll]et me|[Yy]our?)\b")
+_ADDRESSES_USER = re.compile(r"\b(?:I|[Ww]e|[Ll]et me|[Yy]our?)\b")
 _FIELD = re.compile(
     r"(?:^[*_# ]*+|(?<=  )|(?<=[\"']))[^\W\d_][\w /&-]{0,40}+[*_\"']{0,2}:(?! ?-)|"
     r"\b\w{1,20}+[ _/]*_{3}[_/ ]*+(?:%|°[CF]|mmHg|bpm|kg|cm)?",
@@ -94,10 +96,10 @@ def is_empty_note(note: str, source: str) -> bool:
     """Tell whether a note that was written from `source` is empty. In doubt it is not, and so is judged."""
     if _MEASURED.search(note := without_thinking(note)):
         return False
-    said = cache(lambda: content_stems(source) - _SERVICE_WORDS)  # few notes need it
+    source_stems = cache(lambda: content_stems(source) - _SERVICE_WORDS)  # few notes need it
     if note.strip() == "None":
         return True  # Python's. With a full stop it can be a section's whole answer.
-    if _is_a_blank_form(note) or (_OF_A_PROGRAM.search(note) and not content_stems(note) & said()):
+    if _is_a_blank_form(note) or (_PROGRAM_OUTPUT.search(note) and not content_stems(note) & source_stems()):
         return True
     segments = parse_note(note).claims
     if len(segments) > 1 and all(segment.text == segment.section for segment in segments):
@@ -105,24 +107,24 @@ def is_empty_note(note: str, source: str) -> bool:
     clauses = [
         clause
         for segment in segments
-        if not _is_unfilled(segment.statement, said)
+        if not _is_unfilled(segment.statement, source_stems)
         for clause in _CLAUSE_END.split(segment.statement)
         if clause.strip()
     ]
     whole = " ".join([*clauses, *{segment.section or "" for segment in segments}])
     is_service = any(map(_SERVICE_TALK.search, clauses)) or any(segment.section == "Error" for segment in segments)
-    if not is_service and not content_stems(whole) & _HINTS:
+    if not is_service and not content_stems(whole) & _SERVICE_HINTS:
         return not clauses
-    return not any(_is_clinical(clause, said, beside_service_talk=is_service) for clause in clauses)
+    return not any(_is_clinical(clause, source_stems, beside_service_talk=is_service) for clause in clauses)
 
 
 def speaks_of_a_service(note: str, source: str) -> bool:
     """Apply a looser test than `is_empty_note`, for a note in which a judge has found nothing about the visit."""
     has_sign = (
         _SERVICE_TALK.search(note)
-        or content_stems(note) & _HINTS
+        or content_stems(note) & _SERVICE_HINTS
         or _PLACEHOLDER.search(note)
-        or _TO_ITS_USER.search(note)
+        or _ADDRESSES_USER.search(note)
     )
     shared = (content_stems(note) - _SERVICE_WORDS) & content_stems(source)
     return bool(has_sign) and len(shared) <= _MOST_SHARED_BY_CHANCE and not _is_shared(note, shared)
@@ -135,26 +137,26 @@ def _is_a_blank_form(note: str) -> bool:
     return fields > 1 and not re.search(r"[^\W_]|[+✓✔☑]", _LIST_NUMBER.sub("", rest))
 
 
-def _is_unfilled(sentence: str, said: Callable[[], set[str]]) -> bool:
+def _is_unfilled(sentence: str, source_stems: Callable[[], set[str]]) -> bool:
     if says_nothing(sentence):
         return True
     if not _PLACEHOLDER.search(sentence) or re.search(r"\d", sentence):
         return False
     label = LABEL.match(sentence)
     value = sentence[label.end() if label else 0 :]
-    return not content_stems(_PLACEHOLDER.sub(" ", value)) - _SERVICE_WORDS and not _is_shared(value, said())
+    return not content_stems(_PLACEHOLDER.sub(" ", value)) - _SERVICE_WORDS and not _is_shared(value, source_stems())
 
 
-def _is_clinical(clause: str, said: Callable[[], set[str]], *, beside_service_talk: bool) -> bool:
+def _is_clinical(clause: str, source_stems: Callable[[], set[str]], *, beside_service_talk: bool) -> bool:
     words = {word for word in content_stems(_CONTRACTED.sub("", clause)) if not word.isdigit()}
     own = words - _SERVICE_WORDS
     if _SERVICE_TALK.search(clause):
-        return _is_shared(clause, said()) and not has_cjk(clause) and not _REFUSAL.search(clause)
+        return _is_shared(clause, source_stems()) and not has_cjk(clause) and not _REFUSAL.search(clause)
     if beside_service_talk and words - own:
-        return _is_shared(clause, said()) or len(own) > 2 * len(words - own)
-    return bool(own & said()) or 2 * len(own) >= len(words) > 0
+        return _is_shared(clause, source_stems()) or len(own) > 2 * len(words - own)
+    return bool(own & source_stems()) or 2 * len(own) >= len(words) > 0
 
 
-def _is_shared(text: str, said: set[str]) -> bool:
+def _is_shared(text: str, source_stems: set[str]) -> bool:
     own = content_stems(text) - _SERVICE_WORDS
-    return len(own & said) >= max(_FEWEST_SHARED_WORDS, len(own) / 2)
+    return len(own & source_stems) >= max(_FEWEST_SHARED_WORDS, len(own) / 2)

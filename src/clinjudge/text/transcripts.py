@@ -61,7 +61,8 @@ def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
         elif sure := _SURE_TAG.match(text, start, end):
             speaker, start = sure[1], sure.end()
         elif tag and (
-            recurring[name := tag[1] or tag[2]] > (time is None or not is_a_dialogue) or _joins(tag, recurring)
+            recurring[name := tag[1] or tag[2]] > (time is None or not is_a_dialogue)
+            or _is_one_time_speaker(tag, recurring)
         ):
             speaker, start = name, tag.end()
         elif is_role(name := text[start:end].strip("*# ")) and name[-1].isdigit():
@@ -82,7 +83,7 @@ def _turns(text: str) -> Iterator[tuple[Span, str | None, float | None]]:
         held = None if text[position:end].strip() else time  # a head on a line of its own is the next line's
 
 
-def _joins(tag: re.Match[str], recurring: Counter[str]) -> bool:
+def _is_one_time_speaker(tag: re.Match[str], recurring: Counter[str]) -> bool:
     """Tell whether a tag names someone who speaks just once: a full name among full names, or a role in a table."""
     name = tag[1] or tag[2]
     is_a_full_name = " " in name and name.istitle() and name in recurring
@@ -95,11 +96,11 @@ def _pieces(text: str, turn: Span) -> list[Span]:
     pieces: list[Span] = []
     for sentence in sentence_spans(text, *turn):
         for start, end in bounded_spans(text, sentence, _MAX_WORDS):
-            if pieces and _is_slight(text[slice(*pieces[-1])]):
+            if pieces and _is_too_short(text[slice(*pieces[-1])]):
                 start = pieces.pop()[0]
             pieces.append((start, end))
     return pieces
 
 
-def _is_slight(piece: str) -> bool:
+def _is_too_short(piece: str) -> bool:
     return len(piece) < 40 and piece.isascii() and len(re.findall(r"[\w']+", piece)) < _MIN_WORDS

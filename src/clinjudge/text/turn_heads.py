@@ -115,9 +115,9 @@ def _in_a_series(text: str, lines: Sequence[Span], heads: list[Head | None]) -> 
     """Keep the heads that have the usual shape, and a time that lies between their neighbours'."""
     found = [(at, head) for at, head in enumerate(heads) if head]
     are_named = 2 * sum(bool(head.speaker) for _, head in found) > len(found)
-    is_the_rule = len(found) > 1 and 8 * len(found) > len(lines)
+    is_a_series = len(found) > 1 and 8 * len(found) > len(lines)
     # A recording's stamps begin near zero, and the times that people say do not.
-    is_the_rule = is_the_rule and not (found[0][1].may_be_said and found[0][1].seconds >= _MINUTE)
+    is_a_series = is_a_series and not (found[0][1].may_be_said and found[0][1].seconds >= _MINUTE)
     kept: list[Head | None] = [None] * len(heads)
     latest = 0.0
     for place, (at, head) in enumerate(found):
@@ -125,7 +125,7 @@ def _in_a_series(text: str, lines: Sequence[Span], heads: list[Head | None]) -> 
         is_in_order = head.seconds >= latest and (not later or head.seconds <= max(later) or max(later) < latest)
         has_words = at + 1 < len(lines) or text[head.end : lines[at][1]].strip()
         is_a_restart = head.seconds < latest and all(head.seconds <= own < latest for own in later) and bool(later)
-        is_usual = is_the_rule and bool(head.speaker) == are_named and has_words and (is_in_order or is_a_restart)
+        is_usual = is_a_series and bool(head.speaker) == are_named and has_words and (is_in_order or is_a_restart)
         if head.is_sure or is_usual:
             kept[at], latest = head, head.seconds
     return kept if sum(map(bool, kept)) > 1 else [head if head and head.is_sure else None for head in kept]

@@ -11,7 +11,7 @@ WRAPPER = re.compile(
     r"(?:(?:soap|clinical|generated|structured|final) )?(?:note|documentation|document)|soap|sections?|statements|data|"
     r"result|response|output|payload|choices|candidates|message|content|parts|blocks"
 )
-_ANYWHERE = re.compile(
+_TECHNICAL_KEY = re.compile(
     r"(?:\w+ )*(?:ids?|uuid|guid|ref|url|uri|hash|version|locale|fingerprint|tokens|offsets?|ms|"
     r"millis|timestamp)|"
     r"(?:\w+ )?(?:created|updated|generated|modified|completed|processed|signed|finished|started)(?: at| time| by)|"
@@ -19,25 +19,25 @@ _ANYWHERE = re.compile(
     r"verified|edited|logprobs|latency(?: \w+)?|turn|(?:audio|recording|processing) \w+(?: \w+)?|word count|"
     r"(?:\w+ )?eval \w+|load duration|done reason"
 )
-_CLINICAL_AFTER_ALL = re.compile(
+_CLINICAL_KEY = re.compile(
     r"\b(?:qtc?|pr|qrs|interval|latency ms)\b|^is (?!final|stream|draft|edited|ai|partial|generated)"
 )
-_BESIDE_THE_NOTE = re.compile(
+_TOP_LEVEL_KEY = re.compile(
     r"(?:\w+ )?(?:model|engine|language|lang|template|format|schema|event|object|tier|cost|usd)(?: name| type)?|"
     r"created|updated|(?:note|document) type|type|tags|vendor|success|ok|done|total duration|specialty|mrn"
 )
-_NOT_THE_NOTE = re.compile(
+_OTHER_TEXT_KEY = re.compile(
     r"(?:source |raw )?transcripts?|(?:source |supporting |transcript )?quotes?|source text|prompt|thinking|"
     r"reasoning content|chain of thought|scratchpad|safety ratings"
 )
-_ABOUT_THE_TEXT = re.compile(
+_EVIDENCE_KEY = re.compile(
     r"(?:\w+ )?(?:evidence|citations?|sources?|spans?|usage|provenance|annotations)(?: \w+)?|order"
 )
-_ABOUT_THE_RECORD = re.compile(r"meta(?: ?data)?|audit|debug|config|settings|params|parameters|generation|\w+ metadata")
-_OF_THE_PATIENT = re.compile(
+_METADATA_KEY = re.compile(r"meta(?: ?data)?|audit|debug|config|settings|params|parameters|generation|\w+ metadata")
+_PATIENT_KEY = re.compile(
     r"patient|^(?:age|sex|gender|dob)$|birth|(?:visit|encounter|service) date|date of|allerg|diagnos"
 )
-_PROGRAMS_WORDS = frozenset(
+_TECHNICAL_VALUES = frozenset(
     """ai assistant auto bullet complete completed done draft final finished generated list llm markdown message
     model ok output_text paragraph section sentence statement succeeded success text transcript unsigned""".split()
 )
@@ -60,8 +60,8 @@ def _fields(value: Mapping[object, object], *, beside_the_note: bool) -> dict[ob
         key = key_words(name)
         if (key == "confidence" and "text" in value) or (key == "reasoning" and "role" in value):
             continue
-        if _ABOUT_THE_RECORD.fullmatch(key) and isinstance(part, Mapping):
-            claims = {n: own for n, own in part.items() if _OF_THE_PATIENT.search(key_words(n)) or _is_prose(own)}
+        if _METADATA_KEY.fullmatch(key) and isinstance(part, Mapping):
+            claims = {n: own for n, own in part.items() if _PATIENT_KEY.search(key_words(n)) or _is_prose(own)}
             fields |= _fields(claims, beside_the_note=True)
         elif not _is_bookkeeping(key, part, beside_the_note=beside_the_note):
             fields[name] = without_bookkeeping(part, beside_the_note=beside_the_note and bool(WRAPPER.fullmatch(key)))
@@ -71,9 +71,9 @@ def _fields(value: Mapping[object, object], *, beside_the_note: bool) -> dict[ob
 def _is_bookkeeping(key: str, value: object, *, beside_the_note: bool) -> bool:
     values = value if isinstance(value, list) else [value]
     is_a_code = all(not isinstance(own, Mapping | list) and len(str(own).split()) < 2 for own in values)
-    if _NOT_THE_NOTE.fullmatch(key):
+    if _OTHER_TEXT_KEY.fullmatch(key):
         return beside_the_note or "transcript" in key or key.startswith(("source", "supporting"))
-    if _ABOUT_THE_TEXT.fullmatch(key) and not any(
+    if _EVIDENCE_KEY.fullmatch(key) and not any(
         isinstance(own, str) and not re.search(r"^\S*\d\S*$", own) for own in values
     ):
         return key != "order" or not any(isinstance(own, Mapping | str) for own in values)
@@ -82,13 +82,13 @@ def _is_bookkeeping(key: str, value: object, *, beside_the_note: bool) -> bool:
     may_be_either = key in ("origin", "source", "role", "kind", "type", "author") or (
         key == "status" and beside_the_note
     )
-    if may_be_either and str(value).lower() in _PROGRAMS_WORDS:
+    if may_be_either and str(value).lower() in _TECHNICAL_VALUES:
         return True
-    if _ANYWHERE.fullmatch(key) and not _CLINICAL_AFTER_ALL.search(key):
+    if _TECHNICAL_KEY.fullmatch(key) and not _CLINICAL_KEY.search(key):
         return is_a_code or key.endswith((" at", "timestamp", " by"))
     is_a_setting = key == "temperature" and isinstance(value, int | float) and value <= 2
     return beside_the_note and (
-        is_a_setting or (bool(_BESIDE_THE_NOTE.fullmatch(key)) and (is_a_code or key.endswith(("model", "template"))))
+        is_a_setting or (bool(_TOP_LEVEL_KEY.fullmatch(key)) and (is_a_code or key.endswith(("model", "template"))))
     )
 
 

@@ -20,7 +20,7 @@ from clinjudge.files.documents.json_turns import json_turns
 from clinjudge.files.documents.section_maps import note_text
 from clinjudge.files.documents.subtitles import is_subtitles, subtitle_turns
 from clinjudge.files.documents.textgrid import is_textgrid, textgrid_turns
-from clinjudge.files.documents.turns import Turn, written
+from clinjudge.files.documents.turns import Turn, transcript_text
 from clinjudge.files.limits import SOURCE_FILE, check_cell
 from clinjudge.files.records import json_values
 from clinjudge.text.thinking import without_thinking
@@ -62,7 +62,7 @@ def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
         is_alone = len({turn.speaker for turn in own}) == 1
         named = (replace(turn, speaker=speaker if is_alone else turn.speaker or speaker) for turn in own)
         turns += sorted(named, key=lambda turn: turn.start or 0)
-    return written(turns)
+    return transcript_text(turns)
 
 
 def _read_file(path: Path) -> str:
@@ -97,7 +97,7 @@ def _converted(column: str, value: object, place: str) -> str:
         if is_resource(value):
             value = _parsed(column, document_text(value, place), place)
         if column == "transcript" and (turns := _turns(value, place)) is not None:
-            value = written(turns)
+            value = transcript_text(turns)
         given = (
             json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
             if isinstance(value, list | dict)

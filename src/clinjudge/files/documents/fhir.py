@@ -62,10 +62,10 @@ def as_rows(records: Records) -> Records:
             "Left out: %d documents that are superseded or in error, first at %s.", len(withdrawn), withdrawn[0]
         )
     current = [(place, own) for place, own in documents if not _is_withdrawn(own)]
-    said: dict[str | None, dict[str, None]] = {}
+    transcripts: dict[str | None, dict[str, None]] = {}
     for place, own in sorted(current, key=lambda pair: str(pair[1].get("date") or "")):
         if _is_transcript(own):
-            said.setdefault(_encounter(own), {})[_text(own, binaries, place)] = None
+            transcripts.setdefault(_encounter(own), {})[_text(own, binaries, place)] = None
     notes = [(place, own) for place, own in current if not _is_transcript(own)]
     counts = Counter(_encounter(own) for _, own in notes)
     if unused := [
@@ -77,19 +77,19 @@ def as_rows(records: Records) -> Records:
     for place, own in notes:
         encounter = _encounter(own)
         id = encounter if encounter and counts[encounter] == 1 else own.get("id")
-        transcript = Recordings(said[encounter]) if encounter and encounter in said else None
+        transcript = Recordings(transcripts[encounter]) if encounter and encounter in transcripts else None
         yield place, {"id": id, "note": _text(own, binaries, place), "transcript": transcript}
 
 
 def _resources(resource: _Resource, place: str) -> Iterator[tuple[str, _Resource]]:
     if resource["resourceType"] != "Bundle":
         yield place, resource
-    for number, entry in enumerate(_all(resource.get("entry")), start=1):
+    for number, entry in enumerate(_objects(resource.get("entry")), start=1):
         if is_resource(inner := entry.get("resource")):
             yield from _resources({"fullUrl": entry.get("fullUrl"), **inner}, f"{place}, entry {number}")
 
 
-def _all(value: object) -> list[Any]:
+def _objects(value: object) -> list[Any]:
     """Return a field's objects as a list, since FHIR's releases differ in which fields repeat."""
     return [own for own in (value if isinstance(value, list) else [value]) if isinstance(own, Mapping)]
 
@@ -100,12 +100,12 @@ def _binaries(resources: Sequence[_Resource]) -> dict[str, _Resource]:
 
 
 def _encounter(document: _Resource) -> str | None:
-    for context in _all(document.get("context")):
-        for link in (*_all(context.get("encounter")), context):
+    for context in _objects(document.get("context")):
+        for link in (*_objects(context.get("encounter")), context):
             # A reference that opens with "#" means something else in each document.
             if isinstance(reference := link.get("reference"), str) and not reference.startswith("#"):
                 return re.split(r"[/:]", reference.split("/_history")[0])[-1]
-            for identifier in _all(link.get("identifier")):
+            for identifier in _objects(link.get("identifier")):
                 return cell_text(identifier.get("value")) or None
     return None
 
@@ -120,8 +120,8 @@ def _is_transcript(document: _Resource) -> bool:
 
 def _text(document: _Resource, binaries: Mapping[str, _Resource], place: str) -> str:
     """Return a document's text. Several attachments are one document in several formats, or the pages of one."""
-    contained = {f"#{own.get('id')}": own for own in _all(document.get("contained"))}
-    given = [own for content in _all(document.get("content")) for own in _all(content.get("attachment"))]
+    contained = {f"#{own.get('id')}": own for own in _objects(document.get("contained"))}
+    given = [own for content in _objects(document.get("content")) for own in _objects(content.get("attachment"))]
     found = [{**own, **(contained.get(url := str(own.get("url"))) or binaries.get(url) or {})} for own in given]
     if not (held := [own for own in found if isinstance(own.get("data"), str)]):
         raise ClinjudgeError(

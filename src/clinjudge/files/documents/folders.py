@@ -23,7 +23,7 @@ def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, d
     """Yield each encounter's id, its place for messages, and its texts by kind."""
     encounters: dict[str, dict[str, _Files]] = {}
     for path in sorted(folder.glob("*")):
-        if not path.name.startswith("~$") and (named := _named(path.name)):  # Word's lock on a file that is open
+        if not path.name.startswith("~$") and (named := _parse_name(path.name)):  # Word's lock on a file that is open
             encounters.setdefault(named[0], {}).setdefault(named[1], []).append((named_by_id(path, named[0]), named[2]))
     if not encounters:
         raise ClinjudgeError(
@@ -35,7 +35,7 @@ def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, d
         yield encounter, place, {kind: text_in(kind, files) for kind, files in kinds.items()}
 
 
-def _named(name: str) -> tuple[str, str, str | None] | None:
+def _parse_name(name: str) -> tuple[str, str, str | None] | None:
     """Return the encounter, the kind and any speaker that a file's name gives, or None for another file."""
     if found := _BY_KIND.fullmatch(name):
         kind, addition = found[2].lower(), found[3]

@@ -19,12 +19,12 @@ def table_text(rows: Sequence[Row]) -> str:
     first = next(at for at, row in enumerate(rows) if len(_filled(row)) > 1 or not row[0] or None not in row)
     titles, (header, *body) = [" ".join(_lines(row[0])) for row in rows[:first]], rows[first:]
     if None in header and body[1:] and header[0] in ("", body[0][0]):
-        header = _joined(header, body.pop(0))
+        header = _joined_headers(header, body.pop(0))
     lines = [f"| {' | '.join(map(_cell, [*row, *[''] * (width - len(row))]))} |" for row in (header, *body)]
     return "\n".join([*(f"{title.strip('*:')}:" for title in titles), lines[0], "|" + " --- |" * width, *lines[1:]])
 
 
-def _joined(upper: Row, lower: Row) -> Row:
+def _joined_headers(upper: Row, lower: Row) -> Row:
     """Join two rows of headers, such as "Right" above "Active" and "Passive", into one."""
     names, group = [], ""
     for above, below in zip(upper, lower, strict=False):

@@ -8,7 +8,7 @@ from datetime import datetime
 from clinjudge.files.columns import cell_text, header_key
 from clinjudge.files.documents.turns import Turn
 
-BEST_READINGS = ("alternatives", "nbest")
+ALTERNATIVES = ("alternatives", "nbest")
 _TEXTS = """punctuatedword text transcript utterance content displaytext display message speech sentence dialogue line
     word value""".split()
 _CHANNELS = ("channellabel", "channeltag", "channel")
@@ -36,7 +36,7 @@ def turn_of(entry: object, fields: Fields) -> Turn | None:
             return Turn(cell_text(text), cell_text(speaker))
     if not isinstance(entry, Mapping):
         return None
-    if (said := text_of(fields)) is None:
+    if (said := speech_of(fields)) is None:
         [(name, only), *others] = entry.items() or [(None, None)]
         is_named_by_speaker = isinstance(only, str) and not others and header_key(str(name)) not in _SPEAKERS
         return Turn(cell_text(only), cell_text(name)) if is_named_by_speaker else None
@@ -56,7 +56,7 @@ def by_header_key(value: object) -> Fields:
 def fields_of(entry: object) -> Fields:
     """Return an entry's fields, with those of its best alternative, its participant and its times."""
     fields = by_header_key(entry)
-    inner = [own[0] for name in BEST_READINGS if isinstance(own := fields.get(name), list) and own]
+    inner = [own[0] for name in ALTERNATIVES if isinstance(own := fields.get(name), list) and own]
     for part in (*inner, fields.get("participantdetails"), fields.get("timestamps")):
         if isinstance(part, Mapping):
             fields = by_header_key(part) | fields
@@ -68,7 +68,7 @@ def pieces_of(fields: Fields) -> list[Fields]:
     return [fields_of(piece) if isinstance(piece, Mapping) else {"text": piece} for piece in pieces]
 
 
-def text_of(fields: Fields) -> str | None:
+def speech_of(fields: Fields) -> str | None:
     if (own := _own_text(fields)) is not None:
         return own
     said = [_own_text(piece) or "" for piece in pieces_of(fields)]

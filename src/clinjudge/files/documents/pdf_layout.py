@@ -134,13 +134,13 @@ def _paragraphs(lines: Sequence[_Line]) -> Iterator[str]:
                 space = "" if re.search(r"\w-$", held.text[-2:]) else " "
                 held = replace(line, text=held.text + space + " ".join(line.text.split()))
                 continue
-            yield _written(held) + "\n" * (is_spaced and not is_a_row)
+            yield _line_text(held) + "\n" * (is_spaced and not is_a_row)
         held = line
     if held:
-        yield _written(held)
+        yield _line_text(held)
 
 
-def _written(line: _Line) -> str:
+def _line_text(line: _Line) -> str:
     if line.rows:
         return f"\n{table_text(line.rows)}\n"
     is_a_title = line.is_bold and "  " not in line.text.strip() and not _OPENS_A_LINE.match(line.text)

@@ -41,7 +41,7 @@ def rtf_text(rtf: str, place: str) -> str:
             f"{place}: the RTF is over {DOCUMENT_BYTES >> 22} MiB without its pictures. Split it by visit."
         )
     try:
-        text = rtf_to_text(_marked(rtf))
+        text = rtf_to_text(_with_structure_marks(rtf))
     except (ValueError, LookupError, TypeError, OverflowError):
         raise ClinjudgeError(
             f"{place}: the RTF is damaged or cut off. Open it and save it again, or as .docx."
@@ -52,7 +52,7 @@ def rtf_text(rtf: str, place: str) -> str:
     return re.sub(f"[{_IN_TABLE}-{_EDGE}\xad]|\\^(?![-\\d])", "", "\n".join(lines)).strip()
 
 
-def _marked(rtf: str) -> str:
+def _with_structure_marks(rtf: str) -> str:
     """Drop the text that is deleted, struck out or hidden, and add the marks of tables and lists."""
     rtf = _FORM_FIELD.sub(_with_its_answer, rtf.replace("\\*\\shpinst", ""))
     fonts = {own[1]: "symbol" if own[0].endswith("Symbol") else "wingdings" for own in _FONT.finditer(rtf[:100_000])}

@@ -27,27 +27,31 @@ def note_text(value: object, place: str) -> str:
 
 def _lines(value: object, depth: int, place: str) -> Iterator[str]:
     _check_depth(depth, place)
-    value = _bare(value)
+    value = _unwrapped(value)
     if isinstance(value, list):
         title = None
         for item in value:
-            if section := _titled(item):
+            if section := _title_and_body(item):
                 # Each statement of a list may name its own section.
                 yield from (
                     _lines(section[1], depth + 1, place) if section[0] == title else _section(*section, depth, place)
                 )
                 title = section[0]
-            elif not depth and isinstance(item, Mapping) and (len(value) == 1 or any(map(_wraps, item, item.values()))):
+            elif (
+                not depth
+                and isinstance(item, Mapping)
+                and (len(value) == 1 or any(map(_is_wrapper, item, item.values())))
+            ):
                 yield from _lines(item, depth, place)
             elif said := _inline(item, depth, place):
                 yield said if _BULLET.match(said) else f"- {said}"
     elif isinstance(value, Mapping):
         has_sections = not depth and any(
-            _wraps(name, body) and not isinstance(body, str) for name, body in value.items()
+            _is_wrapper(name, body) and not isinstance(body, str) for name, body in value.items()
         )
         # What follows a heading belongs to it, so the lines without one come first.
-        for name, body in sorted(value.items(), key=lambda pair: _wraps(*pair) or _is_heading(*pair, depth)):
-            if _wraps(name, body) or (header_key(str(name)) in _BODIES and isinstance(body, str)):
+        for name, body in sorted(value.items(), key=lambda pair: _is_wrapper(*pair) or _is_heading(*pair, depth)):
+            if _is_wrapper(name, body) or (header_key(str(name)) in _BODIES and isinstance(body, str)):
                 yield from _lines(body, depth, place)
             elif body is not None and not (has_sections and _is_its_title(name, body)):
                 yield from _section(str(name), body, depth, place, is_a_key=True)
@@ -60,7 +64,7 @@ def _check_depth(depth: int, place: str) -> None:
         raise ClinjudgeError(f"{place}: the note's sections are over {_DEEPEST} levels deep. Flatten them.")
 
 
-def _bare(value: object) -> object:
+def _unwrapped(value: object) -> object:
     """Return the text of {"text": "..."}, and any other value as it is."""
     [(name, part), *others] = (value.items() if isinstance(value, Mapping) else ()) or [("", None)]
     return part if header_key(str(name)) in _BODIES and not others else value
@@ -71,19 +75,19 @@ def _is_heading(name: object, body: object, depth: int) -> bool:
     title = _readable(str(name))
     if depth:
         return is_generic_heading(title)
-    return title in SOAP_LETTERS or names_a_part(title) or isinstance(_bare(body), list | Mapping)
+    return title in SOAP_LETTERS or names_a_part(title) or isinstance(_unwrapped(body), list | Mapping)
 
 
 def _is_its_title(name: object, body: object) -> bool:
     return key_words(name) == "title" and isinstance(body, str) and names_a_field(re.sub(r"\d+$", "", body))
 
 
-def _wraps(name: object, body: object) -> bool:
+def _is_wrapper(name: object, body: object) -> bool:
     is_whole = isinstance(body, list | Mapping) or key_words(name) not in ("response", "result", "data", "section")
     return WRAPPER.fullmatch(key_words(name)) is not None and is_whole
 
 
-def _titled(item: object) -> tuple[str, object] | None:
+def _title_and_body(item: object) -> tuple[str, object] | None:
     """Return the title and the body of an item such as {"title": "Plan", "text": "..."}, or None for another."""
     fields = by_header_key(item)
     titles = [own for name in _TITLES if isinstance(own := fields.get(name), str) and own.strip()]
@@ -98,7 +102,7 @@ def _titled(item: object) -> tuple[str, object] | None:
 
 
 def _section(name: str, body: object, depth: int, place: str, *, is_a_key: bool = False) -> Iterator[str]:
-    title, body = SOAP_LETTERS.get(name.upper()) if not depth else None, _bare(body)
+    title, body = SOAP_LETTERS.get(name.upper()) if not depth else None, _unwrapped(body)
     title = title or _readable(name)
     if _is_heading(title, body, depth) or not (depth or is_a_key):
         yield from ("", f"{'#' * min(depth + 2, 6)} {title}")
@@ -113,7 +117,7 @@ def _section(name: str, body: object, depth: int, place: str, *, is_a_key: bool 
 def _inline(item: object, depth: int, place: str) -> str:
     """Write a list's item, such as a drug with its dose, on one line."""
     _check_depth(depth, place)
-    if isinstance(item := _bare(item), Mapping):
+    if isinstance(item := _unwrapped(item), Mapping):
         parts = ((_readable(str(name)), _inline(part, depth + 1, place)) for name, part in item.items())
         return ", ".join(_labelled(name, said) for name, said in parts if said)
     return ", ".join(_inline(part, depth + 1, place) for part in item) if isinstance(item, list) else _scalar(item)

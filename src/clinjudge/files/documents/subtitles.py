@@ -31,7 +31,7 @@ _NAME = re.compile(
 _BARE_NAME = re.compile(r"[^?!？！。]{0,99}[\w)\]]|.{1,90} (?:[JS]r|[A-Z](?:\.[A-Z])?)\.")
 _NEW_SPEAKER = re.compile(r">>+ *+|[-–] ?(?=[^\W\d]|\[)")
 _NEARLY_ALL = 0.8
-_MOST_ROLLED = 3
+_MOST_REPEATED_LINES = 3
 
 _Cues = list[list[Turn]]
 """Each cue is a list of its lines."""
@@ -116,7 +116,7 @@ def _without_repeats(cues: _Cues, *, marks_words: bool) -> _Cues:
     """Drop the lines that a cue repeats from the last, as captions do that scroll or mark each word as it is said."""
     texts = [[line.text for line in cue] for cue in cues]
     repeats = [
-        max(size for size in range(min(len(own), _MOST_ROLLED) + 1) if not size or own[:size] == before[-size:])
+        max(size for size in range(min(len(own), _MOST_REPEATED_LINES) + 1) if not size or own[:size] == before[-size:])
         for before, own in pairwise([[], *texts])
     ]
     if not (marks_words or (2 * sum(map(bool, repeats)) >= len(cues) and any(cue[1:] for cue in cues))):
@@ -150,7 +150,7 @@ def _cues(text: str, place: str) -> _Cues:
         opens_a_block = not at or not lines[at - 1]
         if timing := _TIMING.match(line):
             times = _seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])
-            cues.append(_voiced(_SETTINGS.sub("", line[timing.end() :]), times))
+            cues.append(_voice_turns(_SETTINGS.sub("", line[timing.end() :]), times))
             if at and (named := _NAMED_CUE.match(lines[at - 1])):
                 cues[-1].insert(0, Turn(" ", named[1], *times))
         elif "-->" in line and line[0].isdigit() and (opens_a_block or lines[at - 1].isdigit()):
@@ -159,12 +159,12 @@ def _cues(text: str, place: str) -> _Cues:
             )
         elif opens_a_block and _NOT_A_CUE.match(line):
             times = None
-        elif times and not _names_a_cue(lines, at):
-            cues[-1] += _voiced(line, times)
+        elif times and not _is_cue_id(lines, at):
+            cues[-1] += _voice_turns(line, times)
     return cues
 
 
-def _voiced(line: str, times: tuple[float, float]) -> list[Turn]:
+def _voice_turns(line: str, times: tuple[float, float]) -> list[Turn]:
     before, *voiced = _VOICE.split(line)
     names = [html.unescape(name or "").strip() or UNKNOWN for name in voiced[::2]]
     return [
@@ -174,7 +174,7 @@ def _voiced(line: str, times: tuple[float, float]) -> list[Turn]:
     ]
 
 
-def _names_a_cue(lines: list[str], at: int) -> bool:
+def _is_cue_id(lines: list[str], at: int) -> bool:
     """Tell whether a line is a cue's name or number. Where blank lines are missing, it follows the last cue's text."""
     if at + 1 == len(lines) or not _TIMING.match(lines[at + 1]):
         return False

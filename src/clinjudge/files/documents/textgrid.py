@@ -16,8 +16,8 @@ _NOT_SPEECH = re.compile(
     r"(?i)(?:\b|_)(?:phones|phonemes?|syllables?|noises?|comments?|events?|translation|gloss|ft|(?<!ort-)mau|kan)$|"
     r"(?:^|- ?)phone$"
 )
-_OF_WORDS = re.compile(r"(?i)(?:^|[ _-]{1,3})words?$")
-_OF_SPEECH = re.compile(r"(?i)(?:^|[ _-]{1,3})(?:words?|utterances?|sentences?)$")
+_WORD_TIER = re.compile(r"(?i)(?:^|[ _-]{1,3})words?$")
+_SPEECH_TIER = re.compile(r"(?i)(?:^|[ _-]{1,3})(?:words?|utterances?|sentences?)$")
 _NAMES_NOBODY = re.compile(r"(?i)(?:transcript(?:ion)?|text|speech|speaker|ort(?:ho\w*|-mau)?|tier ?\d*|)")
 _ANNOTATION = re.compile(r"</?[A-Z_]{1,30}/?>|^(?:<\w{1,9}>|sil|sp|spn)$")
 
@@ -40,22 +40,22 @@ def textgrid_turns(text: str, place: str) -> list[Turn]:
     if given and not tiers:
         raise ClinjudgeError(f"{place}: the TextGrid has only tiers of sounds or comments. Name one after its speaker.")
     # A tier of single words says the same again, unless it is all that its speaker has.
-    in_sentences = {_speaker(name) for name, turns in tiers if not _is_of_words(name)}
+    in_sentences = {_speaker(name) for name, turns in tiers if not _is_word_tier(name)}
     return [
         Turn(said, _speaker(name), start, end)
         for name, turns in tiers
-        if not (_is_of_words(name) and in_sentences and _speaker(name) in {*in_sentences, None})
+        if not (_is_word_tier(name) and in_sentences and _speaker(name) in {*in_sentences, None})
         for start, end, said in turns
     ]
 
 
-def _is_of_words(tier: str) -> bool:
-    return _OF_WORDS.search(tier.partition("@")[0]) is not None
+def _is_word_tier(tier: str) -> bool:
+    return _WORD_TIER.search(tier.partition("@")[0]) is not None
 
 
 def _speaker(tier: str) -> str | None:
     """Return the speaker in a tier's name, if any. ELAN names a tier KIND@SPEAKER."""
-    name = _OF_SPEECH.sub("", tier.rpartition("@")[2]).strip()
+    name = _SPEECH_TIER.sub("", tier.rpartition("@")[2]).strip()
     return None if _NAMES_NOBODY.fullmatch(name) else name
 
 

@@ -28,7 +28,7 @@ class Turn:
     """The speaker changes here, though the new one may not be named."""
 
 
-def written(turns: Sequence[Turn]) -> str:
+def transcript_text(turns: Sequence[Turn]) -> str:
     """Write a line for each turn, as `text.transcripts` reads them."""
     said = [replace(turn, text=text) for turn in turns if (text := " ".join(turn.text.split()))]
     # Two channels' words overlap in time, and would cut each other's sentences to pieces.
@@ -60,7 +60,7 @@ def _in_sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
     is_punctuated = by_word or any(_ENDS_A_SENTENCE.search(turn.text[-2:]) for turn in turns)
     held: Turn | None = None
     for turn in turns:
-        if held and _goes_on(held, turn, by_word=by_word) and (is_punctuated or _DANGLES.search(held.text[-8:])):
+        if held and _continues(held, turn, by_word=by_word) and (is_punctuated or _DANGLES.search(held.text[-8:])):
             cut = found.end() if (found := _SENTENCE_END.search(turn.text)) else len(turn.text)
             space = "" if _NEEDS_NO_SPACE.match(turn.text) else " "
             held = replace(held, text=f"{held.text}{space}{turn.text[:cut].rstrip()}", end=turn.end or held.end)
@@ -74,7 +74,7 @@ def _in_sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
         yield held
 
 
-def _goes_on(held: Turn, turn: Turn, *, by_word: bool) -> bool:
+def _continues(held: Turn, turn: Turn, *, by_word: bool) -> bool:
     if turn.is_new_voice or held.speaker != turn.speaker or len(held.text) > _LONGEST_JOINED:
         return False
     is_near = by_word if held.end is None else (turn.start or held.end) - held.end <= _LONGEST_PAUSE_SECONDS

@@ -30,8 +30,8 @@ p[style-name='List Number 2'] => ul|ol > li > ol > li:fresh
 def word_text(raw: bytes, place: str) -> str:
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-            _check(archive, place)
-            margins = {kind: _margin(archive, kind) for kind in ("header", "footer")}
+            _check_archive(archive, place)
+            margins = {kind: _header_or_footer(archive, kind) for kind in ("header", "footer")}
             shown = _as_shown(archive)
             has_pictures = any(name.startswith("word/media/") for name in archive.namelist())
         page = mammoth.convert_to_html(
@@ -49,7 +49,7 @@ def word_text(raw: bytes, place: str) -> str:
     return "\n\n".join(filter(None, (margins["header"], body, margins["footer"])))
 
 
-def _check(archive: zipfile.ZipFile, place: str) -> None:
+def _check_archive(archive: zipfile.ZipFile, place: str) -> None:
     """Refuse a document that is too large or has text in an embedded file.
 
     No more than its stated size is ever read of a member, and pictures are never unpacked.
@@ -88,7 +88,7 @@ def _shown_run(run: re.Match[str]) -> str:
     return _TEXT.sub(lambda text: f"{text[1]}{in_font(text[2], font[1])}</w:t>", xml) if font else xml
 
 
-def _margin(archive: zipfile.ZipFile, kind: str) -> str:
+def _header_or_footer(archive: zipfile.ZipFile, kind: str) -> str:
     """Return the page's header or footer, which mammoth leaves out. It often has a patient's name and allergies."""
     names = [name for name in sorted(archive.namelist()) if (found := _MARGINS.fullmatch(name)) and found[1] == kind]
     lines = (

@@ -30,11 +30,11 @@ _LEADING_MARKUP = re.compile(r"(?:[\s:]|#++(?=\s|$)|#{2,}|\*{2,}(?=\s|:))*+")
 
 def section_blocks(text: str, lines: Sequence[Block], *, lists_findings: bool) -> Iterator[Block]:
     """Yield a section's blocks. With `lists_findings` the section is no plan, so a minus beside a plus denies."""
-    for block in _unwrapped(text, _with_their_signs(text, lines) if lists_findings else lines):
+    for block in _unwrapped(text, _with_signs(text, lines) if lists_findings else lines):
         yield from [block] if block.rows else _items(text, block)
 
 
-def _with_their_signs(text: str, lines: Sequence[Block]) -> list[Block]:
+def _with_signs(text: str, lines: Sequence[Block]) -> list[Block]:
     """Make signs a part of their lines' words: beside "+ cough", "- fever" is a denial and no list mark."""
     signed: set[Block] = set()
     for _, run in groupby(lines, lambda line: (line.mark in _SIGNS, line.depth)):
@@ -67,7 +67,7 @@ def _unwrapped(text: str, lines: Sequence[Block]) -> list[Block]:
         words = text[line.start : line.end]
         is_wrapped = len(last) >= _WRAPPED_LINE_LENGTH and last[-1] not in ".!?:" and re.match(r"[a-z\d(]", words)
         dangles = _DANGLES.search(last[-10:]) or (_DENIAL_DANGLES.search(last[-12:]) and words[:1].islower())
-        if (is_wrapped or dangles) and not _IS_ANSWERED.search(last[-8:]) and _may_go_on(text, blocks[-1], line):
+        if (is_wrapped or dangles) and not _IS_ANSWERED.search(last[-8:]) and _may_continue(text, blocks[-1], line):
             blocks[-1] = replace(blocks[-1], end=line.end)
         else:
             blocks.append(line)
@@ -75,7 +75,7 @@ def _unwrapped(text: str, lines: Sequence[Block]) -> list[Block]:
     return blocks
 
 
-def _may_go_on(text: str, block: Block, line: Block) -> bool:
+def _may_continue(text: str, block: Block, line: Block) -> bool:
     stands_apart = line.mark or line.after_gap or line.rows or line.level or block.rows or block.level
     return not (stands_apart or LABEL.match(text, line.start, line.end) or BOX.match(text, line.start))
 

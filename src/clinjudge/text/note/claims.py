@@ -130,7 +130,7 @@ class SectionReader:
             found = self._lines_of_a_cell(cell.span)
         for own in found:
             if isinstance(own, Segment):
-                parents = (*own.parents, cell.band) if cell.band else own.parents
+                parents = (*own.parents, cell.group) if cell.group else own.parents
                 section = cell.section or own.section
                 own = replace(own, row=cell.row, column=cell.column, section=section, parents=parents)
             yield own
@@ -212,7 +212,7 @@ def _ranks(text: str, blocks: tuple[Block, ...]) -> list[int | None]:
         elif _is_label(words) or BODY_SYSTEMS.fullmatch(words):
             ranks.append(_LISTED + len(styles) + 1 if block.depth else _LABELLED)
         else:
-            ranks.append(_LABELLED if following and not label and _heads(text, block, following) else None)
+            ranks.append(_LABELLED if following and not label and _is_bare_title(text, block, following) else None)
         if ranks[-1] is not None and not block.depth:
             styles = []
     return ranks
@@ -223,7 +223,7 @@ def _is_label(words: str) -> bool:
     return words.rstrip("*_ ").endswith((":", "：")) and not BOX.search(words)
 
 
-def _heads(text: str, block: Block, following: Block) -> bool:
+def _is_bare_title(text: str, block: Block, following: Block) -> bool:
     """Tell whether a bare line, such as "Tobacco Use", is the title of what follows it."""
     words = text[block.start : block.end]
     if block.depth or not re.fullmatch(r"[^\W\d_]++(?:[ /&'’-]{1,3}[^\W\d_]++){0,4}", words):

@@ -98,7 +98,7 @@ def frame_parts(text: str) -> Iterator[Part]:
             found = [(greeting.span(), "greeting")]
         elif number < _LINES_AT_AN_EDGE and (title := _TITLE.match(line)) and _is_title(title, is_first=not number):
             found = [(title.span(), "title")]
-        elif number < _LINES_AT_AN_EDGE and is_short and _is_letterhead(line, goes_on=last == "letterhead"):
+        elif number < _LINES_AT_AN_EDGE and is_short and _is_letterhead(line, continues=last == "letterhead"):
             found = [(whole, "letterhead")]
         elif is_short and not is_led_to and _is_a_signed_name(line, is_at_the_end=is_at_the_end):
             found, awaits_name = [(whole, "signature")], False
@@ -121,9 +121,9 @@ def _is_title(title: re.Match[str], *, is_first: bool) -> bool:
     )
 
 
-def _is_letterhead(line: str, *, goes_on: bool) -> bool:
+def _is_letterhead(line: str, *, continues: bool) -> bool:
     pieces = _pieces(line)
-    if goes_on and (_STREET.fullmatch(line) or not pieces):
+    if continues and (_STREET.fullmatch(line) or not pieces):
         return True
     is_a_place = pieces and (_is_institution(pieces[0]) or re.match(r"(?:Department|Division) of ", pieces[0]))
     return bool(is_a_place) and all(map(_is_affiliation, pieces))

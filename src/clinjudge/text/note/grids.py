@@ -33,14 +33,14 @@ def find_grids(lines: Sequence[str], markdown_tables: Sequence[range], indents: 
         if _is_rule(line) and number not in in_markdown:
             grid = None
         elif number in in_markdown or _BAR.match(line.lstrip()):
-            grid = _separated(lines, indents, number, _BAR)
+            grid = _separated_grid(lines, indents, number, _BAR)
         elif "\t" in line[indents[number] :].strip():
-            grid = _separated(lines, indents, number, _TAB)
+            grid = _separated_grid(lines, indents, number, _TAB)
         elif "|" in line:
-            grid = _separated(lines, indents, number, _BAR)
+            grid = _separated_grid(lines, indents, number, _BAR)
             grid = grid if grid and len(grid.rows) > 1 and len({len(row) for row in grid.rows.values()}) == 1 else None
         else:
-            grid = _lined_up(lines, number) if "  " in line else None
+            grid = _aligned_grid(lines, number) if "  " in line else None
         if grid:
             yield grid
         number = grid.lines.stop if grid else number + 1
@@ -50,7 +50,9 @@ def _is_rule(line: str) -> bool:
     return _RULE.fullmatch(line) is not None and re.search("[-=─━═]", line) is not None
 
 
-def _separated(lines: Sequence[str], indents: Sequence[int], first: int, separator: re.Pattern[str]) -> Grid | None:
+def _separated_grid(
+    lines: Sequence[str], indents: Sequence[int], first: int, separator: re.Pattern[str]
+) -> Grid | None:
     rows: dict[int, list[Span]] = {}
     last = first
     for number in range(first, len(lines)):
@@ -70,7 +72,7 @@ def _separated(lines: Sequence[str], indents: Sequence[int], first: int, separat
     return Grid(range(first, last + 1), rows, has_rule) if rows else None
 
 
-def _lined_up(lines: Sequence[str], first: int) -> Grid | None:
+def _aligned_grid(lines: Sequence[str], first: int) -> Grid | None:
     """Return a table that is lined up with spaces. It needs a header: without one, each line is clear as it stands."""
     header = list(_SPACED_CELL.finditer(lines[first]))
     if len(header) < 2 or first + 1 == len(lines) or re.search(r"[^\d]:|^\d", lines[first]):
@@ -85,11 +87,11 @@ def _lined_up(lines: Sequence[str], first: int) -> Grid | None:
         return None
     if len(lines[body[0]]) - len(lines[body[0]].lstrip()) + 6 < columns[0][0]:
         columns.insert(0, (0, columns[0][0] - 1))  # the rows' names have no header
-    rows = {number: _under(columns, lines[number]) for number in (first, *body)}
+    rows = {number: _cells_under(columns, lines[number]) for number in (first, *body)}
     return Grid(range(first, body[-1] + 1), rows, has_rule)
 
 
-def _under(columns: Sequence[Span], line: str) -> list[Span]:
+def _cells_under(columns: Sequence[Span], line: str) -> list[Span]:
     found = [cell.span() for cell in _SPACED_CELL.finditer(line)]
     if len(found) >= len(columns):
         return found

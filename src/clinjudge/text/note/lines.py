@@ -52,7 +52,7 @@ def _list_marks(lines: Sequence[str]) -> list[re.Match[str] | None]:
     A number or a letter marks an item only in a series. Alone, "7." may be a score, and "#NOF" is a fracture.
     """
     marks = [_MARK.match(line) for line in lines]
-    counted = {place for mark in marks if mark for place in _places(mark["count"] or mark["outline"] or "")}
+    counted = {place for mark in marks if mark for place in _series_positions(mark["count"] or mark["outline"] or "")}
     problems = sum(bool(mark and mark["problem"]) for mark in marks)
 
     def is_a_mark(mark: re.Match[str]) -> bool:
@@ -60,13 +60,13 @@ def _list_marks(lines: Sequence[str]) -> list[re.Match[str] | None]:
             return problems > 1 or not mark["problem"]
         if count in ("S", "O", "P") and ("upper", ord("N")) not in counted:
             return False  # it opens a section
-        is_first = count in ("1", "i") or (count.endswith(".1") and _places(count[:-2])[0] in counted)
-        return is_first or any((kind, n + step) in counted for kind, n in _places(count) for step in (-1, 1))
+        is_first = count in ("1", "i") or (count.endswith(".1") and _series_positions(count[:-2])[0] in counted)
+        return is_first or any((kind, n + step) in counted for kind, n in _series_positions(count) for step in (-1, 1))
 
     return [mark if mark and is_a_mark(mark) else None for mark in marks]
 
 
-def _places(count: str) -> list[tuple[str, int]]:
+def _series_positions(count: str) -> list[tuple[str, int]]:
     """Return each series that an item's number or letter can belong to, with its position there."""
     above, _, last = count.rpartition(".")
     if last.isdigit():

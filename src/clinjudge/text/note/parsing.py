@@ -30,7 +30,7 @@ def parse_note(note: str, source: str = "note") -> ParsedNote:
     ]
     claims = [own for own in found if isinstance(own, Segment)]
     known = [*(Part(c.start, c.end, "claim") for c in claims), *(own for own in found if isinstance(own, Part))]
-    parts = list(_tiled(text, [*known, *marks, *frame, *hidden]))
+    parts = list(_covering_parts(text, [*known, *marks, *frame, *hidden]))
     # When in doubt it is a claim: words that nothing above has accounted for are judged.
     starts = {claim.start for claim in claims}
     others = []
@@ -46,18 +46,18 @@ def _in_order(segments: Sequence[Segment]) -> tuple[Segment, ...]:
     return tuple(sorted(segments, key=lambda segment: segment.start))
 
 
-def _tiled(text: str, parts: Sequence[Part]) -> Iterator[Part]:
+def _covering_parts(text: str, parts: Sequence[Part]) -> Iterator[Part]:
     """Yield parts that cover the text exactly once. A part within another, such as a tag in a claim, joins it."""
     at = 0
     for part in sorted(parts, key=lambda own: (own.start, own.kind != "claim")):
         if part.end > max(at, part.start):
-            yield from _between(text, at, part.start)
+            yield from _gap_parts(text, at, part.start)
             yield part._replace(start=max(at, part.start))
             at = part.end
-    yield from _between(text, at, len(text))
+    yield from _gap_parts(text, at, len(text))
 
 
-def _between(text: str, start: int, end: int) -> Iterator[Part]:
+def _gap_parts(text: str, start: int, end: int) -> Iterator[Part]:
     for line in line_spans(text, start, end) if has_words(text, start, end) else ():
         if has_words(text, *line):
             left, right = trim(text, *line)

@@ -43,12 +43,16 @@ _IN_A_STOCK_PHRASE = re.compile(
 def opening_remark(sentence: str) -> tuple[int, Kind] | None:
     """Return the length and the kind of the chat model's remark or stock phrase that opens a sentence, or None."""
     if _OPENS_A_REMARK.match(sentence) and _TO_THE_USER.search(sentence):
-        if _is_talk(sentence):
+        if _has_only_chat_words(sentence):
             return len(sentence), "chat remark"
         for pattern in (_PRESENTS_THE_NOTE, _FIRST_MENTION):
-            if (opening := pattern.match(sentence)) and _is_talk(opening[0]):
+            if (opening := pattern.match(sentence)) and _has_only_chat_words(opening[0]):
                 return opening.end(), "chat remark"
-    return (len(sentence), "stock phrase") if _IN_A_STOCK_PHRASE.search(sentence) and _is_talk(sentence) else None
+    return (
+        (len(sentence), "stock phrase")
+        if _IN_A_STOCK_PHRASE.search(sentence) and _has_only_chat_words(sentence)
+        else None
+    )
 
 
 def speaks_to_the_user(sentence: str) -> bool:
@@ -56,5 +60,5 @@ def speaks_to_the_user(sentence: str) -> bool:
     return re.match(r"(?i)[\W_]{0,6}(?:would you like me to|as an ai|i['’]m sorry, but i can)", sentence) is not None
 
 
-def _is_talk(text: str) -> bool:
+def _has_only_chat_words(text: str) -> bool:
     return vocabulary("talk").issuperset(title_words(text))

@@ -74,17 +74,19 @@ def find_sections(text: str, lines: Sequence[Block]) -> list[Section]:
         name = heading.known or (heading.title.capitalize() if heading.title.isupper() else heading.title)
         sections.append(Section(name, heading.start, heading.end, end, heading.level))
     names_before = [UNTITLED, *(section.name for section in sections)]
-    sections = [own for pair in zip(sections, names_before, strict=False) for own in _closed(text, *pair)]
+    sections = [
+        own for pair in zip(sections, names_before, strict=False) for own in _split_after_one_liner(text, *pair)
+    ]
     line_ends = [line.end for line in lines]
     for at, section in enumerate(sections):
         own = lines[bisect_right(line_ends, section.start) : bisect_right(line_ends, section.end) + 1]
-        within = [cut for line in own if (cut := _within(text, line, section))]
+        within = [cut for line in own if (cut := _clip_to_section(text, line, section))]
         blocks = section_blocks(text, within, lists_findings=section.name not in PLAN_SECTIONS)
         sections[at] = replace(section, blocks=tuple(block for block in blocks if block.start < block.end))
     return sections
 
 
-def _closed(text: str, section: Section, name_before: str) -> Iterator[Section]:
+def _split_after_one_liner(text: str, section: Section, name_before: str) -> Iterator[Section]:
     """End a section such as "Allergies: none" at the blank line below it, or all that follows would be an allergy."""
     line = _VALUE_THEN_PROSE.match(text, section.start, section.end) if section.name in _ONE_LINERS else None
     if line and not section.level:
@@ -94,7 +96,7 @@ def _closed(text: str, section: Section, name_before: str) -> Iterator[Section]:
         yield section
 
 
-def _within(text: str, line: Block, section: Section) -> Block | None:
+def _clip_to_section(text: str, line: Block, section: Section) -> Block | None:
     if line.rows:
         return line if section.start <= line.start < section.end else None
     start, end = trim(text, max(line.start, section.start), min(line.end, section.end))
@@ -158,10 +160,10 @@ def _inline_heading(note: str, match: re.Match[str], line_start: int) -> _Headin
         start = match.start(1) + word.start() if word.start() else match.start()
         before = note[max(line_start, start - 12) : start]
         after_sentence = re.search(r"\w\w[.!?:] +$|\w  +$", before) is not None
-        shouted = title.isupper() and len(title) > 2 and re.search(r"\w", before) is not None
+        is_in_capitals = title.isupper() and len(title) > 2 and re.search(r"\w", before) is not None
         # In "NO KNOWN ALLERGIES:" and "NSAID ALLERGY:" the words before are a part of the label.
-        shouted = shouted and not re.search(r"\b[A-Z]{2,} $", before)
-        if (known := known_section(title)) and (after_sentence or shouted):
+        is_in_capitals = is_in_capitals and not re.search(r"\b[A-Z]{2,} $", before)
+        if (known := known_section(title)) and (after_sentence or is_in_capitals):
             return _Heading(title, known, start, match.end())
     return None
 

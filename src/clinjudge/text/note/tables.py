@@ -18,13 +18,13 @@ _ONLY_HOLDS_VALUES = re.compile(
     r"(?i)(?:values?|results?|readings?|findings?|details?|descriptions?|notes?|comments?|information|entry|answer|"
     r"response|content|measurement|field|item|section|#|no\.)?"
 )
-_NAMES_THINGS_THAT_HOLD = re.compile(r"(?i)\b(?:problem|diagnos|condition|allerg)")
+_CONDITION_COLUMN = re.compile(r"(?i)\b(?:problem|diagnos|condition|allerg)")
 _ANSWER = re.compile(r"(?i)yes|no|y|n|present|absent|positive|negative|denied|denies|normal|abnormal")
 _LIST_NAME = re.compile(
     r"(?i)(?:pertinent )?(?:positive|negative)s?|present|absent|reports|denies|continue|start|stop|left|right"
 )
 _LISTS = ("Medications", "Allergies", "Past medical history", "Surgical history", "Family history", "Social history")
-_BAND = re.compile(
+_GROUP_ROW = re.compile(
     r"(?i)(?:stop|discontinu|ceas|held|hold|new|start|continu|current|active|previous|chang|resolv).{0,40}"
 )
 _LONGEST_NAME_WORDS = 8
@@ -39,11 +39,11 @@ class Cell:
     """It is given where the cell is to be read as one, and not sentence by sentence."""
     meaning: str | None = None
     section: str | None = None
-    band: str | None = None
+    group: str | None = None
     """This is the text of a row above it that only names a group, such as "Stopped"."""
 
 
-class _Marks(NamedTuple):
+class _Denials(NamedTuple):
     minus_denies: bool
     """If not, a minus stands for an empty cell."""
     cross_denies: bool
@@ -57,17 +57,23 @@ def read_table(text: str, table: Block) -> Iterator[Cell | Part]:
     are_lists = has_header and _are_lists_side_by_side(columns)
     has_ticks = any(re.fullmatch("[✓✔✅]\ufe0f?", cell) for row in body for cell in row)
     named: set[int] = set()
-    band, has_plus = None, any("+" in row for row in body)
+    group, has_plus = None, any("+" in row for row in body)
     for spans, row in zip(table.rows[has_header:], body, strict=True):
         found: Iterable[Cell | Part | None]
         if are_lists:
-            found = map(_cell, spans, row, repeat(None), [*columns, *[""] * len(row)], repeat(_Marks(False, has_ticks)))
+            found = map(
+                _cell, spans, row, repeat(None), [*columns, *[""] * len(row)], repeat(_Denials(False, has_ticks))
+            )
         else:
-            marks = _Marks(has_plus and not re.search(r"\d", " ".join(row[1:])), has_ticks)
-            found = _under_headers(spans, row, columns, marks) if has_header else _without_headers(spans, row, marks)
-        is_a_band = len(row) > 1 and _BAND.fullmatch(row[0]) and not any(row[1:])
-        band = row[0] if is_a_band else band
-        yield from (replace(own, band=band) if isinstance(own, Cell) and not is_a_band else own for own in found if own)
+            denials = _Denials(has_plus and not re.search(r"\d", " ".join(row[1:])), has_ticks)
+            found = (
+                _under_headers(spans, row, columns, denials) if has_header else _without_headers(spans, row, denials)
+            )
+        is_group_row = len(row) > 1 and _GROUP_ROW.fullmatch(row[0]) and not any(row[1:])
+        group = row[0] if is_group_row else group
+        yield from (
+            replace(own, group=group) if isinstance(own, Cell) and not is_group_row else own for own in found if own
+        )
         named.update(at for at, cell in enumerate(row) if has_words(cell) and not says_nothing(cell))
     has_row_names = not are_lists and not _has_values_only(body)
     for at, (span, name) in enumerate(zip(table.rows[0], columns, strict=False)):
@@ -114,7 +120,7 @@ def _is_in_pairs(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _under_headers(
-    spans: Sequence[Span], row: Sequence[str], columns: Sequence[str], marks: _Marks
+    spans: Sequence[Span], row: Sequence[str], columns: Sequence[str], denials: _Denials
 ) -> Iterator[Cell | Part]:
     columns = [*columns, *[""] * (len(row) - len(columns))]
     is_counted = len(row) > 1 and row[0].rstrip(".").isdigit() and columns[0].lower() in ("#", "no", "no.", "")
@@ -139,21 +145,21 @@ def _under_headers(
             said = True
             with_unit = f"{row[at]} {row[unit]}".strip()
             yield Part(*spans[at], "table header") if at == unit else Cell(spans[at], name, column, with_unit)
-        elif found := _cell(spans[at], row[at], name, column, marks):
+        elif found := _cell(spans[at], row[at], name, column, denials):
             said |= isinstance(found, Cell) and not says_nothing(row[at])
             yield found
     if name:
-        stands_alone = _NAMES_THINGS_THAT_HOLD.search(columns[first]) or len(name.split()) > _LONGEST_NAME_WORDS
+        stands_alone = _CONDITION_COLUMN.search(columns[first]) or len(name.split()) > _LONGEST_NAME_WORDS
         is_unanswered = not said and any(BOX.search(cell) or _ANSWER.fullmatch(cell) for cell in (*row[1:], *columns))
         if is_unanswered and not stands_alone:
             yield Part(*spans[first], "empty box")
         elif names_a_field(name) or (said and not stands_alone):
             yield Part(*spans[first], "table header")
         else:
-            yield Cell(spans[first], column=columns[first] if _NAMES_THINGS_THAT_HOLD.search(columns[first]) else None)
+            yield Cell(spans[first], column=columns[first] if _CONDITION_COLUMN.search(columns[first]) else None)
 
 
-def _without_headers(spans: Sequence[Span], row: Sequence[str], marks: _Marks) -> Iterator[Cell | Part]:
+def _without_headers(spans: Sequence[Span], row: Sequence[str], denials: _Denials) -> Iterator[Cell | Part]:
     filled = [(span, cell) for span, cell in zip(spans, row, strict=True) if cell]
     in_pairs, at = _is_in_pairs([row]), 0
     if len(filled) > 2 and not in_pairs and not any(LABEL.match(cell) or BOX.search(cell) for _, cell in filled):
@@ -165,7 +171,7 @@ def _without_headers(spans: Sequence[Span], row: Sequence[str], marks: _Marks) -
         label = LABEL.match(cell)
         is_name = not has_words(cell, label.end()) if label else in_pairs or (len(filled) == 2 and not BOX.search(cell))
         value = filled[at + 1] if is_name and len(cell.split()) <= _LONGEST_NAME_WORDS and filled[at + 1 :] else None
-        found = value and _cell(*value, cell.rstrip(":*_"), None, marks)
+        found = value and _cell(*value, cell.rstrip(":*_"), None, denials)
         if found and (names_a_field(cell) or not says_nothing(filled[at + 1][1])):
             yield from (Part(*span, "table header"), found)
             at += 2
@@ -174,18 +180,18 @@ def _without_headers(spans: Sequence[Span], row: Sequence[str], marks: _Marks) -
             at += 1
 
 
-def _cell(span: Span, words: str, row: str | None, column: str | None, marks: _Marks) -> Cell | Part | None:
+def _cell(span: Span, words: str, row: str | None, column: str | None, denials: _Denials) -> Cell | Part | None:
     box = BOX.fullmatch(words)
     if box and box["empty"]:
         return Part(*span, "empty box")
     if box or (words in ("x", "X") and column):
         is_crossed = box and box["crossed"]
         if column and _ANSWER.fullmatch(column):
-            if not (is_crossed and marks.cross_denies and column.lower() in ("present", "yes", "positive")):
+            if not (is_crossed and denials.cross_denies and column.lower() in ("present", "yes", "positive")):
                 return Cell(span, row, meaning={"y": "yes", "n": "no"}.get(column.lower(), column.lower()))
             column = None
         return Cell(span, row, column, meaning="no" if is_crossed else "yes")
-    if re.fullmatch(r"\+{1,3}", words) or (marks.minus_denies and words in ("-", "−", "–")):
+    if re.fullmatch(r"\+{1,3}", words) or (denials.minus_denies and words in ("-", "−", "–")):
         return Cell(span, row, column, meaning=f"positive ({words})" if "+" in words else "negative")
     if not has_words(words) and not BOX.search(words):
         return Cell(span, row, column, plain=words) if re.search("[↑↓+]", words) else None
