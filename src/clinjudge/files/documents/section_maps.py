@@ -50,7 +50,9 @@ def _lines(value: object, depth: int, place: str) -> Iterator[str]:
             _is_wrapper(name, body) and not isinstance(body, str) for name, body in value.items()
         )
         # What follows a heading belongs to it, so the lines without one come first.
-        for name, body in sorted(value.items(), key=lambda pair: _is_wrapper(*pair) or _is_heading(*pair, depth)):
+        for name, body in sorted(
+            value.items(), key=lambda pair: _is_wrapper(*pair) or _is_heading(pair[0], pair[1], depth)
+        ):
             if _is_wrapper(name, body) or (header_key(str(name)) in _BODIES and isinstance(body, str)):
                 yield from _lines(body, depth, place)
             elif body is not None and not (has_sections and _is_its_title(name, body)):
