@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 
 from clinjudge import ClinjudgeError
-from clinjudge.files.documents.cells import text_of
+from clinjudge.files.documents.cells import text_from_cell
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.text.note.parsing import parse_note
 
@@ -23,7 +23,10 @@ _DENIAL = re.compile(
 
 def facts_of(note):
     """Each fact, with the words of the note that it comes from."""
-    return [(fact.text, fact.sentence) for fact in split_facts(parse_note(text_of("note", note, "note", None)).claims)]
+    return [
+        (fact.text, fact.sentence)
+        for fact in split_facts(parse_note(text_from_cell("note", note, "note", None)).claims)
+    ]
 
 
 def words(text):

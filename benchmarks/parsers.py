@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from clinjudge import ClinjudgeError
 from clinjudge.core.questions import YES_UNCLEAR_NO, Question, Scale
-from clinjudge.files.documents.cells import text_of
+from clinjudge.files.documents.cells import text_from_cell
 from clinjudge.judge.llm.lists import parse_draft, parse_facts
 from clinjudge.judge.llm.parsing import parse_reply
 from clinjudge.qa.extraction.choice import extract_choice
@@ -31,12 +31,12 @@ def replies(text):
 
 def document(text):
     with suppress(ClinjudgeError):
-        text_of("note", text + "}", "here", None)
+        text_from_cell("note", text + "}", "here", None)
 
 
 def transcript(text):
     with suppress(ClinjudgeError):
-        text_of("transcript", text, "here", None)
+        text_from_cell("transcript", text, "here", None)
 
 
 PARSERS = {

@@ -8,8 +8,8 @@ from clinjudge.core.hashing import digest
 from clinjudge.core.messages import quoted_id
 from clinjudge.core.questions import Fact
 from clinjudge.files.columns import Columns, Row, cell_text
-from clinjudge.files.documents.cells import text_of
-from clinjudge.files.documents.fhir import as_rows
+from clinjudge.files.documents.cells import text_from_cell
+from clinjudge.files.documents.fhir import fhir_rows
 from clinjudge.files.documents.folders import TEXTS, folder_texts
 from clinjudge.files.tables import IN_MEMORY, Table, read_table, table_path
 from clinjudge.rubrics.checklists import ChecklistItem, items_in_cell
@@ -63,7 +63,7 @@ def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str 
     notes: dict[tuple[str, str], Note] = {}
     problems = []
     for table, system in zip(tables, system_names(tables), strict=True):
-        for row, texts in _rows(table, replace(columns, adapt=as_rows), needed):
+        for row, texts in _rows(table, replace(columns, adapt=fhir_rows), needed):
             try:
                 note = _note(row, texts, system)
             except ClinjudgeError as error:
@@ -119,7 +119,7 @@ def _rows(table: Table, columns: Columns, needed: str | None) -> Iterator[tuple[
             yield Row(place, {"id": id}), [texts.get(column, "") for column in TEXTS]
         return
     for row in read_table(table, columns):
-        yield row, (text_of(column, row.cells.get(column), row.place, path and path.parent) for column in TEXTS)
+        yield row, (text_from_cell(column, row.cells.get(column), row.place, path and path.parent) for column in TEXTS)
 
 
 def _note(row: Row, texts: Iterable[str], default_system: str) -> Note:

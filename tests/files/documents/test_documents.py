@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from clinjudge import ClinjudgeError
-from clinjudge.files.documents.cells import text_of
+from clinjudge.files.documents.cells import text_from_cell
 from clinjudge.notes.reading import read_notes
 from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments
@@ -47,7 +47,7 @@ def claims(text):
 
 
 def read(value):
-    return claims(text_of("note", value, "here", None))
+    return claims(text_from_cell("note", value, "here", None))
 
 
 @pytest.mark.parametrize("suffix", KINDS)
@@ -117,7 +117,7 @@ def test_what_a_reader_sees_is_what_is_judged(stored, expected):
     ],
 )
 def test_a_transcript_in_a_document_keeps_its_speakers(stored):
-    segments = transcript_segments(text_of("transcript", stored, "here", None))
+    segments = transcript_segments(text_from_cell("transcript", stored, "here", None))
     assert [(own.speaker, own.time, own.text) for own in segments] == [("Ann Lee", 3, "Any fever?")] * 2
 
 
@@ -209,6 +209,6 @@ def test_a_damaged_file_gives_a_text_or_an_error_that_names_it(suffix, share, no
     raw = (DOCUMENTS / f"visit.{suffix}").read_bytes()
     at = int(share * len(raw))
     try:
-        assert isinstance(text_of("note", raw[:at] + noise + raw[at:] * (not is_cut), "here", None), str)
+        assert isinstance(text_from_cell("note", raw[:at] + noise + raw[at:] * (not is_cut), "here", None), str)
     except ClinjudgeError as error:
         assert str(error).startswith("here")

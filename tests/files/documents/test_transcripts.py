@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clinjudge import ClinjudgeError
-from clinjudge.files.documents.cells import text_of
+from clinjudge.files.documents.cells import text_from_cell
 from clinjudge.notes.reading import read_notes
 from clinjudge.text.transcripts import transcript_segments
 from tests.samples import lines, write_csv
@@ -138,7 +138,7 @@ def heard(transcript):
 
 
 def converted(value):
-    return heard(text_of("transcript", value, "here", None))
+    return heard(text_from_cell("transcript", value, "here", None))
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -405,7 +405,7 @@ LEAVES = st.none() | st.floats() | st.integers() | st.sampled_from(["", "a b.", 
 
 def reads_or_explains(column, value):
     try:
-        text = text_of(column, value, "here", None)
+        text = text_from_cell(column, value, "here", None)
     except ClinjudgeError as error:
         return str(error).startswith("here")
     return all(text[segment.start : segment.end] == segment.text for segment in transcript_segments(text))

@@ -8,7 +8,7 @@ from typing import Any
 
 from clinjudge.app.authoring.uploads import put_upload, scratch_folder
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.files.documents.cells import text_in
+from clinjudge.files.documents.cells import text_from_files
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.models.config import named_models
 from clinjudge.models.hosted.destination import STAYS_HERE, Whereabouts, whereabouts_of
@@ -83,7 +83,7 @@ def uploaded_notes(name: str, content: bytes) -> list[dict[str, str]]:
     with scratch_folder() as folder:
         path = put_upload(folder, name, content)
         if is_one_note(name):
-            return [{"id": path.stem, "note": text_in("note", [(path, None)])}]
+            return [{"id": path.stem, "note": text_from_files("note", [(path, None)])}]
         notes = read_notes([path], {})
     kept = list(dict.fromkeys(note.id for note in notes))[:DEFAULT_ENCOUNTERS]
     texts = ("id", "system", "transcript", "reference", "context")

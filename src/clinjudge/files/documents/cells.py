@@ -39,14 +39,14 @@ class Converted(str):
     given: str
 
 
-def text_of(column: str, value: object, place: str, folder: Path | None) -> str:
+def text_from_cell(column: str, value: object, place: str, folder: Path | None) -> str:
     """Return the text in a cell, or in the file that it names within `folder`, which is the table's."""
     if column != "context" and (path := _named_file(column, value, place, folder)):
-        return text_in(column, [(named_by_id(path, below=folder or Path()), None)])
+        return text_from_files(column, [(named_by_id(path, below=folder or Path()), None)])
     return _converted(column, value, place)
 
 
-def text_in(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
+def text_from_files(column: str, files: Sequence[tuple[Path, str | None]]) -> str:
     """Return the text in one file, or merge a transcript's files, each of which comes with its speaker's name."""
     texts = [_read_file(path) for path, _ in files]
     if not files[0][1]:

@@ -45,7 +45,7 @@ def document_text(resource: _Resource, place: str) -> str:
     return _text(documents[0], _binaries(resources), place)
 
 
-def as_rows(records: Records) -> Records:
+def fhir_rows(records: Records) -> Records:
     """Turn FHIR resources into a row for each note, with its encounter's transcript. Other records pass through."""
     resources: list[tuple[str, _Resource]] = []
     for place, record in records:

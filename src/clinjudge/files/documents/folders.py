@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.messages import named_by_id
-from clinjudge.files.documents.cells import SUFFIXES, text_in
+from clinjudge.files.documents.cells import SUFFIXES, text_from_files
 from clinjudge.text.transcripts import is_role
 
 TEXTS = ("note", "transcript", "reference", "context")
@@ -32,7 +32,7 @@ def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, d
     raise_problems([problem for pair in encounters.items() for problem in _problems(*pair, needed)])
     for encounter, kinds in encounters.items():
         place = str(kinds[needed or min(kinds)][0][0])
-        yield encounter, place, {kind: text_in(kind, files) for kind, files in kinds.items()}
+        yield encounter, place, {kind: text_from_files(kind, files) for kind, files in kinds.items()}
 
 
 def _parse_name(name: str) -> tuple[str, str, str | None] | None:
