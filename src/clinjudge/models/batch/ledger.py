@@ -1,5 +1,6 @@
 """What a run has left with a batch service, so that a restart collects it and does not pay again."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TypeVar
 
@@ -55,6 +56,13 @@ class Ledger:
 
     def path(self, batch: OpenBatch) -> Path:
         return self._folder / f"batch-{batch.name}.json"
+
+    def queued_tokens(self) -> Counter[str]:
+        """Return the prompt tokens in each model's open batches."""
+        queued = Counter[str]()
+        for batch in self.open:
+            queued[batch.model] += batch.prompt_tokens
+        return queued
 
     def store(self, batch: OpenBatch) -> None:
         self._write(self.path(batch), batch)

@@ -1,7 +1,6 @@
 """`--batch`: gathers a round's requests for the providers' batch services."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -45,16 +44,13 @@ class BatchOutbox:
         self._ledger, self._spool = Ledger(folder), Spool(folder, cleanup)
         self._destinations: dict[str, Destination] = {}
         self._submitted = {key for batch in self._ledger.open for key in batch.keys}
-        self._queued_tokens = Counter[str]()
+        self._queued_tokens = self._ledger.queued_tokens()
         for batch in self._ledger.open:
-            self._queued_tokens[batch.model] += batch.prompt_tokens
             rounds.committed_usd.setdefault(batch.name, batch.highest_usd)
         if budget:
             budget.spent_usd = rounds.budget.spent_usd if rounds.budget else 0
             budget.in_batches_usd, rounds.budget = sum(rounds.committed_usd.values()), budget
         self._wanted: set[str] = set()
-        self._sizes: dict[str, tuple[int, float]] = {}
-        """Of each request that is spooled: its prompt tokens, and its highest cost."""
         self._is_over_budget = False
 
     def expect(self, name: str, model: ChatModel) -> None:
@@ -89,8 +85,7 @@ class BatchOutbox:
         if self._rounds.stopped:
             return self._rounds.stopped
         for part in self._spool.parts:
-            tokens, costs = zip(*(self._sizes[key] for key in part.keys), strict=True)
-            if not courier.submit(part, sum(tokens), sum(costs)):
+            if not courier.submit(part):
                 break
         deadline = self._rounds.started + (math.inf if wait_minutes is None else 60 * wait_minutes)
         waiting = courier.collect(self._wanted, deadline)
@@ -122,6 +117,7 @@ class BatchOutbox:
             self._is_over_budget = True
             return
         service = self._destinations[group].service
-        self._spool.add(group, service.limits, key, service.entry(request))
-        self._sizes[key] = request.prompt_tokens, cost
+        part = self._spool.add(group, service.limits, key, service.entry(request))
+        part.prompt_tokens += request.prompt_tokens
+        part.highest_usd += cost
         self._queued_tokens[group] += request.prompt_tokens

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -39,13 +38,12 @@ def import_results(path: Path, calls: Calls) -> Imported:
     """A line that brings no reply leaves its request pending, and never stops the others from being kept."""
     imported = Imported(path)
     problems: dict[str, list[int]] = {}
-    seen: Counter[bool] = Counter()
+    has_ours = False
     for number, result in _results(path):
-        ours = _OUR_ID.fullmatch(str(result.get("custom_id"))) if isinstance(result, Mapping) else None
-        seen[ours is not None] += 1
-        if ours is None or not isinstance(result, Mapping):
+        if not (isinstance(result, Mapping) and (ours := _OUR_ID.fullmatch(str(result.get("custom_id"))))):
             problems.setdefault("the line is damaged, or its custom_id is not ours", []).append(number)
             continue
+        has_ours = True
         if "method" in result and "response" not in result:
             raise ClinjudgeError(f"{path}, line {number}: this is a request. Give --batch-in the service's results.")
         outcome = outcome_of(result)
@@ -57,11 +55,11 @@ def import_results(path: Path, calls: Calls) -> Imported:
         if outcome.cause is Cause.REJECTED:
             # It counts as a try, or a request that is always rejected would keep the rounds from ending.
             calls.keep(ours[1], Reply("", refused=True, batch=True))
-    if seen[False] and not seen[True]:
+    if problems and not has_ours:
         raise ClinjudgeError(
             f"{path}: no line is a result of ours. Give the JSON Lines file that the service returned."
         )
-    if not seen:
+    if not has_ours:
         log.warning("%s is empty, so every request stays pending.", path)
     for reason, numbers in problems.items():
         more = f" and {len(numbers) - 1} more" if len(numbers) > 1 else ""
@@ -95,9 +93,10 @@ def outcome_of(result: Mapping[str, object], key_hint: str = "the service's key"
         message = str([result.get("error"), body])
         if "batch_expired" in message or "batch_cancelled" in message:
             return NOT_RUN
-        has_status = isinstance(status, int) and status != 200
-        fault = classify(status if isinstance(status, int) and has_status else 400, message, {}, key_hint)
-        unexplained = not has_status and isinstance(fault, Failure) and fault.cause is Cause.REJECTED
+        if isinstance(status, int) and status != 200:
+            return classify(status, message, {}, key_hint)
+        fault = classify(400, message, {}, key_hint)
+        unexplained = isinstance(fault, Failure) and fault.cause is Cause.REJECTED
         return Failure(Cause.SERVER, "the service reported an error") if unexplained else fault
     try:
         return replace(read_completion(body), batch=True)

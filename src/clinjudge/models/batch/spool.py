@@ -31,6 +31,8 @@ class Part:
     file: IO[bytes]
     keys: list[str] = field(default_factory=list)
     size: int = 0
+    prompt_tokens: int = 0
+    highest_usd: float = 0
 
     def lines(self) -> Iterator[bytes]:
         self.file.seek(0)
@@ -41,14 +43,14 @@ class Spool:
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
         self._folder, self._cleanup = folder, cleanup
         self.parts: list[Part] = []
-        self._filling: dict[str, Part] = {}
 
-    def add(self, group: str, limits: PartLimits, key: str, entry: dict[str, object]) -> None:
+    def add(self, group: str, limits: PartLimits, key: str, entry: dict[str, object]) -> Part:
+        """Write a request to its group's last part, or to a new one if that is full. Return that part."""
         line = f"{json.dumps({'custom_id': ID_PREFIX + key, **entry})}\n".encode()
-        part = self._filling.get(group)
+        part = next((part for part in reversed(self.parts) if part.group == group), None)
         try:
             if part is None or len(part.keys) >= limits.requests or part.size + len(line) > limits.size:
-                part = self._filling[group] = Part(group, tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
+                part = Part(group, tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
                 self._cleanup.callback(close_quietly, part.file)
                 self.parts.append(part)
             part.file.write(line)
@@ -57,6 +59,7 @@ class Spool:
             raise write_failure(self._folder, error.strerror) from None
         part.keys.append(key)
         part.size += len(line)
+        return part
 
 
 def openai_entry(body: dict[str, object]) -> dict[str, object]:

@@ -46,20 +46,20 @@ class Courier:
         self._queued_tokens = Counter[str]()
         self._overflowed: set[str] = set()
 
-    def submit(self, part: Part, prompt_tokens: int, highest_usd: float) -> bool:
+    def submit(self, part: Part) -> bool:
         to = self._destinations[part.group]
         batch = OpenBatch(
             name=uuid.uuid4().hex[:12],
             model=part.group,
             submitted_at=0,
-            prompt_tokens=prompt_tokens,
-            highest_usd=highest_usd,
+            prompt_tokens=part.prompt_tokens,
+            highest_usd=part.highest_usd,
             keys=part.keys,
         )
         try:
             batch.input_file, batch.submitted_at = to.service.upload(part), time.time()
             self._ledger.store(batch)
-            self._rounds.committed_usd[batch.name] = highest_usd
+            self._rounds.committed_usd[batch.name] = part.highest_usd
             batch.id = to.service.create(batch, part)
         except ServiceError as error:
             self._submission_failed(batch, error.failure)
@@ -71,8 +71,7 @@ class Courier:
 
     def collect(self, wanted: Collection[str], deadline: float) -> list[OpenBatch]:
         """Waits for the batches that hold a wanted request. Returns those that have not ended by the deadline."""
-        for batch in self._ledger.open:
-            self._queued_tokens[batch.model] += batch.prompt_tokens
+        self._queued_tokens = self._ledger.queued_tokens()
         awaited = {batch.name for batch in self._ledger.open if any(key in wanted for key in batch.keys)}
         pause, told = FIRST_POLL_SECONDS, time.monotonic()
         while True:
@@ -92,7 +91,7 @@ class Courier:
         name = self._destinations[batch.model].name
         # If it may have been created after all, it stays in the ledger, and is looked for.
         if failure.cause not in (Cause.SERVER, Cause.TIMEOUT, Cause.CONNECTION) or batch not in self._ledger.open:
-            self._close(batch, State(True), 0)
+            self._close(batch, State(ended=True))
         if failure is NOT_FOUND:
             raise ClinjudgeError(f"{name}: its endpoint has no batch service. Check --api-base, or leave --batch out.")
         self._rounds.failed_submissions += 1
@@ -108,7 +107,7 @@ class Courier:
             if batch.id is None:
                 batch.id = to.service.find(batch, [other.id for other in self._ledger.open])
                 if batch.id is None:
-                    return self._close(batch, State(True), 0)
+                    return self._close(batch, State(ended=True))
                 batch.is_guessed = batch.input_file is None
                 self._ledger.store(batch)
             state = to.service.state(batch.id)
@@ -145,7 +144,7 @@ class Courier:
             log.info("%s: %s, so smaller batches follow.", name, refusal.reason)
         else:
             room.pop(batch.model, None)
-        self._close(batch, state, 0)
+        self._close(batch, state)
         if not can_shrink:
             self._give_up(name, refusal)
 
@@ -161,13 +160,8 @@ class Courier:
                 del failures[key]
                 self._calls.keep(key, kept := replace(outcome, batch=True) if isinstance(outcome, Reply) else outcome)
                 cost += reply_cost(to.prices, kept) if to.prices and isinstance(kept, Reply) else 0
-        log.info(
-            "%s: collected %s. %d of %d are answered.",
-            to.name,
-            batch.id,
-            len(batch.keys) - len(failures),
-            len(batch.keys),
-        )
+        size = len(batch.keys)
+        log.info("%s: collected %s. %d of %d are answered.", to.name, id, size - len(failures), size)
         fatal = next((f for f in failures.values() if f.cause in (Cause.SETUP, Cause.QUOTA)), None)
         if not (fatal or state.cancelled):
             self._count_tries(failures)
@@ -186,7 +180,7 @@ class Courier:
             if failure.cause not in _MAY_PASS or setbacks.tries[key] >= _TRIES:
                 setbacks.lost[key] = failure.reason
 
-    def _close(self, batch: OpenBatch, state: State, cost_usd: float) -> None:
+    def _close(self, batch: OpenBatch, state: State, cost_usd: float = 0) -> None:
         """The ledger is cleared last, so that a run that is killed here still has the copies deleted."""
         to, why_kept = self._destinations[batch.model], "it may be another run's" if batch.is_guessed else None
         try:
