@@ -3,13 +3,17 @@
 import ipaddress
 import re
 import socket
+import sys
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
+# litellm wraps our error in its own, so `classify` finds these two in the message.
 REDIRECTED = "the endpoint redirects to another server"
 IGNORED = "litellm's route for this provider does not use the endpoint"
+DESTINATION = ContextVar[tuple[str | None, str]]("the endpoint, and the prompt that is for it", default=(None, ""))
 
 
 class WrongHostError(Exception):
@@ -19,7 +23,8 @@ class WrongHostError(Exception):
 def direct_host(endpoint: str | None) -> str | None:
     """The endpoint's host, if it is this machine and a proxy would otherwise get its requests."""
     host = urlsplit(endpoint).hostname if endpoint else None
-    return host if host and _is_proxy_set() and _is_this_machine(host) else None
+    has_proxy = getproxies().keys() - {"no"}
+    return host if host and has_proxy and _is_this_machine(host) else None
 
 
 def refuse_redirect(response: Any) -> None:
@@ -46,8 +51,27 @@ def http_options(endpoint: str | None) -> dict[str, Any]:
     return {"mounts": mounts, "event_hooks": {"response": [refuse_redirect]}}
 
 
-def _is_proxy_set() -> bool:
-    return bool(getproxies().keys() - {"no"})
+def guard_clients() -> None:
+    """Hold litellm's requests to their endpoint. It makes HTTP clients in many places, so their classes are guarded."""
+    for library in filter(None, map(sys.modules.get, ("httpx", "httpx2"))):
+        _guard(library.Client, refuse_redirect)
+        _guard(library.AsyncClient, _refuse_redirect_async)
+
+
+def _guard(client: Any, hook: object) -> None:
+    send = client.send
+
+    def guarded_send(self: Any, request: Any, **options: Any) -> Any:
+        refuse_other_host(request, *DESTINATION.get())
+        if hook not in self.event_hooks["response"]:
+            self.event_hooks["response"].append(hook)
+        return send(self, request, **options)
+
+    client.send = guarded_send
+
+
+async def _refuse_redirect_async(response: Any) -> None:
+    refuse_redirect(response)
 
 
 @lru_cache(maxsize=64)

@@ -7,7 +7,7 @@ from typing import Any
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.hosted.completions import read_completion
 from clinjudge.models.hosted.faults import ProviderFault, with_causes
-from clinjudge.models.hosted.gateway.http_guards import DESTINATION, guard_clients
+from clinjudge.models.hosted.network import DESTINATION, guard_clients
 from clinjudge.models.requests import Reply
 
 litellm: Any = import_module("litellm")
