@@ -4,6 +4,7 @@ import asyncio
 import math
 import pickle
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -29,6 +30,7 @@ class _Place:
 
 @dataclass
 class _Hand:
+    place: _Place
     actor: Any
     greeting: Any
     """Its answer to the first call, and None once that has come."""
@@ -49,7 +51,7 @@ class Cluster:
             raise ClinjudgeError("--ray: the cluster has no CPUs or GPUs. Add a node with 'ray start --address HEAD'.")
         self.is_used = self._has_complained = False
         self._hands: dict[_Place, _Hand] = {}
-        self._failed_starts: dict[_Place, int] = {}
+        self._failed_starts = Counter[_Place]()
         self._scanned = -math.inf
 
     def remote(self, identity: Mapping[str, object], factory: Callable[..., Any], *arguments: object) -> "Remote":
@@ -59,12 +61,12 @@ class Cluster:
 
     async def call(self, recipe: bytes, method: str, arguments: tuple[object, ...]) -> Any:
         for _ in range(_DEATHS_THAT_STOP):
-            place, hand = await self._least_busy()
+            hand = await self._least_busy()
             hand.calls += 1
             try:
                 found = await hand.actor.call.remote(recipe, method, arguments)
             except self._ray.exceptions.RayError:
-                if self._dismiss(place, hand):
+                if self._dismiss(hand):
                     log.warning("A Ray worker was lost. The others take over its work.")
                 continue
             finally:
@@ -81,16 +83,16 @@ class Cluster:
             hand.actor.forget.remote(recipe)
 
     def close(self) -> None:
-        for place, hand in list(self._hands.items()):
-            self._dismiss(place, hand)
+        for hand in list(self._hands.values()):
+            self._dismiss(hand)
 
-    async def _least_busy(self) -> tuple[_Place, _Hand]:
+    async def _least_busy(self) -> _Hand:
         """Of those that have started: on a shared cluster, some may never get their place."""
         since = time.monotonic()
         while True:
             self._hire()
-            if ready := [(place, hand) for place, hand in list(self._hands.items()) if self._is_ready(place, hand)]:
-                return min(ready, key=lambda pair: pair[1].calls)
+            if ready := [hand for hand in list(self._hands.values()) if self._is_ready(hand)]:
+                return min(ready, key=lambda hand: hand.calls)
             if (waited := time.monotonic() - since) > _SECONDS_WITHOUT_A_WORKER:
                 raise ResumableError(f"The Ray cluster has had no room for a worker for ten minutes. {_RESUME}")
             if waited > _SECONDS_TO_START and not self._has_complained:
@@ -104,43 +106,40 @@ class Cluster:
         if time.monotonic() - self._scanned < _SECONDS_BETWEEN_SCANS:
             return
         self._scanned, places = time.monotonic(), self._places()
-        usable = [place for place in places if self._failed_starts.get(place, 0) < _DEATHS_THAT_STOP]
+        usable = [place for place in places if self._failed_starts[place] < _DEATHS_THAT_STOP]
         if places and not usable:
             raise ClinjudgeError(
                 "No Ray worker can start. Install this clinjudge, with its 'ray' extra, on every node."
             )
         vacant = [place for place in usable if place not in self._hands]
         for place in vacant[: self._most_workers and self._most_workers - len(self._hands)]:
-            actor = (
-                self._ray.remote(Worker)
-                .options(
-                    num_cpus=place.cpus,
-                    num_gpus=place.gpus,
-                    max_concurrency=_CALLS_AT_ONCE,
-                    scheduling_strategy=NodeAffinitySchedulingStrategy(place.node, soft=False),
-                )
-                .remote()
+            placed = self._ray.remote(Worker).options(
+                num_cpus=place.cpus,
+                num_gpus=place.gpus,
+                max_concurrency=_CALLS_AT_ONCE,
+                scheduling_strategy=NodeAffinitySchedulingStrategy(place.node, soft=False),
             )
-            self._hands[place] = _Hand(actor, actor.code.remote())
+            actor = placed.remote()
+            self._hands[place] = _Hand(place, actor, actor.code.remote())
 
-    def _is_ready(self, place: _Place, hand: _Hand) -> bool:
+    def _is_ready(self, hand: _Hand) -> bool:
         if hand.greeting is not None and self._ray.wait([hand.greeting], timeout=0)[0]:
             try:
                 theirs = self._ray.get(hand.greeting)
             except self._ray.exceptions.RayError:
-                self._failed_starts[place] = self._failed_starts.get(place, 0) + 1
-                self._dismiss(place, hand)
+                self._failed_starts[hand.place] += 1
+                self._dismiss(hand)
                 return False
             if theirs != code_digest():
                 raise ClinjudgeError("A Ray node has another version of clinjudge. Install this one on every node.")
             hand.greeting = None
         return hand.greeting is None
 
-    def _dismiss(self, place: _Place, hand: _Hand) -> bool:
+    def _dismiss(self, hand: _Hand) -> bool:
         """False if that was done already."""
-        if self._hands.get(place) is not hand:
+        if self._hands.get(hand.place) is not hand:
             return False
-        self._ray.kill(self._hands.pop(place).actor)
+        self._ray.kill(self._hands.pop(hand.place).actor)
         return True
 
     def _nodes(self) -> Iterator[Any]:
