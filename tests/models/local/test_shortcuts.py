@@ -3,7 +3,7 @@ import pytest
 from clinjudge.judge.options import INFERENCE_MODEL
 from clinjudge.models.local import shortcuts
 from clinjudge.models.local.checkpoints import find_checkpoint
-from clinjudge.models.local.loading import load_model, load_tokenizer
+from clinjudge.models.local.loading import load_model, load_part
 
 pytestmark = pytest.mark.models
 
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.models
 def test_shortcuts_change_no_output_and_are_dropped_if_they_would():
     checkpoint = find_checkpoint(INFERENCE_MODEL)
     tokenizer, model = (
-        load_tokenizer(checkpoint)[0],
+        load_part(checkpoint, "AutoTokenizer"),
         load_model(checkpoint, "AutoModelForSequenceClassification", exact=True),
     )
     assert shortcuts.shortcuts_hold(model)

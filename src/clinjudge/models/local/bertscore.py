@@ -1,6 +1,7 @@
 """BERTScore, with a model from our own loader, and with nothing cut from a long text."""
 
 import functools
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -69,8 +70,8 @@ class BertScorer:
         import torch
 
         tokenizer = self._tokenizer
-        windows = -(-len(ids) // (min(tokenizer.model_max_length, _LONGEST_WINDOW) - 2))
-        size, vectors, weights = -(-len(ids) // windows), [], []
+        windows = math.ceil(len(ids) / (min(tokenizer.model_max_length, _LONGEST_WINDOW) - 2))
+        size, vectors, weights = math.ceil(len(ids) / windows), [], []
         for window in (ids[start : start + size] for start in range(0, len(ids), size)):
             framed = torch.tensor(
                 [[tokenizer.cls_token_id, *window, tokenizer.sep_token_id]], device=self._model.device

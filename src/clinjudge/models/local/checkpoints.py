@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.core.hashing import digest
@@ -23,7 +24,6 @@ _PINNED = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 """The embedded judge was trained on these revisions, and its adapters fit no others."""
-_NESTED = ["*/*"]
 _WEIGHTS, _OLDER_WEIGHTS = "*.safetensors", "pytorch_model*.bin"
 
 
@@ -87,12 +87,10 @@ def copy_checkpoint(name: str, into: Path) -> Checkpoint:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # The weights come last and appear whole, since they mark the copy as finished.
-        for file in sorted(
-            source.folder.iterdir(), key=lambda path: path.match(_WEIGHTS) or path.match(_OLDER_WEIGHTS)
-        ):
-            if file.is_file():
-                shutil.copyfile(file, draft := folder / ".part")
-                draft.replace(folder / file.name)
+        files = filter(Path.is_file, source.folder.iterdir())
+        for file in sorted(files, key=lambda path: path.match(_WEIGHTS) or path.match(_OLDER_WEIGHTS)):
+            shutil.copyfile(file, draft := folder / ".part")
+            draft.replace(folder / file.name)
         write_atomically(folder / _MANIFEST, json.dumps({"format": 1, "name": name, "revision": source.revision}))
         (folder / _MANIFEST).chmod(0o644)
     except OSError as error:
@@ -123,16 +121,10 @@ def _from_folder(name: str, folder: Path, policy: LoadPolicy) -> Checkpoint:
 
 
 def _from_hub(name: str, policy: LoadPolicy) -> Checkpoint:
-    from huggingface_hub import snapshot_download
-
     # The same files both times, or the client takes its copy for an incomplete one.
     files = [*_FILES, *["*.py"] * policy.code]
     try:
-        folder = Path(
-            snapshot_download(
-                name, revision=_PINNED.get(name), allow_patterns=files, ignore_patterns=_NESTED, local_files_only=True
-            )
-        )
+        folder = _snapshot(name, files, local_files_only=True)
         if _is_whole(folder, policy) and (not policy.code or any(folder.glob("*.py"))):
             return Checkpoint(name, folder, folder.name, policy)
     except (OSError, ValueError):
@@ -152,13 +144,18 @@ def _from_hub(name: str, policy: LoadPolicy) -> Checkpoint:
     return Checkpoint(name, folder, folder.name, policy)
 
 
+def _snapshot(name: str, patterns: list[str], **options: Any) -> Path:
+    from huggingface_hub import snapshot_download
+
+    pinned = _PINNED.get(name)
+    return Path(snapshot_download(name, revision=pinned, allow_patterns=patterns, ignore_patterns=["*/*"], **options))
+
+
 def _download(name: str, patterns: list[str]) -> Path:
     import huggingface_hub as hub
 
     try:
-        return Path(
-            hub.snapshot_download(name, revision=_PINNED.get(name), allow_patterns=patterns, ignore_patterns=_NESTED)
-        )
+        return _snapshot(name, patterns)
     except hub.errors.LocalEntryNotFoundError:
         # A mirror can name a newer revision than the one whose files it holds.
         files = [file for file in hub.list_repo_files(name) if "/" not in file and any(map(Path(file).match, patterns))]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import reply_key
 from clinjudge.models.local.checkpoints import Checkpoint
-from clinjudge.models.local.loading import by_length, in_model_thread, load_model, load_tokenizer
+from clinjudge.models.local.loading import by_length, in_model_thread, load_model, load_part
 from clinjudge.models.local.shortcuts import classify
 from clinjudge.models.store import ReplyStore
 
@@ -29,9 +29,7 @@ BULK_TOKENS = 2048
 """For a batch of many texts, where some are always of like length."""
 _TURNS_TO_JOIN = 4
 """Other notes need the model thread a few times before their pairs are ready."""
-_MAX_TOKENS = 512
-
-
+_TOKENIZER_OPTIONS = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
 _CLASSIFIER = "AutoModelForSequenceClassification"
 _SUPPORTS = re.compile(
     r"(?i)entail(?:ment|ed)|support(?:ed|s)?|consistent|faithful|grounded|factual|yes|true|(?:label_)?1"
@@ -42,7 +40,7 @@ _NEVER = -30.0
 @functools.lru_cache(maxsize=3)
 def _loaded(checkpoint: Checkpoint, auto_class: str, adapter: Path | None = None) -> tuple[Any, Any]:
     model = load_model(checkpoint, auto_class, exact=auto_class == "AutoModel", adapter=adapter)
-    return load_tokenizer(checkpoint)[0], model
+    return load_part(checkpoint, "AutoTokenizer"), model
 
 
 def _label(checkpoint: Checkpoint, adapter: Path | None) -> str:
@@ -77,9 +75,7 @@ class Embedder:
         vectors = np.zeros((len(texts), model.config.hidden_size), dtype=np.float32)
         lengths = [len(ids) for ids in tokenizer(list(texts))["input_ids"]] if texts else []
         for batch in by_length(lengths, self._batch_tokens):
-            inputs = tokenizer(
-                [texts[i] for i in batch], padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
-            ).to(model.device)
+            inputs = tokenizer([texts[i] for i in batch], **_TOKENIZER_OPTIONS).to(model.device)
             with torch.inference_mode():
                 summed = (model(**inputs).last_hidden_state * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1)
             vectors[batch] = torch.nn.functional.normalize(summed, dim=1).cpu().numpy()
@@ -138,9 +134,7 @@ class Entailer:
         tokenizer, model = _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
         columns = self._columns(model.config.id2label)
         premises, hypotheses = map(list, zip(*pairs, strict=True))
-        inputs = tokenizer(
-            premises, hypotheses, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
-        ).to(model.device)
+        inputs = tokenizer(premises, hypotheses, **_TOKENIZER_OPTIONS).to(model.device)
         rows = classify(model, inputs).tolist()
         return [Inference(*(_NEVER if at is None else round(row[at], 4) for at in columns)) for row in rows]
 

@@ -29,16 +29,13 @@ class ImageEncoder:
         import torch
         from PIL import Image
 
-        side = min(self._model.config.image_size, _SIDE) if self._resizes else self._model.config.image_size
+        config = self._model.config
+        side = min(config.image_size, _SIDE) if config.model_type.startswith("dino") else config.image_size
         pixels = np.stack([np.asarray(i.resize((side, side), Image.Resampling.BICUBIC), np.float32) for i in images])
         batch = torch.from_numpy((pixels / 255 - self._mean) / self._spread).permute(0, 3, 1, 2)
         with torch.inference_mode():
             first = self._model(pixel_values=batch.to(self._model.device)).last_hidden_state[:, 0]
         return np.asarray(torch.nn.functional.normalize(first, dim=1).cpu(), np.float32)
-
-    @property
-    def _resizes(self) -> bool:
-        return bool(self._model.config.model_type.startswith("dino"))
 
     @functools.cached_property
     def _model(self) -> Any:

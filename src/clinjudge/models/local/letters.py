@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 
 from clinjudge.core.errors import ClinjudgeError
@@ -137,8 +137,8 @@ class LetterModel:
         for key, queries in group.items():
             for query in queries:
                 owners.setdefault(query, []).append(key)
-        batches: Iterator[dict[Query, list[float] | None]]
-        batches, read = await in_model_thread(lambda: self._reader.batches(list(owners))), {}
+        batches = await in_model_thread(lambda: self._reader.batches(list(owners)))
+        read: dict[Query, list[float] | None] = {}
         while batch := await in_model_thread(lambda: next(batches, None)):
             read.update(batch)
             touched = {key for query in batch for key in owners[query]}

@@ -36,20 +36,6 @@ def load_part(checkpoint: Checkpoint, auto_class: str, **options: Any) -> Any:
         )
 
 
-def load_tokenizer(checkpoint: Checkpoint) -> tuple[Any, Any]:
-    """The tokenizer, and the model's configuration."""
-    config = load_part(checkpoint, "AutoConfig")
-    return load_part(checkpoint, "AutoTokenizer"), config
-
-
-def _precision(*, exact: bool, gpu_dtype: str) -> str:
-    """`exact` rules out bfloat16 on a CPU."""
-    if best_device() != "cpu":
-        return gpu_dtype
-    # Without native bfloat16, a CPU is far slower in it than in float32.
-    return "bfloat16" if not exact and cpu_has_bfloat16() else "float32"
-
-
 def load_model(
     checkpoint: Checkpoint,
     auto_class: str,
@@ -58,10 +44,14 @@ def load_model(
     gpu_dtype: str = "float32",
     adapter: Path | None = None,
 ) -> Any:
-    """A model that is in use already is shared, so that text and logits can come from one copy."""
+    """Load a model, or share one in use, so that text and logits come from one copy. `exact` bars bfloat16 on a CPU."""
     import torch
 
-    dtype = _precision(exact=exact, gpu_dtype=gpu_dtype)
+    if best_device() != "cpu":
+        dtype = gpu_dtype
+    else:
+        # Without native bfloat16, a CPU is far slower in it than in float32.
+        dtype = "bfloat16" if not exact and cpu_has_bfloat16() else "float32"
     if (model := _IN_USE.get(key := (checkpoint, auto_class, dtype, adapter))) is None:
         weights = {"weights_only": True} if checkpoint.policy.older_weights else {"use_safetensors": True}
         # An adapter's small changes would be rounded away in bfloat16.

@@ -14,7 +14,7 @@ from clinjudge.models.local.checkpoints import (
     portable_name,
     require_local_extra,
 )
-from clinjudge.models.local.loading import load_model, load_tokenizer
+from clinjudge.models.local.loading import load_model, load_part
 from clinjudge.models.requests import Turn
 
 HF_PREFIX = "hf:"
@@ -48,7 +48,8 @@ class LocalText:
         require_local_extra(f"The model {model}")
         policy = LoadPolicy(older_weights=True, code=tested.trust_remote_code) if tested else LoadPolicy()
         self.checkpoint = find_checkpoint(model.removeprefix(HF_PREFIX), fetched, policy)
-        self.tokenizer, self.config = load_tokenizer(self.checkpoint)
+        self.config = load_part(self.checkpoint, "AutoConfig")
+        self.tokenizer = load_part(self.checkpoint, "AutoTokenizer")
         self.has_encoder = bool(self.config.is_encoder_decoder)
         self.is_chat = bool(self.tokenizer.chat_template) and not self.has_encoder
         if not self.is_chat and (not tested or tested.must_chat):
