@@ -17,6 +17,7 @@ GENERATE, QA, FUZZ = "generate", "qa", "fuzz"
 _PROBE_TEXT = "1 probe text"
 _PROBE_BACKGROUND = "probe case"
 _PROBE_QUESTIONS = ["first probe", "second probe"]
+_PROBES = {"text": _PROBE_TEXT, "background": _PROBE_BACKGROUND, "questions": _PROBE_QUESTIONS}
 _VARIABLES = {
     "veracity": ("text", "questions", "partial"),
     "recall": ("text", "questions", "partial"),
@@ -86,12 +87,7 @@ class Prompts:
             layout = "each of the questions under a line '### Question N'"
             needed |= dict.fromkeys([*_PROBE_QUESTIONS, "### Question 1\n", "### Question 2\n"], layout)
         for partial in (False, True):
-            probe = {
-                "text": _PROBE_TEXT,
-                "questions": _PROBE_QUESTIONS,
-                "partial": partial,
-                "background": _PROBE_BACKGROUND,
-            }
+            probe = {**_PROBES, "partial": partial}
             prompt = self.render(name, **{variable: probe[variable] for variable in _VARIABLES[name]})
             for piece, description in needed.items():
                 if piece not in prompt:

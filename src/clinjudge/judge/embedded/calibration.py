@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clinjudge.judge.embedded.drugs import has_another_drug
-from clinjudge.judge.embedded.quantities import other_quantities
+from clinjudge.judge.embedded.mismatches import has_another_drug, other_quantities
 from clinjudge.models.local.encoders import Inference
 
 TRAINED = Path(__file__).with_name("trained")

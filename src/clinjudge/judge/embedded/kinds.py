@@ -1,10 +1,11 @@
 """Questions for a kind of content, such as "vital signs", whose own words need not be in the note."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
-from clinjudge.judge.embedded.drugs import drugs_in
+from clinjudge.judge.embedded.mismatches import drugs_in
 from clinjudge.judge.wording import plain, terms
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, PLAN_SECTIONS
 from clinjudge.text.segment import Segment
@@ -20,7 +21,7 @@ _RELATIVES = (
 class Kind:
     name: str
     asked_as: str
-    sections: frozenset[str]
+    sections: Collection[str]
     """Whatever stands under these headings is of this kind."""
     cues: str
     """Wording that shows it anywhere else."""
@@ -32,10 +33,6 @@ class Kind:
         return segment.section in self.sections or bool(cued and not of_another)
 
 
-def _kind(name: str, asked_as: str, sections: str, cues: str, not_under: frozenset[str] = frozenset()) -> Kind:
-    return Kind(name, asked_as, frozenset(filter(None, sections.split(", "))), cues, not_under)
-
-
 _SMOKING = r"smok(?:er|e[sd]|ing)|(?:not|n.t) smoke|tobacco|cigar|vap(?:e|ing)|pack[- ]years?|non-?smok"
 _ALCOHOL = (
     r"alcohol(?! (?:wipe|swab|gel|rub))|etoh|teetotal|beers?\b|wine|units (?:a|per) week|(?:non-?|social )drinker|"
@@ -44,80 +41,80 @@ _ALCOHOL = (
 _FAMILY = frozenset({"Family history"})
 _OF_A_RELATIVE = rf"(?i)\b(?:{_RELATIVES}) (?:is|was|has|had|smok|drinks)"
 _KINDS = (
-    _kind(
+    Kind(
         "the reason for the visit",
         r"reasons? for (?:the |this )?(?:visit|consultation|attendance|encounter)|(?:chief|presenting|main) "
         r"(?:complaint|problem|concern)s?",
-        "Chief complaint, History of present illness, Subjective",
+        ("Chief complaint", "History of present illness", "Subjective"),
         r"present(?:s|ed|ing)\b|complain|c/o|(?:here|seen|in|attends?) (?:today )?(?:for|with)\b|history of|hx of",
         PLAN_SECTIONS,
     ),
-    _kind(
+    Kind(
         "examination findings",
         r"(?:(?:physical|clinical) )?exam(?:ination)?(?: findings)?|(?:physical|objective) findings",
-        "Physical exam, Mental status exam, Objective",
+        ("Physical exam", "Mental status exam", "Objective"),
         r"(?:on|physical) exam|o/e\b|exam(?:ination)? (?:show|reveal|is|was)|auscultat|palpation|heart sounds",
         PLAN_SECTIONS,
     ),
-    _kind(
+    Kind(
         "vital signs",
         r"vital signs|vitals|observations",
-        "Vitals",
+        ("Vitals",),
         r"vital signs|vitals|afebrile|(?:bp|blood pressure|pulse|hr|heart rate|temp(?:erature)?|rr|"
         r"resp(?:iratory)? rate|spo2|"
         r"sats?|saturation)\b\D{0,30}(?:\d|(?:is|was|are|were) (?:normal|high|low|elevated|raised))",
         PLAN_SECTIONS,
     ),
-    _kind(
+    Kind(
         "past medical history",
         r"(?:past )?medical history|past history|pmh",
-        "Past medical history, Surgical history",
+        ("Past medical history", "Surgical history"),
         r"pmh|medical history|h/o\b|(?<!family )(?<!day )(?<!week )(?<!month )(?<!year )(?<!/\d )history of|"
         r"diagnosed with|known to have|(?:otherwise|previously) (?:well|healthy|fit)",
         PLAN_SECTIONS | _FAMILY,
     ),
-    _kind(
+    Kind(
         "current medications",
         r"(?:current|regular|home|usual) (?:medications?|medicines?|meds)|(?:medication|drug) (?:history|list)",
-        "Medications",
+        ("Medications",),
         r"(?<!new )(?:medications?|medicines?|meds)\b(?! prescribed)|refill|"
         r"tak(?:es|ing)\b(?! (?:an? |deep|time|part|place|care|longer|up|walks))|"
         r"continu\w+ (?:to take|.{1,40}\d ?(?:mg|mcg|units))|"
         r"(?:on|uses|using) \w+ \d+ ?(?:mg|mcg|units)",
         frozenset({"Allergies"}),
     ),
-    _kind(
+    Kind(
         "social history",
         r"social history",
-        "Social history",
+        ("Social history",),
         rf"{_SMOKING}|{_ALCOHOL}|lives (?:with|alone|in|at)|works (?:as|in|at)|occupation|retired|married|unemployed",
         _FAMILY,
     ),
-    _kind("smoking", r"(?:smoking|tobacco)(?: (?:status|history|use))?", "", _SMOKING, _FAMILY),
-    _kind("alcohol", r"alcohol(?: (?:status|history|use|intake|consumption))?", "", _ALCOHOL, _FAMILY),
-    _kind(
+    Kind("smoking", r"(?:smoking|tobacco)(?: (?:status|history|use))?", (), _SMOKING, _FAMILY),
+    Kind("alcohol", r"alcohol(?: (?:status|history|use|intake|consumption))?", (), _ALCOHOL, _FAMILY),
+    Kind(
         "family history",
         r"family history",
-        "Family history",
+        ("Family history",),
         rf"family (?:history|hx)|fhx?\b|(?!wife|husband|partner)(?:{_RELATIVES}|grand\w+) "
         r"(?:has|had|have|died|with|was diagnosed)",
     ),
-    _kind(
+    Kind(
         "an assessment",
         r"assessment|(?:working |likely )?diagnosis|(?:clinical )?impression",
-        ", ".join(ASSESSMENT_SECTIONS),
+        ASSESSMENT_SECTIONS,
         r"diagnosis|impression|likely|probabl|consistent with|suggestive of|suspect",
     ),
-    _kind(
+    Kind(
         "a plan",
         r"(?:treatment |management )?plan",
-        ", ".join(PLAN_SECTIONS),
+        PLAN_SECTIONS,
         r"plan\b|prescrib|advised|recommend|refer(?:red|ral)|ordered|will (?:start|order|check)",
     ),
-    _kind(
+    Kind(
         "follow-up",
         r"follow[- ]?up(?: (?:plans?|arrangements?|instructions|appointment|visit))?",
-        "Follow-up",
+        ("Follow-up",),
         r"follow[- ]?up|f/u\b|rtc\b|re-?(?:view|check|assess|evaluat)\w*\b.{0,40}\b(?:in|if|after|next)\b|"
         r"return (?:in|to (?:the )?(?:clinic|office)|if)|(?:come|call) back|see \w+ (?:back|again)|"
         r"check\b.{0,40}\bin \w+ (?:day|week|month)",
@@ -136,8 +133,6 @@ _ABSTRACT = re.compile(
 )
 _HEAD_ENDS = re.compile(r" (?:of|for|in|on|to|about|that|which|such as) ", re.I)
 _ARTICLE = re.compile(r"^(?:the patient['’]s|the|any|an?|his|her|their) ", re.I)
-
-
 _A_CLASS = re.compile(
     r"\b(?:an?|any|new) (?:new )?(?:medicine|medication|drug|antibiotic|opioid|analgesic|painkiller|steroid|"
     r"anticoagulant|test|investigation|procedure|symptom|complaint|child|adult)s?\b|\bimaging\b",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from clinjudge.core.questions import Verdict
 from clinjudge.judge.embedded.calibration import Calibration, log_odds
-from clinjudge.judge.embedded.quantities import other_quantities, quantities_in
+from clinjudge.judge.embedded.mismatches import other_quantities, quantities_in
 from clinjudge.judge.embedded.retrieval import Finding, Index
 from clinjudge.judge.embedded.statements import Statement
 from clinjudge.judge.wording import plain, terms
@@ -66,19 +66,12 @@ def _supported(found: Reading, calibration: Calibration) -> Verdict:
     support = round(calibration.support(found.inference), 3)
     if support >= calibration.yes_from:
         return Verdict("yes", "The transcript says this.", found.evidence, None, support)
+    details = _details(found, "transcript")
     if support >= calibration.no_below:
-        reason = f"The transcript may not bear this out.{_details(found, 'transcript')}"
-        return Verdict("unclear", reason, found.evidence, None, support)
+        return Verdict("unclear", f"The transcript may not bear this out.{details}", found.evidence, None, support)
     if calibration.contradiction(found.inference) >= calibration.contradicted_from:
-        return Verdict(
-            "no",
-            f"The transcript says otherwise.{_details(found, 'transcript')}",
-            found.evidence,
-            "contradicted",
-            support,
-        )
-    reason = f"The closest passages do not support this.{_details(found, 'transcript')}"
-    return Verdict("no", reason, found.evidence, "unsupported", support)
+        return Verdict("no", f"The transcript says otherwise.{details}", found.evidence, "contradicted", support)
+    return Verdict("no", f"The closest passages do not support this.{details}", found.evidence, "unsupported", support)
 
 
 def recall_verdict(parts: Sequence[Reading], statement: Statement, calibration: Calibration) -> Verdict:

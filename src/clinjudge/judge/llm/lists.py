@@ -39,7 +39,6 @@ class Endings:
 def without_misplaced(facts: dict[int, list[str]], sentences: Sequence[str]) -> dict[int, list[str]]:
     """A model that numbers its facts, and not the sentences, leaves some sentences out unseen. They are asked again."""
     own = [set(terms(sentence)) for sentence in sentences]
-
     doubtful = set()
     for index, found in facts.items():
         if (said := set(terms(" ".join(found)))) and not said & own[index]:
@@ -52,7 +51,6 @@ def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, 
     """The facts of each sentence whose list is known to be whole, by the sentence's index."""
     text, ended = _before_end(reply)
     facts: dict[int, list[str]] = {}
-    answered: set[int] = set()
     index = None
     for line in text.split("\n"):
         if numbered := _NUMBERED.fullmatch(line):
@@ -67,11 +65,10 @@ def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, 
             # The model numbered its facts rather than the sentences, so no number can be trusted.
             return {}
         if fact:
-            answered.add(index)
             facts.setdefault(index, []).extend([] if _NO_FACT.fullmatch(fact) else [fact])
-    if not ended and not trust_ending:
-        answered.discard(index)
-    return {index: facts[index] for index in answered}
+    if index is not None and not ended and not trust_ending:
+        facts.pop(index, None)  # the last sentence's list may have been cut off
+    return facts
 
 
 def parse_draft(reply: str, *, trust_ending: bool) -> list[DraftedItem] | None:
