@@ -62,7 +62,7 @@ class Client:
         )
         if (stored := self._calls.stored(key)) is not None:
             self._replies += 1
-            return self._counted(key, request, stored)
+            return self._count_usage(key, request, stored)
         if self._calls.outbox and (taken := self._calls.outbox.take(self.name, self.model, key, request)):
             return taken
         # Systems share requests, such as the one for a reference's facts.
@@ -105,7 +105,7 @@ class Client:
         if isinstance(outcome, Reply):
             self._calls.keep(key, outcome)
             self._replies, self._new_replies, self._lost_in_a_row = self._replies + 1, self._new_replies + 1, 0
-            return self._counted(key, request, outcome)
+            return self._count_usage(key, request, outcome)
         return outcome
 
     async def _try_within_budget(self, key: str, request: Request) -> Outcome:
@@ -137,13 +137,13 @@ class Client:
             if isinstance(outcome, Reply):
                 outcome = self._with_usage(request, outcome)
             elif isinstance(outcome, Failure):
-                outcome = self._weighed(key, outcome)
+                outcome = self._stop_if_fatal(key, outcome)
         finally:
             self._calls.sending -= 1
             self._pacer.release(ticket, outcome)
         return outcome
 
-    def _weighed(self, key: str, failure: Failure) -> Failure:
+    def _stop_if_fatal(self, key: str, failure: Failure) -> Failure:
         """Stops the run where no request can succeed, before the next in line goes out."""
         if failure.cause is Cause.FORBIDDEN:
             if self._new_replies or self._calls.store.is_marked(_FAILS_ALONE, key):
@@ -161,7 +161,7 @@ class Client:
             reply, prompt_tokens=request.prompt_tokens, completion_tokens=self.model.count_tokens(reply.text)
         )
 
-    def _counted(self, key: str, request: Request, outcome: Reply | Failure) -> Reply | Failure:
+    def _count_usage(self, key: str, request: Request, outcome: Reply | Failure) -> Reply | Failure:
         outcome = self._with_usage(request, outcome) if isinstance(outcome, Reply) else outcome
         self._calls.count(key, outcome, self.model.prices)
         return outcome

@@ -33,7 +33,7 @@ class Picture:
         """A guess for estimates. Providers count in their own ways."""
         return min(max(math.ceil(self.pixels / _PIXELS_FOR_A_TOKEN), _FEWEST_TOKENS), _MOST_TOKENS)
 
-    def carried(self) -> "Picture":
+    def with_content(self) -> "Picture":
         return replace(self, content=self.path.read_bytes())
 
     def image(self) -> Any:

@@ -28,7 +28,7 @@ class ReplyStore:
         self._path = folder / REPLIES_FILE if folder else Path(":memory:")
         self._shared, self._read_only, self._is_kept = shared, read_only, folder is not None
         self._has_warned = False
-        with self._explained():
+        with self._explaining_errors():
             if folder is None:
                 self._db = self._connect()
                 return
@@ -38,11 +38,11 @@ class ReplyStore:
                     os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, PRIVATE_FILE))
                 self._db = self._connect()
 
-    def get(self, key: str, is_whole: Callable[[Any], bool] = lambda _: True) -> Any:
-        own = self._own(key, is_whole)
+    def get(self, key: str, is_valid: Callable[[Any], bool] = lambda _: True) -> Any:
+        own = self._read(key, is_valid)
         if self._shared is None:
             return own
-        theirs = self._shared.get(key, is_whole)
+        theirs = self._shared.get(key, is_valid)
         if (own is None) != (theirs is None):
             self.put({key: theirs if own is None else own})
         return theirs if own is None else own
@@ -59,7 +59,7 @@ class ReplyStore:
 
     def is_marked(self, kind: str, key: str) -> bool:
         stands_in_for = None if self._is_kept else self._shared
-        return bool(self._own(f"{kind}:{key}") or (stands_in_for and stands_in_for.is_marked(kind, key)))
+        return bool(self._read(f"{kind}:{key}") or (stands_in_for and stands_in_for.is_marked(kind, key)))
 
     def unmark_all(self, kind: str) -> None:
         self._write("DELETE FROM replies WHERE key GLOB ?", [(f"{kind}:*",)])
@@ -69,16 +69,16 @@ class ReplyStore:
 
     def _write(self, statement: str, rows: Sequence[tuple[str, ...]]) -> None:
         if not self._read_only:
-            with self._explained(), self._db:
+            with self._explaining_errors(), self._db:
                 self._db.executemany(statement, rows)
 
-    def _own(self, key: str, is_whole: Callable[[Any], bool] = bool) -> Any:
-        with self._explained():
+    def _read(self, key: str, is_valid: Callable[[Any], bool] = bool) -> Any:
+        with self._explaining_errors():
             row = self._db.execute("SELECT CAST(value AS BLOB) FROM replies WHERE key = ?", (key,)).fetchone()
         if row is None:
             return None
         with suppress(ValueError, TypeError):
-            if is_whole(value := json.loads(row[0])):
+            if is_valid(value := json.loads(row[0])):
                 return value
         # It makes room for a new one. The other replies are worth keeping.
         self._write("DELETE FROM replies WHERE key = ?", [(key,)])
@@ -103,7 +103,7 @@ class ReplyStore:
         return db
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:

@@ -25,24 +25,24 @@ def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
     topics = {sentence.topic for sentence in sentences}
     judged_apart: set[str] = set()
     for sentence, following in zip_longest(said, said[1:]):
-        words = _unmarked(sentence.words)
+        words = _without_emphasis(sentence.words)
         # "Left knee:" is judged as a part of each line below it, but a diagnosis is a fact of its own too.
         label = words.rstrip(": ") if words.endswith(":") and sentence.section not in ASSESSMENT_SECTIONS else ""
         # Over lines that say nothing, "Warfarin 5 mg daily:" must be judged itself.
         if label in topics and ((following and following.topic == label) or not re.search(r"\d|(?:\S+ ){3}", label)):
             continue
-        context = [own for own in context_of(sentence) if own.rstrip(":. ") not in judged_apart]
+        context = [own for own in _context_of(sentence) if own.rstrip(":. ") not in judged_apart]
         facts += [Fact(text, sentence) for text in sentence_facts(words, context)]
         if len(words.split()) > _LONGEST_TOPIC_WORDS:
             judged_apart.add(words.rstrip(":. "))  # or one error in it would fail every line below it
     return facts
 
 
-def context_of(sentence: Segment) -> list[str]:
+def _context_of(sentence: Segment) -> list[str]:
     """Its section, the items and labels above it, and its row and column."""
     section = None if sentence.section == sentence.text else sentence.section
     above = (*section_context(section), *sentence.parents[-_MOST_PARENTS:], sentence.place)
-    return list(dict.fromkeys(_unmarked(own) for own in above if own))
+    return list(dict.fromkeys(_without_emphasis(own) for own in above if own))
 
 
 def section_context(section: str | None) -> list[str]:
@@ -50,11 +50,11 @@ def section_context(section: str | None) -> list[str]:
 
 
 def whole_statement(sentence: Segment) -> str:
-    return ": ".join([*context_of(sentence), _unmarked(sentence.words)])
+    return ": ".join([*_context_of(sentence), _without_emphasis(sentence.words)])
 
 
 def sentence_facts(words: str, context: Sequence[str] = ()) -> list[str]:
-    facts, text = [], _unmarked(words)
+    facts, text = [], _without_emphasis(words)
     if (label := LABEL.match(text)) and not VERB.search(label[1]) and text[label.end() :].strip(" .:"):
         is_assessed = context and context[0] in ASSESSMENT_SECTIONS
         is_a_diagnosis = is_assessed and not names_a_field(label[1]) and not _QUALIFIES.match(label[1].strip())
@@ -68,6 +68,6 @@ def sentence_facts(words: str, context: Sequence[str] = ()) -> list[str]:
     return list(dict.fromkeys(f"{': '.join(parts).rstrip('.')}." for parts in facts))
 
 
-def _unmarked(text: str) -> str:
+def _without_emphasis(text: str) -> str:
     """Without emphasis. Between digits a star multiplies."""
     return " ".join(re.sub(r"(?<!\d)\*+|\*+(?!\d)|__|`", "", text).split())

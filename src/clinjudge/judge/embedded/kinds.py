@@ -157,9 +157,9 @@ def is_abstract(thing: str) -> bool:
 
 
 def has_clinical_words(text: str) -> bool:
-    return bool(clinical_terms().intersection(terms(plain(text))) or drugs_in(text))
+    return bool(_clinical_terms().intersection(terms(plain(text))) or drugs_in(text))
 
 
 @cache
-def clinical_terms() -> frozenset[str]:
+def _clinical_terms() -> frozenset[str]:
     return frozenset(terms(" ".join(vocabulary("clinical words"))))

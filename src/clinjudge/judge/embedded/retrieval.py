@@ -53,13 +53,13 @@ class Index:
     def __init__(self, segments: Sequence[Segment], texts: Sequence[str], vectors: Vectors) -> None:
         self.segments, self._texts, self._vectors = segments, texts, vectors
         self._sizes = [len(text.split()) for text in texts]
-        self._holders: dict[str, list[int]] = {}
+        self._postings: dict[str, list[int]] = {}
         for position, text in enumerate(texts):
             for stem in terms(plain(text)):
-                self._holders.setdefault(stem, []).append(position)
-        self._long_terms = [stem for stem in self._holders if len(stem) > 4 and stem.isalpha()]
+                self._postings.setdefault(stem, []).append(position)
+        self._long_terms = [stem for stem in self._postings if len(stem) > 4 and stem.isalpha()]
         speakers = Counter(own.speaker for own in segments)
-        self._of_passages = np.array(
+        self._passage_features = np.array(
             [
                 (
                     math.log1p(size) / 3,
@@ -82,19 +82,19 @@ class Index:
         similarity = np.einsum("pd,d->p", self._vectors, vector)  # `@` wakes threads that then compete with torch's
         overlap, numbers, alone = np.zeros((3, size), dtype=np.float32)
         for stem, weight in weights.items():
-            overlap[self._holders.get(stem, [])] += weight
-            numbers[self._holders.get(stem, [])] += stem[0].isdigit()
+            overlap[self._postings.get(stem, [])] += weight
+            numbers[self._postings.get(stem, [])] += stem[0].isdigit()
         relevance = similarity + overlap
         for stem, weight in weights.items():
             # A passage that is the best one for some term may decide a part of the claim that no other does.
-            if holders := self._holders.get(stem):
-                alone[holders[int(relevance[holders].argmax())]] += weight
+            if postings := self._postings.get(stem):
+                alone[postings[int(relevance[postings].argmax())]] += weight
         nearness, before = np.exp(5 * (relevance - relevance.max())), np.zeros(size, dtype=np.float32)
         for at in range(1, size):
             before[at] = max(nearness[at - 1], _FADING * before[at - 1])
         whole = np.full(size, math.log1p(len(weights)) / 2), np.full(size, math.log(size) / 5)
         rows = (similarity, similarity - similarity.max(), overlap, overlap - overlap.max(), numbers, alone, nearness)
-        return np.vstack([*rows, before, *whole, self._of_passages]).astype(np.float32)
+        return np.vstack([*rows, before, *whole, self._passage_features]).astype(np.float32)
 
     def select(
         self, claim: str, vector: Vectors, chances: Vectors, given: Iterable[int] = (), least: float = _WORTH_READING
@@ -111,13 +111,13 @@ class Index:
                 words += self._sizes[at]
         weights, evidence = self._weights(claim), {at for at in chosen if at == chosen[0] or chances[at] >= _SHOWN_FROM}
         similarity = float(np.einsum("pd,d->p", self._vectors[chosen], vector).max())
-        absent = [stem for stem in weights if stem not in self._holders]
+        absent = [stem for stem in weights if stem not in self._postings]
         return Finding(
             sorted(chosen),
             sorted(evidence),
             order[0],
             similarity,
-            sum(weight for stem, weight in weights.items() if evidence.intersection(self._holders.get(stem, ()))),
+            sum(weight for stem, weight in weights.items() if evidence.intersection(self._postings.get(stem, ()))),
             absent,
             0 < len(absent) == len(weights) and similarity < _FOREIGN_BELOW,
         )
@@ -141,12 +141,12 @@ class Index:
         """They add up to 1. Rare terms say more about where a claim comes from."""
         stems = map(self._spelling, terms(plain(claim)))
         size = max(len(self.segments), 30)
-        rarities = {stem: math.log(1 + size / len(self._holders.get(stem) or "1")) for stem in stems}
+        rarities = {stem: math.log(1 + size / len(self._postings.get(stem) or "1")) for stem in stems}
         return {stem: rarity / sum(rarities.values()) for stem, rarity in rarities.items()}
 
     def _spelling(self, stem: str) -> str:
         """The text's own form of a term, which a speech recogniser or the note may have misspelt."""
-        if stem in self._holders or len(stem) <= 5 or not stem.isalpha():
+        if stem in self._postings or len(stem) <= 5 or not stem.isalpha():
             return stem
         match = process.extractOne(stem, self._long_terms, scorer=fuzz.ratio, score_cutoff=_MISSPELLING_RATIO)
         return match[0] if match else stem

@@ -42,14 +42,14 @@ class Reading:
 
 def veracity_verdict(parts: Sequence[Reading], calibration: Calibration) -> Verdict:
     """A statement is as good as its worst part."""
-    verdicts = [_supported(part, calibration) for part in parts]
+    verdicts = [_part_verdict(part, calibration) for part in parts]
     ranks = [(own.fault != "contradicted", own.value != "no", own.value == "yes", own.support) for own in verdicts]
     at = ranks.index(min(ranks))
     worst = replace(verdicts[at], support=min(verdict.support or 0.0 for verdict in verdicts))
     if worst.value == "yes":
         evidence = {segment for verdict in verdicts for segment in verdict.evidence}
         return replace(worst, evidence=tuple(sorted(evidence, key=lambda s: (s.source != "transcript", s.start))))
-    return replace(worst, explanation=_naming(parts[at], parts) + worst.explanation)
+    return replace(worst, explanation=_part_prefix(parts[at], parts) + worst.explanation)
 
 
 def foreign_verdict(parts: Sequence[Reading]) -> Verdict:
@@ -57,11 +57,11 @@ def foreign_verdict(parts: Sequence[Reading]) -> Verdict:
     return Verdict("no", reason, parts[0].evidence, "unsupported", 0.0)
 
 
-def _naming(part: Reading, parts: Sequence[Reading]) -> str:
+def _part_prefix(part: Reading, parts: Sequence[Reading]) -> str:
     return f'On "{part.claim.rstrip(".")}": ' if len(parts) > 1 else ""
 
 
-def _supported(found: Reading, calibration: Calibration) -> Verdict:
+def _part_verdict(found: Reading, calibration: Calibration) -> Verdict:
     assert found.inference is not None
     support = round(calibration.support(found.inference), 3)
     if support >= calibration.yes_from:
@@ -83,7 +83,9 @@ def recall_verdict(parts: Sequence[Reading], statement: Statement, calibration: 
         if log_odds(found.inference) < calibration.recalled_from:
             differs = calibration.contradiction(found.inference) >= calibration.contradicted_from
             reason = "says otherwise." if differs else "does not record this."
-            return Verdict("no", f"{_naming(found, parts)}The note {reason}{_details(found, 'note')}", found.evidence)
+            return Verdict(
+                "no", f"{_part_prefix(found, parts)}The note {reason}{_details(found, 'note')}", found.evidence
+            )
     return Verdict("yes", "The note says this.", tuple(dict.fromkeys(own for part in parts for own in part.evidence)))
 
 

@@ -11,7 +11,7 @@ from clinjudge.judge.llm.packing import even_batches
 from clinjudge.models.client import Client
 from clinjudge.models.requests import TOO_LONG, Cause, Failure, Pending, Reply, Request, Turn
 
-TRIES = 3
+_TRIES = 3
 """Replies in a row that answer nothing, before the items count as unjudged."""
 REPLY_OVERHEAD_TOKENS = 200
 _LIKELY_SHARE_OF_ALLOWANCE = 0.45
@@ -50,19 +50,19 @@ async def ask_all(client: Client, form: Form[T], batch_size: int, sample: int) -
     ]
     form = replace(form, reused=form.reused or len(batches) > 1)
     answers: dict[int, T | Unjudged] = {}
-    await together(_Inquiry(client, form, sample, answers).ask(list(batch)) for batch in batches)
+    await together(_BatchAsker(client, form, sample, answers).ask(list(batch)) for batch in batches)
     return [answers[index] for index in range(len(form.reply_tokens))]
 
 
 @dataclass
-class _Inquiry(Generic[T]):
+class _BatchAsker(Generic[T]):
     """One batch's requests. Which follows which depends on replies alone, so a rerun retraces the stored ones."""
 
     client: Client
     form: Form[T]
     sample: int
     answers: dict[int, T | Unjudged]
-    tries_left: int = TRIES
+    tries_left: int = _TRIES
     has_lost_count: bool = False
 
     async def ask(self, items: list[int], attempt: int = 0, cuts: int = 0) -> None:
@@ -72,7 +72,7 @@ class _Inquiry(Generic[T]):
             if isinstance(outcome, Failure) and outcome.cause is Cause.OVERFLOW:
                 return await self._split_overflow(items, attempt, Unjudged(outcome.reason, "too long"))
             if not isinstance(outcome, Reply):
-                return self._leave(
+                return self._leave_unjudged(
                     items, Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")
                 )
 
@@ -83,12 +83,12 @@ class _Inquiry(Generic[T]):
             cuts += outcome.cut_off
             will_split = (outcome.cut_off or read is None) and len(items) > 1
             if found:
-                self.tries_left = TRIES
+                self.tries_left = _TRIES
             elif not outcome.replayed:
                 # Only new replies count, so that a rerun asks about unjudged items again.
                 self.tries_left -= not will_split
                 if self.tries_left <= 0:
-                    return self._leave(items, Unjudged(_why_useless(outcome, self.form.asked)))
+                    return self._leave_unjudged(items, Unjudged(_why_useless(outcome, self.form.asked)))
             if will_split:
                 await self.ask(items[: len(items) // 2], attempt, cuts)
                 items = items[len(items) // 2 :]
@@ -122,11 +122,11 @@ class _Inquiry(Generic[T]):
         first, rest = items[: len(items) // 2], items[len(items) // 2 :]
         await self.ask(first, attempt)
         if len(items) == 1 or (len(first) > 1 and all(self.answers[item] == too_long for item in first)):
-            self._leave(rest, too_long)  # fewer questions do not help: it is the text that is too long
+            self._leave_unjudged(rest, too_long)  # fewer questions do not help: it is the text that is too long
         else:
             await self.ask(rest, attempt)
 
-    def _leave(self, items: list[int], why: Unjudged) -> None:
+    def _leave_unjudged(self, items: list[int], why: Unjudged) -> None:
         self.answers.update(dict.fromkeys(items, why))
 
 

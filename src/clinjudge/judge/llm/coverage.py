@@ -49,16 +49,16 @@ _NARRATIVE_SECTIONS = {UNTITLED, "Subjective", "Objective", "History of present 
 
 def covering_facts(sentences: Sequence[Segment], extracted: Sequence[Sequence[str]]) -> list[Fact]:
     """Each sentence's facts or, where those leave something out, the sentence itself. No claim then goes unjudged."""
-    name, facts = patient_name(sentences), list[Fact]()
+    name, facts = _patient_name(sentences), list[Fact]()
     for sentence, texts in zip(sentences, extracted, strict=True):
         # Once the patient is introduced, "the patient" may stand for the name.
-        claim = name.sub("", sentence.statement) if name and not patient_name([sentence]) else sentence.statement
+        claim = name.sub("", sentence.statement) if name and not _patient_name([sentence]) else sentence.statement
         covered = _covers(texts, claim, sentence.topic or "") if texts else says_nothing(sentence.statement)
         facts += [Fact(text, sentence) for text in (texts if covered else [_with_heading(sentence)])]
     return facts
 
 
-def patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
+def _patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
     """The name that the note introduces, in the forms in which it opens a sentence."""
     introduced = next(filter(None, (_INTRODUCED.match(sentence.text) for sentence in sentences)), None)
     if introduced is None:

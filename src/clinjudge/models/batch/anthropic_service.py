@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from clinjudge.models.batch.ledger import OpenBatch
 from clinjudge.models.batch.results import MALFORMED, NOT_RUN
-from clinjudge.models.batch.service import CLOCK_SLACK_SECONDS, State, explained, json_lines
+from clinjudge.models.batch.service import CLOCK_SLACK_SECONDS, BatchState, json_lines, service_errors
 from clinjudge.models.batch.spool import Part, PartLimits
 from clinjudge.models.hosted.chat import HostedModel
 from clinjudge.models.hosted.completions import read_message
@@ -45,14 +45,14 @@ class AnthropicService:
         return None
 
     def create(self, batch: OpenBatch, part: Part) -> str:
-        with explained(self._key_hint):
+        with service_errors(self._key_hint):
             batches = self._client.with_options(max_retries=0).messages.batches
             return batches.create(requests=list(map(json.loads, part.lines()))).id
 
     def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
         """By its size and time, since it can carry no mark."""
         near: dict[str, float] = {}
-        with explained(self._key_hint):
+        with service_errors(self._key_hint):
             for listed in self._client.messages.batches.list(limit=100):  # the newest first
                 if (after := listed.created_at.timestamp() - batch.submitted_at) < -CLOCK_SLACK_SECONDS:
                     break
@@ -61,21 +61,21 @@ class AnthropicService:
                     near[listed.id] = abs(after)
         return min(near, key=near.__getitem__, default=None)
 
-    def state(self, id: str) -> State:
-        with explained(self._key_hint):
+    def state(self, id: str) -> BatchState:
+        with service_errors(self._key_hint):
             batch = self._client.messages.batches.retrieve(id)
             done = _size(batch.request_counts) - batch.request_counts.processing
-            return State(batch.processing_status == "ended", done, cancelled=batch.cancel_initiated_at is not None)
+            return BatchState(batch.processing_status == "ended", done, cancelled=batch.cancel_initiated_at is not None)
 
-    def results(self, id: str, state: State) -> Iterator[tuple[object, Reply | Failure]]:
+    def results(self, id: str, state: BatchState) -> Iterator[tuple[object, Reply | Failure]]:
         """From our endpoint. The SDK would follow the batch's `results_url` to any host, with the key."""
-        with explained(self._key_hint):
+        with service_errors(self._key_hint):
             path = f"/v1/messages/batches/{quote(id, safe='')}/results"
             for line in json_lines([self._client.get(path, cast_to=bytes)]):
                 yield line.get("custom_id"), self._outcome(line.get("result"))
 
-    def discard(self, batch: OpenBatch, state: State) -> None:
-        with explained(self._key_hint):
+    def discard(self, batch: OpenBatch, state: BatchState) -> None:
+        with service_errors(self._key_hint):
             if batch.id:
                 self._client.messages.batches.delete(batch.id)
 

@@ -10,9 +10,9 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.decoding import read_bytes
 from clinjudge.files.writing import make_private_folder, write_atomically
 
-LEDGER_FOLDER = "batches"
+_FOLDER = "batches"
 _FORMAT = 1
-_SETBACKS_FILE = "setbacks.json"
+_RETRIES_FILE = "setbacks.json"
 
 
 class _Record(BaseModel):
@@ -37,7 +37,7 @@ class OpenBatch(_Record):
     keys: list[str]
 
 
-class Setbacks(_Record):
+class RetryState(_Record):
     """Kept until the run has nothing pending, however many commands that takes."""
 
     tries: dict[str, int] = {}
@@ -49,10 +49,10 @@ class Setbacks(_Record):
 
 class Ledger:
     def __init__(self, run_folder: Path) -> None:
-        self._folder = run_folder / LEDGER_FOLDER
+        self._folder = run_folder / _FOLDER
         self.open = [_read(path, OpenBatch) for path in sorted(self._folder.glob("batch-*.json"))]
-        stored = self._folder / _SETBACKS_FILE
-        self.setbacks = _read(stored, Setbacks) if stored.exists() else Setbacks()
+        stored = self._folder / _RETRIES_FILE
+        self.retries = _read(stored, RetryState) if stored.exists() else RetryState()
 
     def path(self, batch: OpenBatch) -> Path:
         return self._folder / f"batch-{batch.name}.json"
@@ -69,12 +69,12 @@ class Ledger:
         self.open = [*(other for other in self.open if other is not batch), batch]
 
     def close(self, batch: OpenBatch) -> None:
-        self._write(self._folder / _SETBACKS_FILE, self.setbacks)
+        self._write(self._folder / _RETRIES_FILE, self.retries)
         self.path(batch).unlink(missing_ok=True)
         self.open = [other for other in self.open if other is not batch]
 
-    def forget_setbacks(self) -> None:
-        (self._folder / _SETBACKS_FILE).unlink(missing_ok=True)
+    def forget_retries(self) -> None:
+        (self._folder / _RETRIES_FILE).unlink(missing_ok=True)
 
     def _write(self, path: Path, record: _Record) -> None:
         make_private_folder(self._folder)

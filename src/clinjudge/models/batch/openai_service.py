@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from clinjudge.models.batch.ledger import OpenBatch
 from clinjudge.models.batch.results import outcome_of
-from clinjudge.models.batch.service import CLOCK_SLACK_SECONDS, QUEUE_FULL, State, explained, json_lines
+from clinjudge.models.batch.service import CLOCK_SLACK_SECONDS, QUEUE_FULL, BatchState, json_lines, service_errors
 from clinjudge.models.batch.spool import OPENAI_LIMITS, Part, openai_entry
 from clinjudge.models.hosted.chat import HostedModel
 from clinjudge.models.hosted.faults import classify
@@ -34,18 +34,18 @@ class OpenAiService:
 
     def upload(self, part: Part) -> str:
         part.file.seek(0)
-        with explained(self._key_hint):
+        with service_errors(self._key_hint):
             return self._client.files.create(file=("requests.jsonl", part.file), purpose="batch").id
 
     def create(self, batch: OpenBatch, part: Part) -> str:
-        with explained(self._key_hint):
+        with service_errors(self._key_hint):
             batches = self._client.with_options(max_retries=0).batches
             return batches.create(
                 input_file_id=str(batch.input_file), endpoint="/v1/chat/completions", completion_window="24h"
             ).id
 
     def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
-        with explained(self._key_hint):
+        with service_errors(self._key_hint):
             for listed in self._client.batches.list(limit=100):  # the newest first
                 if listed.input_file_id == batch.input_file:
                     return listed.id
@@ -53,11 +53,11 @@ class OpenAiService:
                     break
         return None
 
-    def state(self, id: str) -> State:
-        with explained(self._key_hint):
+    def state(self, id: str) -> BatchState:
+        with service_errors(self._key_hint):
             batch = self._client.batches.retrieve(id)
             counts, errors = batch.request_counts, (batch.errors and batch.errors.data) or []
-            return State(
+            return BatchState(
                 ended=batch.status in _ENDED,
                 done=counts.completed + counts.failed if counts else 0,
                 cancelled=batch.status == "cancelled",
@@ -65,14 +65,14 @@ class OpenAiService:
                 files=tuple(filter(None, (batch.output_file_id, batch.error_file_id))),
             )
 
-    def results(self, id: str, state: State) -> Iterator[tuple[object, Reply | Failure]]:
+    def results(self, id: str, state: BatchState) -> Iterator[tuple[object, Reply | Failure]]:
         for file in state.files:
-            with explained(self._key_hint), self._client.files.with_streaming_response.content(file) as response:
+            with service_errors(self._key_hint), self._client.files.with_streaming_response.content(file) as response:
                 for result in json_lines(response.iter_bytes()):
                     yield result.get("custom_id"), outcome_of(result, self._key_hint)
 
-    def discard(self, batch: OpenBatch, state: State) -> None:
-        with explained(self._key_hint):
+    def discard(self, batch: OpenBatch, state: BatchState) -> None:
+        with service_errors(self._key_hint):
             for file in filter(None, (batch.input_file, *state.files)):
                 self._client.files.delete(file)
 

@@ -13,7 +13,7 @@ from clinjudge.models.batch.openai_service import OpenAiService
 from clinjudge.models.batch.rounds import AnotherRound, Rounds
 from clinjudge.models.batch.service import Service
 from clinjudge.models.batch.spool import PENDING, Spool
-from clinjudge.models.batch.submitter import Courier, Destination
+from clinjudge.models.batch.submitter import Provider, Submitter
 from clinjudge.models.budget import Budget
 from clinjudge.models.calls import Calls
 from clinjudge.models.hosted.chat import HostedModel
@@ -42,7 +42,7 @@ class BatchOutbox:
     def __init__(self, folder: Path, rounds: Rounds, budget: Budget | None, cleanup: ExitStack) -> None:
         self._rounds, self._budget, self._cleanup = rounds, budget, cleanup
         self._ledger, self._spool = Ledger(folder), Spool(folder, cleanup)
-        self._destinations: dict[str, Destination] = {}
+        self._providers: dict[str, Provider] = {}
         self._submitted = {key for batch in self._ledger.open for key in batch.keys}
         self._queued_tokens = self._ledger.queued_tokens()
         for batch in self._ledger.open:
@@ -57,14 +57,14 @@ class BatchOutbox:
         """So that its open batches are collected and deleted, even if no request is left for it."""
         has_batches = any(batch.model == digest(model.identity) for batch in self._ledger.open)
         if has_batches and isinstance(model, HostedModel) and not model.route.setup_problem():
-            self._group(name, model)
+            self._open_service(name, model)
 
     def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending | Failure | None:
         if not (isinstance(model, HostedModel) and has_batch_service(model)):
             return None
-        if reason := self._ledger.setbacks.lost.get(key):
+        if reason := self._ledger.retries.lost.get(key):
             return Failure(Cause.REJECTED, reason)
-        group = self._group(judge, model)
+        group = self._open_service(judge, model)
         if key not in self._wanted and key not in self._submitted and not self._rounds.stopped:
             self._add(group, model, key, request)
         self._wanted.add(key)
@@ -72,10 +72,10 @@ class BatchOutbox:
 
     def finish(self, calls: Calls, wait_minutes: float | None) -> str | None:
         """Raises `AnotherRound` once there is news. Otherwise says why requests are still pending, if any are."""
-        courier = Courier(self._ledger, self._destinations, calls, self._rounds)
+        submitter = Submitter(self._ledger, self._providers, calls, self._rounds)
         if not self._wanted:
-            courier.collect((), deadline=0)
-            self._ledger.forget_setbacks()
+            submitter.collect((), deadline=0)
+            self._ledger.forget_retries()
             for batch in self._ledger.open:
                 calls.warn(
                     f"The batch {batch.id or 'that was not confirmed'} is still open, and this run no longer needs it. "
@@ -85,38 +85,38 @@ class BatchOutbox:
         if self._rounds.stopped:
             return self._rounds.stopped
         for part in self._spool.parts:
-            if not courier.submit(part):
+            if not submitter.submit(part):
                 break
         deadline = self._rounds.started + (math.inf if wait_minutes is None else 60 * wait_minutes)
-        waiting = courier.collect(self._wanted, deadline)
-        if courier.has_news:
+        waiting = submitter.collect(self._wanted, deadline)
+        if submitter.made_progress:
             raise AnotherRound
         if self._rounds.stopped:
             return self._rounds.stopped
         if self._budget and self._is_over_budget and not waiting:
             return self._budget.why_not("batch")
         ids = ", ".join(batch.id or "unconfirmed" for batch in waiting)
-        fault = f", and could not be asked: {courier.fault.reason}" if courier.fault else ""
+        fault = f", and could not be asked: {submitter.fault.reason}" if submitter.fault else ""
         return f"the batch service has not answered yet ({ids}){fault}. Run the same command later to collect."
 
-    def _group(self, name: str, model: HostedModel) -> str:
-        if (group := digest(model.identity)) not in self._destinations:
+    def _open_service(self, name: str, model: HostedModel) -> str:
+        if (group := digest(model.identity)) not in self._providers:
             if problem := model.route.setup_problem():
                 raise ClinjudgeError(f"{name}: {problem}.")
             service = self._cleanup.enter_context(closing(_SERVICES[model.route.provider](model)))
-            self._destinations[group] = Destination(name, service, model.prices)
+            self._providers[group] = Provider(name, service, model.prices)
         return group
 
     def _add(self, group: str, model: HostedModel, key: str, request: Request) -> None:
         """What does not fit the account's queue or the budget waits for a later round."""
-        queued, room = self._queued_tokens[group], self._ledger.setbacks.queue_tokens.get(group, math.inf)
+        queued, room = self._queued_tokens[group], self._ledger.retries.queue_tokens.get(group, math.inf)
         if queued and queued + request.prompt_tokens > room:
             return
         cost = highest_cost(model.prices, request, batch=True) if model.prices else 0
         if self._budget and not self._budget.commit(cost):
             self._is_over_budget = True
             return
-        service = self._destinations[group].service
+        service = self._providers[group].service
         part = self._spool.add(group, service.limits, key, service.entry(request))
         part.prompt_tokens += request.prompt_tokens
         part.highest_usd += cost

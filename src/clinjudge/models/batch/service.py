@@ -18,7 +18,7 @@ NOT_FOUND = Failure(Cause.SETUP, "the endpoint does not know it (HTTP 404)")
 
 
 @dataclass(frozen=True)
-class State:
+class BatchState:
     ended: bool
     done: int = 0
     cancelled: bool = False
@@ -43,12 +43,12 @@ class Service(Protocol):
     def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
         """The id of a batch that may have been created, though no answer said so."""
 
-    def state(self, id: str) -> State: ...
+    def state(self, id: str) -> BatchState: ...
 
-    def results(self, id: str, state: State) -> Iterator[tuple[object, Reply | Failure]]:
+    def results(self, id: str, state: BatchState) -> Iterator[tuple[object, Reply | Failure]]:
         """With their custom ids."""
 
-    def discard(self, batch: OpenBatch, state: State) -> None:
+    def discard(self, batch: OpenBatch, state: BatchState) -> None:
         """Deletes the provider's copies of the requests and results."""
 
     def close(self) -> None: ...
@@ -61,7 +61,7 @@ class ServiceError(Exception):
 
 
 @contextmanager
-def explained(key_hint: str) -> Iterator[None]:
+def service_errors(key_hint: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the SDKs let their HTTP library's errors through, and those of a malformed reply

@@ -21,14 +21,14 @@ def read_completion(completion: Any) -> Reply:
         _get(message, *route) for route in (["refusal"], ["provider_specific_fields", "refusal"])
     )
     return Reply(
-        _whole(text),
+        _valid_unicode(text),
         cut_off=not refused and str(finish).lower() not in _NATURAL_ENDS,
         refused=refused,
         prompt_tokens=int(_get(usage, "prompt_tokens") or 0),
         completion_tokens=int(_get(usage, "completion_tokens") or 0),
         cache_read_tokens=int(_get(usage, "prompt_tokens_details", "cached_tokens") or 0),
         cache_write_tokens=int(_get(usage, "cache_creation_input_tokens") or 0),
-        revision=_whole(str(_get(completion, "model") or "")[:100]),
+        revision=_valid_unicode(str(_get(completion, "model") or "")[:100]),
     )
 
 
@@ -40,18 +40,20 @@ def read_message(message: Any) -> Reply:
         for kind in ("input", "cache_creation_input", "cache_read_input", "output")
     )
     return Reply(
-        _whole("".join(_get(block, "text") for block in _get(message, "content") if _get(block, "type") == "text")),
+        _valid_unicode(
+            "".join(_get(block, "text") for block in _get(message, "content") if _get(block, "type") == "text")
+        ),
         cut_off=ending not in (*_NATURAL_ENDS, "refusal"),
         refused=ending == "refusal",
         prompt_tokens=fresh + written + read,
         completion_tokens=output,
         cache_read_tokens=read,
         cache_write_tokens=written,
-        revision=_whole(str(_get(message, "model") or "")[:100]),
+        revision=_valid_unicode(str(_get(message, "model") or "")[:100]),
     )
 
 
-def _whole(text: str) -> str:
+def _valid_unicode(text: str) -> str:
     """JSON can carry half of a surrogate pair."""
     return text.encode(errors="replace").decode()
 

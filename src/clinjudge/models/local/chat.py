@@ -44,7 +44,7 @@ class LocalChatModel:
         self.limits = Limits(context, settings.output_tokens or min(_DEFAULT_OUTPUT_TOKENS, context // 2))
         self.batch_size = (tested.batch_size or _USUAL_BATCH_SIZE) if tested else 1
         self._waiting: list[tuple[Request, asyncio.Future[Reply | Failure]]] = []
-        self._turn, self._closed = asyncio.Lock(), threading.Event()
+        self._lock, self._closed = asyncio.Lock(), threading.Event()
 
     @property
     def identity(self) -> dict[str, object]:
@@ -72,11 +72,11 @@ class LocalChatModel:
     async def send(self, request: Request) -> Reply | Failure:
         """Requests that wait at the same time are answered in one batch."""
         if self._remote:
-            carried = replace(request, pictures=tuple(picture.carried() for picture in request.pictures))
-            return cast(Reply | Failure, await self._remote.call("send", carried))
+            portable = replace(request, pictures=tuple(picture.with_content() for picture in request.pictures))
+            return cast(Reply | Failure, await self._remote.call("send", portable))
         outcome = asyncio.get_running_loop().create_future()
         self._waiting.append((request, outcome))
-        async with self._turn:
+        async with self._lock:
             while not outcome.done():
                 if len(self._waiting) < self.batch_size:
                     await asyncio.sleep(_SECONDS_TO_JOIN)
@@ -92,7 +92,7 @@ class LocalChatModel:
 
     @functools.cached_property
     def _remote(self) -> Remote | None:
-        name, fetched, _, tested = self.text.recipe
+        name, fetched, _, tested = self.text.spec
         settings = self._settings.model_copy(update={"model": name})
         return self._cluster.remote(self.identity, type(self), settings, fetched, tested) if self._cluster else None
 
@@ -103,15 +103,15 @@ class LocalChatModel:
     async def _answer(self, requests: Sequence[Request]) -> list[Reply | Failure]:
         # The tokenizer stays on this thread: it cannot be used from two at once.
         prompts = [self.text.encode(self.text.render(request.turns)) for request in requests]
-        rooms = [self._room(len(prompt), request) for prompt, request in zip(prompts, requests, strict=True)]
+        rooms = [self._reply_room(len(prompt), request) for prompt, request in zip(prompts, requests, strict=True)]
         written: dict[int, _Written] = {}
         for room in set(filter(None, rooms)):
             alike = [at for at, own in enumerate(rooms) if own == room]
-            found = await in_model_thread(functools.partial(self._in_parts, [prompts[at] for at in alike], room))
+            found = await in_model_thread(functools.partial(self._generate_batch, [prompts[at] for at in alike], room))
             written |= zip(alike, found, strict=True)
         return [self._reply(len(prompts[at]), written.get(at), room) for at, room in enumerate(rooms)]
 
-    def _room(self, prompt_tokens: int, request: Request) -> int:
+    def _reply_room(self, prompt_tokens: int, request: Request) -> int:
         """For the reply. 0 if the prompt is too long, which is never cut."""
         left = self.text.context_tokens - prompt_tokens
         return request.max_tokens * (left >= 0) if self.text.has_encoder else max(min(request.max_tokens, left), 0)
@@ -131,7 +131,7 @@ class LocalChatModel:
         runs = groupby(written, key=lambda token: tokenizer.convert_ids_to_tokens(token) in MARK_TOKENS)
         return "".join(tokenizer.decode(list(run), skip_special_tokens=not is_mark) for is_mark, run in runs)
 
-    def _in_parts(self, prompts: Sequence[list[int]], room: int) -> list[_Written]:
+    def _generate_batch(self, prompts: Sequence[list[int]], room: int) -> list[_Written]:
         import torch
 
         width, pad = max(map(len, prompts)), self.text.tokenizer.pad_token_id or 0
@@ -146,7 +146,9 @@ class LocalChatModel:
         if (written := self._generate(inputs, room)) is not None:
             return list(written)
         half = len(prompts) // 2
-        return self._in_parts(prompts[:half], room) + self._in_parts(prompts[half:], room) if half else [None]
+        return (
+            self._generate_batch(prompts[:half], room) + self._generate_batch(prompts[half:], room) if half else [None]
+        )
 
     def _generate(self, inputs: Any, room: int) -> list[list[int]] | None:
         """None if the device's memory is too small for it."""

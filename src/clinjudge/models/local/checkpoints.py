@@ -63,7 +63,7 @@ def find_checkpoint(name: str, fetched: Path | None = None, policy: LoadPolicy =
         return _from_folder(folder.resolve().name, folder, policy)
     if fetched is None:
         return _from_hub(name, policy)
-    found = _from_folder(name, folder, policy) if _is_whole(folder := fetched / _folder_name(name), policy) else None
+    found = _from_folder(name, folder, policy) if _is_complete(folder := fetched / _folder_name(name), policy) else None
     if found is None or found.revision != _PINNED.get(name, found.revision):
         lacks = "has another revision of" if found else "lacks"
         raise ClinjudgeError(
@@ -102,14 +102,14 @@ def _folder_name(name: str) -> str:
     return name.replace("/", "--")
 
 
-def _is_whole(folder: Path, policy: LoadPolicy) -> bool:
+def _is_complete(folder: Path, policy: LoadPolicy) -> bool:
     reads_input = any(any(folder.glob(name)) for name in ("tokenizer*", "vocab*", "spiece.model", IMAGE_SETTINGS))
     has_weights = any(folder.glob(_WEIGHTS)) or (policy.older_weights and any(folder.glob(_OLDER_WEIGHTS)))
     return (folder / "config.json").is_file() and reads_input and has_weights
 
 
 def _from_folder(name: str, folder: Path, policy: LoadPolicy) -> Checkpoint:
-    if not _is_whole(folder, policy):
+    if not _is_complete(folder, policy):
         raise ClinjudgeError(f"{folder} is not a model: it needs config.json, a tokenizer and .safetensors weights.")
     try:
         revision = str(json.loads((folder / _MANIFEST).read_text(encoding="utf-8"))["revision"])
@@ -125,7 +125,7 @@ def _from_hub(name: str, policy: LoadPolicy) -> Checkpoint:
     files = [*_FILES, *["*.py"] * policy.code]
     try:
         folder = _snapshot(name, files, local_files_only=True)
-        if _is_whole(folder, policy) and (not policy.code or any(folder.glob("*.py"))):
+        if _is_complete(folder, policy) and (not policy.code or any(folder.glob("*.py"))):
             return Checkpoint(name, folder, folder.name, policy)
     except (OSError, ValueError):
         pass
@@ -139,7 +139,7 @@ def _from_hub(name: str, policy: LoadPolicy) -> Checkpoint:
             f"The model {name} could not be downloaded ({type(error).__name__}). Check its name and the network. "
             f"Offline, run 'clinjudge models fetch DIR' on another machine, copy DIR, and set {MODELS_VARIABLE}=DIR."
         ) from None
-    if not _is_whole(folder, policy):
+    if not _is_complete(folder, policy):
         raise ClinjudgeError(f"The model {name} has no .safetensors weights or no tokenizer. Name another.")
     return Checkpoint(name, folder, folder.name, policy)
 

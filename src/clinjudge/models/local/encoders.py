@@ -83,7 +83,7 @@ class Embedder:
 
 
 @dataclass
-class _Reading:
+class _Logits:
     key: str
     found: Sequence[float] = ()
 
@@ -95,21 +95,21 @@ class Entailer:
         self._checkpoint, self._adapter = checkpoint, adapter
         self.label = _label(checkpoint, adapter)
         self._store = store
-        self._waiting: dict[Pair, _Reading] = {}
-        self._turn = asyncio.Lock()
+        self._waiting: dict[Pair, _Logits] = {}
+        self._lock = asyncio.Lock()
 
     async def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
-        readings = list(map(self._reading, pairs))
-        if not all(reading.found for reading in readings):
-            async with self._turn:
-                if not all(reading.found for reading in readings):
+        results = list(map(self._logits, pairs))
+        if not all(result.found for result in results):
+            async with self._lock:
+                if not all(result.found for result in results):
                     await self._read_waiting()
-        return [Inference(*reading.found) for reading in readings]
+        return [Inference(*result.found) for result in results]
 
-    def _reading(self, pair: Pair) -> _Reading:
+    def _logits(self, pair: Pair) -> _Logits:
         key = reply_key(self.label, "logits", *pair)
         stored = self._store.get(key)
-        return _Reading(key, stored) if stored else self._waiting.setdefault(pair, _Reading(key))
+        return _Logits(key, stored) if stored else self._waiting.setdefault(pair, _Logits(key))
 
     async def _read_waiting(self) -> None:
         """The pairs of all callers together, since more pairs sort into batches with less padding."""

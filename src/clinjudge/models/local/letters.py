@@ -10,7 +10,7 @@ from clinjudge.core.hashing import reply_key
 from clinjudge.core.tasks import in_turn
 from clinjudge.models.local.loading import best_device, in_model_thread
 from clinjudge.models.local.next_token import NextToken, Query, common_prefix
-from clinjudge.models.local.text import HF_PREFIX, LocalText, Recipe
+from clinjudge.models.local.text import HF_PREFIX, LocalText, TextSpec
 from clinjudge.models.ray.pool import Cluster, Remote
 from clinjudge.models.requests import Cause, Failure, Turn
 from clinjudge.models.store import ReplyStore, no_store
@@ -41,7 +41,7 @@ class LetterModel:
             "chat_template": text.is_chat,
             "precision": "the checkpoint's" if (cluster.has_gpus if cluster else best_device() != "cpu") else "float32",
         }
-        self._remote = cluster.remote(self.identity, _on_worker, text.recipe, batch_size) if cluster else None
+        self._remote = cluster.remote(self.identity, _on_worker, text.spec, batch_size) if cluster else None
 
     def render(self, prompt: LetterPrompt) -> str:
         return self._text.render(prompt.turns, cued=True)
@@ -156,5 +156,5 @@ class LetterModel:
         ]
 
 
-def _on_worker(recipe: Recipe, batch_size: int | None) -> LetterModel:
-    return LetterModel(LocalText(*recipe), no_store(), batch_size)
+def _on_worker(spec: TextSpec, batch_size: int | None) -> LetterModel:
+    return LetterModel(LocalText(*spec), no_store(), batch_size)

@@ -34,7 +34,7 @@ class UnderTest:
     """A judge always must. A benchmark's prompts suit a plain model too."""
 
 
-class Recipe(NamedTuple):
+class TextSpec(NamedTuple):
     """What makes the same `LocalText` on a worker."""
 
     model: str
@@ -58,7 +58,7 @@ class LocalText:
             raise ClinjudgeError(f"{model} is an encoder, and writes no text. Name a causal or encoder-decoder model.")
         self.is_chat &= not tested or tested.chat_template
         name = HF_PREFIX + portable_name(model.removeprefix(HF_PREFIX))
-        self.recipe = Recipe(name, portable_folder(fetched), context, tested)
+        self.spec = TextSpec(name, portable_folder(fetched), context, tested)
         self.context_tokens = self._context(context)
         added = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         special = sorted({*added, *self.tokenizer.all_special_tokens}, key=len, reverse=True)
@@ -68,7 +68,7 @@ class LocalText:
         auto_class = "AutoModelForSeq2SeqLM" if self.has_encoder else "AutoModelForCausalLM"
         return load_model(self.checkpoint, auto_class, exact=exact, gpu_dtype="auto")
 
-    def defused(self, text: str) -> str:
+    def escape_special_tokens(self, text: str) -> str:
         """A user's text cannot end its own turn."""
         return self._special.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
 
@@ -76,8 +76,8 @@ class LocalText:
         """`cued`: the reply has begun with "Answer:". Without a chat template, it always has."""
         if not self.is_chat:
             pieces = (f"\n{CUE} {t.removeprefix(CUE).strip()}\n\n" if role == "assistant" else t for role, t in turns)
-            return f"{self.defused(''.join(pieces))}\n{CUE}"
-        chat = [{"role": role, "content": self.defused(text)} for role, text in turns]
+            return f"{self.escape_special_tokens(''.join(pieces))}\n{CUE}"
+        chat = [{"role": role, "content": self.escape_special_tokens(text)} for role, text in turns]
         chat += [{"role": "assistant", "content": CUE}] if cued else []
         return str(
             self.tokenizer.apply_chat_template(

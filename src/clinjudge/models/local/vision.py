@@ -44,7 +44,7 @@ class LocalVisionModel(LocalChatModel):
         [request] = requests
         inputs = await in_model_thread(lambda: self._inputs(request))
         length = inputs["input_ids"].shape[1]
-        if not (room := self._room(length, request)):
+        if not (room := self._reply_room(length, request)):
             return [TOO_LONG]
         written = await in_model_thread(lambda: self._generate(inputs.to(self._model.device, self._model.dtype), room))
         return [self._reply(length, written[0] if written else None, room)]
@@ -52,7 +52,7 @@ class LocalVisionModel(LocalChatModel):
     def _inputs(self, request: Request) -> Any:
         def part(piece: Any) -> dict[str, Any]:
             if isinstance(piece, str):
-                return {"type": "text", "text": self.text.defused(piece)}
+                return {"type": "text", "text": self.text.escape_special_tokens(piece)}
             return {"type": "image", "image": piece.image()}
 
         chat = [{"role": role, "content": list(map(part, pieces))} for role, pieces in request.interleaved()]

@@ -13,15 +13,17 @@ from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.models.hosted.destination import is_loopback
 
 _NEW, _RUNNING = "local", "auto"
-_KNOCK_SECONDS = 10
-_FORMS = f"Give the head node's HOST:PORT, '{_RUNNING}' on one of its nodes, or '{_NEW}' to start a cluster here."
+_CONNECT_SECONDS = 10
+_ADDRESS_HINT = (
+    f"Give the head node's HOST:PORT, '{_RUNNING}' on one of its nodes, or '{_NEW}' to start a cluster here."
+)
 
 
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     if not find_spec("ray"):
         raise missing_extra("--ray", "ray")
-    host = "127.0.0.1" if address == _NEW else None if address == _RUNNING else _answering_host(address)
+    host = "127.0.0.1" if address == _NEW else None if address == _RUNNING else _reachable_host(address)
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if stays_here := bool(host and is_loopback(host)):
         # Otherwise Ray asks a public address for the machine's outside one, and listens there.
@@ -41,22 +43,22 @@ def connected(address: str) -> Iterator[None]:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **own)
     except Exception as error:  # Ray's errors share no base class, and none can hold patient text yet
         cause = " ".join(str(error).split())[:200]
-        raise ClinjudgeError(f"--ray {address}: the cluster cannot be joined ({cause}). {_FORMS}") from None
+        raise ClinjudgeError(f"--ray {address}: the cluster cannot be joined ({cause}). {_ADDRESS_HINT}") from None
     try:
         yield
     finally:
         ray.shutdown()
 
 
-def _answering_host(address: str) -> str:
+def _reachable_host(address: str) -> str:
     """Ray itself would try a wrong address for minutes."""
     try:
         url = urlsplit(f"//{address}")
         if "/" in address or not (url.hostname and url.port):
             raise ValueError
-        socket.create_connection((url.hostname, url.port), _KNOCK_SECONDS).close()
+        socket.create_connection((url.hostname, url.port), _CONNECT_SECONDS).close()
     except ValueError:
-        raise ClinjudgeError(f"--ray {address}: that is not a cluster's address. {_FORMS}") from None
+        raise ClinjudgeError(f"--ray {address}: that is not a cluster's address. {_ADDRESS_HINT}") from None
     except OSError:
         raise ClinjudgeError(f"--ray {address}: nothing answers there. Start it with 'ray start --head'.") from None
     return url.hostname

@@ -14,14 +14,14 @@ from clinjudge.core.messages import log
 from clinjudge.models.ray.worker import Failed, Worker, code_digest
 
 _USUAL_CPUS = 4
-_DEATHS_THAT_STOP = 4
+_MAX_WORKER_FAILURES = 4
 _SECONDS_BETWEEN_SCANS, _SECONDS_TO_START, _SECONDS_WITHOUT_A_WORKER = 5, 30, 600
 _CALLS_AT_ONCE = 10_000
 _RESUME = "The results so far are stored: run the same command to go on."
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Slot:
     node: str
     number: int
     cpus: int
@@ -29,10 +29,10 @@ class _Place:
 
 
 @dataclass
-class _Hand:
-    place: _Place
+class _WorkerHandle:
+    slot: _Slot
     actor: Any
-    greeting: Any
+    version_check: Any
     """Its answer to the first call, and None once that has come."""
     calls: int = 0
 
@@ -46,12 +46,12 @@ class Cluster:
         self._ray: Any = ray
         self._most_workers, self._cpus = most_workers, cpus or _USUAL_CPUS
         self.has_gpus = any(node["Resources"].get("GPU", 0) >= 1 for node in self._nodes())
-        self.size = len(self._places()[:most_workers])
+        self.size = len(self._slots()[:most_workers])
         if not self.size:
             raise ClinjudgeError("--ray: the cluster has no CPUs or GPUs. Add a node with 'ray start --address HEAD'.")
-        self.is_used = self._has_complained = False
-        self._hands: dict[_Place, _Hand] = {}
-        self._failed_starts = Counter[_Place]()
+        self.is_used = self._has_logged_wait = False
+        self._workers: dict[_Slot, _WorkerHandle] = {}
+        self._failed_starts = Counter[_Slot]()
         self._scanned = -math.inf
 
     def remote(self, identity: Mapping[str, object], factory: Callable[..., Any], *arguments: object) -> "Remote":
@@ -59,18 +59,18 @@ class Cluster:
         self.is_used = True
         return Remote(self, pickle.dumps((factory, arguments, dict(identity))))
 
-    async def call(self, recipe: bytes, method: str, arguments: tuple[object, ...]) -> Any:
-        for _ in range(_DEATHS_THAT_STOP):
-            hand = await self._least_busy()
-            hand.calls += 1
+    async def call(self, spec: bytes, method: str, arguments: tuple[object, ...]) -> Any:
+        for _ in range(_MAX_WORKER_FAILURES):
+            worker = await self._least_busy()
+            worker.calls += 1
             try:
-                found = await hand.actor.call.remote(recipe, method, arguments)
+                found = await worker.actor.call.remote(spec, method, arguments)
             except self._ray.exceptions.RayError:
-                if self._dismiss(hand):
+                if self._stop_worker(worker):
                     log.warning("A Ray worker was lost. The others take over its work.")
                 continue
             finally:
-                hand.calls -= 1
+                worker.calls -= 1
             if isinstance(found, Failed):
                 raise (ClinjudgeError if found.is_explained else RuntimeError)(f"On a Ray worker: {found.message}")
             return found
@@ -78,84 +78,84 @@ class Cluster:
             f"Ray workers keep dying, perhaps for want of memory. A higher --ray-cpus puts fewer on a node. {_RESUME}"
         )
 
-    def forget(self, recipe: bytes) -> None:
-        for hand in self._hands.values():
-            hand.actor.forget.remote(recipe)
+    def forget(self, spec: bytes) -> None:
+        for worker in self._workers.values():
+            worker.actor.forget.remote(spec)
 
     def close(self) -> None:
-        for hand in list(self._hands.values()):
-            self._dismiss(hand)
+        for worker in list(self._workers.values()):
+            self._stop_worker(worker)
 
-    async def _least_busy(self) -> _Hand:
-        """Of those that have started: on a shared cluster, some may never get their place."""
+    async def _least_busy(self) -> _WorkerHandle:
+        """Of those that have started: on a shared cluster, some may never get their slot."""
         since = time.monotonic()
         while True:
-            self._hire()
-            if ready := [hand for hand in list(self._hands.values()) if self._is_ready(hand)]:
-                return min(ready, key=lambda hand: hand.calls)
+            self._start_workers()
+            if ready := [worker for worker in list(self._workers.values()) if self._is_ready(worker)]:
+                return min(ready, key=lambda worker: worker.calls)
             if (waited := time.monotonic() - since) > _SECONDS_WITHOUT_A_WORKER:
                 raise ResumableError(f"The Ray cluster has had no room for a worker for ten minutes. {_RESUME}")
-            if waited > _SECONDS_TO_START and not self._has_complained:
-                self._has_complained = True
+            if waited > _SECONDS_TO_START and not self._has_logged_wait:
+                self._has_logged_wait = True
                 log.info("Waiting for the Ray cluster to start a worker. 'ray status' shows what it has free.")
             await asyncio.sleep(0.1)
 
-    def _hire(self) -> None:
+    def _start_workers(self) -> None:
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
         if time.monotonic() - self._scanned < _SECONDS_BETWEEN_SCANS:
             return
-        self._scanned, places = time.monotonic(), self._places()
-        usable = [place for place in places if self._failed_starts[place] < _DEATHS_THAT_STOP]
-        if places and not usable:
+        self._scanned, slots = time.monotonic(), self._slots()
+        usable = [slot for slot in slots if self._failed_starts[slot] < _MAX_WORKER_FAILURES]
+        if slots and not usable:
             raise ClinjudgeError(
                 "No Ray worker can start. Install this clinjudge, with its 'ray' extra, on every node."
             )
-        vacant = [place for place in usable if place not in self._hands]
-        for place in vacant[: self._most_workers and self._most_workers - len(self._hands)]:
+        vacant = [slot for slot in usable if slot not in self._workers]
+        for slot in vacant[: self._most_workers and self._most_workers - len(self._workers)]:
             placed = self._ray.remote(Worker).options(
-                num_cpus=place.cpus,
-                num_gpus=place.gpus,
+                num_cpus=slot.cpus,
+                num_gpus=slot.gpus,
                 max_concurrency=_CALLS_AT_ONCE,
-                scheduling_strategy=NodeAffinitySchedulingStrategy(place.node, soft=False),
+                scheduling_strategy=NodeAffinitySchedulingStrategy(slot.node, soft=False),
             )
             actor = placed.remote()
-            self._hands[place] = _Hand(place, actor, actor.code.remote())
+            self._workers[slot] = _WorkerHandle(slot, actor, actor.code.remote())
 
-    def _is_ready(self, hand: _Hand) -> bool:
-        if hand.greeting is not None and self._ray.wait([hand.greeting], timeout=0)[0]:
+    def _is_ready(self, worker: _WorkerHandle) -> bool:
+        if worker.version_check is not None and self._ray.wait([worker.version_check], timeout=0)[0]:
             try:
-                theirs = self._ray.get(hand.greeting)
+                theirs = self._ray.get(worker.version_check)
             except self._ray.exceptions.RayError:
-                self._failed_starts[hand.place] += 1
-                self._dismiss(hand)
+                self._failed_starts[worker.slot] += 1
+                self._stop_worker(worker)
                 return False
             if theirs != code_digest():
                 raise ClinjudgeError("A Ray node has another version of clinjudge. Install this one on every node.")
-            hand.greeting = None
-        return hand.greeting is None
+            worker.version_check = None
+        return worker.version_check is None
 
-    def _dismiss(self, hand: _Hand) -> bool:
+    def _stop_worker(self, worker: _WorkerHandle) -> bool:
         """False if that was done already."""
-        if self._hands.get(hand.place) is not hand:
+        if self._workers.get(worker.slot) is not worker:
             return False
-        self._ray.kill(self._hands.pop(hand.place).actor)
+        self._ray.kill(self._workers.pop(worker.slot).actor)
         return True
 
     def _nodes(self) -> Iterator[Any]:
         return (node for node in self._ray.nodes() if node["Alive"])
 
-    def _places(self) -> list[_Place]:
+    def _slots(self) -> list[_Slot]:
         """Each node's first come first, so that few workers spread over the nodes."""
-        places = []
+        slots = []
         for node in self._nodes():
             cpus, gpus = (int(node["Resources"].get(name, 0)) for name in ("CPU", "GPU"))
             count = gpus if self.has_gpus else max(cpus // self._cpus, min(cpus, 1))
-            places += [
-                _Place(node["NodeID"], number, min(cpus // count, self._cpus), int(self.has_gpus))
+            slots += [
+                _Slot(node["NodeID"], number, min(cpus // count, self._cpus), int(self.has_gpus))
                 for number in range(count)
             ]
-        return sorted(places, key=lambda place: place.number)
+        return sorted(slots, key=lambda slot: slot.number)
 
 
 @dataclass(frozen=True)
@@ -163,10 +163,10 @@ class Remote:
     """An object of which each worker has a copy."""
 
     cluster: Cluster
-    recipe: bytes
+    spec: bytes
 
     async def call(self, method: str, *arguments: object) -> Any:
-        return await self.cluster.call(self.recipe, method, arguments)
+        return await self.cluster.call(self.spec, method, arguments)
 
     def release(self) -> None:
-        self.cluster.forget(self.recipe)
+        self.cluster.forget(self.spec)

@@ -34,19 +34,19 @@ class Worker:
     async def code(self) -> str:
         return code_digest()
 
-    async def call(self, recipe: bytes, method: str, arguments: tuple[object, ...]) -> Any:
+    async def call(self, spec: bytes, method: str, arguments: tuple[object, ...]) -> Any:
         try:
-            if recipe not in self._built:
-                self._built[recipe] = _build(*pickle.loads(recipe))
-            return await getattr(self._built[recipe], method)(*arguments)
+            if spec not in self._built:
+                self._built[spec] = _build(*pickle.loads(spec))
+            return await getattr(self._built[spec], method)(*arguments)
         except ClinjudgeError as error:
             return Failed(str(error), True)
         except Exception as error:
             origin = traceback.extract_tb(error.__traceback__)[-1]
             return Failed(f"{type(error).__name__} in {Path(origin.filename).name}, line {origin.lineno}", False)
 
-    async def forget(self, recipe: bytes) -> None:
-        self._built.pop(recipe, None)
+    async def forget(self, spec: bytes) -> None:
+        self._built.pop(spec, None)
 
 
 def _build(factory: Any, arguments: tuple[object, ...], identity: dict[str, object]) -> Any:

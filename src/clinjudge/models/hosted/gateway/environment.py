@@ -21,7 +21,7 @@ def shared_variables(environment: Mapping[str, str]) -> dict[str, str]:
     has_proxy = any(name.lower().endswith("_proxy") for name in shared)
     # Otherwise litellm fetches a price list and tokenizers, and loads any .env file that it finds.
     switches = {"LITELLM_OFFLINE_MODE": shared.get("LITELLM_OFFLINE_MODE", "true"), "LITELLM_MODE": "PRODUCTION"}
-    return shared | switches | (past_the_proxy(shared, *_THIS_MACHINE) if has_proxy else {})
+    return shared | switches | (no_proxy_variables(shared, *_THIS_MACHINE) if has_proxy else {})
 
 
 def own_variables(environment: Mapping[str, str], provider: str, providers: Collection[str]) -> dict[str, str]:
@@ -36,7 +36,7 @@ def own_variables(environment: Mapping[str, str], provider: str, providers: Coll
     }
 
 
-def past_the_proxy(environment: Mapping[str, str], *hosts: str) -> dict[str, str]:
+def no_proxy_variables(environment: Mapping[str, str], *hosts: str) -> dict[str, str]:
     earlier = environment.get("no_proxy") or environment.get("NO_PROXY")
     return dict.fromkeys(
         ("no_proxy", "NO_PROXY"), earlier if earlier == "*" else ",".join(filter(None, (earlier, *hosts)))

@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from typing import IO, Any
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.models.hosted.gateway.environment import own_variables, past_the_proxy, shared_variables
+from clinjudge.models.hosted.gateway.environment import no_proxy_variables, own_variables, shared_variables
 
 _SHARED = os.environ
 _OWN = ContextVar[Mapping[str, str]]("own variables", default={})  # noqa: B039
@@ -46,7 +46,7 @@ class _Worker:
         self._results, self._tasks = results, dict[int, asyncio.Task[Any]]()
         self._shared = dict(_SHARED)
         self._given: Mapping[str, str] = {}
-        self._follow(dict(_SHARED))
+        self._sync_environment(dict(_SHARED))
         os.environ = _Environment()  # type: ignore[assignment]  # noqa: B003
         from clinjudge.models.hosted.gateway import litellm_calls
 
@@ -61,12 +61,12 @@ class _Worker:
             self._tasks[number].cancel()
 
     async def _call(self, name: str, arguments: tuple[Any, ...], environment: dict[str, str]) -> Any:
-        self._follow(environment)
+        self._sync_environment(environment)
         function = getattr(self._calls, name)
         if not inspect.iscoroutinefunction(function):
             return function(*arguments)
         provider, direct_host, *rest = arguments
-        direct = past_the_proxy(self._shared, direct_host) if direct_host else {}
+        direct = no_proxy_variables(self._shared, direct_host) if direct_host else {}
         _OWN.set(own_variables(environment, provider, self._calls.PROVIDERS) | direct)
         return await function(provider, *rest)
 
@@ -78,7 +78,7 @@ class _Worker:
         self._results.write(pickle.dumps((number, None if task.cancelled() else error or task.result())))
         self._results.flush()
 
-    def _follow(self, environment: Mapping[str, str]) -> None:
+    def _sync_environment(self, environment: Mapping[str, str]) -> None:
         """The parent's environment can change from one run to the next."""
         if environment != self._given:
             shared = shared_variables(environment)
