@@ -1,4 +1,4 @@
-"""Brings shorthand, speech and clinical terms into one wording, so that two texts can be compared."""
+"""Bring shorthand, speech and clinical terms into one wording, so that two texts can be compared."""
 
 import functools
 import re
@@ -27,7 +27,7 @@ _IRREGULAR = {
 
 
 def readable(text: str) -> str:
-    """For a model: without fillers, stutters and emphasis, and with spoken numbers as digits."""
+    """Prepare text for a model: remove fillers, stutters and emphasis, and write spoken numbers as digits."""
     text = " ".join(re.sub(r"(?<!\d)\*+|\*+(?!\d)", "", text.replace("’", "'")).split())
     text = re.sub(r" (?=n't\b|'(?:s|m|re|ve|ll|d)\b)", "", text)
     text = _STUTTER.sub("", with_digits(" ".join(_FILLERS.sub("", text).split())))
@@ -35,7 +35,7 @@ def readable(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """For comparing words: with one term for each group of synonyms."""
+    """Prepare text for comparing words, with one term for each group of synonyms."""
     text = re.sub(
         r"(?<=\d)(?=(?:mg|mcg|ml|kg|g|cm|mm|yo|bpm|mmhg|units?|wks?|yrs?|hrs?|hrly|days?|weeks?|months?)\b)",
         " ",
@@ -55,13 +55,13 @@ def plain(text: str) -> str:
 
 
 def tokens(plain_text: str) -> list[str]:
-    """Lower-case words, numbers and punctuation."""
+    """Split text into lower-case words, numbers and punctuation."""
     return [re.sub(r"'[a-z]+$", "", token) for token in _TOKEN.findall(plain_text.lower())]
 
 
 @functools.lru_cache(maxsize=50_000)
 def term(token: str) -> str | None:
-    """The stem of a word that says something."""
+    """Return a word's stem, or None if the word says nothing."""
     if token in EMPTY_WORDS or not token[0].isalnum():
         return None
     return stem_of(_IRREGULAR.get(token, token))

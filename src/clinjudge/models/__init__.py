@@ -1,1 +1,1 @@
-"""The only door to any model."""
+"""Every call to a model goes through this package."""

@@ -1,4 +1,4 @@
-"""A limit on spending that holds with calls in flight: each sets aside the most that it could cost."""
+"""Limit spending, even with calls in flight: each sets aside the most that it could cost."""
 
 import asyncio
 import math
@@ -8,18 +8,18 @@ class Budget:
     def __init__(self, limit_usd: float) -> None:
         self.limit_usd = limit_usd
         self.spent_usd = 0.0
-        """On direct calls."""
+        """This counts direct calls alone."""
         self.in_batches_usd = 0.0
         self._held = 0.0
         self._least_refused = math.inf
         self._in_flight = 0
         self._overrun: float | None = None
-        """The most that a reply has cost, as a multiple of its expected highest cost, and at least 1."""
+        """This is the most that a reply has cost, as a multiple of its expected highest cost, and at least 1."""
         self._settled = asyncio.Event()
         self._queue = asyncio.Lock()
 
     async def reserve(self, highest: float) -> bool:
-        """Waits while calls in flight may still leave room. False if there is none."""
+        """Set a cost aside, waiting while calls in flight may still leave room. Return False if there is none."""
         async with self._queue:
             # The first call goes alone, to learn whether the provider counts tokens as we do.
             while self._in_flight and (self._overrun is None or not self._fits(highest)):
@@ -32,7 +32,7 @@ class Budget:
             return True
 
     def settle(self, highest: float, cost: float | None) -> None:
-        """`cost` is None if the request may have been billed and no reply tells for how much."""
+        """Replace a reserved cost with the real one, which is None if it may have been billed and no reply tells."""
         self._held -= highest
         self._in_flight -= 1
         self.spent_usd += highest if cost is None else cost
@@ -41,13 +41,13 @@ class Budget:
         self._settled.set()
 
     def commit(self, highest: float) -> bool:
-        """For a request in a batch. False if there is no room."""
+        """Count the cost of a request in a batch. Return False if there is no room."""
         if fits := self._admits(highest):
             self.in_batches_usd += highest
         return fits
 
     def why_not(self, unit: str) -> str:
-        """Why the next request or batch is not sent, and what helps."""
+        """Say why the next request or batch is not sent, and what helps."""
         limit = f"--max-cost {self.limit_usd:g}"
         if self._least_refused > self.limit_usd:
             least = math.ceil(self._least_refused * 100) / 100

@@ -1,4 +1,4 @@
-"""The one path of every chat request: a stored reply if there is one, or else a call with bounded retries."""
+"""Every chat request takes this path: a stored reply if there is one, or else a call with bounded retries."""
 
 import asyncio
 import random
@@ -46,7 +46,7 @@ class Client:
         self._in_flight: dict[str, asyncio.Task[Outcome]] = {}
         self._cache_writers: dict[int, asyncio.Event] = {}
         self._replies = 0
-        """Stored or new. It tells a dead endpoint from a request that alone fails."""
+        """This counts stored and new replies. It tells a dead endpoint from a request that alone fails."""
         self._new_replies = 0
         self._lost_in_a_row = 0
 
@@ -144,7 +144,7 @@ class Client:
         return outcome
 
     def _stop_if_fatal(self, key: str, failure: Failure) -> Failure:
-        """Stops the run where no request can succeed, before the next in line goes out."""
+        """Stop the run if no request can succeed, before the next in line goes out. Return the failure to act on."""
         if failure.cause is Cause.FORBIDDEN:
             if self._new_replies or self._calls.store.is_marked(_FAILS_ALONE, key):
                 return Failure(Cause.REJECTED, "the provider forbade the request (HTTP 403)")
@@ -154,7 +154,7 @@ class Client:
         return failure
 
     def _with_usage(self, request: Request, reply: Reply) -> Reply:
-        """Some servers report no usage, which must not read as free."""
+        """Fill in the token counts where a server reports none, which must not read as free."""
         if reply.prompt_tokens or not reply.text:
             return reply
         return replace(

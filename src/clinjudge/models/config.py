@@ -1,4 +1,4 @@
-"""Named judges, from clinjudge.toml."""
+"""Read the named judges from clinjudge.toml."""
 
 import difflib
 import os
@@ -28,7 +28,7 @@ class _Config(BaseModel):
 
 
 def named_models(given: Path | None) -> dict[str, ModelSettings]:
-    """From the file that the user named, or else from the working folder's."""
+    """Return the models in the file that the user named, or else in the working folder's."""
     path = given or Path(os.environ.get(CONFIG_VARIABLE) or CONFIG_FILE).expanduser()
     if given is None and not os.environ.get(CONFIG_VARIABLE) and not path.exists():
         return {}

@@ -1,4 +1,4 @@
-"""Decides when a request may go: within the user's limits, and more slowly while the provider pushes back."""
+"""Decide when a request may go: within the user's limits, and more slowly while the provider pushes back."""
 
 import asyncio
 import time
@@ -33,7 +33,7 @@ class Pacer:
         self._queue = asyncio.Lock()
 
     async def admit(self, tokens: int) -> Ticket:
-        """Requests go in the order in which they came. Each ticket must be given back to `release`."""
+        """Wait until a request may go, in the order of arrival. Each ticket must be given back to `release`."""
         async with self._queue:
             while self._is_open and (delay := self._delay(tokens)) > 0:
                 self._changed.clear()
@@ -63,7 +63,7 @@ class Pacer:
         self._changed.set()
 
     def stop(self) -> None:
-        """Nothing more will be sent, so nothing need wait."""
+        """Release every waiting request, since nothing more will be sent."""
         self._is_open = False
         self._changed.set()
 

@@ -1,4 +1,4 @@
-"""Images, as they go to a model."""
+"""Read images, and encode them for a model."""
 
 import base64
 import hashlib
@@ -12,7 +12,7 @@ from typing import Any
 from clinjudge.core.errors import ClinjudgeError
 
 MARK = "\ufffc"
-"""Stands in a prompt where the next of its pictures goes."""
+"""This stands in a prompt where the next of its pictures goes."""
 MAX_BYTES, MAX_PIXELS = 50_000_000, 50_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 _SENT_AS_THEY_ARE = {"JPEG": "image/jpeg", "MPO": "image/jpeg", "PNG": "image/png", "WEBP": "image/webp"}
@@ -26,18 +26,18 @@ class Picture:
     digest: str
     pixels: int
     content: bytes | None = None
-    """For a machine that does not have the file."""
+    """This holds the file's bytes, for a machine that does not have the file."""
 
     @property
     def tokens(self) -> int:
-        """A guess for estimates. Providers count in their own ways."""
+        """Guess the image's tokens, for estimates. Providers count in their own ways."""
         return min(max(math.ceil(self.pixels / _PIXELS_FOR_A_TOKEN), _FEWEST_TOKENS), _MOST_TOKENS)
 
     def with_content(self) -> "Picture":
         return replace(self, content=self.path.read_bytes())
 
     def image(self) -> Any:
-        """In RGB, and upright."""
+        """Return the image in RGB, and upright."""
         import numpy as np
         from PIL import Image, ImageOps
 

@@ -1,4 +1,4 @@
-"""What a model's tokens cost. An unknown price is None, and never 0."""
+"""Work out what a model's tokens cost. An unknown price is None, and never 0."""
 
 import re
 from collections.abc import Mapping
@@ -15,14 +15,14 @@ _CACHE_READ, _CACHE_WRITE = "cache_read_input_token_cost", "cache_creation_input
 @dataclass(frozen=True)
 class Prices:
     rates: Mapping[str, float]
-    """US dollars per token, under the names that litellm's list uses."""
+    """These are US dollars per token, under the names that litellm's list uses."""
     long_prompts: tuple[tuple[int, str], ...] = ()
-    """Each length above which other rates hold, with the suffix of their names."""
+    """Each pair holds a length above which other rates apply, and the suffix of their names."""
 
     def cost(
         self, prompt: int, completion: int, *, cache_read: int = 0, cache_write: int = 0, batch: bool = False
     ) -> float:
-        """`prompt` includes the tokens read from the provider's cache, and those written to it."""
+        """Return the cost in US dollars. `prompt` includes the tokens read from or written to the provider's cache."""
         tier = next((suffix for length, suffix in self.long_prompts if prompt > length), "")
 
         def rate(name: str, otherwise: float = 0) -> float:

@@ -1,4 +1,4 @@
-"""What goes to a chat model and what comes back."""
+"""Define what goes to a chat model and what comes back."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from clinjudge.models.pictures import MARK, Picture
 from clinjudge.models.prices import Prices
 
 Turn = tuple[str, str]
-"""A role, and what it said."""
+"""A turn holds a role, and what it said."""
 
 FRAMING_TOKENS = 8
-"""What a provider adds around a message."""
+"""A provider adds this many tokens around a message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,17 +20,17 @@ class Request:
     prompt: str
     max_tokens: int
     sample: int = 0
-    """Tells deliberate repeats apart, so that each is a real call."""
+    """This tells deliberate repeats apart, so that each is a real call."""
     attempt: int = 0
-    """Tells a re-ask from the request whose reply was of no use."""
+    """This tells a re-ask from the request whose reply was of no use."""
     prompt_tokens: int = 0
-    """By the model's `count_tokens`, so on the high side."""
+    """This comes from the model's `count_tokens`, so it is on the high side."""
     likely_tokens: int = 0
-    """The reply's usual length, for estimates."""
+    """This is the reply's usual length, for estimates."""
     shared_prefix: int = 0
-    """How many of the prompt's first characters other requests will repeat."""
+    """Other requests will repeat this many of the prompt's first characters."""
     history: tuple[Turn, ...] = ()
-    """The conversation before the prompt."""
+    """This is the conversation before the prompt."""
     pictures: tuple[Picture, ...] = ()
     """Each has a mark in the history or the prompt, in this order."""
 
@@ -39,7 +39,7 @@ class Request:
         return *self.history, ("user", self.prompt)
 
     def interleaved(self) -> Iterator[tuple[str, list[str | Picture]]]:
-        """Each turn's role, with its texts and pictures."""
+        """Yield each turn's role, with its texts and pictures."""
         pictures = iter(self.pictures)
         for role, text in self.turns:
             first, *rest = text.split(MARK)
@@ -49,7 +49,7 @@ class Request:
             yield role, [piece for piece in pieces if not isinstance(piece, str) or piece.strip()]
 
     def messages(self, content: object = None) -> list[dict[str, object]]:
-        """`content` stands for the prompt, where a provider wants it in parts."""
+        """Return the turns in OpenAI's format. `content` stands for the prompt, where a provider wants it in parts."""
         if self.pictures:
             return [{"role": role, "content": _content(pieces)} for role, pieces in self.interleaved()]
         return [{"role": role, "content": text} for role, text in (*self.history, ("user", content or self.prompt))]
@@ -70,14 +70,14 @@ class Reply:
     cut_off: bool = False
     refused: bool = False
     prompt_tokens: int = 0
-    """All of them, cached or not."""
+    """This counts all of them, cached or not."""
     completion_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     batch: bool = False
     """It came in a batch, and so at the batch price."""
     revision: str = ""
-    """The model's exact version as the provider reports it, and any parameter that had to be left out."""
+    """This is the model's exact version as the provider reports it, and any parameter that had to be left out."""
     replayed: bool = False
     """It was stored by an earlier run."""
 
@@ -90,7 +90,7 @@ class Cause(StrEnum):
     CONNECTION = "connection"
     REJECTED = "rejected"
     FORBIDDEN = "forbidden"
-    """A wrong key, or a firewall that dislikes this one request."""
+    """The key is wrong, or a firewall dislikes this one request."""
     QUOTA = "quota"
     SETUP = "setup"
 
@@ -99,7 +99,7 @@ class Cause(StrEnum):
 class Failure:
     cause: Cause
     reason: str
-    """In our own words: a provider's message can quote the prompt or the key."""
+    """This is in our own words, since a provider's message can quote the prompt or the key."""
     retry_after: float | None = None
     may_be_billed: bool = False
     """The provider may have answered, though no reply reached us."""
@@ -110,7 +110,7 @@ TOO_LONG = Failure(Cause.OVERFLOW, "the request is too long for the model")
 
 @dataclass(frozen=True, slots=True)
 class Pending:
-    """Not sent, and left for a later run."""
+    """The request was not sent, and is left for a later run."""
 
     reason: str
 
@@ -121,32 +121,32 @@ Outcome = Reply | Failure | Pending
 @dataclass(frozen=True, slots=True)
 class Limits:
     context_tokens: int
-    """Prompt and reply together."""
+    """This limits prompt and reply together."""
     output_tokens: int
     reasoning_tokens: int = 0
-    """Room in each reply for reasoning that the model does before it answers."""
+    """Each reply gets this much room for reasoning that the model does before it answers."""
 
 
 class ChatModel(Protocol):
-    """One try at one request. Storing, retrying and pacing are the client's work."""
+    """A chat model makes one try at one request. Storing, retrying and pacing are the client's work."""
 
     limits: Limits
     prices: Prices | None
     token_margin: float
-    """How far `count_tokens` is raised above the likely count."""
+    """`count_tokens` is raised above the likely count by this factor."""
 
     @property
     def identity(self) -> dict[str, object]:
-        """All that decides a reply apart from the request: model, endpoint and parameters."""
+        """Return all that decides a reply apart from the request: model, endpoint and parameters."""
 
     def count_tokens(self, text: str) -> int:
-        """On the high side, where the model's own tokenizer is not at hand."""
+        """Count a text's tokens, on the high side where the model's own tokenizer is not at hand."""
 
     def cached_tokens(self, request: Request) -> int:
-        """The length of the request's shared prefix if the provider would cache it, or else 0."""
+        """Return the length of the request's shared prefix if the provider would cache it, or else 0."""
 
     def batch_body(self, request: Request) -> dict[str, object]:
-        """The request as OpenAI's chat endpoint takes it."""
+        """Return the request as OpenAI's chat endpoint takes it."""
 
     async def send(self, request: Request) -> Reply | Failure: ...
 
@@ -164,6 +164,6 @@ def reply_cost(prices: Prices, reply: Reply) -> float:
 
 
 def highest_cost(prices: Prices, request: Request, *, batch: bool = False) -> float:
-    """If the reply takes all its room, and the cache is written and not read."""
+    """Return the cost if the reply takes all its room, and the cache is written and not read."""
     written = request.prompt_tokens if request.shared_prefix and not batch else 0
     return prices.cost(request.prompt_tokens + FRAMING_TOKENS, request.max_tokens, cache_write=written, batch=batch)

@@ -1,4 +1,4 @@
-"""How a chat model is reached."""
+"""Define and check the settings that say how a chat model is reached."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -43,7 +43,7 @@ def _checked_variable(name: str) -> str:
 
 
 class ModelSettings(BaseModel):
-    """A judge's table in clinjudge.toml."""
+    """Holds a judge's table in clinjudge.toml."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -57,7 +57,7 @@ class ModelSettings(BaseModel):
     tpm: PositiveInt | None = None
     timeout: Positive = 300
     input_price: _Price | None = None
-    """Like the other prices, in US dollars per million tokens."""
+    """Like the other prices, this is in US dollars per million tokens."""
     output_price: _Price | None = None
     cached_input_price: _Price | None = None
     parameters: Annotated[Mapping[str, Any], AfterValidator(_checked_parameters)] = {}

@@ -1,4 +1,4 @@
-"""Stored model replies, which make any run resumable."""
+"""Store model replies, which makes any run resumable."""
 
 import json
 import os
@@ -21,7 +21,7 @@ _LOCK_WAIT_SECONDS = 60
 
 
 class ReplyStore:
-    """JSON values by key, each committed as it arrives. Without a folder, nothing is kept."""
+    """Keeps JSON values by key, and commits each as it arrives. Without a folder, nothing is kept."""
 
     def __init__(self, folder: Path | None, shared: "ReplyStore | None" = None, *, read_only: bool = False) -> None:
         """`shared` is a store that other runs use too. This one keeps a copy of what it takes from there."""
@@ -48,13 +48,13 @@ class ReplyStore:
         return theirs if own is None else own
 
     def put(self, values: Mapping[str, object]) -> None:
-        """The first value stored under a key stands, so that a rerun follows the same path."""
+        """Store values by key. The first one under a key stands, so that a rerun follows the same path."""
         self._write("INSERT OR IGNORE INTO replies VALUES (?, ?)", [(key, json.dumps(v)) for key, v in values.items()])
         if self._shared is not None:
             self._shared.put(values)
 
     def mark(self, kind: str, key: str) -> None:
-        """Notes how a request failed. That may not hold for other runs, so it is not shared."""
+        """Note how a request failed. That may not hold for other runs, so it is not shared."""
         self._write("INSERT OR IGNORE INTO replies VALUES (?, 'true')", [(f"{kind}:{key}",)])
 
     def is_marked(self, kind: str, key: str) -> bool:
@@ -117,5 +117,5 @@ class ReplyStore:
 
 
 def no_store() -> ReplyStore:
-    """It keeps nothing, not even in memory."""
+    """Return a store that keeps nothing, not even in memory."""
     return ReplyStore(None, read_only=True)

@@ -1,4 +1,4 @@
-"""Loads the built-in templates, and any that a user's folder replaces."""
+"""Load the built-in templates, and any that a user's folder replaces."""
 
 from collections.abc import Mapping, Sequence
 from importlib import resources
@@ -31,7 +31,7 @@ _VARIABLES = {
 
 
 def builtin_templates(folder: str = "", suffix: str = SUFFIX) -> dict[str, str]:
-    """Each template's text, by file name."""
+    """Return each template's text, by file name."""
     files = resources.files("clinjudge.prompts").joinpath(folder).iterdir()
     return {file.name: file.read_text(encoding="utf-8") for file in files if file.name.endswith(suffix)}
 
@@ -79,7 +79,7 @@ class Prompts:
         return render_explained(self._environment, name + SUFFIX, self._folder, variables, _VARIABLES[name])
 
     def _check(self, name: str) -> None:
-        """A template that leaves out the text would still get verdicts, and they would mean nothing."""
+        """Refuse a template that leaves out the text, since it would still get verdicts, which would mean nothing."""
         needed = {_PROBE_TEXT: "{{ text }}"}
         if "background" in _VARIABLES[name]:
             needed[_PROBE_BACKGROUND] = "{{ background }}"

@@ -1,1 +1,1 @@
-"""The judge that runs on this machine: a trained search for passages, and a trained inference model."""
+"""The embedded judge runs on this machine, with a trained search for passages and a trained inference model."""

@@ -1,4 +1,4 @@
-"""What training fitted, and how the inference model's logits become a probability."""
+"""Turn the inference model's logits into a probability, with the values that training fitted."""
 
 import functools
 import json
@@ -12,12 +12,12 @@ from clinjudge.judge.embedded.mismatches import has_another_drug, other_quantiti
 from clinjudge.models.local.encoders import Inference
 
 TRAINED = Path(__file__).with_name("trained")
-"""Written by `python -m training`. Its model card says from what."""
+"""`python -m training` writes this folder. The model card in it says from what data."""
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The defaults take a model's own probabilities as they are."""
+    """Holds the weights and thresholds for verdicts. The defaults take a model's own probabilities as they are."""
 
     slope: float = 1
     bias: float = 0
@@ -25,12 +25,12 @@ class Calibration:
     no_below: float = 0.35
     contradicted_from: float = 0.8
     recalled_from: float = 0
-    """For recall, the least log odds of support."""
+    """An item counts as recalled from these log odds of support upwards."""
     large_share: float = 0.5
-    """The weight of the large model's logits, where it reads too."""
+    """The large model's logits get this weight, where it reads too."""
     other_quantity: float = 0
     other_drug: float = 0
-    """How far each of these slips lowers the logit of support."""
+    """A mismatched quantity or drug lowers the logit of support by this much."""
 
     def checked(self, found: Inference, premise: str, claim: str) -> Inference:
         quantity = self.other_quantity * bool(other_quantities(premise, claim))

@@ -1,4 +1,4 @@
-"""Splits a sentence into clauses and list items that each keep their subject and negation.
+"""Split a sentence into clauses and list items that each keep their subject and negation.
 
 A split that is not sure is not made: a long fact is checked less finely, but a broken one is checked wrongly.
 """
@@ -129,7 +129,7 @@ def _coordinated(sentence: str) -> list[str]:
 
 
 def _starts_afresh(left: str, word: str, right: str) -> bool:
-    """As in "Start metformin and check A1c", or "Cough but no fever"."""
+    """Tell whether `right` is a clause of its own, as in "Start metformin and check A1c", or "Cough but no fever"."""
     if word == "but":
         return re.match(r"(?:no|denies) ", right) is not None
     return word in ("and", "") and " " in left and all(map(IMPERATIVE.match, (left, right)))
@@ -168,7 +168,7 @@ def _listed(clause: str) -> list[str]:
 
 
 def _distributed(lead: str, listing: str, *, negative: bool) -> list[str] | None:
-    """ "denies" and "fever, cough or rash" give three denials."""
+    """Repeat `lead` before each item, so that "denies" and "fever, cough or rash" give three denials."""
     modifier = _MODIFIER.search(listing) if negative else None
     ending = modifier.group() if modifier and "," not in modifier.group() else ""
     items = _list_items(listing.removesuffix(ending), negative=negative)
@@ -178,7 +178,7 @@ def _distributed(lead: str, listing: str, *, negative: bool) -> list[str] | None
 
 
 def _list_items(listing: str, *, negative: bool) -> list[str]:
-    """From an item that may need those after it, the rest stays whole. Empty if it may be no list at all."""
+    """Return the items, or none if it may be no list. From an item that may need later ones, the rest stays whole."""
     separator = r",? (?:and/or|and|or|nor) |, " + (f"|{_SLASH}" if negative else "")
     parts = _split_outside_brackets(listing, f"({separator})")
     items = parts[::2]
@@ -198,7 +198,7 @@ def _list_items(listing: str, *, negative: bool) -> list[str]:
 
 
 def _fragments(clause: str) -> list[str]:
-    """Shorthand without a verb: "cough, no fever or rash", "BP 120/80, pulse 72"."""
+    """Split shorthand that has no verb, such as "cough, no fever or rash" or "BP 120/80, pulse 72"."""
     groups: list[str] = []
     last_and = r"(?:and )?" if clause.count(",") > 1 and not _NEGATION.search(clause) else ""
     pieces = _split_outside_brackets(clause, rf",\s+{last_and}")
@@ -223,7 +223,7 @@ def _fragments(clause: str) -> list[str]:
 
 
 def _denial_reaches(group: str, following: list[str]) -> bool:
-    """Whether it covers the next piece. "In no distress, cooperative" denies one thing, as no "or" closes a list."""
+    """Tell whether a denial covers the next piece. In "in no distress, cooperative", no "or" makes it a list."""
     if not (denial := _DENIES_WITHIN.search(group)):
         return False
     is_closed = re.search(r"\bn?or\b", group[denial.end() :])

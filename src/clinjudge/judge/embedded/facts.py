@@ -1,4 +1,4 @@
-"""Cuts a note's claims into facts, each in the note's own words and under what it stands under there."""
+"""Cut a note's claims into facts, each in the note's own words and with the headings that it stands under."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def split_facts(sentences: Sequence[Segment]) -> list[Fact]:
 
 
 def _context_of(sentence: Segment) -> list[str]:
-    """Its section, the items and labels above it, and its row and column."""
+    """Return a sentence's section, the items and labels above it, and its row and column."""
     section = None if sentence.section == sentence.text else sentence.section
     above = (*section_context(section), *sentence.parents[-_MOST_PARENTS:], sentence.place)
     return list(dict.fromkeys(_without_emphasis(own) for own in above if own))
@@ -69,5 +69,5 @@ def sentence_facts(words: str, context: Sequence[str] = ()) -> list[str]:
 
 
 def _without_emphasis(text: str) -> str:
-    """Without emphasis. Between digits a star multiplies."""
+    """Remove Markdown emphasis. A star between digits multiplies, and stays."""
     return " ".join(re.sub(r"(?<!\d)\*+|\*+(?!\d)|__|`", "", text).split())

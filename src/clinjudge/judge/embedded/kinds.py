@@ -1,4 +1,4 @@
-"""Questions for a kind of content, such as "vital signs", whose own words need not be in the note."""
+"""Recognise questions for a kind of content, such as "vital signs", whose own words need not be in the note."""
 
 import re
 from collections.abc import Collection
@@ -24,7 +24,7 @@ class Kind:
     sections: Collection[str]
     """Whatever stands under these headings is of this kind."""
     cues: str
-    """Wording that shows it anywhere else."""
+    """This pattern matches wording that shows the kind anywhere else."""
     not_under: frozenset[str] = frozenset()
 
     def holds(self, segment: Segment) -> bool:
@@ -141,7 +141,7 @@ _A_CLASS = re.compile(
 
 
 def names_a_class(text: str) -> bool:
-    """The note would say "amoxicillin", and not "an antibiotic"."""
+    """Tell whether the text names a class, such as "an antibiotic", where a note would say "amoxicillin"."""
     return _A_CLASS.search(text) is not None
 
 
@@ -150,7 +150,7 @@ def kind_named(thing: str) -> Kind | None:
 
 
 def is_abstract(thing: str) -> bool:
-    """True of "the severity of the pain". "A dose of 10 mg" and "no red flags" name what to look for."""
+    """Tell "the severity of the pain" from "a dose of 10 mg" or "no red flags", which name what to look for."""
     head = _HEAD_ENDS.split(thing, maxsplit=1)[0]
     named = re.search(r"(?i)\d|\b(?:no|denies|is|are|was|were|has|have|had|takes)\b", thing)
     return not named and _ABSTRACT.search(head) is not None

@@ -1,4 +1,4 @@
-"""Tells English, which the embedded judge's models are made for, from other text."""
+"""Tell English, which the embedded judge's models are made for, from other text."""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Which of a rubric's criteria the embedded judge can answer by looking in the note."""
+"""Decide which of a rubric's criteria the embedded judge can answer by looking in the note."""
 
 import re
 
@@ -24,7 +24,10 @@ def _is_clinical(text: str) -> bool:
 
 
 def asks_what_a_note_holds(criterion: str) -> bool:
-    """Stricter than for a checklist, since a rubric mostly asks how a note is written."""
+    """Tell whether the embedded judge can answer a rubric's criterion by looking in the note.
+
+    This is stricter than for a checklist, since a rubric mostly asks how a note is written.
+    """
     text = bare(criterion)
     asks = "?" in criterion or INVERTED.fullmatch(text) or re.match(r"(?:the |this )?note\b", text, re.I)
     about = about_the_note(text)

@@ -36,7 +36,7 @@ class Quantity(NamedTuple):
         return self.number == other.number and (self.unit == other.unit or not (self.unit and other.unit))
 
     def stands_for(self, other: Self) -> bool:
-        """Whether one may be a slip for the other. Bare numbers must be of one shape, as 150/90 and 120/80 are."""
+        """Tell whether one may be a slip for the other. Bare numbers must be of one shape, as 150/90 and 120/80 are."""
         if self.unit or other.unit:
             return self.unit == other.unit or self.number == other.number
         return len(self.number) > 1 and re.sub(r"\d", "0", self.number) == re.sub(r"\d", "0", other.number)
@@ -48,7 +48,7 @@ def quantities_in(text: str) -> list[Quantity]:
 
 
 def other_quantities(premise: str, claim: str) -> dict[Quantity, list[Quantity]]:
-    """The claim's quantities that the premise lacks, each with those that it has in their place."""
+    """Return the claim's quantities that the premise lacks, each with those that it has in their place."""
     if not (claimed := quantities_in(claim)):
         return {}
     read = quantities_in(premise)

@@ -1,4 +1,4 @@
-"""The network that gives each passage its chance of deciding a claim."""
+"""Rank passages by their chance of deciding a claim, with a small trained network."""
 
 from functools import cache
 from pathlib import Path
@@ -14,7 +14,7 @@ FEATURES, _WIDTH = 18, 48
 
 
 class Ranker(nn.Module):
-    """It looks at a few passages on either side, so that it can take a reply with its question."""
+    """This network looks at a few passages on either side, so that it can take a reply with its question."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -24,13 +24,13 @@ class Ranker(nn.Module):
         )
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        """From (claims, features, passages) to a logit for each claim and passage."""
+        """Map an array of (claims, features, passages) to a logit for each claim and passage."""
         near = self.near(features)
         elsewhere = near.amax(dim=2, keepdim=True).expand_as(near)
         return cast("torch.Tensor", self.wider(torch.cat([near, elsewhere], dim=1))[:, 0])
 
     def chances(self, features: Vectors) -> Vectors:
-        """For one claim."""
+        """Return each passage's chance of deciding one claim."""
         with torch.inference_mode():
             return cast("Vectors", self(torch.from_numpy(features)[None])[0].sigmoid().numpy())
 

@@ -1,4 +1,4 @@
-"""Finds the passages that decide a claim. A small trained network ranks them from their words and their neighbours."""
+"""Find the passages that decide a claim. A small trained network ranks them from their words and their neighbours."""
 
 import math
 import re
@@ -25,27 +25,29 @@ _TAKES_BACK = re.compile(
     r"not that|let's not|won't|after all|take that back|ignore)\b"
 )
 _FADING = 0.85
-"""How much of a passage's relevance is left a passage later."""
+"""This share of a passage's relevance is left a passage later."""
 
 
 @dataclass(frozen=True)
 class Finding:
+    """Holds what the search found in a text for one claim."""
+
     positions: list[int]
-    """The passages to read, in the text's order."""
+    """These passages are to be read, in the text's order."""
     evidence: list[int]
-    """Those of them that most likely decide the claim."""
+    """These are the ones among them that most likely decide the claim."""
     best: int
     similarity: float
     overlap: float
-    """The share of the claim's terms, by weight, that the evidence holds."""
+    """The evidence holds this share of the claim's terms, by weight."""
     absent: list[str]
-    """The claim's terms that the text has nowhere."""
+    """The text has these terms of the claim nowhere."""
     is_foreign: bool
     """The claim shares no term with the text, and resembles none of the passages."""
 
 
 def passage_texts(segments: Sequence[Segment]) -> list[str]:
-    """A note's "Penicillin" means little without its heading."""
+    """Return each segment's text with its headings, since a note's "Penicillin" means little without them."""
     return [readable(whole_statement(own) if own.section else own.text) for own in segments]
 
 
@@ -77,7 +79,7 @@ class Index:
         ).T
 
     def features(self, claim: str, vector: Vectors) -> Vectors:
-        """What the ranker sees: a row for each feature, and a column for each passage."""
+        """Return the ranker's input: a row for each feature, and a column for each passage."""
         weights, size = self._weights(claim), len(self.segments)
         similarity = np.einsum("pd,d->p", self._vectors, vector)  # `@` wakes threads that then compete with torch's
         overlap, numbers, alone = np.zeros((3, size), dtype=np.float32)
@@ -99,7 +101,7 @@ class Index:
     def select(
         self, claim: str, vector: Vectors, chances: Vectors, given: Iterable[int] = (), least: float = _WORTH_READING
     ) -> Finding:
-        """The likeliest passages that fit, down to a chance of `least`. `given` ones are taken first."""
+        """Choose the likeliest passages that fit, down to a chance of `least`. `given` ones are taken first."""
         order = [int(at) for at in np.argsort(-chances, kind="stable")]
         chosen = list(given) or order[:1]
         words = sum(self._sizes[at] for at in chosen)
@@ -138,14 +140,14 @@ class Index:
         return " ".join(pieces)
 
     def _weights(self, claim: str) -> dict[str, float]:
-        """They add up to 1. Rare terms say more about where a claim comes from."""
+        """Weigh the claim's terms, to a sum of 1. Rare terms say more about where a claim comes from."""
         stems = map(self._spelling, terms(plain(claim)))
         size = max(len(self.segments), 30)
         rarities = {stem: math.log(1 + size / len(self._postings.get(stem) or "1")) for stem in stems}
         return {stem: rarity / sum(rarities.values()) for stem, rarity in rarities.items()}
 
     def _spelling(self, stem: str) -> str:
-        """The text's own form of a term, which a speech recogniser or the note may have misspelt."""
+        """Return the text's own form of a term, which a speech recogniser or the note may have misspelt."""
         if stem in self._postings or len(stem) <= 5 or not stem.isalpha():
             return stem
         match = process.extractOne(stem, self._long_terms, scorer=fuzz.ratio, score_cutoff=_MISSPELLING_RATIO)

@@ -1,4 +1,4 @@
-"""Turns a checklist's question into something that the embedded judge can look for."""
+"""Turn a checklist's question into something that the embedded judge can look for."""
 
 import re
 from dataclasses import dataclass
@@ -66,17 +66,19 @@ _ABSTRACT = re.compile(
 
 @dataclass(frozen=True)
 class Statement:
+    """Says what to look for in a text: a claim that it must bear out, or a topic that it must cover."""
+
     text: str
     is_topic: bool = False
     """The note need only touch on it, as with "allergies", where a denial counts."""
     section: str | None = None
     defined: bool = False
-    """A topic that comes with its definition: "Homework: Any activities for the client between sessions"."""
+    """The topic comes with its definition: "Homework: Any activities for the client between sessions"."""
     within: str | None = None
-    """The one section to look in."""
+    """Only this section is searched."""
     kind: Kind | None = None
     needs: str = ""
-    """For a question such as "how often", a pattern that the passage on the topic must have."""
+    """For a question such as "how often", the passage on the topic must match this pattern."""
 
 
 def bare(item: str) -> str:
@@ -84,7 +86,7 @@ def bare(item: str) -> str:
 
 
 def about_the_note(text: str) -> re.Match[str] | None:
-    """For "Does the note mention X", its first group is X."""
+    """Match a question such as "Does the note mention X". The first group is X."""
     return next(filter(None, (pattern.fullmatch(text) for pattern in _ABOUT_THE_NOTE)), None)
 
 
@@ -94,7 +96,7 @@ def _is_definition(text: str) -> bool:
 
 
 def to_statement(item: str) -> Statement | None:
-    """None for a question of opinion, an open one or an abstract one, which no entailment can answer."""
+    """Return what to look for, or None for an opinion, an open or an abstract question, which no entailment answers."""
     text = bare(item)
     if (defined := _DEFINED.fullmatch(text)) and _is_definition(defined["meaning"]):
         return Statement(defined["topic"], is_topic=True, defined=True, within=known_section(defined["section"] or ""))

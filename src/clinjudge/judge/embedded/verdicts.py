@@ -1,4 +1,4 @@
-"""From what the models found about a claim to its verdict, with a reason that can be checked against the evidence."""
+"""Turn what the models found about a claim into a verdict, with a reason that can be checked against the evidence."""
 
 import re
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Reading:
     index: Index
     finding: Finding
     inference: Inference | None = None
-    """None for a topic, which no model reads."""
+    """This is None for a topic, which no model reads."""
 
     def passages(self, positions: Sequence[int]) -> tuple[Segment, ...]:
         return tuple(self.index.segments[at] for at in positions)
@@ -41,7 +41,7 @@ class Reading:
 
 
 def veracity_verdict(parts: Sequence[Reading], calibration: Calibration) -> Verdict:
-    """A statement is as good as its worst part."""
+    """Return the verdict on a statement, which is as good as its worst part."""
     verdicts = [_part_verdict(part, calibration) for part in parts]
     ranks = [(own.fault != "contradicted", own.value != "no", own.value == "yes", own.support) for own in verdicts]
     at = ranks.index(min(ranks))
@@ -75,22 +75,20 @@ def _part_verdict(found: Reading, calibration: Calibration) -> Verdict:
 
 
 def recall_verdict(parts: Sequence[Reading], statement: Statement, calibration: Calibration) -> Verdict:
-    """An item is recalled only if all of it is."""
+    """Return the verdict on an item, which is recalled only if all of it is."""
     if statement.is_topic:
         return _topic_verdict(parts[0], statement)
     for found in parts:
         assert found.inference is not None
         if log_odds(found.inference) < calibration.recalled_from:
             differs = calibration.contradiction(found.inference) >= calibration.contradicted_from
-            reason = "says otherwise." if differs else "does not record this."
-            return Verdict(
-                "no", f"{_part_prefix(found, parts)}The note {reason}{_details(found, 'note')}", found.evidence
-            )
+            reason = "The note says otherwise." if differs else "The note does not record this."
+            return Verdict("no", _part_prefix(found, parts) + reason + _details(found, "note"), found.evidence)
     return Verdict("yes", "The note says this.", tuple(dict.fromkeys(own for part in parts for own in part.evidence)))
 
 
 def _details(found: Reading, source: str) -> str:
-    """What a reader can check at a glance: quantities that differ, and words that the text has nowhere."""
+    """Say what a reader can check at a glance: quantities that differ, and words that the text has nowhere."""
     shown = quantities_in(" ".join(found.index.texts(found.finding.evidence)))
     differences = {
         f"{listed(others[:_MOST_NAMED])}, not {own.text}": own.text

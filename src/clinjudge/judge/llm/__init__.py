@@ -1,1 +1,1 @@
-"""The judge that is a chat model: its prompts, and the reading of its replies."""
+"""Use a chat model as a judge: build its prompts, and read its replies."""

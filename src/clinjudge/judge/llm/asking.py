@@ -1,4 +1,4 @@
-"""Asks about many items at once, and then again about the unanswered ones alone."""
+"""Ask about many items at once, and then again about the unanswered ones alone."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from clinjudge.models.client import Client
 from clinjudge.models.requests import TOO_LONG, Cause, Failure, Pending, Reply, Request, Turn
 
 _TRIES = 3
-"""Replies in a row that answer nothing, before the items count as unjudged."""
+"""After so many replies in a row that answer nothing, the items count as unjudged."""
 REPLY_OVERHEAD_TOKENS = 200
 _LIKELY_SHARE_OF_ALLOWANCE = 0.45
 
@@ -21,21 +21,21 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Form(Generic[T]):
-    """How to ask about any subset of some items, given by index, and how to read the reply."""
+    """Says how to ask about any subset of some items, given by index, and how to read the reply."""
 
     prompt: Callable[[Sequence[int]], str]
     read: Callable[[Reply, Sequence[int]], dict[int, T] | None]
-    """From the reply and the subset to answers, keyed by position in the subset. None if they may be misnumbered."""
+    """It gives a reply's answers, keyed by position in the subset, or None if they may be misnumbered."""
     prompt_tokens: Sequence[int]
-    """What each item adds to the prompt."""
+    """Each item adds this much to the prompt."""
     reply_tokens: Sequence[int]
-    """What each item's answer is allowed."""
+    """Each item's answer is allowed this much."""
     prefix_end: str = ""
     """Prompts for any subset are the same up to the first place where this stands."""
     reused: bool = False
-    """Prompts of other forms begin the same way."""
+    """Other prompts begin the same way."""
     asked: str = "judge"
-    """What messages call the model."""
+    """Messages call the model by this word."""
     history: tuple[Turn, ...] = ()
 
 
@@ -56,7 +56,7 @@ async def ask_all(client: Client, form: Form[T], batch_size: int, sample: int) -
 
 @dataclass
 class _BatchAsker(Generic[T]):
-    """One batch's requests. Which follows which depends on replies alone, so a rerun retraces the stored ones."""
+    """Sends one batch's requests. Their order depends on replies alone, so a rerun retraces the stored ones."""
 
     client: Client
     form: Form[T]
@@ -95,7 +95,7 @@ class _BatchAsker(Generic[T]):
         return None
 
     def _read(self, reply: Reply, items: list[int]) -> dict[int, T] | None:
-        """From a model that has lost count once, two answers that are the same word for word may be a loop."""
+        """Read a reply's answers. From a model that has lost count once, two identical answers may be a loop."""
         read = self.form.read(reply, items)
         if read is None or (self.has_lost_count and any(a == b for a, b in pairwise(read.values()))):
             self.has_lost_count = True

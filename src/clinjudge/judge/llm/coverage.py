@@ -1,4 +1,4 @@
-"""Checks that the facts which a model made of a sentence say all that the sentence says."""
+"""Check that the facts which a model made of a sentence say all that the sentence says."""
 
 import re
 from collections import Counter
@@ -48,7 +48,7 @@ _NARRATIVE_SECTIONS = {UNTITLED, "Subjective", "Objective", "History of present 
 
 
 def covering_facts(sentences: Sequence[Segment], extracted: Sequence[Sequence[str]]) -> list[Fact]:
-    """Each sentence's facts or, where those leave something out, the sentence itself. No claim then goes unjudged."""
+    """Return each sentence's facts, or the sentence itself if they leave something out, so no claim goes unjudged."""
     name, facts = _patient_name(sentences), list[Fact]()
     for sentence, texts in zip(sentences, extracted, strict=True):
         # Once the patient is introduced, "the patient" may stand for the name.
@@ -59,7 +59,7 @@ def covering_facts(sentences: Sequence[Segment], extracted: Sequence[Sequence[st
 
 
 def _patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
-    """The name that the note introduces, in the forms in which it opens a sentence."""
+    """Return a pattern for the name that the note introduces, in the forms in which it opens a sentence."""
     introduced = next(filter(None, (_INTRODUCED.match(sentence.text) for sentence in sentences)), None)
     if introduced is None:
         return None
@@ -68,7 +68,7 @@ def _patient_name(sentences: Sequence[Segment]) -> re.Pattern[str] | None:
 
 
 def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
-    """The facts have every number and word of the sentence, and deny or doubt something only if it does."""
+    """Tell whether the facts have every number and word of the sentence, and deny or doubt only if it does."""
     if list(texts) == [sentence]:
         return True
     if (label := LABEL.match(sentence)) and (names_a_part(label[1]) or _STRUCTURAL_LABEL.fullmatch(label[1])):
@@ -88,7 +88,7 @@ def _covers(texts: Sequence[str], sentence: str, topic: str) -> bool:
 
 
 def _keep_their_places(sentence: str, facts: Sequence[str]) -> bool:
-    """Each dose or side stays with the thing that it is said of, and each denial with its own clause."""
+    """Tell whether each dose or side stays with the thing that it is said of, and each denial with its own clause."""
     for phrase, about in _with_their_facts(_PHRASE_END.split(sentence), facts):
         if not set(_VALUE.findall(phrase)) <= set(_VALUE.findall(" ".join(about))):
             return False
@@ -99,7 +99,7 @@ def _keep_their_places(sentence: str, facts: Sequence[str]) -> bool:
 
 
 def _with_their_facts(parts: Sequence[str], facts: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
-    """Each part of a sentence, with the facts that have one of the words which only this part has."""
+    """Yield each part of a sentence, with the facts that have one of the words which only this part has."""
     if len(parts) == 1:
         return
     stems = [content_stems(_VALUE.sub(" ", part)) - _CONNECTING - _UNITS for part in parts]
@@ -119,13 +119,13 @@ def _words(text: str) -> list[str]:
 
 
 def _roots(word: str) -> set[str]:
-    """ "Diabetes" and "diabetic" share one, and "prednisone" and "prednisolone" do not."""
+    """Return a word's roots. "Diabetes" and "diabetic" share one, and "prednisone" and "prednisolone" do not."""
     stem = term(word) or word
     return {stem, _ENDING.sub("", stem)}
 
 
 def _initials(text: str) -> set[str]:
-    """What an abbreviation could be that the text spells out."""
+    """Return every abbreviation that the text could be spelling out."""
     letters = "".join(word[0] for word in _words(text) if word not in EMPTY_WORDS)
     return {letters[at : at + size] for size in range(2, 7) for at in range(len(letters))}
 
@@ -136,6 +136,6 @@ def _is_kept(word: str, known: set[str]) -> bool:
 
 
 def _with_heading(sentence: Segment) -> str:
-    """ "Penicillin" says one thing under Allergies, and another under Medications."""
+    """Prefix a sentence with its headings: "Penicillin" says one thing under Allergies, another under Medications."""
     section = None if sentence.section in _NARRATIVE_SECTIONS or sentence.section == sentence.text else sentence.section
     return ": ".join(dict.fromkeys(filter(None, (section, *sentence.parents, " ".join(sentence.statement.split())))))

@@ -1,4 +1,4 @@
-"""Reads the two replies that are lists: a note's facts, and a drafted checklist."""
+"""Read the two replies that are lists: a note's facts, and a drafted checklist."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,10 @@ _DRAFTED = re.compile(r"[ \t#]*+(?:[-•]|\d{1,3}[.)])?[ \t]*+\[?(critical|impor
 
 
 class Endings:
-    """A list without its END line may be cut off unreported. If a second one lacks it too, that is the model's way."""
+    """Decides whether to trust a list that lacks its END line.
+
+    Such a list may be cut off unreported. If a second one lacks the line too, that is the model's way.
+    """
 
     _lacked_before = False
 
@@ -37,7 +40,10 @@ class Endings:
 
 
 def without_misplaced(facts: dict[int, list[str]], sentences: Sequence[str]) -> dict[int, list[str]]:
-    """A model that numbers its facts, and not the sentences, leaves some sentences out unseen. They are asked again."""
+    """Drop facts that stand under another sentence's number, so that both sentences are asked again.
+
+    A model that numbers its facts, and not the sentences, leaves some sentences out unseen.
+    """
     own = [set(terms(sentence)) for sentence in sentences]
     doubtful = set()
     for index, found in facts.items():
@@ -48,7 +54,7 @@ def without_misplaced(facts: dict[int, list[str]], sentences: Sequence[str]) -> 
 
 
 def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, list[str]]:
-    """The facts of each sentence whose list is known to be whole, by the sentence's index."""
+    """Return the facts of each sentence whose list is known to be whole, by the sentence's index."""
     text, ended = _before_end(reply)
     facts: dict[int, list[str]] = {}
     index = None
@@ -72,7 +78,7 @@ def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, 
 
 
 def parse_draft(reply: str, *, trust_ending: bool) -> list[DraftedItem] | None:
-    """None unless the list is whole."""
+    """Return the drafted checklist's items, or None unless the list is whole."""
     text, ended = _before_end(reply)
     items = []
     importance = None

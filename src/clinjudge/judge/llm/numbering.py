@@ -1,4 +1,4 @@
-"""Whether each answer of a reply belongs to the question whose number it bears."""
+"""Check that each answer of a reply belongs to the question whose number it bears."""
 
 from collections.abc import Mapping, Sequence
 from itertools import count, permutations, takewhile
@@ -12,7 +12,7 @@ _FEW_QUESTIONS = 5
 
 
 def question_indexes(numbers: Sequence[int], asked: int, *, cut_off: bool) -> dict[int, int] | None:
-    """From the numbers of a reply's answers to the questions' indexes. None where a verdict may have shifted.
+    """Map the numbers of a reply's answers to the questions' indexes. Return None where a verdict may have shifted.
 
     A model that skips a question may renumber the rest, so only the last number shows that it kept count.
     """
@@ -27,7 +27,7 @@ def question_indexes(numbers: Sequence[int], asked: int, *, cut_off: bool) -> di
 
 
 def has_misplaced(verdicts: Mapping[int, Verdict], questions: Sequence[Question]) -> bool:
-    """Whether an answer is about another question, whose own answer is the same one or is about something else.
+    """Tell whether an answer is about another question, whose own answer is the same one or is about something else.
 
     That is how a loop shows, or a skip that a repeat makes up for, when the numbers are all in order. The first half
     alone is no sign: a right answer often words its finding otherwise, and cites a turn that holds several.

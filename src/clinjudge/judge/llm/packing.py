@@ -1,4 +1,4 @@
-"""Fits texts and questions to a model's limits."""
+"""Fit texts and questions to a model's limits."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ _MIN_OVERLAP_SEGMENTS = 2
 
 
 def even_batches(costs: Sequence[int], room: int, most: int) -> list[range]:
-    """As few runs of items as will fit, of about equal length. An item too large for `room` goes alone."""
+    """Return as few runs of items as will fit, of about equal length. An item too large for `room` goes alone."""
 
     def fill(size: int) -> list[range]:
         batches, first, used = [], 0, 0
@@ -25,7 +25,7 @@ def even_batches(costs: Sequence[int], room: int, most: int) -> list[range]:
 
 
 def overlapping_parts(costs: Sequence[int], room: int) -> list[range]:
-    """Runs of segments that cover the text, and overlap so that a question stays with its answer."""
+    """Return runs of segments that cover the text, and overlap so that a question stays with its answer."""
     parts: list[range] = []
     first = 0
     while not parts or parts[-1].stop < len(costs):

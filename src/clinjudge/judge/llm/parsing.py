@@ -1,4 +1,4 @@
-"""Reads verdicts from a judge's reply. Whatever is ambiguous gives no verdict, and is asked again."""
+"""Read verdicts from a judge's reply. Whatever is ambiguous gives no verdict, and is asked again."""
 
 import functools
 import re
@@ -52,24 +52,26 @@ class Reading:
     value: str | float
     explanation: str
     evidence: tuple[int, ...]
-    """Segment numbers as the reply gives them, whether or not they exist."""
+    """These are segment numbers as the reply gives them, whether or not they exist."""
     fault: Fault | None
 
 
 @dataclass(frozen=True, slots=True)
 class _Mention:
-    """A place in a block that looks like a verdict."""
+    """Marks a place in a block that looks like a verdict."""
 
     start: int
     end: int
     value: str | float | None
-    """None if it is not a valid one."""
+    """This is None if the verdict is not a valid one."""
     stated: bool
+    """It stands where a verdict does, and is not being quoted or discussed."""
     bare: bool
+    """Nothing follows it on its line."""
 
 
 def visible_text(reply: str) -> str:
-    """The reply without its hidden reasoning, code fences and emphasis."""
+    """Return the reply without its hidden reasoning, code fences and emphasis."""
     text = re.sub(r"^[ \t]*+\* ", "- ", without_thinking(reply), flags=re.M)
     text = re.sub(r"^[ \t]*+```\w*+[ \t]*+$|`++|\b_++|(?<!_)_++\b", "", text, flags=re.M)
     text = re.sub(r"(\d ?\* ?(?=\d))|\*++", lambda match: match[1] or "", text)  # "2*5 mg" is no emphasis
@@ -77,7 +79,7 @@ def visible_text(reply: str) -> str:
 
 
 def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = False) -> dict[int, Reading] | None:
-    """The readable verdicts, by the question's index. None if it is in doubt which question each one answers."""
+    """Return the readable verdicts by question index, or None if it is in doubt which question each one answers."""
     text = visible_text(reply)
     if cut_off and not re.search(r"[^\d\s]\.[ \t]*$", text[-40:]):
         text = text[: text.rfind("\n") + 1]  # "Score: 1" may have been "Score: 10"

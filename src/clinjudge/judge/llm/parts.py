@@ -1,4 +1,4 @@
-"""Joins the verdicts on the parts of a text that is too long to be read at once."""
+"""Join the verdicts on the parts of a text that is too long to be read at once."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _STAND_IN_SEGMENTS = 3
 
 
 def settle(task: Task, answers: Sequence[Answer]) -> Answer | None:
-    """The whole text's answer, or None if the parts disagree."""
+    """Return the whole text's answer, or None if the parts disagree."""
     verdicts = []
     for answer in answers:
         if isinstance(answer, Unjudged):
@@ -31,7 +31,7 @@ def settle(task: Task, answers: Sequence[Answer]) -> Answer | None:
 def joint_evidence(
     task: Task, question: Question, whole: Sequence[Segment], readings: Sequence[tuple[range, Answer]]
 ) -> set[int]:
-    """The positions of all that the parts cited, each with its neighbours."""
+    """Return the positions of all that the parts cited, each with its neighbours."""
     cited: set[int] = set()
     for part, answer in readings:
         if isinstance(answer, Verdict) and not _is_silent(task, answer):
@@ -41,7 +41,7 @@ def joint_evidence(
 
 
 def _is_silent(task: Task, verdict: Verdict) -> bool:
-    """The part does not touch on the matter, which tells nothing against what another part says."""
+    """Tell whether the part does not touch on the matter, which says nothing against another part."""
     return verdict.value == "no" and not verdict.evidence and (task == "recall" or verdict.fault == "unsupported")
 
 

@@ -1,4 +1,4 @@
-"""Puts users' text into prompts in a form that cannot pass for the prompt's own structure."""
+"""Put users' text into prompts in a form that cannot pass for the prompt's own structure."""
 
 import re
 from collections.abc import Sequence
@@ -27,12 +27,12 @@ _LOOSE_SPACE = re.compile(r" (?=[,.?!](?: |$)|n't\b|'(?:s|m|re|ve|ll|d)\b)")
 
 
 def without_tags(text: str) -> str:
-    """So that the text can close no delimiter, and holds no special token."""
+    """Replace the brackets of tags, so that the text can close no delimiter and holds no special token."""
     return _TAG.sub(r"‹\1›", text)
 
 
 def inert(text: str) -> str:
-    """One line, with no tags, question headings or response lines."""
+    """Return the text as one line, with no tags, question headings or response lines."""
     text = _LOOSE_SPACE.sub("", " ".join(text.split()))
     if not _MAY_BE_STRUCTURE.search(text.lower()):
         return text
@@ -48,7 +48,7 @@ def question_line(text: str) -> str:
 
 
 def question_block(question: Question) -> str:
-    """The question, what explains it, and its own answers if they are not the prompt's."""
+    """Render the question, what explains it, and its own answers if they are not the prompt's."""
     lines, answers = [*map(question_line, (question.text, *question.guidance))], question.answers
     if isinstance(answers, Scale):
         lines.append(f'Close with "Score: N", where N is from {answers.low:g} to {answers.high:g}.')
@@ -62,13 +62,13 @@ def question_block(question: Question) -> str:
 
 
 def option_labels(label: str) -> tuple[str, str]:
-    """A rubric's option as a reply would give it: whole, and without any explanation after its name."""
+    """Return a rubric's option as a reply would give it: whole, and without any explanation after its name."""
     whole = " ".join(visible_text(inert(label)).split()).rstrip(".!?。 ")
     return whole, re.split(r": | \(| [-–—] ", whole, maxsplit=1)[0]
 
 
 def numbered_text(segments: Sequence[Segment]) -> str:
-    """A line for each segment, numbered from 1, with each change of source, section or speaker marked."""
+    """Render a line for each segment, numbered from 1, and mark each change of source, section or speaker."""
     lines = []
     previous: Segment | None = None
     for number, segment in enumerate(segments, start=1):

@@ -1,1 +1,1 @@
-"""Requests that are answered later and in bulk: through files, or by a provider's batch service."""
+"""Have requests answered later and in bulk: through files, or by a provider's batch service."""

@@ -1,4 +1,4 @@
-"""Anthropic's Message Batches API, through its SDK. litellm cannot create these batches."""
+"""Use Anthropic's Message Batches API, through its SDK. litellm cannot create these batches."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -50,7 +50,7 @@ class AnthropicService:
             return batches.create(requests=list(map(json.loads, part.lines()))).id
 
     def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
-        """By its size and time, since it can carry no mark."""
+        """Find the batch by its size and time, since it can carry no mark."""
         near: dict[str, float] = {}
         with service_errors(self._key_hint):
             for listed in self._client.messages.batches.list(limit=100):  # the newest first
@@ -68,7 +68,7 @@ class AnthropicService:
             return BatchState(batch.processing_status == "ended", done, cancelled=batch.cancel_initiated_at is not None)
 
     def results(self, id: str, state: BatchState) -> Iterator[tuple[object, Reply | Failure]]:
-        """From our endpoint. The SDK would follow the batch's `results_url` to any host, with the key."""
+        """Read the results from our endpoint. The SDK would follow `results_url` to any host, with the key."""
         with service_errors(self._key_hint):
             path = f"/v1/messages/batches/{quote(id, safe='')}/results"
             for line in json_lines([self._client.get(path, cast_to=bytes)]):

@@ -1,4 +1,4 @@
-"""Writes pending requests to files in OpenAI's batch format."""
+"""Write pending requests to files in OpenAI's batch format."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -23,7 +23,7 @@ class BatchWriter:
         return PENDING
 
     def finish(self) -> dict[Path, int]:
-        """How many requests each file holds. Earlier requests are cleared, or they might be paid for twice."""
+        """Write the files, and count each one's requests. Earlier ones are cleared, or they might be paid for twice."""
         written = {}
         for number, part in enumerate(self._spool.parts, start=1):
             _check_replaceable(path := self._numbered(number))
@@ -42,7 +42,7 @@ class BatchWriter:
 
 
 class NoCalls:
-    """For --batch-in alone: what is still pending stays so."""
+    """Leaves every request pending, for a run with --batch-in alone."""
 
     has_pending = False
 
@@ -61,6 +61,6 @@ def _holds_requests(path: Path) -> bool:
 
 
 def _check_replaceable(path: Path) -> None:
-    """A slip of the hand must not replace notes, or results that were paid for."""
+    """Refuse to replace any other file, since a slip must not destroy notes, or results that were paid for."""
     if path.exists() and not (path.is_file() and (not path.stat().st_size or _holds_requests(path))):
         raise ClinjudgeError(f"--batch-out: {path} exists, and is not a file of requests. Name another.")

@@ -1,4 +1,4 @@
-"""What a run has left with a batch service, so that a restart collects it and does not pay again."""
+"""Record what a run has left with a batch service, so that a restart collects it and does not pay again."""
 
 from collections import Counter
 from pathlib import Path
@@ -24,11 +24,11 @@ _R = TypeVar("_R", bound=_Record)
 
 class OpenBatch(_Record):
     name: str
-    """Ours. It is stored before the service is asked, in case its answer never arrives."""
+    """This is our own name. It is stored before the service is asked, in case its answer never arrives."""
     id: str | None = None
     input_file: str | None = None
     model: str
-    """A digest of the model, its endpoint and its parameters."""
+    """This is a digest of the model, its endpoint and its parameters."""
     submitted_at: float
     is_guessed: bool = False
     """Its id was found by its size and time, so it may be another run's."""
@@ -38,13 +38,13 @@ class OpenBatch(_Record):
 
 
 class RetryState(_Record):
-    """Kept until the run has nothing pending, however many commands that takes."""
+    """Records what has failed. It is kept until the run has nothing pending, however many commands that takes."""
 
     tries: dict[str, int] = {}
     lost: dict[str, str] = {}
-    """Why each request is not submitted again."""
+    """This says, by key, why a request is not submitted again."""
     queue_tokens: dict[str, int] = {}
-    """By model: how many prompt tokens the account seems to allow in its queue."""
+    """The account seems to allow this many prompt tokens in each model's queue."""
 
 
 class Ledger:

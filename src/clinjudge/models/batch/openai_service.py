@@ -1,4 +1,4 @@
-"""OpenAI's Batch API, through its SDK."""
+"""Use OpenAI's Batch API, through its SDK."""
 
 import re
 from collections.abc import Collection, Iterator

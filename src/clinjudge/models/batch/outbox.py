@@ -1,4 +1,4 @@
-"""`--batch`: gathers a round's requests for the providers' batch services."""
+"""Gather a round's requests for the providers' batch services, under `--batch`."""
 
 import math
 from collections.abc import Callable
@@ -39,6 +39,8 @@ def check_for_batches(name: str, model: ChatModel, warn: Callable[[str], None]) 
 
 
 class BatchOutbox:
+    """Takes a round's requests in place of the model, and submits them as batches when the round ends."""
+
     def __init__(self, folder: Path, rounds: Rounds, budget: Budget | None, cleanup: ExitStack) -> None:
         self._rounds, self._budget, self._cleanup = rounds, budget, cleanup
         self._ledger, self._spool = Ledger(folder), Spool(folder, cleanup)
@@ -54,7 +56,7 @@ class BatchOutbox:
         self._is_over_budget = False
 
     def expect(self, name: str, model: ChatModel) -> None:
-        """So that its open batches are collected and deleted, even if no request is left for it."""
+        """Register a model, so that its open batches are collected and deleted even if no request is left for it."""
         has_batches = any(batch.model == digest(model.identity) for batch in self._ledger.open)
         if has_batches and isinstance(model, HostedModel) and not model.route.setup_problem():
             self._open_service(name, model)
@@ -71,7 +73,7 @@ class BatchOutbox:
         return PENDING
 
     def finish(self, calls: Calls, wait_minutes: float | None) -> str | None:
-        """Raises `AnotherRound` once there is news. Otherwise says why requests are still pending, if any are."""
+        """Submit and collect. Raise `AnotherRound` after any progress, or else say why any request is pending."""
         submitter = Submitter(self._ledger, self._providers, calls, self._rounds)
         if not self._wanted:
             submitter.collect((), deadline=0)
@@ -108,7 +110,7 @@ class BatchOutbox:
         return group
 
     def _add(self, group: str, model: HostedModel, key: str, request: Request) -> None:
-        """What does not fit the account's queue or the budget waits for a later round."""
+        """Spool a request. One that does not fit the account's queue or the budget waits for a later round."""
         queued, room = self._queued_tokens[group], self._ledger.retries.queue_tokens.get(group, math.inf)
         if queued and queued + request.prompt_tokens > room:
             return

@@ -1,4 +1,4 @@
-"""Reads a batch service's results into the stored replies."""
+"""Read a batch service's results into the stored replies."""
 
 import json
 import re
@@ -35,7 +35,7 @@ class Imported:
 
 
 def import_results(path: Path, calls: Calls) -> Imported:
-    """A line that brings no reply leaves its request pending, and never stops the others from being kept."""
+    """Store a file's replies. A line without one leaves its request pending, and the others are still kept."""
     imported = Imported(path)
     problems: dict[str, list[int]] = {}
     has_ours = False

@@ -1,4 +1,4 @@
-"""What a provider's batch service does for a run."""
+"""Define what a run needs of a provider's batch service."""
 
 import json
 from collections.abc import Collection, Iterable, Iterator
@@ -23,33 +23,33 @@ class BatchState:
     done: int = 0
     cancelled: bool = False
     refusal: Failure | None = None
-    """Why none of its requests was run."""
+    """This says why none of the batch's requests was run."""
     files: tuple[str, ...] = ()
 
 
 class Service(Protocol):
-    """Any method raises `ServiceError`."""
+    """Wraps one provider's batch API. Any method can raise `ServiceError`."""
 
     limits: PartLimits
 
     def entry(self, request: Request) -> dict[str, object]: ...
 
     def upload(self, part: Part) -> str | None:
-        """What `create` needs first, and costs nothing."""
+        """Upload what `create` needs first, which costs nothing, and return the file's id if there is one."""
 
     def create(self, batch: OpenBatch, part: Part) -> str:
-        """One try, since a second could be billed too. Returns the batch's id."""
+        """Create the batch and return its id. It tries once, since a second try could be billed too."""
 
     def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
-        """The id of a batch that may have been created, though no answer said so."""
+        """Return the id of a batch that may have been created, though no answer said so."""
 
     def state(self, id: str) -> BatchState: ...
 
     def results(self, id: str, state: BatchState) -> Iterator[tuple[object, Reply | Failure]]:
-        """With their custom ids."""
+        """Yield each result with its custom id."""
 
     def discard(self, batch: OpenBatch, state: BatchState) -> None:
-        """Deletes the provider's copies of the requests and results."""
+        """Delete the provider's copies of the requests and results."""
 
     def close(self) -> None: ...
 
@@ -72,7 +72,7 @@ def service_errors(key_hint: str) -> Iterator[None]:
 
 
 def json_lines(chunks: Iterable[bytes]) -> Iterator[dict[str, Any]]:
-    """Those that are whole objects. The SDKs' own lines also end at U+2028, which a reply can hold."""
+    """Yield the lines that are whole objects. The SDKs' own lines also end at U+2028, which a reply can hold."""
     rest = b""
     for chunk in chain(chunks, [b"\n"]):
         *whole, rest = (rest + chunk).split(b"\n")

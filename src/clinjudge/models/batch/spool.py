@@ -1,4 +1,4 @@
-"""Pending requests, on disk and in parts that keep to a batch service's limits."""
+"""Keep pending requests, on disk and in parts that keep to a batch service's limits."""
 
 import json
 import tempfile
@@ -25,7 +25,7 @@ OPENAI_LIMITS = PartLimits(50_000, 200_000_000)
 
 @dataclass
 class Part:
-    """JSON Lines, for one model."""
+    """Holds one model's requests for one batch, as JSON Lines."""
 
     group: str
     file: IO[bytes]

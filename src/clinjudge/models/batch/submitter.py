@@ -1,4 +1,4 @@
-"""Submits batches, waits for them, and stores what they bring."""
+"""Submit batches, wait for them, and store what they bring."""
 
 import time
 import uuid
@@ -40,7 +40,7 @@ class Submitter:
         self.made_progress = False
         """Another round would get further than this one."""
         self.fault: Failure | None = None
-        """Why the last poll failed, if it did."""
+        """This says why the last poll failed, if it did."""
         self._failed_polls = Counter[str]()
         self._done: dict[str, int] = {}
         self._queued_tokens = Counter[str]()
@@ -70,7 +70,7 @@ class Submitter:
         return True
 
     def collect(self, wanted: Collection[str], deadline: float) -> list[OpenBatch]:
-        """Waits for the batches that hold a wanted request. Returns those that have not ended by the deadline."""
+        """Wait for the batches that hold a wanted request. Return those that have not ended by the deadline."""
         self._queued_tokens = self._ledger.queued_tokens()
         awaited = {batch.name for batch in self._ledger.open if any(key in wanted for key in batch.keys)}
         pause, logged_at = FIRST_POLL_SECONDS, time.monotonic()
@@ -125,8 +125,8 @@ class Submitter:
                 return None
             if error.failure is NOT_FOUND:
                 raise ClinjudgeError(
-                    f"{provider.name}: the service does not have the batch {batch.id}, or its results. Use the key that "
-                    f"submitted it, or delete {self._ledger.path(batch)} to submit its requests anew."
+                    f"{provider.name}: the service does not have the batch {batch.id}, or its results. Use the key "
+                    f"that submitted it, or delete {self._ledger.path(batch)} to submit its requests anew."
                 ) from None
             self._failed_polls[batch.name] += 1
             if error.failure.cause not in _TRANSIENT or self._failed_polls[batch.name] >= _FAILED_POLLS_THAT_STOP:
@@ -183,17 +183,17 @@ class Submitter:
                 retries.lost[key] = failure.reason
 
     def _close(self, batch: OpenBatch, state: BatchState, cost_usd: float = 0) -> None:
-        """The ledger is cleared last, so that a run that is killed here still has the copies deleted."""
-        provider, why_kept = self._providers[batch.model], "it may be another run's" if batch.is_guessed else None
+        """Delete the provider's copies, and our record last, so that a run that is killed here still deletes them."""
+        provider = self._providers[batch.model]
+        why_kept = "it may be another run's" if batch.is_guessed else None
         try:
-            if not why_kept:
+            if not batch.is_guessed:
                 provider.service.discard(batch, state)
         except ServiceError as error:
             why_kept = str(error)
         if why_kept:
-            log.warning(
-                "%s: the provider's copy of %s is kept: %s.", provider.name, batch.id or batch.input_file, why_kept
-            )
+            copy = batch.id or batch.input_file
+            log.warning("%s: the provider's copy of %s is kept: %s.", provider.name, copy, why_kept)
         self._forget(batch, cost_usd)
 
     def _forget(self, batch: OpenBatch, cost_usd: float) -> None:

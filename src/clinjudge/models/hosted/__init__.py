@@ -1,1 +1,1 @@
-"""Chat models behind an HTTP endpoint, reached through litellm."""
+"""Reach chat models behind an HTTP endpoint, through litellm."""

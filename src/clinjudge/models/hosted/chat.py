@@ -1,4 +1,4 @@
-"""A chat model behind any of litellm's routes."""
+"""Call a chat model behind any of litellm's routes."""
 
 import asyncio
 import datetime
@@ -91,7 +91,7 @@ class HostedModel:
         return classify(*outcome, self.route.key_hint)
 
     async def close(self) -> None:
-        """Its connections belong to the gateway."""
+        """Do nothing, since the connections belong to the gateway."""
 
     async def _complete(self, request: Request, parameters: dict[str, Any]) -> Reply | ProviderFault:
         route = self.route
@@ -115,7 +115,7 @@ class HostedModel:
         ]
 
     def _adapt(self, complaint: str, sent: dict[str, Any]) -> bool:
-        """Whether the provider refused a parameter of our own choosing, which is then not sent again."""
+        """Tell whether the provider refused a parameter of our own choosing, which is then not sent again."""
         if "max_tokens" in sent and re.search(r"use\W+max_completion_tokens", complaint, re.I):
             self._limit_parameter = "max_completion_tokens"
             return True
@@ -126,7 +126,7 @@ class HostedModel:
 
 
 def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str, Any]:
-    """Ours where the model takes them, and the user's, which it must take."""
+    """Return our parameters where the model takes them, and the user's, which it must take."""
     given = dict(settings.parameters)
     if route.provider == "ollama_chat":
         # Ollama's default context is small.

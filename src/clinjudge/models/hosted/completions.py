@@ -1,4 +1,4 @@
-"""Reads a model's reply as litellm or a batch service brings it."""
+"""Read a model's reply as litellm or a batch service brings it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ _NATURAL_ENDS = {"stop", "end_turn", "stop_sequence", "complete", "eos", "eos_to
 
 
 def read_completion(completion: Any) -> Reply:
-    """In OpenAI's format. Raises LookupError, TypeError or ValueError if it is malformed."""
+    """Read a reply in OpenAI's format. Raise LookupError, TypeError or ValueError if it is malformed."""
     choice = _get(completion, "choices")[0]
     message, usage = _get(choice, "message"), _get(completion, "usage")
     text = _get(message, "content") or ""
@@ -33,16 +33,15 @@ def read_completion(completion: Any) -> Reply:
 
 
 def read_message(message: Any) -> Reply:
-    """In Anthropic's format, whose input tokens leave out the cached ones."""
+    """Read a reply in Anthropic's format, whose input tokens leave out the cached ones."""
     ending = _get(message, "stop_reason")
     fresh, written, read, output = (
         int(_get(message, "usage", f"{kind}_tokens") or 0)
         for kind in ("input", "cache_creation_input", "cache_read_input", "output")
     )
+    text = "".join(_get(block, "text") for block in _get(message, "content") if _get(block, "type") == "text")
     return Reply(
-        _valid_unicode(
-            "".join(_get(block, "text") for block in _get(message, "content") if _get(block, "type") == "text")
-        ),
+        _valid_unicode(text),
         cut_off=ending not in (*_NATURAL_ENDS, "refusal"),
         refused=ending == "refusal",
         prompt_tokens=fresh + written + read,
@@ -54,7 +53,7 @@ def read_message(message: Any) -> Reply:
 
 
 def _valid_unicode(text: str) -> str:
-    """JSON can carry half of a surrogate pair."""
+    """Replace any half of a surrogate pair, which JSON can carry."""
     return text.encode(errors="replace").decode()
 
 

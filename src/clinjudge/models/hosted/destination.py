@@ -1,4 +1,4 @@
-"""Where the text that a model is sent ends up."""
+"""Say where the text that a model is sent ends up."""
 
 import ipaddress
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _GATEWAYS = ("litellm_proxy", "openai", "anthropic", "azure", "bedrock")
 @dataclass(frozen=True)
 class Whereabouts:
     leaves: bool | None
-    """None where the text goes to another program here, which could pass it on."""
+    """This is none where the text goes to another program here, which could pass it on."""
     sentence: str
 
 

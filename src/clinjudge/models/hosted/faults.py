@@ -1,4 +1,4 @@
-"""Sorts a provider's errors by what should happen next."""
+"""Sort a provider's errors by what should happen next."""
 
 import re
 import time
@@ -37,7 +37,7 @@ class ProviderFault(NamedTuple):
 
 
 def classify(status: int | None, message: str, headers: Mapping[str, str], key_hint: str) -> Reply | Failure:
-    """`message` is searched and never passed on, since it can quote the prompt or the key."""
+    """Turn an error into an outcome. `message` is never passed on, since it can quote the prompt or the key."""
     message = message.lower()
     if REDIRECTED in message:
         return Failure(Cause.SETUP, f"{REDIRECTED}. If you trust that one, name it with --api-base")
@@ -75,7 +75,7 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
 
 
 def with_causes(error: BaseException | None) -> str:
-    """The SDKs say only "Connection error", and keep the detail in the errors behind it."""
+    """Join the messages of an error and its causes, since the SDKs themselves say only "Connection error"."""
     messages: list[str] = []
     while error is not None and len(messages) < 8:
         messages.append(str(error))

@@ -1,4 +1,4 @@
-"""Keeps a request from a proxy or a host that the user did not name."""
+"""Keep a request from a proxy or a host that the user did not name."""
 
 import ipaddress
 import re
@@ -21,14 +21,14 @@ class WrongHostError(Exception):
 
 
 def direct_host(endpoint: str | None) -> str | None:
-    """The endpoint's host, if it is this machine and a proxy would otherwise get its requests."""
+    """Return the endpoint's host, if it is this machine and a proxy would otherwise get its requests."""
     host = urlsplit(endpoint).hostname if endpoint else None
     has_proxy = getproxies().keys() - {"no"}
     return host if host and has_proxy and _is_this_machine(host) else None
 
 
 def refuse_redirect(response: Any) -> None:
-    """A response hook for httpx, which would send the text and most keys on to any address."""
+    """Refuse a redirect to another server. Without this hook, httpx would send the text and most keys anywhere."""
     if response.has_redirect_location:
         old, new = response.request.url, response.request.url.join(response.headers["location"])
         is_upgrade = (new.scheme, new.port, old.port) == ("https", None, None)
@@ -37,7 +37,7 @@ def refuse_redirect(response: Any) -> None:
 
 
 def refuse_other_host(request: Any, endpoint: str | None, prompt: str) -> None:
-    """Some routes go to their provider whatever the endpoint. A request without the prompt may fetch a token."""
+    """Refuse to send the prompt to another host, as some routes would. A request without it may fetch a token."""
     if endpoint and request.url.host != type(request.url)(endpoint).host:
         plainest = max(re.findall(r"[A-Za-z0-9 ]+", prompt), key=len, default="")  # the same in any JSON
         if plainest.encode() in request.read():
@@ -45,14 +45,14 @@ def refuse_other_host(request: Any, endpoint: str | None, prompt: str) -> None:
 
 
 def http_options(endpoint: str | None) -> dict[str, Any]:
-    """For the HTTP client of a provider's SDK."""
+    """Return the options for the HTTP client of a provider's SDK."""
     host = direct_host(endpoint)
     mounts = {f"all://{f'[{host}]' if ':' in host else host}": None} if host else {}
     return {"mounts": mounts, "event_hooks": {"response": [refuse_redirect]}}
 
 
 def guard_clients() -> None:
-    """Hold litellm's requests to their endpoint. It makes HTTP clients in many places, so their classes are guarded."""
+    """Hold litellm's requests to their endpoint. It makes HTTP clients in many places, so guard their classes."""
     for library in filter(None, map(sys.modules.get, ("httpx", "httpx2"))):
         _guard(library.Client, refuse_redirect)
         _guard(library.AsyncClient, _refuse_redirect_async)

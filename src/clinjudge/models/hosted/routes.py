@@ -1,4 +1,4 @@
-"""What litellm knows of a model id: its provider, endpoint, key and limits."""
+"""Look up what litellm knows of a model id: its provider, endpoint, key and limits."""
 
 import os
 import re
@@ -30,12 +30,12 @@ _SELF_HOSTED = ("azure", "hosted_vllm", "openai_like", "custom_openai", "lm_stud
 class Route:
     provider: str
     model: str
-    """The provider's own name for the model."""
+    """This is the provider's own name for the model."""
     endpoint: str | None
     facts: Mapping[str, Any]
-    """The model's entry in litellm's list, which is empty for a model that it does not know."""
+    """This is the model's entry in litellm's list, which is empty for a model that it does not know."""
     key_variables: tuple[str, ...]
-    """One of these must be set. Empty where the provider needs no key, or finds its own credentials."""
+    """One of these must be set. There are none where the provider needs no key, or finds its own credentials."""
 
     @property
     def key_hint(self) -> str:
@@ -43,11 +43,11 @@ class Route:
         return self.key_variables[0] if self.key_variables else default
 
     def key(self) -> str | None:
-        """Without the line break that a pasted key brings. Tokens in the other variables are left to litellm."""
+        """Return the key, without a pasted line break. Tokens in the other variables are left to litellm."""
         return os.environ.get(self.key_hint, "").strip() or None
 
     def setup_problem(self) -> str | None:
-        """Checked only when a request is to be sent: dry runs, batch files and stored replies need neither."""
+        """Name any fault in the endpoint or key. Dry runs, batch files and stored replies need neither."""
         if self.endpoint is None and self.provider in _SELF_HOSTED:
             return f"its server's address is missing. Give --api-base, or set {_endpoint_variables(self.provider)[0]}"
         if not re.fullmatch(r"[!#-&(-~]*", self.key() or ""):
@@ -63,7 +63,7 @@ class Route:
 
     @property
     def public_endpoint(self) -> str | None:
-        """Without the password or query that a URL can carry."""
+        """Return the endpoint without the password or query that a URL can carry."""
         if self.endpoint is None:
             return None
         url = urlsplit(self.endpoint)

@@ -1,4 +1,4 @@
-"""Token counts, without the network."""
+"""Count tokens without the network."""
 
 import functools
 import os
@@ -13,7 +13,7 @@ _CACHE_VARIABLE = "TIKTOKEN_CACHE_DIR"
 
 
 def count_tokens(text: str) -> int:
-    """The length in o200k tokens. Special tokens such as `<|endoftext|>` count as plain text."""
+    """Return the length in o200k tokens. Special tokens such as `<|endoftext|>` count as plain text."""
     return len(_encoding().encode_ordinary(text))
 
 

@@ -1,1 +1,1 @@
-"""Models that run on this machine, through transformers."""
+"""Run models on this machine, through transformers."""

@@ -1,4 +1,4 @@
-"""BERTScore, with a model from our own loader, and with nothing cut from a long text."""
+"""Compute BERTScore, with a model from our own loader, and with nothing cut from a long text."""
 
 import functools
 import math
@@ -36,7 +36,7 @@ class BertScorer:
         self.label = f"{self._checkpoint.label}/L{self._layer}"
 
     def f1(self, text: str, references: Sequence[str]) -> float | None:
-        """Against the closest reference. None if the model does not know a reference's script."""
+        """Return the F1 against the closest reference, or None if the model does not know a reference's script."""
         from bert_score.utils import greedy_cos_idf
 
         own, *others = (self._tokenizer.encode(t.strip(), add_special_tokens=False) for t in (text, *references))
@@ -49,7 +49,7 @@ class BertScorer:
         return min(max(max(map(float, scores)), 0), 1)
 
     def _knows_the_script(self, text: str) -> bool:
-        """Unknown tokens all look alike, and would match. Any model lacks some rare Chinese characters."""
+        """Tell whether few tokens are unknown, since those would all match. Any model lacks some rare Chinese ones."""
         ids = self._tokenizer.encode(_COMMON_CHINESE if has_cjk(text) else text, add_special_tokens=False)
         return bool(ids.count(self._tokenizer.unk_token_id) <= _MOST_UNKNOWN * len(ids))
 
@@ -66,7 +66,7 @@ class BertScorer:
         return model
 
     def _embedded(self, ids: list[int]) -> tuple[Any, Any, Any]:
-        """Vectors, mask and weights, as bert-score takes them. A long text is read in even windows."""
+        """Return vectors, mask and weights, as bert-score takes them. A long text is read in even windows."""
         import torch
 
         tokenizer = self._tokenizer

@@ -1,4 +1,4 @@
-"""A transformers model on this machine that writes text."""
+"""Generate text with a transformers model on this machine."""
 
 import asyncio
 import functools
@@ -23,7 +23,7 @@ _USUAL_BATCH_SIZE = 32
 _SECONDS_TO_JOIN = 0.05
 
 _Written = list[int] | None
-"""Without the token that ended it. None if the device's memory is too small."""
+"""These are a reply's tokens, without the one that ended it, or None if the device's memory is too small."""
 
 
 class LocalChatModel:
@@ -70,7 +70,7 @@ class LocalChatModel:
         }
 
     async def send(self, request: Request) -> Reply | Failure:
-        """Requests that wait at the same time are answered in one batch."""
+        """Answer a request, in one batch with the others that wait at the same time."""
         if self._remote:
             portable = replace(request, pictures=tuple(picture.with_content() for picture in request.pictures))
             return cast(Reply | Failure, await self._remote.call("send", portable))
@@ -112,7 +112,7 @@ class LocalChatModel:
         return [self._reply(len(prompts[at]), written.get(at), room) for at, room in enumerate(rooms)]
 
     def _reply_room(self, prompt_tokens: int, request: Request) -> int:
-        """For the reply. 0 if the prompt is too long, which is never cut."""
+        """Return how many tokens the reply may take, or 0 if the prompt is too long. A prompt is never cut."""
         left = self.text.context_tokens - prompt_tokens
         return request.max_tokens * (left >= 0) if self.text.has_encoder else max(min(request.max_tokens, left), 0)
 
@@ -151,7 +151,7 @@ class LocalChatModel:
         )
 
     def _generate(self, inputs: Any, room: int) -> list[list[int]] | None:
-        """None if the device's memory is too small for it."""
+        """Return the new tokens of each row, or None if the device's memory is too small."""
         import torch
 
         def interrupted(ids: Any, *_: object, **__: object) -> Any:

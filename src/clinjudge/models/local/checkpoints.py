@@ -1,4 +1,4 @@
-"""Finds a model's files, and downloads them only if they are not on this machine."""
+"""Find a model's files, and download them only if they are not on this machine."""
 
 import json
 import os
@@ -29,10 +29,10 @@ _WEIGHTS, _OLDER_WEIGHTS = "*.safetensors", "pytorch_model*.bin"
 
 @dataclass(frozen=True)
 class LoadPolicy:
-    """What a model may bring beyond safetensors weights. A judge gets neither."""
+    """Says what a model may bring beyond safetensors weights. A judge gets neither."""
 
     older_weights: bool = False
-    """PyTorch's own files, where there are no others. They are read as tensors alone."""
+    """This allows PyTorch's own files, where there are no others. They are read as tensors alone."""
     code: bool = False
 
 
@@ -58,7 +58,7 @@ def require_local_extra(purpose: str, alternative: str = "") -> None:
 
 
 def find_checkpoint(name: str, fetched: Path | None = None, policy: LoadPolicy = STRICT) -> Checkpoint:
-    """`name` is a folder or a Hugging Face id. With `fetched`, an id is looked for there and nowhere else."""
+    """Find the model in a folder, or by its Hugging Face id. With `fetched`, an id is looked for there alone."""
     if (folder := Path(name).expanduser()).is_dir():
         return _from_folder(folder.resolve().name, folder, policy)
     if fetched is None:
@@ -73,7 +73,7 @@ def find_checkpoint(name: str, fetched: Path | None = None, policy: LoadPolicy =
 
 
 def portable_name(name: str) -> str:
-    """For a worker, which starts in another folder."""
+    """Make a folder's name absolute for a worker, which starts in another folder."""
     return str(folder.resolve()) if (folder := Path(name).expanduser()).is_dir() else name
 
 
@@ -82,7 +82,7 @@ def portable_folder(fetched: Path | None) -> Path | None:
 
 
 def copy_checkpoint(name: str, into: Path) -> Checkpoint:
-    """A copy that works without the Hugging Face cache."""
+    """Make a copy that works without the Hugging Face cache."""
     source, folder = _from_hub(name, ANY_WEIGHTS), into / _folder_name(name)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The embedded judge's two small models: one finds passages, the other reads them."""
+"""Run the embedded judge's two small models: one finds passages, and the other reads them."""
 
 import asyncio
 import functools
@@ -21,12 +21,12 @@ from clinjudge.models.store import ReplyStore
 
 Vectors = NDArray[np.float32]
 Pair = tuple[str, str]
-"""A premise and a hypothesis."""
+"""A pair holds a premise and a hypothesis."""
 
 _PAIR_TOKENS_PER_BATCH = 1024
 _TEXT_TOKENS_PER_BATCH = 256
 BULK_TOKENS = 2048
-"""For a batch of many texts, where some are always of like length."""
+"""This batch size suits many texts at once, of which some are always of like length."""
 _TURNS_TO_JOIN = 4
 """Other notes need the model thread a few times before their pairs are ready."""
 _TOKENIZER_OPTIONS = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
@@ -48,7 +48,7 @@ def _label(checkpoint: Checkpoint, adapter: Path | None) -> str:
 
 
 class Inference(NamedTuple):
-    """The logits of a premise's three relations to a claim."""
+    """Holds the logits of a premise's three relations to a claim."""
 
     supports: float
     is_silent: float
@@ -63,7 +63,7 @@ class Embedder:
         self.label = _label(checkpoint, adapter)
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
-        """A vector of length 1 for each text."""
+        """Return a vector of length 1 for each text."""
         distinct = {text: at for at, text in enumerate(dict.fromkeys(texts))}
         vectors = await in_model_thread(lambda: self._embed(list(distinct)))
         return vectors[[distinct[text] for text in texts]]
@@ -89,7 +89,7 @@ class _Logits:
 
 
 class Entailer:
-    """An inference model, or a checker with two labels. Its outputs are stored like a chat model's replies."""
+    """Runs an inference model, or a checker with two labels. Its outputs are stored like a chat model's replies."""
 
     def __init__(self, checkpoint: Checkpoint, store: ReplyStore, adapter: Path | None = None) -> None:
         self._checkpoint, self._adapter = checkpoint, adapter
@@ -112,7 +112,7 @@ class Entailer:
         return _Logits(key, stored) if stored else self._waiting.setdefault(pair, _Logits(key))
 
     async def _read_waiting(self) -> None:
-        """The pairs of all callers together, since more pairs sort into batches with less padding."""
+        """Run the pairs of all callers together, since more pairs sort into batches with less padding."""
         counted = -1
         while counted < len(self._waiting):
             counted = len(self._waiting)
@@ -139,7 +139,7 @@ class Entailer:
         return [Inference(*(_NEVER if at is None else round(row[at], 4) for at in columns)) for row in rows]
 
     def _columns(self, labels: Mapping[int, str]) -> Sequence[int | None]:
-        """Where the model has each relation. A checker with two labels never says that a premise contradicts."""
+        """Return each relation's column. A checker with two labels never says that a premise contradicts."""
         named = {label.lower(): at for at, label in labels.items()}
         if named.keys() == {"entailment", "neutral", "contradiction"}:
             return named["entailment"], named["neutral"], named["contradiction"]

@@ -1,4 +1,4 @@
-"""A Vision Transformer that turns images into vectors."""
+"""Turn images into vectors with a Vision Transformer."""
 
 import functools
 import json
@@ -25,7 +25,7 @@ class ImageEncoder:
             raise self._not_a_vit() from None
 
     def embed(self, images: Sequence[Any]) -> Vectors:
-        """Of length 1. Each image is squeezed into the square whole, where the model's own processor would crop it."""
+        """Return unit vectors. Each image is squeezed into the square, where the model's processor would crop it."""
         import torch
         from PIL import Image
 

@@ -1,4 +1,4 @@
-"""How likely a local model is to go on from "Answer:" with each option's letter."""
+"""Score how likely a local model is to go on from "Answer:" with each option's letter."""
 
 import functools
 import math
@@ -20,7 +20,7 @@ _NO_MEMORY = Failure(Cause.OVERFLOW, "the prompt does not fit in the device's me
 _NOT_NUMBERS = Failure(Cause.REJECTED, "the model's logits are not finite numbers")
 
 LetterScores = list[float] | Failure
-"""Each letter's log-probability."""
+"""These are the letters' log-probabilities, or why there are none."""
 _Tokens = tuple[int, ...]
 
 
@@ -103,7 +103,7 @@ class LetterModel:
         return NextToken(self._text.load(exact=True), self._batch_size)
 
     def _plan(self, prompt: LetterPrompt) -> tuple[Query, ...] | Failure:
-        """One query as a rule. A letter that takes several tokens needs more."""
+        """Return the queries for a prompt: one as a rule, and more if a letter takes several tokens."""
         text = self.render(prompt)
         ids = tuple(self._text.encode(text))
         if prompt.letters not in self._spellings:
@@ -121,7 +121,7 @@ class LetterModel:
         return tuple(Query(ids, reply, tuple(tokens)) for reply, tokens in wanted.items())
 
     def _spell(self, text: str, ids: _Tokens, letters: str) -> list[_Tokens]:
-        """The tokens of each letter in this place: " A" and "A" differ, and tokenizers split them in their own ways."""
+        """Return each letter's tokens here: " A" and "A" differ, and tokenizers split them in their own ways."""
         if self._text.has_encoder:
             spellings = [tuple(self._text.tokenizer.encode(letter, add_special_tokens=False)) for letter in letters]
         else:
@@ -132,7 +132,7 @@ class LetterModel:
         return spellings
 
     async def _read(self, group: dict[str, list[Query]]) -> AsyncIterator[dict[str, list[list[float] | None]]]:
-        """Batch by batch, the prompts whose queries are all answered."""
+        """Yield, batch by batch, the prompts whose queries are all answered."""
         owners: dict[Query, list[str]] = {}
         for key, queries in group.items():
             for query in queries:

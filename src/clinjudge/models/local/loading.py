@@ -1,4 +1,4 @@
-"""Loads transformers models onto the best device there is, and runs them off the event loop."""
+"""Load transformers models onto the best device there is, and run them off the event loop."""
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
@@ -29,7 +29,7 @@ def best_device() -> str:
 
 
 def load_part(checkpoint: Checkpoint, auto_class: str, **options: Any) -> Any:
-    """`auto_class` names a transformers class, such as "AutoTokenizer"."""
+    """Load what a transformers class, such as "AutoTokenizer", reads from the checkpoint."""
     with _loading(checkpoint) as transformers:
         return getattr(transformers, auto_class).from_pretrained(
             checkpoint.folder, local_files_only=True, trust_remote_code=checkpoint.policy.code, **options
@@ -44,12 +44,14 @@ def load_model(
     gpu_dtype: str = "float32",
     adapter: Path | None = None,
 ) -> Any:
-    """Load a model, or share one in use, so that text and logits come from one copy. `exact` bars bfloat16 on a CPU."""
+    """Load a model. One that is in use already is shared, so that text and logits can come from one copy.
+
+    `exact` rules out bfloat16 on a CPU.
+    """
     import torch
 
-    if best_device() != "cpu":
-        dtype = gpu_dtype
-    else:
+    dtype = gpu_dtype
+    if best_device() == "cpu":
         # Without native bfloat16, a CPU is far slower in it than in float32.
         dtype = "bfloat16" if not exact and cpu_has_bfloat16() else "float32"
     if (model := _IN_USE.get(key := (checkpoint, auto_class, dtype, adapter))) is None:
@@ -63,7 +65,7 @@ def load_model(
 
 
 def _merged(model: Any, adapter: Path) -> Any:
-    """Adds a LoRA adapter, whose alpha equals its rank, into the weights. It then costs no time."""
+    """Add a LoRA adapter, whose alpha equals its rank, into the weights. It then costs no time."""
     from safetensors.torch import load_file
 
     tensors = load_file(adapter)
@@ -74,7 +76,7 @@ def _merged(model: Any, adapter: Path) -> Any:
 
 
 def by_length(lengths: Sequence[int], tokens: int, most: int | None = None) -> list[list[int]]:
-    """Batches of like length, which need the least padding. `most` limits their rows."""
+    """Group indexes into batches of like length, which need the least padding. `most` limits their rows."""
     batches: list[list[int]] = []
     for at in sorted(range(len(lengths)), key=lengths.__getitem__):
         if not batches or (len(batches[-1]) + 1) * lengths[at] > tokens or len(batches[-1]) == most:

@@ -1,4 +1,4 @@
-"""The next token's log-probabilities after many prompts, with no work that they do not need."""
+"""Compute the next token's log-probabilities after many prompts, with no work that they do not need."""
 
 import copy
 import inspect
@@ -19,7 +19,7 @@ _SAME_PROBABILITY = 0.05
 class Query:
     prompt: tuple[int, ...]
     reply: tuple[int, ...]
-    """What stands between the prompt and the next token. It goes to the decoder, if the model has two parts."""
+    """This stands between the prompt and the next token. It goes to the decoder, if the model has two parts."""
     wanted: tuple[int, ...]
 
 
@@ -35,10 +35,10 @@ class NextToken:
         # Its name depends on the version of transformers.
         self._cache_name = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
         self._shares: bool | None = False if self._has_encoder else None
-        """Whether this model's cache can be shared. None until that is tried."""
+        """This says whether the model's cache can be shared, and is None until that is tried."""
 
     def batches(self, queries: Sequence[Query]) -> Iterator[dict[Query, list[float] | None]]:
-        """For queries that open alike. None where one alone does not fit in the device's memory."""
+        """Yield the log-probabilities for queries that open alike, or None for one that alone overflows the memory."""
         shared, cache = self._shared_prefix(queries)
         lengths = [len(q.prompt) + len(q.reply) - shared + shared // _CACHED_TOKENS_FOR_ONE for q in queries]
         tokens = self._most * max(lengths) if self._most else _TOKENS_IN_A_BATCH[self._model.device.type]
@@ -92,7 +92,7 @@ class NextToken:
         return output.logits[:, -1].float().log_softmax(dim=-1)
 
     def _forward(self, rows: Sequence[Sequence[int]], name: str = "input_ids", **inputs: Any) -> Any:
-        """With the logits of each row's last token alone.
+        """Run the model, and keep the logits of each row's last token alone.
 
         Padding goes on the right. No token sees a later one, so it needs no mask and shifts no position, whatever
         the architecture.

@@ -1,4 +1,4 @@
-"""Leaves out work that cannot change a DeBERTa classifier's output: about a quarter of it, for short inputs."""
+"""Leave out work that cannot change a DeBERTa classifier's output: about a quarter of it, for short inputs."""
 
 import functools
 from collections.abc import Iterator, Mapping
@@ -7,7 +7,7 @@ from typing import Any
 
 
 def classify(model: Any, inputs: Mapping[str, Any]) -> Any:
-    """The logits of any sequence classifier."""
+    """Return the logits of any sequence classifier."""
     import torch
 
     with torch.inference_mode(), ExitStack() as stack:
@@ -18,7 +18,7 @@ def classify(model: Any, inputs: Mapping[str, Any]) -> Any:
 
 @functools.lru_cache(maxsize=2)
 def shortcuts_hold(model: Any) -> bool:
-    """They rest on transformers' inner workings, so each loaded model is tried both ways."""
+    """Try a loaded model with and without the shortcuts, since they rest on transformers' inner workings."""
     import torch
 
     if model.config.model_type != "deberta-v2":

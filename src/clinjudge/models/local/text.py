@@ -1,4 +1,4 @@
-"""How a transformers model on this machine takes its prompts."""
+"""Render and encode prompts for a transformers model on this machine."""
 
 import re
 from collections.abc import Sequence
@@ -25,17 +25,17 @@ _LENGTH_SETTINGS = ("max_position_embeddings", "n_positions", "max_seq_len", "se
 
 @dataclass(frozen=True)
 class UnderTest:
-    """Settings of a local model whose work is to be scored."""
+    """Holds the settings of a local model whose work is to be scored."""
 
     batch_size: int | None = None
     chat_template: bool = True
     trust_remote_code: bool = False
     must_chat: bool = False
-    """A judge always must. A benchmark's prompts suit a plain model too."""
+    """A model without a chat template is refused, as a judge always is. A benchmark's prompts suit a plain one too."""
 
 
 class TextSpec(NamedTuple):
-    """What makes the same `LocalText` on a worker."""
+    """Holds the arguments that make the same `LocalText` on a worker."""
 
     model: str
     fetched: Path | None
@@ -69,11 +69,11 @@ class LocalText:
         return load_model(self.checkpoint, auto_class, exact=exact, gpu_dtype="auto")
 
     def escape_special_tokens(self, text: str) -> str:
-        """A user's text cannot end its own turn."""
+        """Break up special tokens, so that a user's text cannot end its own turn."""
         return self._special.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
 
     def render(self, turns: Sequence[Turn], *, cued: bool = False) -> str:
-        """`cued`: the reply has begun with "Answer:". Without a chat template, it always has."""
+        """Render turns as a prompt. If `cued`, or without a chat template, the reply has begun with "Answer:"."""
         if not self.is_chat:
             pieces = (f"\n{CUE} {t.removeprefix(CUE).strip()}\n\n" if role == "assistant" else t for role, t in turns)
             return f"{self.escape_special_tokens(''.join(pieces))}\n{CUE}"

@@ -1,4 +1,4 @@
-"""A transformers vision-language model on this machine."""
+"""Run a transformers vision-language model on this machine."""
 
 import functools
 from collections.abc import Sequence

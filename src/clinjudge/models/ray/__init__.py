@@ -1,1 +1,1 @@
-"""Local models, run by the workers of a Ray cluster."""
+"""Run local models on the workers of a Ray cluster."""

@@ -1,4 +1,4 @@
-"""Joins a Ray cluster, or starts one on this machine."""
+"""Join a Ray cluster, or start one on this machine."""
 
 import logging
 import os
@@ -51,7 +51,7 @@ def connected(address: str) -> Iterator[None]:
 
 
 def _reachable_host(address: str) -> str:
-    """Ray itself would try a wrong address for minutes."""
+    """Return the address's host if it answers. Ray itself would try a wrong address for minutes."""
     try:
         url = urlsplit(f"//{address}")
         if "/" in address or not (url.hostname and url.port):

@@ -1,4 +1,4 @@
-"""Keeps a worker on each GPU or share of CPUs, gives each call to the least busy, and replaces those that die."""
+"""Keep a worker on each GPU or share of CPUs, give each call to the least busy, and replace those that die."""
 
 import asyncio
 import math
@@ -22,6 +22,8 @@ _RESUME = "The results so far are stored: run the same command to go on."
 
 @dataclass(frozen=True)
 class _Slot:
+    """Names the share of a node's CPUs and GPUs that one worker gets."""
+
     node: str
     number: int
     cpus: int
@@ -33,12 +35,12 @@ class _WorkerHandle:
     slot: _Slot
     actor: Any
     version_check: Any
-    """Its answer to the first call, and None once that has come."""
+    """This is the awaited answer to the worker's first call, and None once that has come."""
     calls: int = 0
 
 
 class Cluster:
-    """Needs a connection. Nothing starts until the first call."""
+    """Manages the workers of a cluster that is connected already. None starts until the first call."""
 
     def __init__(self, most_workers: int | None, cpus: int | None) -> None:
         import ray
@@ -55,7 +57,7 @@ class Cluster:
         self._scanned = -math.inf
 
     def remote(self, identity: Mapping[str, object], factory: Callable[..., Any], *arguments: object) -> "Remote":
-        """Each worker calls the factory once. What that makes must have this `identity` there too."""
+        """Return a handle on what each worker makes once with `factory`. That must have this `identity` there."""
         self.is_used = True
         return Remote(self, pickle.dumps((factory, arguments, dict(identity))))
 
@@ -87,7 +89,7 @@ class Cluster:
             self._stop_worker(worker)
 
     async def _least_busy(self) -> _WorkerHandle:
-        """Of those that have started: on a shared cluster, some may never get their slot."""
+        """Return the least busy worker that has started. On a shared cluster, some may never get their slot."""
         since = time.monotonic()
         while True:
             self._start_workers()
@@ -136,7 +138,7 @@ class Cluster:
         return worker.version_check is None
 
     def _stop_worker(self, worker: _WorkerHandle) -> bool:
-        """False if that was done already."""
+        """Kill a worker. Return False if that was done already."""
         if self._workers.get(worker.slot) is not worker:
             return False
         self._ray.kill(self._workers.pop(worker.slot).actor)
@@ -146,7 +148,7 @@ class Cluster:
         return (node for node in self._ray.nodes() if node["Alive"])
 
     def _slots(self) -> list[_Slot]:
-        """Each node's first come first, so that few workers spread over the nodes."""
+        """Return every slot, with each node's first ones first, so that few workers spread over the nodes."""
         slots = []
         for node in self._nodes():
             cpus, gpus = (int(node["Resources"].get(name, 0)) for name in ("CPU", "GPU"))
@@ -160,7 +162,7 @@ class Cluster:
 
 @dataclass(frozen=True)
 class Remote:
-    """An object of which each worker has a copy."""
+    """Stands for an object of which each worker has a copy."""
 
     cluster: Cluster
     spec: bytes

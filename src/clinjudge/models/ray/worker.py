@@ -1,4 +1,4 @@
-"""What runs in each of a cluster's workers."""
+"""This code runs in each of a cluster's workers."""
 
 import functools
 import pickle
@@ -14,7 +14,7 @@ from clinjudge.core.hashing import digest
 
 @dataclass(frozen=True)
 class Failed:
-    """In place of an exception, whose message Ray would keep and which may quote patient text."""
+    """A worker returns this in place of an exception, whose message Ray would keep and which may quote patient text."""
 
     message: str
     is_explained: bool
@@ -22,7 +22,7 @@ class Failed:
 
 @functools.cache
 def code_digest() -> str:
-    """Of this installation's source, which the version number alone does not pin."""
+    """Return a digest of this installation's source, which the version number alone does not pin."""
     sources = sorted(Path(str(files("clinjudge"))).rglob("*.py"))
     return digest(sorted(path.read_text(encoding="utf-8") for path in sources))
 

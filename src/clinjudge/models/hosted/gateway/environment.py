@@ -1,4 +1,4 @@
-"""Which environment variables litellm may see for a request."""
+"""Choose which environment variables litellm may see for a request."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -16,7 +16,7 @@ _OWN_PREFIXES = {
 
 
 def shared_variables(environment: Mapping[str, str]) -> dict[str, str]:
-    """What every request may see: no provider's key, and none of litellm's switches."""
+    """Return what every request may see: no provider's key, and none of litellm's switches."""
     shared = {n: v for n, v in environment.items() if not (_OF_LITELLM.match(n) or _PRIVATE.match(n))}
     has_proxy = any(name.lower().endswith("_proxy") for name in shared)
     # Otherwise litellm fetches a price list and tokenizers, and loads any .env file that it finds.
@@ -25,7 +25,7 @@ def shared_variables(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def own_variables(environment: Mapping[str, str], provider: str, providers: Collection[str]) -> dict[str, str]:
-    """The keys that are this provider's, or that are named after none, as GOOGLE_API_KEY is."""
+    """Return the keys that are this provider's, or that are named after none, as GOOGLE_API_KEY is."""
     own = re.compile(_OWN_PREFIXES.get(provider) or f"{_family(provider)}_")
     claimed = {_family(other) for other in providers}
     return {

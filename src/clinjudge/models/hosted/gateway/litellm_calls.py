@@ -1,4 +1,4 @@
-"""All that clinjudge asks of litellm. Only the worker imports this, and only plain values leave it."""
+"""Make every call to litellm. Only the worker imports this module, and only plain values leave it."""
 
 import asyncio
 from importlib import import_module
@@ -18,7 +18,7 @@ PROVIDERS = [str(getattr(provider, "value", provider)) for provider in litellm.p
 
 
 def look_up(name: str) -> tuple[str, str, dict[str, Any]]:
-    """A model's provider, its name there, and its entry in litellm's list."""
+    """Return a model's provider, its name there, and its entry in litellm's list."""
     provider, _, model = name.partition("/")
     if not model or provider not in PROVIDERS:
         model = name
@@ -38,7 +38,7 @@ def look_up(name: str) -> tuple[str, str, dict[str, Any]]:
 
 
 def accepted_parameters(provider: str, model: str, parameters: dict[str, Any]) -> list[str] | None:
-    """Their names as the provider would get them. None if it does not take one."""
+    """Return the parameters' names as the provider would get them, or None if it does not take one."""
     try:
         options = {"model": model, "custom_llm_provider": provider, "drop_params": False}
         return list(litellm.utils.get_optional_params(**options, **parameters))
@@ -47,7 +47,7 @@ def accepted_parameters(provider: str, model: str, parameters: dict[str, Any]) -
 
 
 def anthropic_request(body: dict[str, Any]) -> Any:
-    """A request in OpenAI's format, as a direct call would put it to Anthropic."""
+    """Convert a request in OpenAI's format to what a direct call would put to Anthropic."""
     name, messages = body.pop("model"), body.pop("messages")
     parameters = litellm.utils.get_optional_params(model=name, custom_llm_provider="anthropic", **body)
     return litellm.AnthropicConfig().transform_request(name, messages, parameters, {}, {})
@@ -75,7 +75,7 @@ async def complete(
 
 
 def _not_stored(provider: str, model: str, options: dict[str, Any]) -> dict[str, Any]:
-    """litellm sends some models' requests to the Responses API, which keeps them unless it is told not to."""
+    """Return the options that stop the Responses API, where litellm sends some models, from keeping a request."""
     names = ("web_search_options", "tools", "reasoning_effort", "api_base")
     route, _ = litellm.main.responses_api_bridge_check(model, provider, **{name: options.get(name) for name in names})
     return {"store": False, "allowed_openai_params": ["store"]} if route.get("mode") == "responses" else {}

@@ -1,4 +1,4 @@
-"""Starts the process that holds litellm, and calls the functions of `litellm_calls` in it."""
+"""Start the process that holds litellm, and call the functions of `litellm_calls` in it."""
 
 import atexit
 import os
@@ -16,11 +16,11 @@ from clinjudge.core.errors import ResumableError
 _LOST = "The process that calls the model has ended. Check this machine's memory, and run the same command again."
 _starting = threading.Lock()
 _running: dict[int, "_Process"] = {}
-"""By the id of its parent, since a forked child must start its own."""
+"""The key is the id of the parent process, since a forked child must start its own."""
 
 
 def call(function: str, *arguments: object) -> Future[Any]:
-    """Cancelling the future cancels the call."""
+    """Call a function of `litellm_calls` in the process. Cancelling the future cancels the call."""
     with _starting:
         if (process := _running.get(os.getpid())) is None or process.has_ended:
             process = _running[os.getpid()] = _Process()

@@ -1,4 +1,4 @@
-"""The process that holds litellm. Calls come on its input, results go to its output, and it ends with its parent."""
+"""This process holds litellm. Calls come on its input, results go to its output, and it ends with its parent."""
 
 import asyncio
 import gc
@@ -79,7 +79,7 @@ class _Worker:
         self._results.flush()
 
     def _sync_environment(self, environment: Mapping[str, str]) -> None:
-        """The parent's environment can change from one run to the next."""
+        """Follow the parent's environment, which can change from one run to the next."""
         if environment != self._given:
             shared = shared_variables(environment)
             for name in self._shared.keys() - shared.keys():
