@@ -11,7 +11,7 @@ from hypothesis import settings
 import clinjudge
 from clinjudge.cli.main import main
 from clinjudge.models import client
-from clinjudge.models.batch import submitter as courier
+from clinjudge.models.batch import submitter
 from tests.batch_service import BatchLoopback
 from tests.loopback import Loopback
 from tests.samples import KEY
@@ -44,7 +44,7 @@ def server():
 
 @pytest.fixture
 def batch_server(monkeypatch):
-    monkeypatch.setattr(courier, "FIRST_POLL_SECONDS", 0.001)
+    monkeypatch.setattr(submitter, "FIRST_POLL_SECONDS", 0.001)
     with BatchLoopback() as running:
         yield running
 

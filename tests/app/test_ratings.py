@@ -15,7 +15,7 @@ from clinjudge.app.ratings.outcomes import Outcomes
 from clinjudge.app.ratings.review import Review
 from clinjudge.app.ratings.scales import scales_of
 from clinjudge.app.ratings.study import DOUBTFUL, RANDOM, Study
-from clinjudge.models.hosted.destination import whereabouts_of
+from clinjudge.models.hosted.destination import destination_of
 from clinjudge.models.settings import ModelSettings
 from clinjudge.results.ratings import Answer, RatingStore
 from clinjudge.rubrics.reading import builtin_names, builtin_rubric
@@ -185,4 +185,4 @@ def test_two_editors_checklists_are_both_kept_and_score_reads_them(score):
     ],
 )
 def test_whether_text_leaves_the_computer(model, api_base, leaves):
-    assert whereabouts_of(ModelSettings(model=model, api_base=api_base)).leaves is leaves
+    assert destination_of(ModelSettings(model=model, api_base=api_base)).leaves is leaves

@@ -10,7 +10,7 @@ from pathlib import Path
 from clinjudge.app.authoring.trials import Judges
 from clinjudge.app.authoring.uploads import MAX_UPLOAD_MB
 from clinjudge.core.errors import ClinjudgeError, missing_extra
-from clinjudge.models.hosted.destination import is_loopback
+from clinjudge.models.hosted.network import is_loopback
 
 PASSWORD_VARIABLE = "CLINJUDGE_APP_PASSWORD"
 _SHORTEST_PASSWORD = 8

@@ -6,7 +6,7 @@ from dataclasses import replace
 from clinjudge.core.items import CODE, Item, Measured, empty_note_verdict
 from clinjudge.core.questions import YES_NO, Answer, Brief, Judge, Option, Question, Scale, Unjudged, Verdict
 from clinjudge.core.tasks import together
-from clinjudge.judge.embedded.lookups import asks_what_a_note_holds
+from clinjudge.judge.embedded.statements import asks_what_a_note_holds
 from clinjudge.judge.llm.rendering import option_labels
 from clinjudge.measures.checks import CHECKS
 from clinjudge.notes.reading import Note

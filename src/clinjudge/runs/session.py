@@ -9,8 +9,8 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.summary import Gap, Status
 from clinjudge.files.writing import make_private_folder
 from clinjudge.models.batch.files import BatchWriter, NoCalls
-from clinjudge.models.batch.ledger import Ledger
 from clinjudge.models.batch.outbox import BatchOutbox, has_batch_service
+from clinjudge.models.batch.records import BatchRecords
 from clinjudge.models.batch.results import Imported, import_results
 from clinjudge.models.batch.rounds import current_rounds
 from clinjudge.models.budget import Budget
@@ -85,10 +85,10 @@ def open_session(options: ModelOptions, folder: Path) -> Iterator[Session]:
         if options.ray:
             cleanup.enter_context(connected(options.ray))
             calls.cluster = cleanup.enter_context(closing(Cluster(options.ray_workers, options.ray_cpus)))
-        if not options.batch and (left := Ledger(folder).open):
+        if not options.batch and (left := BatchRecords(folder).open):
             raise ClinjudgeError(
                 f"The batch {left[0].id} is submitted and not collected, so its requests would be paid for twice. Give "
-                f"--batch to collect it, or cancel it at the provider and delete {Ledger(folder).path(left[0])}."
+                f"--batch to collect it, or cancel it at the provider and delete {BatchRecords(folder).path(left[0])}."
             )
         yield Session(calls, [import_results(path, calls) for path in options.batch_in], options)
 
@@ -97,7 +97,7 @@ def open_session(options: ModelOptions, folder: Path) -> Iterator[Session]:
 def open_dry_session(options: ModelOptions, folder: Path, *, show_prompts: bool) -> Iterator[DrySession]:
     """Reads the replies that are stored already, since they cost nothing, and writes none."""
     _check(options)
-    submitted = {key for batch in Ledger(folder).open for key in batch.keys} if options.batch else set()
+    submitted = {key for batch in BatchRecords(folder).open for key in batch.keys} if options.batch else set()
     forecast = Forecast(show_prompts, lambda model: options.batch and has_batch_service(model), submitted)
     with ExitStack() as cleanup:
         behind = None

@@ -12,7 +12,7 @@ from clinjudge.core.options import Options
 from clinjudge.core.questions import Unjudged
 from clinjudge.core.tasks import in_turn, together
 from clinjudge.files.columns import cell_text
-from clinjudge.judge.llm.asking import Form, ask_all
+from clinjudge.judge.llm.asking import PromptSpec, ask_all
 from clinjudge.judge.selection import require_writers
 from clinjudge.models.calls import Calls
 from clinjudge.models.client import Client
@@ -90,7 +90,7 @@ def build_writers(
 
 async def ask_for_text(client: Client, prompt: str, history: tuple[Turn, ...] = ()) -> Written:
     [text] = await ask_all(
-        client, Form(lambda _: prompt, _read, [0], [_TEXT_TOKENS], asked="model", history=history), 1, 0
+        client, PromptSpec(lambda _: prompt, _read, [0], [_TEXT_TOKENS], asked="model", history=history), 1, 0
     )
     return text
 

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.judge.embedded.language import seems_english
-from clinjudge.judge.embedded.lookups import asks_what_a_note_holds
-from clinjudge.judge.embedded.statements import to_statement
+from clinjudge.judge.embedded.statements import asks_what_a_note_holds, to_statement
 from clinjudge.judge.wording import plain, readable
 from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments

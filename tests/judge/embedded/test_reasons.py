@@ -5,7 +5,7 @@ import pytest
 
 from clinjudge.judge.embedded.calibration import Calibration
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
-from clinjudge.judge.embedded.verdicts import Reading, veracity_verdict
+from clinjudge.judge.embedded.verdicts import CheckedClaim, veracity_verdict
 from clinjudge.models.local.encoders import Inference
 from clinjudge.text.transcripts import context_segments, transcript_segments
 
@@ -27,7 +27,7 @@ def index_of(segments):
 )
 def test_a_reason_sets_only_like_quantities_side_by_side(said, claim, details):
     index = index_of(transcript_segments(f"Speaker 1: {said}"))
-    found = Reading(claim, index, index.select(claim, np.ones(1), np.ones(1)), Inference(0, 0, 9))
+    found = CheckedClaim(claim, index, index.select(claim, np.ones(1), np.ones(1)), Inference(0, 0, 9))
     assert veracity_verdict([found], Calibration()).explanation == f"The transcript says otherwise. {details}"
 
 
@@ -61,5 +61,5 @@ def test_a_foreign_claim_has_neither_the_words_nor_the_meaning_of_the_visit(clai
 
 def test_a_reason_names_no_quantity_that_its_evidence_lacks():
     index, claim = index_of(transcript_segments("Doctor: Take 25 mg.\nPatient: I had 5 mg.")), "Take 50 mg."
-    found = Reading(claim, index, index.select(claim, np.ones(1), np.array([0.9, 0.1])), Inference(0, 0, 9))
+    found = CheckedClaim(claim, index, index.select(claim, np.ones(1), np.array([0.9, 0.1])), Inference(0, 0, 9))
     assert "It gives 25 mg, not 50 mg." in veracity_verdict([found], Calibration()).explanation

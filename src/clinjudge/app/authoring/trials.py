@@ -11,7 +11,7 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.documents.cells import text_from_files
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.models.config import named_models
-from clinjudge.models.hosted.destination import STAYS_HERE, Whereabouts, whereabouts_of
+from clinjudge.models.hosted.destination import STAYS_HERE, Destination, destination_of
 from clinjudge.models.options import ModelOptions
 from clinjudge.models.selection import model_settings
 from clinjudge.notes.reading import read_notes
@@ -39,11 +39,11 @@ class Judges:
     def names(self) -> list[str]:
         return list(dict.fromkeys([*self.named, EMBEDDED, *named_models(self.options.config)]))
 
-    def whereabouts(self, name: str) -> Whereabouts:
+    def whereabouts(self, name: str) -> Destination:
         if name == EMBEDDED:
             return STAYS_HERE
         options = JudgeOptions.read(self._flags(name))
-        return whereabouts_of(model_settings(name, named_models(options.config), options, shares_api_base=False))
+        return destination_of(model_settings(name, named_models(options.config), options, shares_api_base=False))
 
     def test(self, name: str) -> float:
         """On a fictional note. Gives the seconds that it took."""

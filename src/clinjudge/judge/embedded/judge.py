@@ -11,7 +11,7 @@ from clinjudge.judge.embedded.facts import section_context, sentence_facts, spli
 from clinjudge.judge.embedded.language import is_latin_script, seems_english
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
 from clinjudge.judge.embedded.statements import Statement, to_statement
-from clinjudge.judge.embedded.verdicts import Reading, foreign_verdict, recall_verdict, veracity_verdict
+from clinjudge.judge.embedded.verdicts import CheckedClaim, foreign_verdict, recall_verdict, veracity_verdict
 from clinjudge.judge.options import EMBEDDED, EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL, JudgeOptions
 from clinjudge.judge.wording import SYNONYMS, readable
 from clinjudge.models.calls import Calls
@@ -97,7 +97,7 @@ class EmbeddedJudge:
             return [_NOT_ENGLISH] * len(brief.questions)
         asked = [self._statements(brief.task, question) for question in brief.questions]
         statements = list(dict.fromkeys(part for parts in asked if isinstance(parts, list) for part in parts))
-        found: dict[Statement, Reading | None] = {}
+        found: dict[Statement, CheckedClaim | None] = {}
         for section in dict.fromkeys(statement.within for statement in statements):
             own = [statement for statement in statements if statement.within == section]
             names = sections_within(section) if section else set()
@@ -112,7 +112,9 @@ class EmbeddedJudge:
             for parts in asked
         ]
 
-    async def _read(self, segments: Sequence[Segment], statements: Sequence[Statement]) -> Sequence[Reading | None]:
+    async def _read(
+        self, segments: Sequence[Segment], statements: Sequence[Statement]
+    ) -> Sequence[CheckedClaim | None]:
         """None for each statement if the text says nothing at all."""
         if not segments:
             return [None] * len(statements)
@@ -140,7 +142,7 @@ class EmbeddedJudge:
             return self._indexes[segments]
 
     def _verdict(
-        self, task: Task, statement: Statement, readings: Sequence[Reading | None], is_foreign: bool
+        self, task: Task, statement: Statement, readings: Sequence[CheckedClaim | None], is_foreign: bool
     ) -> Verdict:
         if not (found := [each for each in readings if each]):
             return Verdict("no", "The text says nothing.", fault="unsupported" if task == "veracity" else None)
@@ -187,11 +189,11 @@ def _joined(segments: Sequence[Segment]) -> str:
     return " ".join(segment.text for segment in segments)
 
 
-def _searched(index: Index, claims: Sequence[str], vectors: Vectors) -> list[Reading]:
+def _searched(index: Index, claims: Sequence[str], vectors: Vectors) -> list[CheckedClaim]:
     from clinjudge.judge.embedded.ranker import trained_ranker
 
     rank = trained_ranker(_RANKER).chances
     return [
-        Reading(claim, index, index.select(claim, vector, rank(index.features(claim, vector))))
+        CheckedClaim(claim, index, index.select(claim, vector, rank(index.features(claim, vector))))
         for claim, vector in zip(claims, vectors, strict=True)
     ]

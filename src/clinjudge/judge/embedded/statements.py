@@ -1,11 +1,12 @@
-"""Turn a checklist's question into something that the embedded judge can look for."""
+"""Turn a checklist's or a rubric's question into something that the embedded judge can look for."""
 
 import re
 from dataclasses import dataclass
 
 from clinjudge.judge.embedded.clauses import has_subject
-from clinjudge.judge.embedded.kinds import Kind, has_clinical_words, is_abstract, kind_named
+from clinjudge.judge.embedded.kinds import Kind, has_clinical_words, is_abstract, kind_named, names_a_class
 from clinjudge.text.headings import known_section
+from clinjudge.text.numerals import HIGH_RISK
 
 _RECORDS = (
     r"(?:mention|say|state|document|record|include|note|report|list|describe|indicate|contain|capture|specify|"
@@ -28,12 +29,12 @@ _ABOUT_THE_NOTE = [
         r"(?:the )?note (?:says|states|reports|notes|describes) (.+)",
     )
 ]
-INVERTED = re.compile(
+_INVERTED = re.compile(
     r"(is|are|was|were|has|have|had|does|do|did|will|can|should) "
     r"(?:((?:the )?(?:patient|client|doctor|clinician|therapist)(?:['’]s \w+)?|he|she|they|there) )?(.+)",
     re.I,
 )
-OPINION = re.compile(
+_OPINION = re.compile(
     r"\b(?:concise|appropriate(?:ly)?|adequate(?:ly)?|accurate(?:ly)?|sufficient(?:ly)?|thorough(?:ly)?|coherent|"
     r"well[- ](?:written|organi[sz]ed|structured)|readable|professional|logical(?:ly)?|reasonable|justified)\b|"
     rf"^(?:is|was) {_NOTE} |^(?:does|did) the note (?!(?:\w+ly )?{_RECORDS}\b)|"
@@ -62,6 +63,15 @@ _ABSTRACT = re.compile(
     r"response|progress|techniques|quotes|assignments|scheduling|reviewing|goals|interventions|stage|details)\b",
     re.I,
 )
+_OF_THE_WRITING = re.compile(
+    r"\b(?:transcript|conversation|reference|said|discussed|sentences?|statements?|headings?|sections?|word(?:s|ing)?|"
+    r"abbreviations?|jargon|language|tone|spelling|grammar|typos?|errors?|mistakes?|format\w*|twice|repe[at]\w+|"
+    r"(?:in)?correct\w*|(?:in)?consistent\w*|contradict\w*|invent\w*|hallucinat\w*|fabricat\w*|unclear|clearly|"
+    r"(?:un)?necessary|(?:ir)?relevant|unsafe|enough|good|proper\w*|information|anything|filler|bias\w*|"
+    r"every|each|all|only|more than|fewer|less than|at least|without|written|organi[sz]ed)\b",
+    re.I,
+)
+_LONGEST_SOUGHT_WORDS = 16
 
 
 @dataclass(frozen=True)
@@ -81,11 +91,11 @@ class Statement:
     """For a question such as "how often", the passage on the topic must match this pattern."""
 
 
-def bare(item: str) -> str:
+def _bare(item: str) -> str:
     return " ".join(item.split()).rstrip("?.:! ")
 
 
-def about_the_note(text: str) -> re.Match[str] | None:
+def _about_the_note(text: str) -> re.Match[str] | None:
     """Match a question such as "Does the note mention X". The first group is X."""
     return next(filter(None, (pattern.fullmatch(text) for pattern in _ABOUT_THE_NOTE)), None)
 
@@ -97,14 +107,14 @@ def _is_definition(text: str) -> bool:
 
 def to_statement(item: str) -> Statement | None:
     """Return what to look for, or None for an opinion, an open or an abstract question, which no entailment answers."""
-    text = bare(item)
+    text = _bare(item)
     if (defined := _DEFINED.fullmatch(text)) and _is_definition(defined["meaning"]):
         return Statement(defined["topic"], is_topic=True, defined=True, within=known_section(defined["section"] or ""))
     asks = item.rstrip().endswith("?") or re.match(r"(?:is|are|was|were|does|did|do|has) (?:the|it|there) ", text, re.I)
-    if not re.search(r"[^\W_]", text) or (asks and OPINION.search(text)):
+    if not re.search(r"[^\W_]", text) or (asks and _OPINION.search(text)):
         return None
     within = None
-    if about := about_the_note(text):
+    if about := _about_the_note(text):
         part = _PART_OF_THE_NOTE.search(text[: about.start(1)])
         text, within = about[1], known_section(part[1]) if part else None
         if either_way := re.fullmatch(
@@ -116,7 +126,7 @@ def to_statement(item: str) -> Statement | None:
             needs = _ANSWERED_BY.get(either_way[1].lower())
             return None if needs is None else Statement(either_way[2], is_topic=True, within=within, needs=needs)
         text = re.sub(r"^(?:that|any) ", "", text, flags=re.I)
-    elif asks and (inverted := INVERTED.fullmatch(text)):
+    elif asks and (inverted := _INVERTED.fullmatch(text)):
         verb, subject, rest = inverted.groups()
         text = f"{subject} {verb.lower()} {rest}" if subject else rest
     thing = re.sub(r"^(?:the patient['’]s|the|an?|his|her|their) ", "", text, flags=re.I)
@@ -128,3 +138,25 @@ def to_statement(item: str) -> Statement | None:
         # The model takes "lisinopril is started" for an act that is done, which a plan does not bear out.
         return Statement(f"{(order[2] or order[3]).capitalize()} {order[1].strip()}{order[4] or ''}.", within=within)
     return Statement(text if has_subject(text) else thing, within=within)
+
+
+def _is_clinical(text: str) -> bool:
+    return bool(has_clinical_words(text) or known_section(text) or kind_named(text) or HIGH_RISK.search(text))
+
+
+def asks_what_a_note_holds(criterion: str) -> bool:
+    """Tell whether the embedded judge can answer a rubric's criterion by looking in the note.
+
+    This is stricter than for a checklist, since a rubric mostly asks how a note is written.
+    """
+    text = _bare(criterion)
+    asks = "?" in criterion or _INVERTED.fullmatch(text) or re.match(r"(?:the |this )?note\b", text, re.I)
+    about = _about_the_note(text)
+    sought = about[1] if about else text
+    if not about and not (has_subject(text) or _is_clinical(text)):
+        return False  # such as "Easy to read"
+    if names_a_class(sought) or (" or " in sought and not sought.lower().startswith(("whether", "if"))):
+        return False
+    if (asks and not about) or _OF_THE_WRITING.search(sought) or _OPINION.search(f"of {sought}"):
+        return False
+    return len(sought.split()) <= _LONGEST_SOUGHT_WORDS and to_statement(criterion) is not None

@@ -25,7 +25,7 @@ _LEFT_UNDONE = re.compile(
 
 
 @dataclass(frozen=True)
-class Reading:
+class CheckedClaim:
     claim: str
     index: Index
     finding: Finding
@@ -40,7 +40,7 @@ class Reading:
         return self.passages(self.finding.evidence)
 
 
-def veracity_verdict(parts: Sequence[Reading], calibration: Calibration) -> Verdict:
+def veracity_verdict(parts: Sequence[CheckedClaim], calibration: Calibration) -> Verdict:
     """Return the verdict on a statement, which is as good as its worst part."""
     verdicts = [_part_verdict(part, calibration) for part in parts]
     ranks = [(own.fault != "contradicted", own.value != "no", own.value == "yes", own.support) for own in verdicts]
@@ -52,16 +52,16 @@ def veracity_verdict(parts: Sequence[Reading], calibration: Calibration) -> Verd
     return replace(worst, explanation=_part_prefix(parts[at], parts) + worst.explanation)
 
 
-def foreign_verdict(parts: Sequence[Reading]) -> Verdict:
+def foreign_verdict(parts: Sequence[CheckedClaim]) -> Verdict:
     reason = f"Nothing in the note resembles the transcript.{_details(parts[0], 'transcript')}"
     return Verdict("no", reason, parts[0].evidence, "unsupported", 0.0)
 
 
-def _part_prefix(part: Reading, parts: Sequence[Reading]) -> str:
+def _part_prefix(part: CheckedClaim, parts: Sequence[CheckedClaim]) -> str:
     return f'On "{part.claim.rstrip(".")}": ' if len(parts) > 1 else ""
 
 
-def _part_verdict(found: Reading, calibration: Calibration) -> Verdict:
+def _part_verdict(found: CheckedClaim, calibration: Calibration) -> Verdict:
     assert found.inference is not None
     support = round(calibration.support(found.inference), 3)
     if support >= calibration.yes_from:
@@ -74,7 +74,7 @@ def _part_verdict(found: Reading, calibration: Calibration) -> Verdict:
     return Verdict("no", f"The closest passages do not support this.{details}", found.evidence, "unsupported", support)
 
 
-def recall_verdict(parts: Sequence[Reading], statement: Statement, calibration: Calibration) -> Verdict:
+def recall_verdict(parts: Sequence[CheckedClaim], statement: Statement, calibration: Calibration) -> Verdict:
     """Return the verdict on an item, which is recalled only if all of it is."""
     if statement.is_topic:
         return _topic_verdict(parts[0], statement)
@@ -87,7 +87,7 @@ def recall_verdict(parts: Sequence[Reading], statement: Statement, calibration: 
     return Verdict("yes", "The note says this.", tuple(dict.fromkeys(own for part in parts for own in part.evidence)))
 
 
-def _details(found: Reading, source: str) -> str:
+def _details(found: CheckedClaim, source: str) -> str:
     """Say what a reader can check at a glance: quantities that differ, and words that the text has nowhere."""
     shown = quantities_in(" ".join(found.index.texts(found.finding.evidence)))
     differences = {
@@ -106,7 +106,7 @@ def _details(found: Reading, source: str) -> str:
     return differs + (f" Not in the {source}: {', '.join(absent[:_MOST_NAMED])}." if absent else "")
 
 
-def _topic_verdict(found: Reading, statement: Statement) -> Verdict:
+def _topic_verdict(found: CheckedClaim, statement: Statement) -> Verdict:
     segments, finding = found.index.segments, found.finding
     said = [
         at

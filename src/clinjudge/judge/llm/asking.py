@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Form(Generic[T]):
+class PromptSpec(Generic[T]):
     """Says how to ask about any subset of some items, given by index, and how to read the reply."""
 
     prompt: Callable[[Sequence[int]], str]
@@ -39,19 +39,19 @@ class Form(Generic[T]):
     history: tuple[Turn, ...] = ()
 
 
-async def ask_all(client: Client, form: Form[T], batch_size: int, sample: int) -> list[T | Unjudged]:
+async def ask_all(client: Client, spec: PromptSpec[T], batch_size: int, sample: int) -> list[T | Unjudged]:
     limits = client.model.limits
     reserved = REPLY_OVERHEAD_TOKENS + limits.reasoning_tokens
-    room = limits.context_tokens - client.model.count_tokens(form.prompt([])) - reserved
+    room = limits.context_tokens - client.model.count_tokens(spec.prompt([])) - reserved
     batches = [
         batch[part.start : part.stop]
-        for batch in even_batches(form.reply_tokens, limits.output_tokens - reserved, batch_size)
-        for part in even_batches([form.prompt_tokens[i] + form.reply_tokens[i] for i in batch], room, batch_size)
+        for batch in even_batches(spec.reply_tokens, limits.output_tokens - reserved, batch_size)
+        for part in even_batches([spec.prompt_tokens[i] + spec.reply_tokens[i] for i in batch], room, batch_size)
     ]
-    form = replace(form, reused=form.reused or len(batches) > 1)
+    spec = replace(spec, reused=spec.reused or len(batches) > 1)
     answers: dict[int, T | Unjudged] = {}
-    await together(_BatchAsker(client, form, sample, answers).ask(list(batch)) for batch in batches)
-    return [answers[index] for index in range(len(form.reply_tokens))]
+    await together(_BatchAsker(client, spec, sample, answers).ask(list(batch)) for batch in batches)
+    return [answers[index] for index in range(len(spec.reply_tokens))]
 
 
 @dataclass
@@ -59,7 +59,7 @@ class _BatchAsker(Generic[T]):
     """Sends one batch's requests. Their order depends on replies alone, so a rerun retraces the stored ones."""
 
     client: Client
-    form: Form[T]
+    spec: PromptSpec[T]
     sample: int
     answers: dict[int, T | Unjudged]
     tries_left: int = _TRIES
@@ -88,7 +88,7 @@ class _BatchAsker(Generic[T]):
                 # Only new replies count, so that a rerun asks about unjudged items again.
                 self.tries_left -= not will_split
                 if self.tries_left <= 0:
-                    return self._leave_unjudged(items, Unjudged(_why_useless(outcome, self.form.asked)))
+                    return self._leave_unjudged(items, Unjudged(_why_useless(outcome, self.spec.asked)))
             if will_split:
                 await self.ask(items[: len(items) // 2], attempt, cuts)
                 items = items[len(items) // 2 :]
@@ -96,7 +96,7 @@ class _BatchAsker(Generic[T]):
 
     def _read(self, reply: Reply, items: list[int]) -> dict[int, T] | None:
         """Read a reply's answers. From a model that has lost count once, two identical answers may be a loop."""
-        read = self.form.read(reply, items)
+        read = self.spec.read(reply, items)
         if read is None or (self.has_lost_count and any(a == b for a, b in pairwise(read.values()))):
             self.has_lost_count = True
             return None
@@ -104,18 +104,18 @@ class _BatchAsker(Generic[T]):
 
     async def _send(self, items: list[int], attempt: int, cuts: int) -> Reply | Failure | Pending:
         model = self.client.model
-        prompt = self.form.prompt(items)
-        prompt_tokens = sum(map(model.count_tokens, [prompt, *(text for _, text in self.form.history)]))
-        allowed = sum(self.form.reply_tokens[item] for item in items)
+        prompt = self.spec.prompt(items)
+        prompt_tokens = sum(map(model.count_tokens, [prompt, *(text for _, text in self.spec.history)]))
+        allowed = sum(self.spec.reply_tokens[item] for item in items)
         room = model.limits.context_tokens - prompt_tokens
         wanted = REPLY_OVERHEAD_TOKENS + model.limits.reasoning_tokens + allowed
         if room < min(wanted, model.limits.output_tokens) // 2:
             return TOO_LONG
         # Each cut doubles the allowance: the model may be spending it on reasoning that we cannot see.
         max_tokens = min(wanted << min(cuts, 6), model.limits.output_tokens, room)
-        shared = max(prompt.find(self.form.prefix_end), 0) if self.form.reused else 0
+        shared = max(prompt.find(self.spec.prefix_end), 0) if self.spec.reused else 0
         likely = round(allowed * _LIKELY_SHARE_OF_ALLOWANCE)
-        request = Request(prompt, max_tokens, self.sample, attempt, prompt_tokens, likely, shared, self.form.history)
+        request = Request(prompt, max_tokens, self.sample, attempt, prompt_tokens, likely, shared, self.spec.history)
         return await self.client.ask(request)
 
     async def _split_overflow(self, items: list[int], attempt: int, too_long: Unjudged) -> None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict
 from clinjudge.core.tasks import together
-from clinjudge.judge.llm.asking import REPLY_OVERHEAD_TOKENS, Form, ask_all
+from clinjudge.judge.llm.asking import REPLY_OVERHEAD_TOKENS, PromptSpec, ask_all
 from clinjudge.judge.llm.coverage import covering_facts
-from clinjudge.judge.llm.lists import Endings, parse_draft, parse_facts, without_misplaced
+from clinjudge.judge.llm.lists import EndLineTracker, parse_draft, parse_facts, without_misplaced
 from clinjudge.judge.llm.numbering import has_misplaced
 from clinjudge.judge.llm.packing import overlapping_parts
-from clinjudge.judge.llm.parsing import Reading, parse_reply
+from clinjudge.judge.llm.parsing import ParsedVerdict, parse_reply
 from clinjudge.judge.llm.parts import joint_evidence, settle
 from clinjudge.judge.llm.rendering import numbered_text, question_block
 from clinjudge.models.client import Client
@@ -61,14 +61,14 @@ class LlmJudge:
         return await self._answer_fitting(brief, text, partial=False)
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        endings = Endings()
+        endings = EndLineTracker()
 
         def read(reply: Reply, asked: Sequence[int]) -> dict[int, list[str]]:
             found = parse_facts(reply.text, len(asked), trust_ending=endings.trusts(reply))
             return without_misplaced(found, [sentences[index].statement for index in asked])
 
         costs = self._costs(sentences)
-        form = Form(
+        form = PromptSpec(
             lambda asked: self.prompts.render("facts", text=numbered_text([sentences[i] for i in asked])),
             read,
             prompt_tokens=costs,
@@ -143,7 +143,7 @@ class LlmJudge:
             verdicts = {position: _verdict(reading, brief) for position, reading in readings.items()}
             return None if has_misplaced(verdicts, questions) else verdicts
 
-        form = Form(
+        form = PromptSpec(
             lambda asked: self.prompts.render(
                 brief.task, text=text, questions=[lines[i] for i in asked], partial=partial, background=brief.background
             ),
@@ -156,7 +156,7 @@ class LlmJudge:
         return await ask_all(self.client, form, self.batch_size, self.sample)
 
     async def _draft(self, transcript: Sequence[Segment], room: int, *, partial: bool) -> list[DraftedItem] | Unjudged:
-        endings = Endings()
+        endings = EndLineTracker()
 
         def read(reply: Reply, _asked: Sequence[int]) -> dict[int, list[DraftedItem]]:
             items = parse_draft(reply.text, trust_ending=endings.trusts(reply))
@@ -166,7 +166,9 @@ class LlmJudge:
         costs = self._costs(transcript)
         if sum(costs) <= room:
             prompt = self.prompts.render("checklist", text=numbered_text(transcript), partial=partial)
-            [draft] = await ask_all(self.client, Form(lambda _: prompt, read, [0], [_DRAFT_TOKENS]), 1, self.sample)
+            [draft] = await ask_all(
+                self.client, PromptSpec(lambda _: prompt, read, [0], [_DRAFT_TOKENS]), 1, self.sample
+            )
             if not isinstance(draft, Unjudged) or draft.kind != "too long":
                 return draft
             room = sum(costs) * 3 // 5
@@ -189,7 +191,7 @@ class LlmJudge:
         return [self.client.model.count_tokens(segment.statement) + _LINE_TOKENS for segment in segments]
 
 
-def _verdict(reading: Reading, brief: Brief) -> Verdict:
+def _verdict(reading: ParsedVerdict, brief: Brief) -> Verdict:
     evidence = tuple(brief.segments[n - 1] for n in sorted(reading.evidence) if 1 <= n <= len(brief.segments))
     fault = reading.fault if brief.task == "veracity" and reading.value == "no" else None
     return Verdict(reading.value, reading.explanation, evidence, fault)

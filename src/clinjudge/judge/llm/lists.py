@@ -23,7 +23,7 @@ _NO_FACT = re.compile(
 _DRAFTED = re.compile(r"[ \t#]*+(?:[-•]|\d{1,3}[.)])?[ \t]*+\[?(critical|important|optional)\]?[ \t]?(?::|$)(.*)", re.I)
 
 
-class Endings:
+class EndLineTracker:
     """Decides whether to trust a list that lacks its END line.
 
     Such a list may be cut off unreported. If a second one lacks the line too, that is the model's way.

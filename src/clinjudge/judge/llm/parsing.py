@@ -48,7 +48,7 @@ _FAULT = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ParsedVerdict:
     value: str | float
     explanation: str
     evidence: tuple[int, ...]
@@ -78,7 +78,7 @@ def visible_text(reply: str) -> str:
     return text.translate({0x2019: "'", 0xFF1A: ":", 0xA0: " ", 0x202F: " "})
 
 
-def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = False) -> dict[int, Reading] | None:
+def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = False) -> dict[int, ParsedVerdict] | None:
     """Return the readable verdicts by question index, or None if it is in doubt which question each one answers."""
     text = visible_text(reply)
     if cut_off and not re.search(r"[^\d\s]\.[ \t]*$", text[-40:]):
@@ -97,7 +97,7 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
         if number in indexes:
             blocks.setdefault(indexes[number], []).append(block)
 
-    readings = {}
+    verdicts = {}
     for index, question in enumerate(questions):
         next_is_missing = index + 1 < len(questions) and index + 1 not in blocks
         candidates = [(block, _mentions(block, question)) for block in blocks.get(index, [])]
@@ -106,12 +106,14 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
             for block, mentions in candidates
             if any(mention.stated for mention in mentions)
         ]
-        if found and found[-1] and all(reading and reading.value == found[-1].value for reading in found):
-            readings[index] = found[-1]
-    return readings
+        if found and found[-1] and all(verdict and verdict.value == found[-1].value for verdict in found):
+            verdicts[index] = found[-1]
+    return verdicts
 
 
-def _read_block(block: str, mentions: list[_Mention], question: Question, next_is_missing: bool) -> Reading | None:
+def _read_block(
+    block: str, mentions: list[_Mention], question: Question, next_is_missing: bool
+) -> ParsedVerdict | None:
     stated = [mention for mention in mentions if mention.stated]
     closing = stated[-1]
     if closing.value is None or _echoes_options(block, stated, question):
@@ -125,7 +127,7 @@ def _read_block(block: str, mentions: list[_Mention], question: Question, next_i
     if "fault" in block.lower():
         prose, fault = _FAULT.sub("", prose), next((m[1].lower() for m in _FAULT.finditer(block) if m[1]), None)
     explanation = re.sub(r"^reason(?:ing)?: ?", "", " ".join(prose.split()).strip("-#> "), flags=re.I)
-    return Reading(
+    return ParsedVerdict(
         closing.value,
         explanation[:_MAX_EXPLANATION],
         _evidence(block),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 from urllib.parse import quote
 
-from clinjudge.models.batch.ledger import OpenBatch
+from clinjudge.models.batch.records import OpenBatch
 from clinjudge.models.batch.results import MALFORMED, NOT_RUN
 from clinjudge.models.batch.service import CLOCK_SLACK_SECONDS, BatchState, json_lines, service_errors
 from clinjudge.models.batch.spool import Part, PartLimits

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from clinjudge.models.batch.ledger import OpenBatch
+from clinjudge.models.batch.records import OpenBatch
 from clinjudge.models.batch.results import outcome_of
 from clinjudge.models.batch.service import CLOCK_SLACK_SECONDS, QUEUE_FULL, BatchState, json_lines, service_errors
 from clinjudge.models.batch.spool import OPENAI_LIMITS, Part, openai_entry

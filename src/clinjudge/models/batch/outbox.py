@@ -8,8 +8,8 @@ from pathlib import Path
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
 from clinjudge.models.batch.anthropic_service import AnthropicService
-from clinjudge.models.batch.ledger import Ledger
 from clinjudge.models.batch.openai_service import OpenAiService
+from clinjudge.models.batch.records import BatchRecords
 from clinjudge.models.batch.rounds import AnotherRound, Rounds
 from clinjudge.models.batch.service import Service
 from clinjudge.models.batch.spool import PENDING, Spool
@@ -43,11 +43,11 @@ class BatchOutbox:
 
     def __init__(self, folder: Path, rounds: Rounds, budget: Budget | None, cleanup: ExitStack) -> None:
         self._rounds, self._budget, self._cleanup = rounds, budget, cleanup
-        self._ledger, self._spool = Ledger(folder), Spool(folder, cleanup)
+        self._records, self._spool = BatchRecords(folder), Spool(folder, cleanup)
         self._providers: dict[str, Provider] = {}
-        self._submitted = {key for batch in self._ledger.open for key in batch.keys}
-        self._queued_tokens = self._ledger.queued_tokens()
-        for batch in self._ledger.open:
+        self._submitted = {key for batch in self._records.open for key in batch.keys}
+        self._queued_tokens = self._records.queued_tokens()
+        for batch in self._records.open:
             rounds.committed_usd.setdefault(batch.name, batch.highest_usd)
         if budget:
             budget.spent_usd = rounds.budget.spent_usd if rounds.budget else 0
@@ -57,14 +57,14 @@ class BatchOutbox:
 
     def expect(self, name: str, model: ChatModel) -> None:
         """Register a model, so that its open batches are collected and deleted even if no request is left for it."""
-        has_batches = any(batch.model == digest(model.identity) for batch in self._ledger.open)
+        has_batches = any(batch.model == digest(model.identity) for batch in self._records.open)
         if has_batches and isinstance(model, HostedModel) and not model.route.setup_problem():
             self._open_service(name, model)
 
     def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending | Failure | None:
         if not (isinstance(model, HostedModel) and has_batch_service(model)):
             return None
-        if reason := self._ledger.retries.lost.get(key):
+        if reason := self._records.retries.lost.get(key):
             return Failure(Cause.REJECTED, reason)
         group = self._open_service(judge, model)
         if key not in self._wanted and key not in self._submitted and not self._rounds.stopped:
@@ -74,14 +74,14 @@ class BatchOutbox:
 
     def finish(self, calls: Calls, wait_minutes: float | None) -> str | None:
         """Submit and collect. Raise `AnotherRound` after any progress, or else say why any request is pending."""
-        submitter = Submitter(self._ledger, self._providers, calls, self._rounds)
+        submitter = Submitter(self._records, self._providers, calls, self._rounds)
         if not self._wanted:
             submitter.collect((), deadline=0)
-            self._ledger.forget_retries()
-            for batch in self._ledger.open:
+            self._records.forget_retries()
+            for batch in self._records.open:
                 calls.warn(
                     f"The batch {batch.id or 'that was not confirmed'} is still open, and this run no longer needs it. "
-                    f"Cancel it at the provider, and delete {self._ledger.path(batch)}."
+                    f"Cancel it at the provider, and delete {self._records.path(batch)}."
                 )
             return None
         if self._rounds.stopped:
@@ -111,7 +111,7 @@ class BatchOutbox:
 
     def _add(self, group: str, model: HostedModel, key: str, request: Request) -> None:
         """Spool a request. One that does not fit the account's queue or the budget waits for a later round."""
-        queued, room = self._queued_tokens[group], self._ledger.retries.queue_tokens.get(group, math.inf)
+        queued, room = self._queued_tokens[group], self._records.retries.queue_tokens.get(group, math.inf)
         if queued and queued + request.prompt_tokens > room:
             return
         cost = highest_cost(model.prices, request, batch=True) if model.prices else 0

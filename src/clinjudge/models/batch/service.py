@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Protocol
 
-from clinjudge.models.batch.ledger import OpenBatch
+from clinjudge.models.batch.records import OpenBatch
 from clinjudge.models.batch.spool import Part, PartLimits
 from clinjudge.models.hosted.faults import classify, with_causes
 from clinjudge.models.requests import Cause, Failure, Reply, Request

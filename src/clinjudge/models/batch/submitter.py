@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
-from clinjudge.models.batch.ledger import Ledger, OpenBatch
+from clinjudge.models.batch.records import BatchRecords, OpenBatch
 from clinjudge.models.batch.results import NOT_RUN
 from clinjudge.models.batch.rounds import Rounds
 from clinjudge.models.batch.service import NOT_FOUND, QUEUE_FULL, BatchState, Service, ServiceError
@@ -35,8 +35,8 @@ class Provider:
 
 
 class Submitter:
-    def __init__(self, ledger: Ledger, providers: Mapping[str, Provider], calls: Calls, rounds: Rounds) -> None:
-        self._ledger, self._providers, self._calls, self._rounds = ledger, providers, calls, rounds
+    def __init__(self, records: BatchRecords, providers: Mapping[str, Provider], calls: Calls, rounds: Rounds) -> None:
+        self._records, self._providers, self._calls, self._rounds = records, providers, calls, rounds
         self.made_progress = False
         """Another round would get further than this one."""
         self.fault: Failure | None = None
@@ -58,26 +58,26 @@ class Submitter:
         )
         try:
             batch.input_file, batch.submitted_at = provider.service.upload(part), time.time()
-            self._ledger.store(batch)
+            self._records.store(batch)
             self._rounds.committed_usd[batch.name] = part.highest_usd
             batch.id = provider.service.create(batch, part)
         except ServiceError as error:
             self._submission_failed(batch, error.failure)
             return False
-        self._ledger.store(batch)
+        self._records.store(batch)
         self._rounds.failed_submissions = 0
         log.info("%s: submitted %s, with %s.", provider.name, batch.id, counted(len(batch.keys), "request"))
         return True
 
     def collect(self, wanted: Collection[str], deadline: float) -> list[OpenBatch]:
         """Wait for the batches that hold a wanted request. Return those that have not ended by the deadline."""
-        self._queued_tokens = self._ledger.queued_tokens()
-        awaited = {batch.name for batch in self._ledger.open if any(key in wanted for key in batch.keys)}
+        self._queued_tokens = self._records.queued_tokens()
+        awaited = {batch.name for batch in self._records.open if any(key in wanted for key in batch.keys)}
         pause, logged_at = FIRST_POLL_SECONDS, time.monotonic()
         while True:
-            for batch in [batch for batch in self._ledger.open if batch.model in self._providers]:
+            for batch in [batch for batch in self._records.open if batch.model in self._providers]:
                 self._poll(batch, is_needed=batch.name in awaited)
-            waiting = [batch for batch in self._ledger.open if batch.name in awaited]
+            waiting = [batch for batch in self._records.open if batch.name in awaited]
             if not waiting or self._rounds.stopped or (left := deadline - time.monotonic()) <= 0:
                 return waiting
             if pause == FIRST_POLL_SECONDS or time.monotonic() - logged_at > _SECONDS_BETWEEN_LINES:
@@ -89,8 +89,8 @@ class Submitter:
 
     def _submission_failed(self, batch: OpenBatch, failure: Failure) -> None:
         name = self._providers[batch.model].name
-        # If it may have been created after all, it stays in the ledger, and is looked for.
-        if failure.cause not in (Cause.SERVER, Cause.TIMEOUT, Cause.CONNECTION) or batch not in self._ledger.open:
+        # If it may have been created after all, its record stays, and it is looked for.
+        if failure.cause not in (Cause.SERVER, Cause.TIMEOUT, Cause.CONNECTION) or batch not in self._records.open:
             self._close(batch, BatchState(ended=True))
         if failure is NOT_FOUND:
             raise ClinjudgeError(f"{name}: its endpoint has no batch service. Check --api-base, or leave --batch out.")
@@ -105,11 +105,11 @@ class Submitter:
         provider = self._providers[batch.model]
         try:
             if batch.id is None:
-                batch.id = provider.service.find(batch, [other.id for other in self._ledger.open])
+                batch.id = provider.service.find(batch, [other.id for other in self._records.open])
                 if batch.id is None:
                     return self._close(batch, BatchState(ended=True))
                 batch.is_guessed = batch.input_file is None
-                self._ledger.store(batch)
+                self._records.store(batch)
             state = provider.service.state(batch.id)
             self._done[batch.name] = state.done
             if state.refusal:
@@ -126,7 +126,7 @@ class Submitter:
             if error.failure is NOT_FOUND:
                 raise ClinjudgeError(
                     f"{provider.name}: the service does not have the batch {batch.id}, or its results. Use the key "
-                    f"that submitted it, or delete {self._ledger.path(batch)} to submit its requests anew."
+                    f"that submitted it, or delete {self._records.path(batch)} to submit its requests anew."
                 ) from None
             self._failed_polls[batch.name] += 1
             if error.failure.cause not in _TRANSIENT or self._failed_polls[batch.name] >= _FAILED_POLLS_THAT_STOP:
@@ -134,7 +134,7 @@ class Submitter:
         return None
 
     def _refused(self, batch: OpenBatch, state: BatchState, refusal: Failure) -> None:
-        queue_limits, name = self._ledger.retries.queue_tokens, self._providers[batch.model].name
+        queue_limits, name = self._records.retries.queue_tokens, self._providers[batch.model].name
         can_shrink = refusal is QUEUE_FULL and (
             len(batch.keys) > 1 or self._queued_tokens[batch.model] > batch.prompt_tokens
         )
@@ -165,7 +165,7 @@ class Submitter:
         fatal = next((f for f in failures.values() if f.cause in (Cause.SETUP, Cause.QUOTA)), None)
         if not (fatal or state.cancelled):
             self._count_tries(failures)
-        if batch.model in (queue_limits := self._ledger.retries.queue_tokens).keys() - self._overflowed:
+        if batch.model in (queue_limits := self._records.retries.queue_tokens).keys() - self._overflowed:
             queue_limits[batch.model] = round(
                 queue_limits[batch.model] * _QUEUE_GROWTH
             )  # other jobs may have left the queue
@@ -176,7 +176,7 @@ class Submitter:
             self._rounds.stopped = f"the batch {id} was cancelled. Run the same command to submit the rest again."
 
     def _count_tries(self, failures: Mapping[str, Failure]) -> None:
-        retries = self._ledger.retries
+        retries = self._records.retries
         for key, failure in failures.items():
             retries.tries[key] = retries.tries.get(key, 0) + 1
             if failure.cause not in _TRANSIENT or retries.tries[key] >= _TRIES:
@@ -197,7 +197,7 @@ class Submitter:
         self._forget(batch, cost_usd)
 
     def _forget(self, batch: OpenBatch, cost_usd: float) -> None:
-        self._ledger.close(batch)
+        self._records.close(batch)
         self._rounds.committed_usd[batch.name] = cost_usd
         self.made_progress = True
 

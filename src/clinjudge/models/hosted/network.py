@@ -20,6 +20,13 @@ class WrongHostError(Exception):
     pass
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
 def direct_host(endpoint: str | None) -> str | None:
     """Return the endpoint's host, if it is this machine and a proxy would otherwise get its requests."""
     host = urlsplit(endpoint).hostname if endpoint else None

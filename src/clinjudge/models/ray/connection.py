@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from clinjudge.core.errors import ClinjudgeError, missing_extra
-from clinjudge.models.hosted.destination import is_loopback
+from clinjudge.models.hosted.network import is_loopback
 
 _NEW, _RUNNING = "local", "auto"
 _CONNECT_SECONDS = 10

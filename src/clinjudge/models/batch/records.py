@@ -47,7 +47,7 @@ class RetryState(_Record):
     """The account seems to allow this many prompt tokens in each model's queue."""
 
 
-class Ledger:
+class BatchRecords:
     def __init__(self, run_folder: Path) -> None:
         self._folder = run_folder / _FOLDER
         self.open = [_read(path, OpenBatch) for path in sorted(self._folder.glob("batch-*.json"))]
