@@ -38,6 +38,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f". Did you mean '{alike}'?" if alike else ""
 
 
+def full_stop(cause: str) -> str:
+    """End an error's cause with a full stop, unless it ends with a question."""
+    return cause if cause.endswith("?") else f"{cause}."
+
+
 def closest(word: str, known: Iterable[str], cutoff: float = 0.65) -> str | None:
     by_key = {name.casefold(): name for name in known}
     return next((by_key[key] for key in difflib.get_close_matches(word.casefold()[:80], by_key, 1, cutoff)), None)

@@ -9,11 +9,12 @@ from clinjudge.files.tables import is_workbook, read_table
 from clinjudge.rubrics import checklists
 from clinjudge.rubrics.advice import Advice, advise
 from clinjudge.rubrics.checklists import Checklist
-from clinjudge.rubrics.fields import UNREAD, RubricFile
+from clinjudge.rubrics.fields import RubricFile
 from clinjudge.rubrics.reading import read_rubric_file
 from clinjudge.rubrics.rubric import Criterion
 
 _ONLY_IN_RUBRICS = {"type", "points", "answers", "options", "scale", "applieswhen", "judgesees", "sees"}
+_NEED_OTHER_CELLS = ("open question", "unseen text")
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,9 @@ def check_file(source: str, *, as_checklist: bool) -> Checked:
 
 def check_rubric(found: RubricFile) -> Checked:
     # A row with errors is advised on by its question alone, and what its other cells say is not known.
-    unread = {place for place, criterion in found.criteria if criterion.comment == UNREAD}
-    advice = [
-        a for a in advise(found.criteria) if a.place not in unread or a.kind not in ("open question", "unseen text")
-    ]
-    return Checked(found.errors, advice, found.warnings, str(found.about.get("name")), [c for _, c in found.criteria])
+    advice = [a for a in advise(found.criteria) if a.place not in found.incomplete or a.kind not in _NEED_OTHER_CELLS]
+    errors, criteria = list(map(str, found.errors)), [criterion for _, criterion in found.criteria]
+    return Checked(errors, advice, found.warnings, str(found.about.get("name")), criteria)
 
 
 def _is_a_checklist(path: Path) -> bool:

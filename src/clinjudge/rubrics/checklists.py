@@ -12,7 +12,7 @@ from clinjudge.files.columns import Columns, Row, header_key, rows_from_records
 from clinjudge.files.decoding import read_document
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import Table, read_table, table_path
-from clinjudge.rubrics.answers import Expected, read_expected, read_importance
+from clinjudge.rubrics.answers import Expected, full_stop, read_expected, read_importance
 from clinjudge.rubrics.outlines import Line, read_outline
 from clinjudge.text.headings import known_section
 
@@ -193,7 +193,7 @@ def _items(rows: Sequence[Row], shorthand: bool, problems: list[str]) -> Iterato
                 _importance(marked, shorthand),
             )
         except ValueError as error:
-            problems.append(f"{row.place}: {error}{'' if str(error).endswith('?') else '.'}")
+            problems.append(f"{row.place}: {full_stop(str(error))}")
             continue
         section = known_section(row.name("section")) or row.name("section") or entry.section
         parent = ": ".join(filter(None, (row.name("parent"), *(above.text for above in entry.parents))))

@@ -9,11 +9,9 @@ from pydantic import ValidationError
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.rubrics import answers
-from clinjudge.rubrics.answers import did_you_mean, tidy
+from clinjudge.rubrics.answers import did_you_mean, full_stop, tidy
 from clinjudge.rubrics.rubric import FORMAT, MAX_TEXT, Criterion, Kind, Rubric
 
-UNREAD = "\0"
-"""The comment of a criterion that has errors, of which only the question is kept."""
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("yes no", "yes or no", "y n", "binary"), "yes/no"),
     **dict.fromkeys(("options", "option", "choice", "multiple choice"), "options"),
@@ -21,6 +19,16 @@ _KINDS: dict[str, Kind] = {
 }
 _Place = Callable[[str], str]
 """From a field's name, or from none, to where it stands."""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    place: str
+    cause: str
+    in_criterion: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.place}: {full_stop(self.cause)}"
 
 
 @dataclass
@@ -31,13 +39,15 @@ class RubricFile:
     about: dict[str, object] = field(default_factory=dict)
     criteria: list[tuple[str, Criterion]] = field(default_factory=list)
     """Each with its place."""
-    errors: list[str] = field(default_factory=list)
+    incomplete: set[str] = field(default_factory=set)
+    """These places have a criterion with errors, of which only the question is kept."""
+    errors: list[Mistake] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     rows: list[dict[str, Any]] = field(default_factory=list)
     """A sheet's cells, valid or not."""
 
     def rubric(self) -> Rubric:
-        raise_problems(self.errors)
+        raise_problems(list(map(str, self.errors)))
         return Rubric(**self.about, criteria=tuple(criterion for _, criterion in self.criteria))
 
 
@@ -46,32 +56,28 @@ def read_about(given: Mapping[str, object], place: _Place, found: RubricFile) ->
     if version.isdecimal() and int(version[:9]) > FORMAT:
         raise ClinjudgeError(f"{found.source} was written for a newer clinjudge. Upgrade to use it.")
     if version != str(FORMAT):
-        found.errors.append(f"{place('format')}: 'format' must be {FORMAT}, or blank.")
+        found.errors.append(Mistake(place("format"), f"'format' must be {FORMAT}, or blank"))
     for name in ("name", "description"):
         try:
-            found.about[name] = getattr(
-                Rubric(criteria=(Criterion(question="?"),), **{name: given.get(name, "")}), name
-            )
+            rubric = Rubric(criteria=(Criterion(question="?"),), **{name: given.get(name, "")})
+            found.about[name] = getattr(rubric, name)
         except ValidationError as error:
-            found.errors += _complaints(error, place)
+            found.errors += _mistakes(error, place, in_criterion=False)
 
 
 def add_criterion(given: Mapping[str, object], place: _Place, found: RubricFile) -> None:
     fields = {name: value for name, value in given.items() if (value.strip() if isinstance(value, str) else value)}
-    problems = []
     try:
         _sort_answers(fields)
     except ValueError as error:
-        problems.append(placed(place("type"), str(error)))
+        found.errors.append(Mistake(place("type"), str(error), in_criterion=True))
     try:
-        criterion = Criterion.model_validate(fields)
+        found.criteria.append((place(""), Criterion.model_validate(fields)))
     except ValidationError as error:
-        found.errors += [*problems, *_complaints(error, place)]
+        found.errors += _mistakes(error, place, in_criterion=True)
         if isinstance(question := fields.get("question"), str) and 0 < len(tidy(question)) <= MAX_TEXT:
-            found.criteria.append((place(""), Criterion(question=question, comment=UNREAD)))
-        return
-    found.errors += problems
-    found.criteria.append((place(""), criterion))
+            found.criteria.append((place(""), Criterion(question=question)))
+            found.incomplete.add(place(""))
 
 
 def _sort_answers(fields: dict[str, object]) -> None:
@@ -104,7 +110,7 @@ def _within_ends(ends: str, anchors: object) -> dict[int, str]:
     return bare | described
 
 
-def _complaints(error: ValidationError, place: _Place) -> Iterator[str]:
+def _mistakes(error: ValidationError, place: _Place, *, in_criterion: bool) -> Iterator[Mistake]:
     for detail in error.errors():
         name = str(detail["loc"][0])
         cause = {
@@ -112,12 +118,8 @@ def _complaints(error: ValidationError, place: _Place) -> Iterator[str]:
             "extra_forbidden": unknown_key(name, Criterion.model_fields),
             "value_error": detail["msg"].removeprefix("Value error, "),
         }.get(detail["type"], f"'{name}': {detail['msg'].lower()}")
-        yield placed(place(name), cause)
+        yield Mistake(place(name), cause, in_criterion)
 
 
 def unknown_key(key: str, known: Mapping[str, object]) -> str:
     return f"'{key[:40]}' is not a known key{did_you_mean(key, known) or '. Correct or delete it'}"
-
-
-def placed(place: str, cause: str) -> str:
-    return f"{place}: {cause}{'' if cause.endswith('?') else '.'}"

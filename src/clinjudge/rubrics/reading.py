@@ -1,5 +1,6 @@
 """Reads a rubric from a file or by its name, and finds all that is wrong with it at once."""
 
+from functools import partial
 from importlib import resources
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import PathLike, is_workbook
 from clinjudge.files.yaml_text import YamlDocument, parse_yaml
 from clinjudge.rubrics.answers import did_you_mean, tidy
-from clinjudge.rubrics.fields import RubricFile, add_criterion, placed, read_about, unknown_key
+from clinjudge.rubrics.fields import Mistake, RubricFile, add_criterion, read_about, unknown_key
 from clinjudge.rubrics.rubric import MAX_CRITERIA, Rubric
 from clinjudge.rubrics.sheets import ABOUT_HEADERS, read_sheet
 
@@ -64,14 +65,15 @@ def _read_yaml(document: YamlDocument, found: RubricFile) -> None:
         )
     read_about({key: cell for key, cell in value.items() if key in ABOUT_HEADERS}, document.place, found)
     for key in value.keys() - {*Rubric.model_fields, "$schema"}:
-        found.errors.append(placed(document.place(key), unknown_key(key, Rubric.model_fields)))
+        found.errors.append(Mistake(document.place(key), unknown_key(key, Rubric.model_fields)))
     entries = value.get("criteria")
     if not isinstance(entries, list) or not entries:
-        found.errors.append(f"{document.place('criteria')}: 'criteria' must be a list, with '- question:' before each.")
+        cause = "'criteria' must be a list, with '- question:' before each"
+        found.errors.append(Mistake(document.place("criteria"), cause))
         return
     for index, entry in enumerate(entries):
         fields = entry if isinstance(entry, dict) else {"question": entry}
-        add_criterion(fields, lambda name, index=index: document.place("criteria", index, name), found)  # type: ignore[misc]
+        add_criterion(fields, partial(document.place, "criteria", index), found)
 
 
 def check_whole(found: RubricFile, file_name: str) -> None:
@@ -80,11 +82,13 @@ def check_whole(found: RubricFile, file_name: str) -> None:
     for number, (place, criterion) in enumerate(found.criteria):
         if (at := first.setdefault(criterion.question.casefold(), number)) != number:
             earlier = found.criteria[at][0].rpartition(", ")[2]
-            found.errors.append(f"{place}: this question is asked twice, first in {earlier}. Delete one.")
+            cause = f"this question is asked twice, first in {earlier}. Delete one"
+            found.errors.append(Mistake(place, cause, in_criterion=True))
     if not 0 < len(found.criteria) <= MAX_CRITERIA and not found.errors:
-        found.errors.append(f"{found.source}: a rubric needs from 1 to {MAX_CRITERIA:,} criteria.")
+        found.errors.append(Mistake(found.source, f"a rubric needs from 1 to {MAX_CRITERIA:,} criteria"))
     elif found.criteria and all(criterion.points < 0 for _, criterion in found.criteria):
-        found.errors.append(
-            f"{found.source}: all points are negative, so none can be earned. Add a criterion with positive points, "
-            "or give these positive points and 'no' as the expected answer."
+        cause = (
+            "all points are negative, so none can be earned. Add a criterion with positive points, "
+            "or give these positive points and 'no' as the expected answer"
         )
+        found.errors.append(Mistake(found.source, cause))

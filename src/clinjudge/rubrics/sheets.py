@@ -1,6 +1,7 @@
 """A rubric as a workbook or a CSV file."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from clinjudge.files.columns import Columns, Row, cell_text
@@ -8,7 +9,7 @@ from clinjudge.files.decoding import read_bytes
 from clinjudge.files.tables import is_workbook, read_table
 from clinjudge.files.workbooks import labelled_values
 from clinjudge.rubrics.answers import closest, tidy
-from clinjudge.rubrics.fields import RubricFile, add_criterion, read_about
+from clinjudge.rubrics.fields import Mistake, RubricFile, add_criterion, read_about
 from clinjudge.text.headings import known_section
 
 CRITERIA_SHEET, ABOUT_SHEET = "Rubric", "About"
@@ -53,13 +54,12 @@ def read_sheet(path: Path, found: RubricFile) -> None:
             section = "" if _TOTAL.fullmatch(row.name("question")) else row.name("question").rstrip(":： ")
             found.warnings.append(f"{row.place}: this is taken for a heading or a total. If it is a question, add '?'.")
             continue
-        fields: dict[str, object] = {name: row.text(name) for name in HEADERS} | {
-            "section": row.name("section") or section
-        }
+        fields: dict[str, object] = {name: row.text(name) for name in HEADERS}
+        fields["section"] = row.name("section") or section
         own = {id: cell for header, cell in row.others.items() if (id := _note_id(header)) and cell_text(cell).strip()}
         if own or any(str(cell).strip() for name, cell in fields.items() if name not in ("id", "comment")):
             found.rows.append(fields | {"expected_for": own})
-            add_criterion(found.rows[-1], lambda name, row=row: _cell_place(row, name), found)  # type: ignore[misc]
+            add_criterion(found.rows[-1], partial(_cell_place, row), found)
 
 
 def _is_no_question(row: Row) -> bool:
@@ -88,6 +88,7 @@ def _check_headers(rows: list[Row], found: RubricFile) -> None:
         if _note_id(header):
             continue
         if meant := closest(header, absent, 0.75) or next((h for h in absent if re.match(rf"(?i){h}\b", header)), None):
-            found.errors.append(f"{where}, column '{header[:60]}': no column has this name. Did you mean '{meant}'?")
+            cause = f"no column has this name. Did you mean '{meant}'?"
+            found.errors.append(Mistake(f"{where}, column '{header[:60]}'", cause))
         else:
             found.warnings.append(f"{where}: the column '{header[:60]}' is not read.")

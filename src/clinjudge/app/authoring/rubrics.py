@@ -1,6 +1,6 @@
 """A rubric while it is edited: rows of text that need not be valid yet."""
 
-import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,9 @@ from clinjudge.app.authoring.uploads import file_name, put_upload, scratch_folde
 from clinjudge.app.authoring.versions import next_version, versions_in
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.shares import is_reserved
-from clinjudge.rubrics.answers import looks_like_a_scale
+from clinjudge.rubrics.answers import full_stop, looks_like_a_scale
 from clinjudge.rubrics.checking import check_rubric
-from clinjudge.rubrics.fields import RubricFile, add_criterion, read_about
+from clinjudge.rubrics.fields import Mistake, RubricFile, add_criterion, read_about
 from clinjudge.rubrics.reading import builtin_names, check_whole, load_rubric, read_rubric_file
 from clinjudge.rubrics.rubric import Rubric
 from clinjudge.rubrics.writing import criterion_cells, write_rubric
@@ -49,13 +49,15 @@ class CheckedDraft:
 def check_draft(draft: Draft) -> CheckedDraft:
     found = RubricFile("rubric")
     read_about(draft.about, lambda _: "rubric", found)
-    for number, row in enumerate(draft.rows, start=1):
+    row_at = {f"row {at + 1}": at for at in range(len(draft.rows))}
+    for place, row in zip(row_at, draft.rows, strict=True):
         if any(str(row.get(name, "")).strip() for name in ("question", "answers", "applies_when", "examples")):
-            add_criterion(_in_use(row), lambda _, number=number: f"row {number}", found)  # type: ignore[misc]
+            add_criterion(_in_use(row), lambda _, place=place: place, found)  # type: ignore[misc]
     check_whole(found, "rubric")
     if is_reserved(str(found.about["name"])):
-        found.errors.append("rubric: clinjudge has a score of this name already. Choose another name.")
-    errors, advice = _by_row(found.errors), _by_row([f"{a.place}: {a.text}" for a in check_rubric(found).advice])
+        found.errors.append(Mistake("rubric", "clinjudge has a score of this name already. Choose another name"))
+    errors = _by_row(((error.place, full_stop(error.cause)) for error in found.errors), row_at)
+    advice = _by_row(((advice.place, advice.text) for advice in check_rubric(found).advice), row_at)
     return CheckedDraft(None if errors else found.rubric(), errors, advice)
 
 
@@ -65,10 +67,10 @@ def uploaded_draft(name: str, content: bytes) -> Draft:
         found = read_rubric_file(put_upload(folder, name, content))
         if not found.errors:
             draft = Draft.of(found.rubric())
-        elif found.rows and all(re.search(r", row \d+[,:]", error) for error in found.errors):
+        elif found.rows and all(error.in_criterion for error in found.errors):
             draft = Draft(found.about, [_in_the_tables_columns(row) for row in found.rows])
         else:
-            raise ClinjudgeError("\n".join(found.errors))
+            raise ClinjudgeError("\n".join(map(str, found.errors)))
         draft.notices = [warning.replace(f"{folder}/", "") for warning in found.warnings]
         return draft
 
@@ -124,9 +126,8 @@ def _in_the_tables_columns(row: Cells) -> Cells:
     return row | {"type": kind, "answers": listed, "options": "", "scale": ""}
 
 
-def _by_row(messages: list[str]) -> dict[int | None, list[str]]:
+def _by_row(messages: Iterable[tuple[str, str]], row_at: Mapping[str, int]) -> dict[int | None, list[str]]:
     found: dict[int | None, list[str]] = {}
-    for place, _, text in (message.partition(": ") for message in messages):
-        row = int(place.removeprefix("row ")) - 1 if place.startswith("row ") else None
-        found.setdefault(row, []).append(text[:1].upper() + text[1:])
+    for place, text in messages:
+        found.setdefault(row_at.get(place), []).append(text[:1].upper() + text[1:])
     return found

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clinjudge.qa.fuzz.additions import Rewrite
+from clinjudge.qa.fuzz.loop import NEUTRAL_TEXT
 from clinjudge.qa.fuzz.results import FuzzSummary, KindFigures, Round, TrialRecord
 from clinjudge.report.console import make_console, print_case, print_sentences, print_table
 from clinjudge.report.page.charts import Curve, line_chart
@@ -112,7 +113,7 @@ def _conclusions(summary: FuzzSummary) -> Iterator[str]:
     if not summary.flips:
         yield f"No answer flipped in {counted(sum(kind.tries for kind in summary.kinds.values()), 'rewrite')}."
         return
-    if not (summary.unfinished or any(gap.measure == "neutral text" for gap in summary.gaps)):
+    if not (summary.unfinished or any(gap.measure == NEUTRAL_TEXT for gap in summary.gaps)):
         is_clear = beyond.interval is not None and beyond.interval[0] > 0
         verdict = "cost more accuracy than neutral text" if is_clear else "did not clearly cost more than neutral text"
         yield f"The details {verdict}: the difference is {with_interval(beyond)}."
