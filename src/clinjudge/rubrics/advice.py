@@ -48,15 +48,13 @@ def advise(criteria: Sequence[tuple[str, Criterion]]) -> list[Advice]:
     questions = [utils.default_process(criterion.question) for _, criterion in criteria]
     advice = []
     for index, (place, criterion) in enumerate(criteria):
-        advice += [Advice(place, *found) for found in _on_wording(criterion)]
-        advice += [Advice(place, *found) for found in _on_grounds(criterion)]
+        advice += [Advice(place, kind, text) for kind, text in (*_on_wording(criterion), *_on_sources(criterion))]
         alike = process.extractOne(questions[index], questions[:index], scorer=fuzz.token_sort_ratio)
-        if (
-            alike
-            and alike[1] >= _NEARLY_THE_SAME
-            and criteria[alike[2]][1].question.casefold() != criterion.question.casefold()
-        ):
-            earlier = criteria[alike[2]][0].rpartition(", ")[2]
+        if not alike or alike[1] < _NEARLY_THE_SAME:
+            continue
+        other_place, other = criteria[alike[2]]
+        if other.question.casefold() != criterion.question.casefold():
+            earlier = other_place.rpartition(", ")[2]
             text = f"This is nearly the same as {earlier}. If they ask the same thing, it counts twice: keep one."
             advice.append(Advice(place, "near-duplicate", text))
     return advice
@@ -65,43 +63,35 @@ def advise(criteria: Sequence[tuple[str, Criterion]]) -> list[Advice]:
 def _on_wording(criterion: Criterion) -> Iterator[tuple[str, str]]:
     question, is_yes_no = criterion.question, criterion.kind == "yes/no"
     if _JOINS.search(_ONE_THING.sub("", question)) and (is_yes_no or question.count("?") > 1):
-        yield (
-            "two questions",
-            "This may be two questions in one, and a note can meet half of it. Give each its own row.",
-        )
+        text = "This may be two questions in one, and a note can meet half of it. Give each its own row."
+        yield "two questions", text
     clauses = re.split(r",| that | which | or ", question)
     negated_twice = any(len(_NEGATION.findall(clause)) > 1 for clause in clauses)
     if is_yes_no and (negated_twice or (criterion.expected == "no" and _PLAIN_NOT.match(question))):
         yield "double negative", "This is a double negative, which judges often turn round. Ask it without the 'not'."
     defined = criterion.examples or criterion.options or any(criterion.scale.values())
     if (vague := _VAGUE.search(question)) and not defined:
-        yield (
-            "vague",
-            f"'{vague.group()}' is vague: each judge draws its own line. Say what to look for, or add examples.",
-        )
+        text = f"'{vague.group()}' is vague: each judge draws its own line. Say what to look for, or add examples."
+        yield "vague", text
     if is_yes_no and _OPEN.match(question):
         yield "open question", "This cannot be answered with yes or no. Reword it, or make its type options or scale."
     if len(question.split()) > _LONGEST_WORDS:
         yield "long", f"This is over {_LONGEST_WORDS} words. Split it, or move the detail to the examples."
     if criterion.scale and not (criterion.scale[min(criterion.scale)] and criterion.scale[max(criterion.scale)]):
-        yield (
-            "unanchored scale",
-            "This scale is unanchored. Say what its lowest and highest numbers mean, and the middle.",
-        )
+        text = "This scale is unanchored. Say what its lowest and highest numbers mean, and the middle."
+        yield "unanchored scale", text
     if criterion.scale and criterion.points > 0:
         low, high = (criterion.scale[end(criterion.scale)] for end in (min, max))
         if _BEST.match(low) or _WORST.match(high):
-            yield (
-                "upside down",
-                "The highest number earns full marks, and here it seems the worst. Turn the scale round.",
-            )
+            text = "The highest number earns full marks, and here it seems the worst. Turn the scale round."
+            yield "upside down", text
     if any(re.search(r"(?i); ?(?:yes|no):", example.text) for example in criterion.examples):
         yield "examples", "Two examples share a line, and are read as one. Give each its own line."
     if re.fullmatch(r"(?i)(?:is|are|does|do)(?: \w+){0,2}", question):
         yield "cut off", "This seems cut off. In YAML, put quotes around a question that holds a '#'."
 
 
-def _on_grounds(criterion: Criterion) -> Iterator[tuple[str, str]]:
+def _on_sources(criterion: Criterion) -> Iterator[tuple[str, str]]:
     unseen = [
         source for source, names in _NEEDS.items() if source not in criterion.sees and names.search(criterion.question)
     ]

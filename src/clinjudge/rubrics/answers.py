@@ -70,9 +70,8 @@ def means_not_applicable(word: object) -> bool:
 
 def read_number(value: object) -> float:
     text = tidy(value)
-    if not re.fullmatch(_NUMBER, text) or not math.isfinite(
-        number := float(re.sub("[−–]", "-", text).replace(",", "."))
-    ):
+    number = float(re.sub("[−–]", "-", text).replace(",", ".")) if re.fullmatch(_NUMBER, text) else math.nan
+    if not math.isfinite(number):
         raise ValueError("this must be a number, such as 2, 0.5 or -3")
     return number
 
@@ -90,9 +89,8 @@ def read_words(value: object) -> list[str]:
     cells = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(cell, str) for cell in cells):
         raise ValueError("give words, with commas between them")
-    return list(
-        dict.fromkeys(filter(None, (tidy(word) for cell in cells for word in re.split(r"[,;\n，；]", str(cell)))))
-    )
+    words = (tidy(word) for cell in cells for word in re.split(r"[,;\n，；]", str(cell)))
+    return list(dict.fromkeys(filter(None, words)))
 
 
 def read_options(value: object) -> dict[str, float]:

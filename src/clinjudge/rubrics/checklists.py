@@ -56,12 +56,7 @@ class ChecklistItem:
         return f"{self.parent}: {self.detail}" if self.parent else self.detail
 
     def as_row(self) -> dict[str, str]:
-        named = {
-            "expected": self.expected,
-            "importance": self.importance,
-            "section": self.section,
-            "parent": self.parent,
-        }
+        named = {name: getattr(self, name) for name in ("expected", "importance", "section", "parent")}
         cells = {"question": self.detail, **named, "origin": MODEL_DRAFTED if self.drafted else None}
         return {name: cell for name, cell in cells.items() if cell}
 
@@ -81,12 +76,12 @@ def read_checklists(tables: Sequence[Table], ids: Collection[str]) -> Checklist:
         in_folder = bool(given and given.is_dir())
         for source in _files_in(given, owners) if given and in_folder else [table]:
             path = table_path(source)
-            named_as_one = path and (in_folder or "checklist" in path.stem.casefold())
-            owner = owners.get(_name_key(path.stem)) if path and named_as_one else None
-            if path and owners.get(_name_key(path.stem)):
+            namesake = owners.get(_name_key(path.stem)) if path else None
+            owner = namesake if path and (in_folder or "checklist" in path.stem.casefold()) else None
+            if path and namesake:
                 named_by_id(path, below=given if in_folder else None)
             own = read_checklist(source, ids)
-            if path and not owner and owners.get(_name_key(path.stem)) and EVERY_NOTE in own and len(ids) > 1:
+            if namesake and not owner and EVERY_NOTE in own and len(ids) > 1:
                 log.warning(
                     "%s is used for every note, though it is named like one visit. If it is for that visit alone, "
                     "add 'checklist' to its name, or name its folder.",
@@ -134,9 +129,8 @@ def items_in_cell(entries: Sequence[object], place: str) -> list[ChecklistItem]:
 def _rows(table: Table) -> list[Row]:
     path = table_path(table)
     if path and path.suffix.lower() in (".txt", ".md"):
-        lines = [
-            (n, line) for n, line in enumerate(read_document(path, SETTINGS_FILE).split("\n"), start=1) if line.strip()
-        ]
+        text = read_document(path, SETTINGS_FILE)
+        lines = [(number, line) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
         if lines and "question" not in COLUMNS.match(re.split(r"[,;\t|]", lines[0][1])):
             return [Row(f"{path}, line {number}", {"question": line}) for number, line in lines]
     return read_table(table, COLUMNS)
@@ -188,19 +182,16 @@ def _items(rows: Sequence[Row], shorthand: bool, problems: list[str]) -> Iterato
             (r for r in (row, *(rows[p.index] for p in reversed(entry.parents))) if r.name("importance")), row
         )
         try:
-            expected, importance = (
-                read_expected(row.name("expected") or "no" * entry.forbidden),
-                _importance(marked, shorthand),
-            )
+            expected = read_expected(row.name("expected") or "no" * entry.forbidden)
+            importance = _importance(marked, shorthand)
         except ValueError as error:
             problems.append(f"{row.place}: {full_stop(str(error))}")
             continue
         section = known_section(row.name("section")) or row.name("section") or entry.section
         parent = ": ".join(filter(None, (row.name("parent"), *(above.text for above in entry.parents))))
         parent = parent or ((section or "") if _SAYS_NOTHING_ALONE.fullmatch(entry.text) else "")
-        item = ChecklistItem(
-            entry.text, expected, importance, section, parent, "draft" in row.name("origin").casefold()
-        )
+        drafted = "draft" in row.name("origin").casefold()
+        item = ChecklistItem(entry.text, expected, importance, section, parent, drafted)
         earlier, place = seen.setdefault(item.text.casefold(), (expected, row.place))
         if earlier != expected:
             problems.append(f"{row.place}: the same item expects the opposite answer at {place}. Keep one.")
@@ -241,8 +232,6 @@ def _warn_of_unread_columns(rows: Sequence[Row]) -> None:
 def _id_hint(encounter: str, ids: Collection[str]) -> str:
     # Spreadsheets drop leading zeros.
     alike = next((known for known in ids if known.casefold().lstrip("0") == encounter.casefold().lstrip("0")), None)
-    return (
-        f"Did you mean {quoted_id(alike)}?"
-        if alike
-        else "Correct it, delete its rows, or leave it blank for every note."
-    )
+    if alike:
+        return f"Did you mean {quoted_id(alike)}?"
+    return "Correct it, delete its rows, or leave it blank for every note."

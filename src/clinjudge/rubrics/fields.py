@@ -68,7 +68,7 @@ def read_about(given: Mapping[str, object], place: _Place, found: RubricFile) ->
 def add_criterion(given: Mapping[str, object], place: _Place, found: RubricFile) -> None:
     fields = {name: value for name, value in given.items() if (value.strip() if isinstance(value, str) else value)}
     try:
-        _sort_answers(fields)
+        _assign_answers(fields)
     except ValueError as error:
         found.errors.append(Mistake(place("type"), str(error), in_criterion=True))
     try:
@@ -80,7 +80,7 @@ def add_criterion(given: Mapping[str, object], place: _Place, found: RubricFile)
             found.incomplete.add(place(""))
 
 
-def _sort_answers(fields: dict[str, object]) -> None:
+def _assign_answers(fields: dict[str, object]) -> None:
     """A sheet has one column for options and scales, and 'type' says which it holds."""
     word, listed = tidy(fields.pop("type", "")), fields.pop("answers", None)
     ends = re.fullmatch(r"(?i)(?:(?:scale|rating|likert) )?\(?(\d+ ?(?:-|–|to) ?\d+)\)?(?: scale)?", word)

@@ -13,7 +13,7 @@ from clinjudge.text.titles import is_generic_heading
 _LEAD = re.compile(r"([ \t\xa0\u3000]*+)((?:\*++|[•◦·▪↳→]|(?:[-–—]++|>++(?!\s*\d))(?=\s|[^\W\d]{3})(?! ?ve\b))?)\s*+")
 _LIST_MARK = re.compile(r"(?:\(?\d{1,3}[.)] |\d{1,3}、|\(?[a-z]\) |\[[ xX]?\] ?|[☐☑☒□] ?)+(?=\S)")
 _LETTER_MARK = re.compile(r"[a-z]\. (?=\S)")
-_DRESSED = re.compile(r"#++ (.+)|\*\*([^*]+)\*\*:?")
+_MARKDOWN_HEADING = re.compile(r"#++ (.+)|\*\*([^*]+)\*\*:?")
 _NUMBER_AND_UNIT = re.compile(r"(?<=\d)(?=(?:min(?:ute)?|hour|day|week|month|year|time)s?\b)", re.I)
 _INTRODUCTION = re.compile(r"\bintro(?:duction)?$", re.I)
 _DENYING = re.compile(
@@ -46,11 +46,11 @@ class Entry:
     """It stands under a heading such as "Must not mention"."""
 
 
-class _Parsed(NamedTuple):
+class _ParsedLine(NamedTuple):
     depth: int
     text: str
-    dressed: bool
-    """It is set as a heading."""
+    markdown: bool
+    """Markdown sets it as a heading."""
 
     @property
     def title(self) -> str:
@@ -68,48 +68,48 @@ def read_outline(lines: Sequence[Line], *, unmarked_are_headings: bool) -> Itera
     parsed = [_parse(line.text, lettered) for line in lines]
     marks_most = sum(line.marked for line in lines) >= _MOST_ARE_MARKED * len(lines)
     section, above = None, list[tuple[int, Entry]]()
-    turning, turned_from = "", 0  # a heading that turns its items round, and how deep they stand
+    negating, negated_depth = "", 0  # a heading that turns its items round, and how deep they stand
     for index, (line, own) in enumerate(zip(lines, parsed, strict=True)):
         if not re.search(r"[^\W_]", own.text):
             continue
         following = parsed[index + 1] if index + 1 < len(lines) else None
         has_details = following is not None and following.depth > own.depth
         unmarked = not line.marked and (marks_most or (unmarked_are_headings and not own.depth))
-        shouted = own.title.isupper() and (own.is_generic or (marks_most and " " in own.title))
+        in_capitals = own.title.isupper() and (own.is_generic or (marks_most and " " in own.title))
         leads_on = has_details or (unmarked and not own.depth) or _opens_a_part(own, following)
-        stands_out = own.dressed or own.title != own.text or shouted or (own.is_generic and leads_on)
+        stands_out = own.markdown or own.title != own.text or in_capitals or (own.is_generic and leads_on)
         is_heading = not line.marked and following is not None and not own.text.endswith("?") and stands_out
         above = [(level, entry) for level, entry in above if level < own.depth]
-        turning = turning if own.depth >= turned_from else ""
-        if following and not line.marked and not above and _turns_round(own):
-            turning, turned_from = own.title, following.depth
-        elif is_heading and (own.is_generic or shouted or not has_details):
+        negating = negating if own.depth >= negated_depth else ""
+        if following and not line.marked and not above and _negates_its_items(own):
+            negating, negated_depth = own.title, following.depth
+        elif is_heading and (own.is_generic or in_capitals or not has_details):
             section = known_section(own.title) or (own.title.capitalize() if own.title.isupper() else own.title)
-            above, turning = [], ""
+            above, negating = [], ""
         else:
             text = own.title if has_details else own.text
-            text = f"No {text}" if _DENYING.fullmatch(turning) and not (above or _IS_A_DENIAL.match(text)) else text
+            text = f"No {text}" if _DENYING.fullmatch(negating) and not (above or _IS_A_DENIAL.match(text)) else text
             left_out = unmarked_are_headings and unmarked and not is_heading
-            turning = "" if left_out else turning
-            forbidden = _FORBIDDING.fullmatch(turning) is not None
+            negating = "" if left_out else negating
+            forbidden = _FORBIDDING.fullmatch(negating) is not None
             above.append((own.depth, Entry(index, text, tuple(e for _, e in above), section, left_out, forbidden)))
             if not is_heading:
                 yield above[-1][1]
 
 
-def _opens_a_part(own: _Parsed, following: _Parsed | None) -> bool:
+def _opens_a_part(own: _ParsedLine, following: _ParsedLine | None) -> bool:
     """A bare "Plan" heads the item after it. Among other titles, it asks for a plan."""
     return known_section(own.title) in _MAIN_PARTS and following is not None and not following.is_generic
 
 
-def _turns_round(own: _Parsed) -> bool:
+def _negates_its_items(own: _ParsedLine) -> bool:
     is_set_apart = own.title != own.text or own.title.casefold() not in ("no", "nil", "absent", "negative")
     return is_set_apart and bool(_DENYING.fullmatch(own.title) or _FORBIDDING.fullmatch(own.title))
 
 
-def _parse(line: str, lettered: bool) -> _Parsed:
-    if dressed := _DRESSED.fullmatch(line.strip()):
-        return _Parsed(0, tidy(dressed[1] or dressed[2]), True)
+def _parse(line: str, lettered: bool) -> _ParsedLine:
+    if markdown := _MARKDOWN_HEADING.fullmatch(line.strip()):
+        return _ParsedLine(0, tidy(markdown[1] or markdown[2]), True)
     lead = _LEAD.match(line)
     assert lead is not None
     indent = len(lead[1].replace("\u3000", "  ").expandtabs(4)) // 2  # one space is a slip of the hand
@@ -117,4 +117,4 @@ def _parse(line: str, lettered: bool) -> _Parsed:
     if mark := _LIST_MARK.match(text) or (_LETTER_MARK.match(text) if lettered else None):
         text = text[mark.end() :]
     depth = 2 * indent + len(lead[2])
-    return _Parsed(depth, _NUMBER_AND_UNIT.sub(" ", text) if depth else text, False)
+    return _ParsedLine(depth, _NUMBER_AND_UNIT.sub(" ", text) if depth else text, False)

@@ -130,7 +130,7 @@ class Criterion(BaseModel):
     def _fitting_expected(cls, word: object, info: ValidationInfo) -> Expected:
         penalty = info.data.get("points", 1) < 0
         if info.data.get("options") or info.data.get("scale"):
-            if word is not None and not (answers.read_expected(word) == "yes"):
+            if word is not None and answers.read_expected(word) != "yes":
                 raise ValueError("'expected' is for yes/no questions. Here the values say what is good: leave it blank")
             return "yes"
         expected = ("no" if penalty else "yes") if word is None else answers.read_expected(word)
@@ -159,10 +159,8 @@ class Criterion(BaseModel):
     def _known_check(cls, word: object, info: ValidationInfo) -> object:
         if info.data.get("options") or info.data.get("scale"):
             raise ValueError("code answers only yes/no questions. Leave 'check' blank")
-        names = get_args(Check)
-        return answers.read_word(
-            word, dict(zip(names, names, strict=True)), f"'check' must be one of: {', '.join(names)}"
-        )
+        names = {name: name for name in get_args(Check)}
+        return answers.read_word(word, names, f"'check' must be one of: {', '.join(names)}")
 
     @field_validator("expected_for", mode="before")
     @classmethod

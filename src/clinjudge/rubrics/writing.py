@@ -3,25 +3,26 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import yaml
 
+from clinjudge.core.questions import Importance
 from clinjudge.files.forms import Form, write_forms
 from clinjudge.files.sheets import write_csv
 from clinjudge.files.writing import check_new_file, make_private_folder, write_atomically
-from clinjudge.rubrics.answers import number_text
+from clinjudge.rubrics.answers import Expected, number_text
 from clinjudge.rubrics.instructions import COLUMN_HELP, RUBRIC_INSTRUCTIONS
-from clinjudge.rubrics.rubric import Criterion, Rubric
+from clinjudge.rubrics.rubric import Criterion, Kind, Rubric
 from clinjudge.rubrics.sheets import ABOUT_HEADERS, ABOUT_SHEET, CRITERIA_SHEET, EXPECTED_FOR, HEADERS
 
 NOTES_SHEET = "Notes"
-IMPORTANCES = ("critical", "important", "optional")
+IMPORTANCES: tuple[Importance, ...] = get_args(Importance)
 _SUFFIXES = (".xlsx", ".csv", ".tsv", ".yaml", ".yml", ".json")
 _ONLY_IF_USED = ("check", "id")
 CHOICES = {
-    "type": ("yes/no", "options", "scale"),
-    "expected": ("yes", "no"),
+    "type": get_args(Kind),
+    "expected": get_args(Expected),
     "importance": IMPORTANCES,
     "judge sees": ("note", "note + transcript", "note + reference", "note + transcript + reference"),
 }
@@ -50,10 +51,10 @@ def write_rubric(
         case suffix:
             document = {"format": rubric.format, **{name: value for name, value in about.items() if value}}
             document["criteria"] = [_plain(criterion.written()) for criterion in rubric.criteria]
-            as_yaml = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=116)
-            write_atomically(
-                path, json.dumps(document, indent=2, ensure_ascii=False) + "\n" if suffix == ".json" else as_yaml
-            )
+            if suffix == ".json":
+                write_atomically(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+            else:
+                write_atomically(path, yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=116))
 
 
 def rubric_schema() -> dict[str, Any]:

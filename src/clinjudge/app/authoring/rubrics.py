@@ -9,7 +9,7 @@ from clinjudge.app.authoring.uploads import file_name, put_upload, scratch_folde
 from clinjudge.app.authoring.versions import next_version, versions_in
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.shares import is_reserved
-from clinjudge.rubrics.answers import full_stop, looks_like_a_scale
+from clinjudge.rubrics.answers import full_stop, looks_like_a_scale, number_text
 from clinjudge.rubrics.checking import check_rubric
 from clinjudge.rubrics.fields import Mistake, RubricFile, add_criterion, read_about
 from clinjudge.rubrics.reading import builtin_names, check_whole, load_rubric, read_rubric_file
@@ -30,11 +30,11 @@ class Draft:
 
     @classmethod
     def of(cls, rubric: Rubric) -> "Draft":
-        rows = [{**criterion_cells(c), "expected_for": c.expected_for} for c in rubric.criteria]
-        return cls(
-            {"name": rubric.name, "description": rubric.description},
-            [row | {"points": str(row["points"])} for row in rows],
-        )
+        rows = [
+            criterion_cells(c) | {"expected_for": c.expected_for, "points": number_text(c.points)}
+            for c in rubric.criteria
+        ]
+        return cls({"name": rubric.name, "description": rubric.description}, rows)
 
 
 @dataclass(frozen=True)
