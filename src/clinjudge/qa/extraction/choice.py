@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from clinjudge.qa.extraction import languages
-from clinjudge.qa.extraction.naming import Named, named_at, names_a_thing
-from clinjudge.qa.extraction.statements import corrects, last_word, statements
-from clinjudge.qa.extraction.wording import Wordings
+from clinjudge.qa.extraction.naming import Mention, mention_at, names_a_thing
+from clinjudge.qa.extraction.statements import CORRECTS, final_statement, statements
+from clinjudge.qa.extraction.wording import OptionTexts
 from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.text.thinking import without_thinking
 
 STATED, OPENING, LABEL, WORDS, FUZZY = "stated", "opening", "label", "words", "fuzzy"
 _LONGEST_READ, _LONGEST_SENTENCE = 50_000, 1000
 _SHORT_REPLY_SENTENCES = 4
-_DRESS = re.compile(r"[*_`$#]|\\(?:text|textbf|mathrm|mathbf)\b|\\[()\[\]]|</?answer>", re.I)
+_MARKUP = re.compile(r"[*_`$#]|\\(?:text|textbf|mathrm|mathbf)\b|\\[()\[\]]|</?answer>", re.I)
 _NEXT_QUESTION = re.compile(r"\n(?:Question|Q) ?\d{0,3} ?:")
 _LISTED = re.compile(r"^[-•\d.]{0,3} ?(?:(?i:option|choice) \(?([A-J])\b|\(?([A-J])(?:[.)] |: ?|、))", re.M)
 _LABELLED = re.compile(
@@ -76,18 +76,18 @@ class Choice:
 
 def extract_choice(reply: str, options: Sequence[str], question: str = "", *, cut_off: bool = False) -> Choice:
     """A reply that was cut off must have said its answer outright, since it may not have reached a conclusion."""
-    letters, wordings, text = LETTERS[: len(options)], Wordings(options), _readable(reply)
-    said = statements(text, letters, wordings)
+    letters, option_texts, text = LETTERS[: len(options)], OptionTexts(options), _readable(reply)
+    said = statements(text, letters, option_texts)
     if said and (invented := _NEXT_QUESTION.search(text, said[0].start)):
         said = [statement for statement in said if statement.start < invented.start()]
-    if stated := last_word(text, said):
+    if stated := final_statement(text, said):
         return _choice(stated.option, STATED)
     text = _without_the_others(text)
     if _NONE_FITS.search(text) and not said:
         return Choice(None)
     listing = len({match[1] or match[2] for match in _LISTED.finditer(text)}) > 1
-    corrected = said and corrects(text, 0, said[-1].start + 10)
-    opening = _opening(text, letters, wordings, listing)
+    corrected = said and CORRECTS.search(text, 0, said[-1].start + 10)
+    opening = _opening(text, letters, option_texts, listing)
     if opening and not (corrected or (said and opening.option is None)) and (not cut_off or "\n" in text):
         return _choice(opening.option, OPENING)
     if cut_off or (_DECLINES.match(text) and not said):
@@ -97,8 +97,8 @@ def extract_choice(reply: str, options: Sequence[str], question: str = "", *, cu
     sentences = list(_sentences(text, listing))
     rules: dict[str, _Find] = {
         LABEL: lambda clause: _labels(clause, letters),
-        WORDS: wordings.within,
-        FUZZY: wordings.resembled,
+        WORDS: option_texts.within,
+        FUZZY: option_texts.resembled,
     }
     odd_one = ASKS_FOR_THE_ODD_ONE.search(question.strip()[-150:].rpartition(". ")[2]) is not None
     named = {rule: [_named(s, find, options, odd_one) for s in sentences] for rule, find in rules.items()}
@@ -113,7 +113,7 @@ def _readable(reply: str) -> str:
     text = without_thinking(reply)
     if len(text) > _LONGEST_READ:
         text = f"{text[: _LONGEST_READ // 2]}\n{text[-_LONGEST_READ // 2 :]}"
-    text = _DRESS.sub(lambda m: "Answer: " * (m[0].lower() == "<answer>"), unicodedata.normalize("NFKC", text))
+    text = _MARKUP.sub(lambda m: "Answer: " * (m[0].lower() == "<answer>"), unicodedata.normalize("NFKC", text))
     text = text.replace("’", "'")
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
 
@@ -125,27 +125,24 @@ def _without_the_others(text: str) -> str:
     return text[: others.start()] if others and not concludes else text
 
 
-def _opening(text: str, letters: str, wordings: Wordings, listing: bool) -> Named | None:
+def _opening(text: str, letters: str, option_texts: OptionTexts, listing: bool) -> Mention | None:
     """As in "B", "B. Metformin, since ..." or "Metformin."."""
     first, _, rest = text.partition("\n")
-    found = named_at(first, 0, letters, wordings)
+    found = mention_at(first, 0, letters, option_texts)
     if found is None or found.end == found.start:
         opening = re.split(r"[.!,。] ", first, maxsplit=1)[0]
-        return (
-            found
-            if found and not listing and wordings.is_whole(opening) and not wordings.is_whole(rest.partition("\n")[0])
-            else None
-        )
+        stands_alone = found and not listing and option_texts.is_whole(opening)
+        return found if stands_alone and not option_texts.is_whole(rest.partition("\n")[0]) else None
     after, next_listed = first[found.end :], _LISTED.match(rest)
     is_a_subject = after.strip(" .):,")[:1].islower() or _PARTICLE.match(after)
-    if is_a_subject and wordings.opening(after) != found.option:
+    if is_a_subject and option_texts.opening(after) != found.option:
         return None
     # A walk through the options has a remark on the first, or the second right below it.
-    is_set_apart = wordings.is_whole(after) and not re.match(r"\(?B[.):]", rest)
+    is_set_apart = option_texts.is_whole(after) and not re.match(r"\(?B[.):]", rest)
     goes_on_listing = listing and (
         not is_set_apart if found.option == 0 else next_listed and "A" not in next_listed.groups()
     )
-    rejected = _REJECTS.search(_SENTENCE_END.split(first)[0]) and wordings.opening(after) != found.option
+    rejected = _REJECTS.search(_SENTENCE_END.split(first)[0]) and option_texts.opening(after) != found.option
     return found if not after.strip(" .):]") or not (goes_on_listing or rejected) else None
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from clinjudge.qa.extraction import languages
-from clinjudge.qa.extraction.wording import Wordings
+from clinjudge.qa.extraction.wording import OptionTexts
 
 _FILLER = re.compile(
     r"(?:[\s:.…\"'“”‘’{\[(<>【】→✅✓✔☑\ufe0f]|[-–—](?!\d)|\b(?:most likely|likely|probably|clearly|therefore|"
@@ -19,7 +19,7 @@ _ENDS_A_LABEL = re.compile(
     rf"{languages.AFTER_A_LABEL}|"
     r"(?:because|since|as|is|which|or|and|with|for|in|given|due|here|based|but|though|according)\b)"
 )
-_A_GERM = re.compile(r"[A-J]\. ?[a-z]{4,}")
+_SHORT_SPECIES = re.compile(r"[A-J]\. ?[a-z]{4,}")
 _ANOTHER = re.compile(
     r"\)?(?: ?\([^()\n]{1,60}\))?"
     rf"(?:,? (?:or|and|&) |, ?|/|[、和或与]|번?{languages.OR})(?i:option )?\(?([A-J])"
@@ -32,7 +32,7 @@ _THINGS = re.compile(
 
 
 @dataclass(frozen=True)
-class Named:
+class Mention:
     option: int | None
     """None if several are named."""
     start: int
@@ -44,21 +44,21 @@ def names_a_thing(text: str, at: int) -> bool:
     return _THINGS.search(text[max(at - 14, 0) : at]) is not None
 
 
-def named_at(text: str, at: int, letters: str, wordings: Wordings) -> Named | None:
+def mention_at(text: str, at: int, letters: str, option_texts: OptionTexts) -> Mention | None:
     filler = _FILLER.match(text, at)
     assert filler is not None
     start = filler.end()
     rest, letter = text[start : start + 600].partition("\n")[0], _LETTER.match(text, start)
     index = letters.find(letter[1].upper()) if letter else -1
-    own_words = index >= 0 and wordings.opening(rest[1:]) == index
+    own_words = index >= 0 and option_texts.opening(rest[1:]) == index
     # "C. difficile" and "B cells" are options' words, whatever letters those options have.
-    worded = wordings.opening(rest, longer_than=1 if letter else 0)
-    if worded is None and not own_words and (germ := _A_GERM.match(rest)):
-        worded = wordings.germ(germ[0])
+    worded = option_texts.opening(rest, longer_than=1 if letter else 0)
+    if worded is None and not own_words and (species := _SHORT_SPECIES.match(rest)):
+        worded = option_texts.species(species[0])
     if worded is not None and not own_words and not (letter and rest[1:2] == ")"):
         clause = re.split(r"[.;]\s|, (?:which|as|since|not|but|while)\b|\bbecause\b", rest)[0]
-        several = wordings.within(clause) - {worded} and re.search(r" (?:or|and) ", clause)
-        return Named(None if several else worded, start, start)
+        several = option_texts.within(clause) - {worded} and re.search(r" (?:or|and) ", clause)
+        return Mention(None if several else worded, start, start)
     if not letter or index < 0:
         return None
     if not (
@@ -69,4 +69,4 @@ def named_at(text: str, at: int, letters: str, wordings: Wordings) -> Named | No
         return None
     another = _ANOTHER.match(text, letter.end())
     other = another and (another[1] or another[2])
-    return Named(None if other and other in letters.replace(letters[index], "") else index, start, letter.end())
+    return Mention(None if other and other in letters.replace(letters[index], "") else index, start, letter.end())

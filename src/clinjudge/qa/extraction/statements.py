@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from clinjudge.qa.extraction import languages
-from clinjudge.qa.extraction.naming import named_at, names_a_thing
-from clinjudge.qa.extraction.wording import Wordings
+from clinjudge.qa.extraction.naming import mention_at, names_a_thing
+from clinjudge.qa.extraction.wording import OptionTexts
 
 _IS = (
     r"(?: (?:to|for) (?:the|this|your) \w+| here| in this case| among [^.:\n]{1,40}?)?"
@@ -52,7 +52,7 @@ _DISOWNS = re.compile(
     re.I,
 )
 _NEW_CLAUSE = re.compile(r"[.!?] |[\n。;]|\b(?:but|however|so|therefore|pero|mais|aber)\b|故|因此|所以", re.I)
-_CORRECTS = re.compile(
+CORRECTS = re.compile(
     r"(?i)\b(?:actually|wait|correction|on (?:reflection|second thought)|reconsider\w*)\b|更正|等等|"
     + languages.CORRECTS
 )
@@ -75,27 +75,27 @@ class Statement:
     """It speaks of the answer, where a loose one could be an aside in the explanation."""
 
 
-def statements(text: str, letters: str, wordings: Wordings) -> list[Statement]:
+def statements(text: str, letters: str, option_texts: OptionTexts) -> list[Statement]:
     """In order."""
-    found = [*_led(text, letters, wordings), *_praises(text, letters), *_after_an_apology(text, letters)]
+    found = [
+        *_after_a_lead_in(text, letters, option_texts),
+        *_praises(text, letters),
+        *_after_an_apology(text, letters),
+    ]
     return sorted((each for each in found if not _is_disowned(text, each.start)), key=lambda each: each.start)
 
 
-def last_word(text: str, said: list[Statement]) -> Statement | None:
+def final_statement(text: str, said: list[Statement]) -> Statement | None:
     """The last firm statement, unless the reply then corrects itself."""
     if not (firm := [statement for statement in said if statement.firm]):
         return None
-    return said[-1] if corrects(text, firm[-1].start, said[-1].start) else firm[-1]
+    return said[-1] if CORRECTS.search(text, firm[-1].start, said[-1].start) else firm[-1]
 
 
-def corrects(text: str, start: int, end: int) -> bool:
-    return _CORRECTS.search(text, start, end) is not None
-
-
-def _led(text: str, letters: str, wordings: Wordings) -> Iterator[Statement]:
+def _after_a_lead_in(text: str, letters: str, option_texts: OptionTexts) -> Iterator[Statement]:
     for pattern in (_FIRM, _LOOSE):
         for lead in pattern.finditer(text):
-            if found := named_at(text, lead.end(), letters, wordings):
+            if found := mention_at(text, lead.end(), letters, option_texts):
                 if not (found.option == 0 and _ECHOED_LIST.match(text, found.end)):
                     yield Statement(found.option, lead.start(), pattern is _FIRM)
             elif _NONE.match(text, lead.end()):

@@ -18,7 +18,7 @@ _DECISIVE = re.compile(
 )
 
 
-def spoken(text: str) -> str:
+def _comparable(text: str) -> str:
     """Words with a space around each. A number keeps its point and its sign of comparison."""
     text = re.sub(r"(?<=\d)\.(?=\d)", "point", unicodedata.normalize("NFKC", text))
     text = re.sub(PARTICLES, "", text)
@@ -27,13 +27,13 @@ def spoken(text: str) -> str:
     return f" {' '.join(word for word in words_of(text) if word not in ('the', 'an'))} "
 
 
-class Wordings:
+class OptionTexts:
     def __init__(self, options: Sequence[str]) -> None:
-        self._texts = [re.sub(r"^ a (?=\w\w)", " ", spoken(option)) for option in options]
+        self._texts = [re.sub(r"^ a (?=\w\w)", " ", _comparable(option)) for option in options]
 
     def opening(self, text: str, *, longer_than: int = 0) -> int | None:
         """The option whose words the text opens with."""
-        said = spoken(text[:600])
+        said = _comparable(text[:600])
         fitting = [
             at
             for at, own in enumerate(self._texts)
@@ -43,17 +43,17 @@ class Wordings:
         return longest[0] if len(longest) == 1 else None
 
     def is_whole(self, text: str) -> bool:
-        return spoken(text) in self._texts
+        return _comparable(text) in self._texts
 
-    def germ(self, short: str) -> int | None:
+    def species(self, short: str) -> int | None:
         """The option that "E. coli" is short for."""
-        initial, species = spoken(short).split()[:2]
+        initial, species = _comparable(short).split()[:2]
         found = [at for at, own in enumerate(self._texts) if re.search(rf" {initial}\w+ {re.escape(species)} ", own)]
         return found[0] if len(found) == 1 else None
 
     def within(self, text: str) -> set[int]:
         """The options that stand in the text, apart from inside a longer one."""
-        said, found = spoken(text), set()
+        said, found = _comparable(text), set()
         for own in sorted(set(self._texts), key=len, reverse=True):
             # A letter or a small number can turn up anywhere by chance.
             if (len(own) > 4 or re.search(f"[{CJK}]|[가-힣]{{2}}", own) or said == own) and own.strip() and own in said:
@@ -63,7 +63,7 @@ class Wordings:
 
     def resembled(self, text: str) -> set[int]:
         """The one option that the text nearly has, if no other comes close."""
-        said = spoken(text)
+        said = _comparable(text)
         ranked = sorted(((_likeness(own, said), at) for at, own in enumerate(self._texts)), reverse=True)
         (best, at), (second, _) = ranked[:2]
         return {at} if best >= FUZZY_THRESHOLD and best - second >= _FUZZY_LEAD else set()

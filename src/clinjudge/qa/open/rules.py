@@ -58,12 +58,8 @@ def _goes_on(rule: str, line: str) -> bool:
         return True
     if _MARKER.match(line.lstrip()) or _HEADS_A_LIST.match(line) or line.rstrip().endswith((":", "：")):
         return False
-    return (
-        line[0].isspace()
-        or line[0].islower()
-        or line[0].isdigit()
-        or (has_cjk(line[0]) and not rule.endswith(("。", "；")))
-    )
+    first = line[0]
+    return first.isspace() or first.islower() or first.isdigit() or (has_cjk(first) and not rule.endswith(("。", "；")))
 
 
 def may_hold_more(rules: Sequence[str]) -> bool:
@@ -118,9 +114,9 @@ def _number(marker: re.Match[str]) -> int:
 
 
 def _style(marker: re.Match[str]) -> str:
-    return (
-        "circled" if marker[5] else "bracketed" if marker[1] else "half-bracketed" if marker[4] in ")）" else "dotted"
-    )
+    if marker[4]:
+        return "half-bracketed" if marker[4] in ")）" else "dotted"
+    return "circled" if marker[5] else "bracketed"
 
 
 def _closes_a_bracket(text: str, previous: re.Match[str], marker: re.Match[str]) -> bool:

@@ -8,16 +8,8 @@ from dataclasses import replace
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.qa.extraction.choice import WORDS, Choice
 from clinjudge.qa.extraction.languages import STATES
-from clinjudge.qa.questions.keys import (
-    LETTER,
-    MEANINGS,
-    NUMBER_BASES,
-    TEXT,
-    by_letter,
-    by_number,
-    by_words,
-    readings_shown,
-)
+from clinjudge.qa.questions import keys
+from clinjudge.qa.questions.keys import LETTER, MEANINGS, NUMBER_BASES, TEXT, by_letter, by_number, by_words
 from clinjudge.qa.questions.problems import Problem
 from clinjudge.text.thinking import without_thinking
 
@@ -65,7 +57,7 @@ def _base_of(problems: Sequence[Problem], given: str | None) -> str:
     # A few numbers among other replies count as the keys do, unless they spell an option.
     if numbers and of_keys in ("0", "1") and all(by_number(n, p.options, TEXT) is None for p, n in numbers):
         return of_keys
-    shown = readings_shown((problem.response or "", problem.options) for problem in problems) or {of_keys}
+    shown = keys.readings_shown((problem.response or "", problem.options) for problem in problems) or {of_keys}
     return TEXT if shown == {TEXT} else LETTER
 
 

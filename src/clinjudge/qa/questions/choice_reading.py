@@ -10,10 +10,11 @@ from clinjudge.files.tables import Table, read_table
 from clinjudge.qa.questions.keys import KEY_HEADERS, read_keys
 from clinjudge.qa.questions.problems import HEADERS, LETTERS, Problem, common_fields, each_read, question_columns
 
-_BEYOND = "K"
+_LABELS = LETTERS + "K"
+"""The extra letter shows that a question has too many options."""
 _OPTION_HEADERS = {
     letter: (letter, *(f"{word}{label}" for word in ("option", "op", "choice") for label in (letter, number)))
-    for number, letter in enumerate(LETTERS + _BEYOND, start=1)
+    for number, letter in enumerate(_LABELS, start=1)
 }
 _EXPLANATION_HEADERS = {
     "explanations": ("explanations", "explanation", "exp", "rationale"),
@@ -45,9 +46,8 @@ def choice_rows(table: Table, renamed: Mapping[str, str]) -> list[Row]:
 
 
 def has_options(row: Row) -> bool:
-    return any(row.cells.get(name) for name in ("options", *_OPTION_HEADERS)) or bool(
-        split_options(row.text("question"))[1]
-    )
+    in_columns = any(row.cells.get(name) for name in ("options", *_OPTION_HEADERS))
+    return in_columns or bool(split_options(row.text("question"))[1])
 
 
 def choices_in(rows: Sequence[Row], key_base: str | None, *, strict: bool) -> list[Problem]:
@@ -116,7 +116,7 @@ def _listed(row: Row) -> list[str]:
 
 def _by_letter(options: Mapping[str, str], row: Row) -> list[str]:
     labels = sorted(options)
-    if "".join(labels) != (LETTERS + _BEYOND)[: len(labels)]:
+    if "".join(labels) != _LABELS[: len(labels)]:
         raise ClinjudgeError(
             f"{row.place}: the options are not labelled A, B, C and so on. Label them so, or list them."
         )
@@ -129,7 +129,7 @@ def _by_letter(options: Mapping[str, str], row: Row) -> list[str]:
 def _in_columns(row: Row) -> list[str]:
     texts = {letter: row.text(letter).strip() for letter in _OPTION_HEADERS if letter in row.cells}
     if "option_0" in row.cells:
-        texts = dict(zip(LETTERS + _BEYOND, [row.text("option_0").strip(), *texts.values()], strict=False))
+        texts = dict(zip(_LABELS, [row.text("option_0").strip(), *texts.values()], strict=False))
     return _by_letter(texts, row)
 
 
@@ -139,13 +139,12 @@ def split_options(text: str) -> tuple[str, list[str]]:
     for lead in (r"(?m)^[ \t]*", r"(?<!\S)(?<![Vv]itamin )(?<![Hh]epatitis )(?![C-J]\. (?:coli|diff|pylori|influ))"):
         # The last A, since the stem can have one too.
         marks = list(re.finditer(lead + _LABEL.format("A"), text))[-1:]
-        for letter in (LETTERS + _BEYOND)[1:] if marks else ():
+        for letter in _LABELS[1:] if marks else ():
             if not (mark := re.compile(lead + _LABEL.format(letter)).search(text, marks[-1].end())):
                 break
             marks.append(mark)
         if len(marks) > 1:
             ends = [*(mark.start() for mark in marks[1:]), len(text)]
-            return text[: marks[0].start()].strip(), [
-                text[m.end() : end].strip() for m, end in zip(marks, ends, strict=True)
-            ]
+            options = [text[mark.end() : end].strip() for mark, end in zip(marks, ends, strict=True)]
+            return text[: marks[0].start()].strip(), options
     return text, []

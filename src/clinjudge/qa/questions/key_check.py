@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from clinjudge.qa.extraction.choice import ASKS_FOR_THE_ODD_ONE
-from clinjudge.qa.extraction.statements import last_word, statements
-from clinjudge.qa.extraction.wording import Wordings
-from clinjudge.qa.questions.offsets import OFFSETS, offset_chances, shifted_runs
+from clinjudge.qa.extraction.statements import final_statement, statements
+from clinjudge.qa.extraction.wording import OptionTexts
+from clinjudge.qa.questions.offsets import OFFSETS, LogOdds, offset_chances, shifted_runs
 from clinjudge.qa.questions.problems import Problem
 from clinjudge.text.phrases import counted, listed
 from clinjudge.text.stems import content_stems
@@ -17,12 +17,11 @@ from clinjudge.text.stems import content_stems
 SECOND_KEY, STATED, NAMED, RESEMBLED, CHOSEN = "second key", "stated", "named", "resembled", "chosen"
 _RELIABILITY = {SECOND_KEY: 0.97, STATED: 0.95, NAMED: 0.85, RESEMBLED: 0.6, CHOSEN: 0.6}
 """How often each kind of clue points at a sound key. Set low, since they are the odds for a shift too."""
+_SOURCES = {SECOND_KEY: "the words in a second key column", CHOSEN: "the answers"}
 _SURE = 0.98
 _LONGEST_READ, _ROWS_BEYOND = 3000, 500
 _LEAST_SHARED, _LEAST_LEAD = 0.5, 0.34
 _OF_OTHER_OPTIONS = re.compile(r"(?i)^(?:all|none|both|neither)\b|\b[a-e],? (?:and|or|&) [a-e]\b|以上")
-
-Chosen = Iterable[tuple[Problem, int | None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +49,12 @@ class Shift:
         subjects = list(dict.fromkeys(problem.subject for problem in self.problems if problem.subject))
         rows, side = counted(abs(self.offset), "row"), "below" if self.offset > 0 else "above"
         whose = f" of {subjects[0]}" if len(subjects) == 1 else ""
+        unsure = self.keys.count(None)
         return (
             f"{first.file}, rows {first.row} to {last.row}: the key{whose} "
             f"is shifted by {rows}. Of {self.clues:,} rows where {listed(self.sources)} point to one option, "
             f"{self.fit_own:,} fit their own key and {self.fit_shifted:,} fit the key {rows} {side}."
-        ) + (
-            f" For {unsure:,} rows, the clues do not tell the true key."
-            if (unsure := self.keys.count(None)) > 3
-            else ""
-        )
+        ) + (f" For {unsure:,} rows, the clues do not tell the true key." if unsure > 3 else "")
 
 
 def clue_in(problem: Problem) -> Clue | None:
@@ -68,11 +64,15 @@ def clue_in(problem: Problem) -> Clue | None:
         return None
     if any(option.strip() in tuple(problem.letters) for option in problem.options):
         return None  # among blood groups, "the answer is B" could mean either
-    wordings = Wordings(problem.options)
-    stated = {said.option for text in texts if (said := last_word(text, statements(text, problem.letters, wordings)))}
+    option_texts = OptionTexts(problem.options)
+    stated = {
+        said.option
+        for text in texts
+        if (said := final_statement(text, statements(text, problem.letters, option_texts)))
+    }
     if len(stated) == 1 and (option := stated.pop()) is not None:
         return Clue(option, STATED)
-    if len(named := set[int]().union(*map(wordings.within, texts))) == 1:
+    if len(named := set[int]().union(*map(option_texts.within, texts))) == 1:
         return Clue(named.pop(), NAMED)
     return _resembled(problem, content_stems(" ".join(texts)))
 
@@ -87,7 +87,7 @@ def is_beyond_doubt(problem: Problem, clue: Clue) -> bool:
     return clue.kind == SECOND_KEY or (clue.kind == STATED and not _is_explained_by_the_others(problem))
 
 
-def favourites(chosen: Chosen) -> dict[str, Clue]:
+def favourites(chosen: Iterable[tuple[Problem, int | None]]) -> dict[str, Clue]:
     """By question: the option that models chose most."""
     votes: dict[str, Counter[int]] = {}
     for problem, option in chosen:
@@ -131,17 +131,16 @@ def _resembled(problem: Problem, explained: set[str]) -> Clue | None:
     stems, asked = list(map(content_stems, problem.options)), content_stems(problem.question)
     counts = Counter(stem for own in stems for stem in own)
     telling = [{stem for stem in own if counts[stem] == 1} - asked for own in stems]
-    (best, at), (second, _) = sorted(
-        ((len(own & explained) / (len(own) or 1), at) for at, own in enumerate(telling)), reverse=True
-    )[:2]
+    shares = [(len(own & explained) / (len(own) or 1), at) for at, own in enumerate(telling)]
+    (best, at), (second, _) = sorted(shares, reverse=True)[:2]
     return Clue(at, RESEMBLED) if best >= _LEAST_SHARED and best - second >= _LEAST_LEAD else None
 
 
 def _shifts_in(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Iterator[Shift]:
-    keys, gains = [problem.key for problem in problems], _log_odds(problems, clues)
-    if not (runs := shifted_runs(gains)):
+    keys, log_odds = [problem.key for problem in problems], _log_odds(problems, clues)
+    if not (runs := shifted_runs(log_odds)):
         return
-    chances, taken = offset_chances(gains), {at for rows, _ in runs for at in rows}
+    chances, taken = offset_chances(log_odds), {at for rows, _ in runs for at in rows}
     for rows, offset in runs:
         told = {at: clue for at in rows if (clue := clues[at])}
         subjects = {problem.subject for problem in problems[min(told) : max(told) + 1]}
@@ -163,7 +162,7 @@ def _shifts_in(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Ite
             len(told),
             sum(clue.option == keys[at] for at, clue in told.items()),
             sum(0 <= at + offset < len(keys) and clue.option == keys[at + offset] for at, clue in told.items()),
-            sorted({_source(clue) for clue in told.values()}),
+            sorted({_SOURCES.get(clue.kind, "the explanations") for clue in told.values()}),
         )
 
 
@@ -183,14 +182,9 @@ def _realigned(problem: Problem, clue: Clue | None, chances: Mapping[int | None,
     return clue.option if clue and clue.kind in (SECOND_KEY, STATED) else None
 
 
-def _source(clue: Clue) -> str:
-    return {SECOND_KEY: "the words in a second key column", CHOSEN: "the answers"}.get(clue.kind, "the explanations")
-
-
-def _log_odds(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> list[dict[int, float]]:
-    """For each row and offset: that the key there is this row's own, against one drawn by chance."""
+def _log_odds(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> LogOdds:
     keys = [problem.key for problem in problems]
-    counts, gains = Counter(keys), []
+    counts, log_odds = Counter(keys), []
     for at, (problem, clue) in enumerate(zip(problems, clues, strict=True)):
         own = dict.fromkeys(OFFSETS, 0.0)
         if clue:
@@ -199,5 +193,5 @@ def _log_odds(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> list
             for offset in (offset for offset in OFFSETS if 0 <= at + offset < len(keys)):
                 same = keys[at + offset] == clue.option
                 own[offset] = math.log(max(fits, chance) / chance if same else (1 - max(fits, chance)) / (1 - chance))
-        gains.append(own)
-    return gains
+        log_odds.append(own)
+    return log_odds

@@ -25,7 +25,7 @@ _LETTER = re.compile(r"(?:option )?\(?([a-j])(?:\)?|[.:)、] ?(.*))")
 _SECOND_LETTER = re.compile(r"(?:and|or|,)? ?\(?[a-j]\W*")
 _LEAST_LIKENESS = 60
 _NUMBER = re.compile(r"-?\d{1,9}(?:\.0+)?")
-MEANINGS = {"0": "count from 0", "1": "count from 1", "text": "be the options' own words"}
+MEANINGS = {"0": "count from 0", "1": "count from 1", TEXT: "be the options' own words"}
 
 Keyed = tuple[Row, Sequence[str]]
 """A row, and its options."""
@@ -134,12 +134,8 @@ def _worded(text: str, options: Sequence[str], *, as_text: bool) -> int | None:
         return at
     # What follows the letter must be that option's words, and no second letter.
     alike = [fuzz.WRatio(letter[2], _plain(option)) for option in options]
-    return (
-        at
-        if alike[at] >= max(*alike, _LEAST_LIKENESS)
-        and not _SECOND_LETTER.fullmatch(letter[2].replace(_plain(options[at]), "-"))
-        else None
-    )
+    has_second_letter = _SECOND_LETTER.fullmatch(letter[2].replace(_plain(options[at]), "-"))
+    return at if alike[at] >= max(*alike, _LEAST_LIKENESS) and not has_second_letter else None
 
 
 def _no_option(row: Row, options: Sequence[str], column: str) -> str:

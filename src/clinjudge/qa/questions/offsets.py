@@ -12,23 +12,23 @@ _FROM_THE_START, _MIDWAY = 10.0, 14.0
 _CHANGE = 0.002
 """In a file that is known to have a shift, the chance that a row's offset is not the last row's."""
 
-Gains = Sequence[dict[int, float]]
+LogOdds = Sequence[dict[int, float]]
 """For each row and offset: the log odds that the key there is this row's own, against one drawn by chance."""
 
 
-def shifted_runs(gains: Gains) -> list[tuple[range, int]]:
+def shifted_runs(log_odds: LogOdds) -> list[tuple[range, int]]:
     """With their offsets. Where no offset fits, as with a weak model's answers, the key counts as it stands."""
     runs, start = [], 0
-    for offset, run in groupby(_likeliest_path(gains)):
+    for offset, run in groupby(_likeliest_path(log_odds)):
         rows = range(start, start := start + len(list(run)))
-        if offset and sum(gains[at][offset] for at in rows) >= _FROM_THE_START:
+        if offset and sum(log_odds[at][offset] for at in rows) >= _FROM_THE_START:
             runs.append((rows, offset))
     return runs
 
 
-def offset_chances(gains: Gains) -> list[dict[int, float]]:
+def offset_chances(log_odds: LogOdds) -> list[dict[int, float]]:
     """By the forward-backward algorithm. They spread out at a shift's edges, and far from any clue."""
-    likelihoods = np.array([[math.exp(own[offset]) for offset in OFFSETS] for own in gains])
+    likelihoods = np.array([[math.exp(own[offset]) for offset in OFFSETS] for own in log_odds])
 
     def from_earlier(rows: np.ndarray) -> np.ndarray:
         beliefs, belief = [], np.full(len(OFFSETS), 1 / len(OFFSETS))
@@ -41,10 +41,10 @@ def offset_chances(gains: Gains) -> list[dict[int, float]]:
     return [dict(zip(OFFSETS, row / row.sum(), strict=True)) for row in joint]
 
 
-def _likeliest_path(gains: Gains) -> list[int]:
+def _likeliest_path(log_odds: LogOdds) -> list[int]:
     """Viterbi's."""
     scores, steps = {offset: -_FROM_THE_START * bool(offset) for offset in OFFSETS}, []
-    for own in gains:
+    for own in log_odds:
         best = max(scores, key=scores.__getitem__)
         steps.append({to: to if scores[to] >= scores[best] - _MIDWAY else best for to in OFFSETS})
         scores = {to: scores[came] - _MIDWAY * (came != to) + own[to] for to, came in steps[-1].items()}

@@ -59,9 +59,8 @@ def _answered(row: Row) -> Problem:
         return ("yes" if answer else "no") if isinstance(answer, bool) else cell_text(answer).strip()
 
     given = row.cells.get("answer")
-    if not (
-        answers := tuple(filter(None, map(spelt, [given] if isinstance(given, bool) else texts_in(row, "answer"))))
-    ):
+    answers = tuple(filter(None, map(spelt, [given] if isinstance(given, bool) else texts_in(row, "answer"))))
+    if not answers:
         raise ClinjudgeError(f"{row.cell_place('answer')}: the right answer is blank. Write it, or delete the row.")
     if isinstance(given, Number):
         answers = tuple({normalised(form): form for form in (*given.other_forms[::-1], str(given))}.values())
