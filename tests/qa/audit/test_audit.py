@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import clinjudge
-from clinjudge.qa.audit import alignment, neighbours
+from clinjudge.qa.audit import alignment, vectors
 from clinjudge.qa.benchmark.options import BenchmarkOptions
 from clinjudge.qa.questions.gathering import read_questions
 from tests.samples import write_csv
@@ -212,11 +212,11 @@ def test_image_copies_and_paraphrases_are_found_by_the_models():
 
 
 def test_a_large_search_goes_by_cells_and_finds_the_same(monkeypatch):
-    vectors = np.random.default_rng(0).normal(size=(3000, 32)).astype(np.float32)
-    vectors[1500:] = vectors[:1500] + 0.1 * vectors[1500:]
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    monkeypatch.setattr(neighbours, "_MOST_COMPARED_IN_FULL", 0)
-    assert set(neighbours.nearest(vectors, vectors, 2)) >= {(at, at + 1500) for at in range(1500)}
+    rows = np.random.default_rng(0).normal(size=(3000, 32)).astype(np.float32)
+    rows[1500:] = rows[:1500] + 0.1 * rows[1500:]
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    monkeypatch.setattr(vectors, "_MOST_COMPARED_IN_FULL", 0)
+    assert set(vectors.nearest(rows, rows, 2)) >= {(at, at + 1500) for at in range(1500)}
 
 
 def test_medexqa_has_one_shifted_subject(public_data):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from clinjudge.qa.audit.options import AuditOptions
+from clinjudge.qa.audit.overlap import grouped
 from clinjudge.qa.questions.gathering import lacks_an_image
 from clinjudge.qa.questions.key_check import CHOSEN, Clue, find_shifts
 from clinjudge.qa.questions.problems import Problem
@@ -17,9 +18,7 @@ _MORE_ADVICE = f"--responses helps only with a capable model's answers to {_FEWE
 def not_checked(
     problems: Sequence[Problem], clues: Sequence[Clue | None], training: Sequence[Problem], options: AuditOptions
 ) -> Iterator[str]:
-    files: dict[str, list[tuple[Problem, Clue | None]]] = {}
-    for problem, clue in zip(problems, clues, strict=True):
-        files.setdefault(problem.file, []).append((problem, clue))
+    files = grouped(zip(problems, clues, strict=True), lambda row: [row[0].file])
     if not any(problem.options for problem in problems):
         yield "The answers: keys are checked only for multiple choice."
     elif blind := list(filter(None, map(_blind_spot, files.values()))):

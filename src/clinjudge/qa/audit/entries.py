@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from clinjudge.files.tables import Table
-from clinjudge.qa.audit.results import Concerned, Place
+from clinjudge.qa.audit.results import FindingRow, Place
 from clinjudge.qa.questions.choice_reading import choice_rows, choices_in, has_options
 from clinjudge.qa.questions.gathering import with_pictures
 from clinjudge.qa.questions.problems import Problem, read_problems
@@ -39,7 +39,7 @@ class Entry:
 
     @cached_property
     def wording(self) -> str:
-        return exactly(self.text)
+        return exact_form(self.text)
 
     @cached_property
     def images(self) -> tuple[str, ...]:
@@ -52,15 +52,13 @@ class Entry:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        return self.wording, frozenset(map(exactly, self.problem.options)), frozenset(self.images)
+        return self.wording, frozenset(map(exact_form, self.problem.options)), frozenset(self.images)
 
     @property
     def answers(self) -> set[str]:
         problem = self.problem
-        return {
-            normalised(text) or text
-            for text in ([problem.options[problem.key]] if problem.options else problem.references)
-        }
+        texts = [problem.options[problem.key]] if problem.options else problem.references
+        return {normalised(text) or text for text in texts}
 
     def answers_alike(self, other: "Entry") -> bool:
         """Nothing looser will do: one letter tells vitamin B1 from B12."""
@@ -74,11 +72,11 @@ class Entry:
     def place(self) -> Place:
         return Place(file=self.problem.file, row=self.problem.row, id=self.problem.id)
 
-    def concerned(self, **details: object) -> Concerned:
-        return Concerned.model_validate({**self.place.model_dump(), **details})
+    def finding_row(self, **details: object) -> FindingRow:
+        return FindingRow.model_validate({**self.place.model_dump(), **details})
 
 
-def exactly(text: str) -> str:
+def exact_form(text: str) -> str:
     """With its signs, and the case of its symbols: "Rh (+)" is not "Rh (-)", nor "Aa" the same as "aa"."""
     text = re.sub("[‐‑‒–−]", "-", unicodedata.normalize("NFKC", text))
     symbols = [word for word in _SYMBOL.findall(text) if word.lower() not in EMPTY_WORDS and not text.isupper()]

@@ -40,7 +40,8 @@ class Ledger:
     """Likely leaks, which only a person can confirm."""
 
     def add(self, finding: Finding, unfit: Iterable[Entry] = ()) -> None:
-        self.findings += [finding] * bool(finding.rows)
+        if finding.rows:
+            self.findings.append(finding)
         for entry in unfit:
             self.unfit.setdefault(entry, finding.kind)
 
@@ -52,7 +53,7 @@ def check_keys(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Led
     ledger = Ledger(list(entries.values()), keyless={entries[at] for at, key in moved.items() if key is None})
     for shift in shifts:
         rows = [
-            entries[id(p)].concerned(**_keys(p.key, key)) for p, key in zip(shift.problems, shift.keys, strict=True)
+            entries[id(p)].finding_row(**_keys(p.key, key)) for p, key in zip(shift.problems, shift.keys, strict=True)
         ]
         found = Finding(kind=results.SHIFTED_KEY, fault=True, message=shift.sentence, rows=rows, offset=shift.offset)
         ledger.add(found, ledger.keyless)
@@ -67,17 +68,16 @@ def check_keys(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Led
     }
     for fault, label in labels.items():
         own = {entry: clue for entry, clue in at_odds.items() if is_beyond_doubt(entry.problem, clue) == fault}
-        rows = [entry.concerned(**_keys(entry.problem.key, clue.option)) for entry, clue in own.items()]
-        ledger.add(
-            Finding(kind=results.KEY_CONFLICT, fault=fault, message=f"{label}.", rows=rows), own if fault else ()
-        )
+        rows = [entry.finding_row(**_keys(entry.problem.key, clue.option)) for entry, clue in own.items()]
+        finding = Finding(kind=results.KEY_CONFLICT, fault=fault, message=f"{label}.", rows=rows)
+        ledger.add(finding, own if fault else ())
     return ledger
 
 
 def check_rows(ledger: Ledger, exclude: Sequence[str], require: Sequence[str]) -> None:
     def note(kind: str, message: str, found: Iterable[Entry], *, fault: bool = False, by: str | None = None) -> None:
         own = list(found)
-        finding = Finding(kind=kind, fault=fault, by=by, message=message, rows=[entry.concerned() for entry in own])
+        finding = Finding(kind=kind, fault=fault, by=by, message=message, rows=[entry.finding_row() for entry in own])
         ledger.add(finding, own if by in ("exclude", "require") else ())
 
     entries = ledger.entries
@@ -104,20 +104,16 @@ def note_duplicates(ledger: Ledger, matches: Sequence[Match]) -> None:
         keyed = [entry for entry in (first, *later) if entry not in ledger.keyless]
         differ = not all(entry.answers & keyed[0].answers for entry in keyed)
         message = f"The same question stands {len(later) + 1:,} times{', with different answers' * differ}."
-        rows = [first.concerned(), *(entry.concerned(match=first.place, distance=0) for entry in later)]
-        ledger.add(
-            Finding(kind=results.DUPLICATE, fault=True, message=message, rows=rows), keyed if differ else keyed[1:]
-        )
+        rows = [first.finding_row(), *(entry.finding_row(match=first.place, distance=0) for entry in later)]
+        finding = Finding(kind=results.DUPLICATE, fault=True, message=message, rows=rows)
+        ledger.add(finding, keyed if differ else keyed[1:])
     for match in sorted((match for match in matches if match.by != QUESTION), key=lambda match: match.distance):
         if match.by == IMAGE_COPY:
             message = "Two files hold nearly the same image."
         else:
             answers = "the same answer" if match.entry.answers_alike(match.others[0]) else "different answers"
             message = f"Two questions have nearly the same {match.by}, and {answers}."
-        rows = [
-            match.others[0].concerned(),
-            match.entry.concerned(match=match.others[0].place, distance=match.distance),
-        ]
+        rows = [match.others[0].finding_row(), match.row]
         # One letter can make another question, as in hepatitis B and C, so a cleaned copy keeps both.
         ledger.add(Finding(kind=results.NEAR_DUPLICATE, fault=False, by=match.by, message=message, rows=rows))
 
@@ -131,7 +127,7 @@ def note_leaks(ledger: Ledger, matches: Sequence[Match]) -> None:
         message = f"{label}: {len(own):,} of {len(ledger.entries):,}."
         if by in (IMAGE, IMAGE_COPY):
             message += f" They show {len(_images(own)):,} of the {counted(len(_images(ledger.entries)), 'image')}."
-        rows = [entry.concerned(match=match.others[0].place, distance=match.distance) for entry, match in own.items()]
+        rows = [match.row for match in own.values()]
         is_certain = is_firm and by in (QUESTION, IMAGE)
         finding = Finding(kind=results.LEAK, fault=is_firm, by=by, message=message, rows=rows)
         ledger.add(finding, own if is_certain else ())
@@ -159,5 +155,5 @@ def _skews(entries: Sequence[Entry]) -> Iterator[Finding]:
                 f"{own[0].problem.file}: {LETTERS[key]} is the key of {most:,} of {len(own):,} questions, so "
                 f"a model that always says it scores {most / len(own):.2f}, and not {1 / size:.2f}."
             )
-            rows = [entry.concerned() for entry in own if entry.problem.key == key]
+            rows = [entry.finding_row() for entry in own if entry.problem.key == key]
             yield Finding(kind=results.SKEWED_LETTERS, fault=excess >= _SKEW_AT_FAULT, message=message, rows=rows)

@@ -12,8 +12,7 @@ from clinjudge.models.local.encoders import Vectors
 from clinjudge.models.local.image_encoder import ImageEncoder
 from clinjudge.models.pictures import Picture
 from clinjudge.qa.audit.alignment import distance, grey
-from clinjudge.qa.audit.neighbours import nearest
-from clinjudge.qa.audit.vectors import Memory
+from clinjudge.qa.audit.vectors import Memory, nearest
 from clinjudge.report.progress import progress_bar
 
 _MARGINS = (0, 0.125)
@@ -55,12 +54,14 @@ class ImageSearch:
         candidates = {
             (name, other) if others is not None or name < other else (other, name)
             for name, own in near.items()
-            for _, other in sorted((self._apart(name, other), other) for other in own - {name})[:_CANDIDATES]
+            for _, other in sorted((self._embedding_distance(name, other), other) for other in own - {name})[
+                :_CANDIDATES
+            ]
         }
         found = []
         with progress_bar("Comparing images", len(candidates), shown=self._memory.shows_progress) as advance:
             for first, second in sorted(candidates):
-                measures = self._distance(first, second), self._apart(first, second)
+                measures = self._distance(first, second), self._embedding_distance(first, second)
                 found.append(ImagePair(self._pictures[first], self._pictures[second], *measures))
                 advance()
         return found
@@ -68,7 +69,7 @@ class ImageSearch:
     def _stacked(self, names: Sequence[str]) -> Vectors:
         return np.concatenate([self._views[name] for name in names]) if names else np.zeros((0, 1), np.float32)
 
-    def _apart(self, first: str, second: str) -> float:
+    def _embedding_distance(self, first: str, second: str) -> float:
         return round(max(1 - float((self._views[first] @ self._views[second].T).max()), 0), 4)
 
     def _distance(self, *names: str) -> float:

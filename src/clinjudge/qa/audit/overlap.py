@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from clinjudge.models.pictures import Picture
-from clinjudge.qa.audit.entries import Entry, exactly
+from clinjudge.qa.audit.entries import Entry, exact_form
 from clinjudge.qa.audit.images import ImagePair, ImageSearch
 from clinjudge.qa.audit.options import AuditOptions
+from clinjudge.qa.audit.results import FindingRow
 from clinjudge.qa.audit.texts import TextPair, TextSearch
 
 QUESTION, WORDING, MEANING, IMAGE, IMAGE_COPY = "question", "wording", "meaning", "image", "image copy"
+_Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
 _OF_THE_OPTIONS = re.compile(r"(?:all|none|both|neither)(?:of|$)|以上")
 _YES_OR_NO = {"yes", "no", "true", "false"}
@@ -24,6 +26,10 @@ class Match:
     others: Sequence[Entry]
     by: str
     distance: float = 0
+
+    @property
+    def row(self) -> FindingRow:
+        return self.entry.finding_row(match=self.others[0].place, distance=self.distance)
 
     @property
     def is_firm(self) -> bool:
@@ -80,12 +86,8 @@ class Comparer:
         named = grouped(others, lambda entry: entry.image_names)
         for entry in entries:
             # Two files of one name are the same image only if nothing shows otherwise.
-            by_name = (
-                o
-                for n in entry.image_names
-                for o in named.get(n, ())
-                if not (entry.problem.pictures and o.problem.pictures)
-            )
+            namesakes = (other for name in entry.image_names for other in named.get(name, ()))
+            by_name = (other for other in namesakes if not (entry.problem.pictures and other.problem.pictures))
             if same := [*(other for image in entry.images for other in shown.get(image, ())), *by_name]:
                 found.matches.append(Match(entry, same, IMAGE))
         if self.images:
@@ -122,18 +124,19 @@ class Comparer:
             found.matches.append(Match(entry, others, MEANING, pair.meaning))
 
 
-def grouped(entries: Iterable[Entry], keys: Callable[[Entry], Iterable[_Key]]) -> dict[_Key, list[Entry]]:
-    groups: dict[_Key, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        for key in keys(entry):
-            groups[key].append(entry)
+def grouped(items: Iterable[_Item], keys: Callable[[_Item], Iterable[_Key]]) -> dict[_Key, list[_Item]]:
+    """Put each item in the group of every key that it has."""
+    groups: dict[_Key, list[_Item]] = defaultdict(list)
+    for item in items:
+        for key in keys(item):
+            groups[key].append(item)
     return dict(groups)
 
 
 def _stem_and_answers(entry: Entry) -> list[tuple[str, str]]:
     """They show a short question that stands with other wrong options, or with none."""
     telling = (answer for answer in entry.answers - _YES_OR_NO if not _OF_THE_OPTIONS.match(answer))
-    return [(exactly(entry.stem), answer) for answer in telling]
+    return [(exact_form(entry.stem), answer) for answer in telling]
 
 
 def _pictures(entries: Iterable[Entry]) -> list[Picture]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from clinjudge.models.pictures import Picture
 from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.options import AuditOptions
-from clinjudge.qa.audit.overlap import Overlap
-from clinjudge.qa.audit.profile import Spot
+from clinjudge.qa.audit.overlap import Overlap, grouped
+from clinjudge.qa.audit.profile import MapPoint
 from clinjudge.qa.audit.results import PAIRS_FILE, SHIFTED_KEY, SKEWED_LETTERS, AuditSummary, Finding, Place, Written
 from clinjudge.report.console import make_console, print_sentences
 from clinjudge.report.page.render import render_plain
@@ -60,7 +60,7 @@ def print_audit(summary: AuditSummary, folder: Path) -> None:
     print_sentences(console, [f"Every finding: {folder / REPORT_FILE}. The nearest pairs: {folder / PAIRS_FILE}"])
 
 
-def audit_page(summary: AuditSummary, entries: Sequence[Entry], spots: Sequence[Spot]) -> Iterator[str]:
+def audit_page(summary: AuditSummary, entries: Sequence[Entry], spots: Sequence[MapPoint]) -> Iterator[str]:
     by_place = {(entry.problem.file, entry.problem.row, entry.problem.id): entry for entry in entries}
 
     def entry_at(place: Place) -> Entry:
@@ -101,10 +101,7 @@ def _rankings(scope: str, overlap: Overlap, options: AuditOptions) -> list[_Rank
 
 
 def _by_kind(summary: AuditSummary) -> dict[tuple[str, bool], list[Finding]]:
-    groups: dict[tuple[str, bool], list[Finding]] = {}
-    for finding in summary.findings:
-        groups.setdefault((finding.kind, finding.fault), []).append(finding)
-    return groups
+    return grouped(summary.findings, lambda finding: [(finding.kind, finding.fault)])
 
 
 def _title(kind: str, findings: Sequence[Finding]) -> str:
@@ -116,9 +113,8 @@ def _title(kind: str, findings: Sequence[Finding]) -> str:
 def _rows(finding: Finding) -> str:
     if finding.kind in (SHIFTED_KEY, SKEWED_LETTERS):
         return ""
-    files: dict[str, list[str]] = {}
-    for row in finding.rows[:_ROWS_PRINTED]:
-        files.setdefault(Path(row.file).name, []).append(str(row.row))
+    by_file = grouped(finding.rows[:_ROWS_PRINTED], lambda row: [Path(row.file).name])
+    files = {file: [str(row.row) for row in rows] for file, rows in by_file.items()}
     places = "; ".join(f"{file}, row{'s' * (len(rows) > 1)} {', '.join(rows)}" for file, rows in files.items())
     return f" ({places}{' and more' * (len(finding.rows) > _ROWS_PRINTED)})"
 

@@ -23,7 +23,7 @@ _OF_ANY_EXAM = frozenset("following most likely best year old correct true".spli
 
 
 @dataclass(frozen=True)
-class Spot:
+class MapPoint:
     entry: Entry
     topic: str
     x: float
@@ -31,7 +31,7 @@ class Spot:
     """Both from 0 to 1."""
 
 
-def profile_of(entries: Sequence[Entry], spots: Sequence[Spot]) -> Profile:
+def profile_of(entries: Sequence[Entry], points: Sequence[MapPoint]) -> Profile:
     with_options = [entry.problem for entry in entries if entry.problem.options]
     letters = Counter(LETTERS[problem.key] for problem in with_options)
     openings = Counter(_opening(entry.problem.question) for entry in entries)
@@ -40,11 +40,11 @@ def profile_of(entries: Sequence[Entry], spots: Sequence[Spot]) -> Profile:
         explanation_lengths=_lengths([len(words_of(text)) for problem in with_options for text in problem.references]),
         words=dict(_word_counts(entries).most_common(_LISTED)),
         openings=dict(openings.most_common(_LISTED)),
-        topics=dict(Counter(spot.topic for spot in spots).most_common()),
+        topics=dict(Counter(point.topic for point in points).most_common()),
     )
 
 
-def topic_map(entries: Sequence[Entry], search: TextSearch, seed: int) -> list[Spot]:
+def topic_map(entries: Sequence[Entry], search: TextSearch, seed: int) -> list[MapPoint]:
     """By t-SNE, of a sample where there are many. The topics are the subjects if there are a few, or else clusters."""
     from sklearn.cluster import KMeans
     from sklearn.manifold import TSNE
@@ -58,14 +58,13 @@ def topic_map(entries: Sequence[Entry], search: TextSearch, seed: int) -> list[S
     topics = [entry.problem.subject or "(none)" for entry in drawn]
     # The warnings are of questions that fall on one point. Threads gain little here, and stall on a busy machine.
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        places = TSNE(
-            perplexity=min(30, (len(drawn) - 1) / 3), max_iter=500, init="random", random_state=state
-        ).fit_transform(vectors)
+        tsne = TSNE(perplexity=min(30, (len(drawn) - 1) / 3), max_iter=500, init="random", random_state=state)
+        places = tsne.fit_transform(vectors)
         if not 3 <= len(set(topics)) <= _MOST_TOPICS:
             count = min(_MOST_TOPICS, len(drawn) // _FEWEST_MAPPED)
             topics = _named(drawn, KMeans(count, random_state=state).fit_predict(vectors).tolist())
     places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
-    return [Spot(entry, topic, *place) for entry, topic, place in zip(drawn, topics, places.tolist(), strict=True)]
+    return [MapPoint(entry, topic, *place) for entry, topic, place in zip(drawn, topics, places.tolist(), strict=True)]
 
 
 def _named(entries: Sequence[Entry], clusters: Sequence[int]) -> list[str]:

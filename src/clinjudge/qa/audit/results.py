@@ -17,7 +17,7 @@ class Place(Stored):
     id: str
 
 
-class Concerned(Place):
+class FindingRow(Place):
     match: Place | None = None
     """What it repeats."""
     distance: float | None = None
@@ -32,7 +32,7 @@ class Finding(Stored):
     by: str | None = None
     """What shows it."""
     message: str
-    rows: list[Concerned]
+    rows: list[FindingRow]
     offset: int | None = None
 
 

@@ -8,8 +8,7 @@ from rapidfuzz import fuzz
 
 from clinjudge.core.tasks import run_blocking
 from clinjudge.models.local.encoders import Embedder, Vectors
-from clinjudge.qa.audit.neighbours import nearest
-from clinjudge.qa.audit.vectors import Memory
+from clinjudge.qa.audit.vectors import Memory, nearest
 from clinjudge.text.stems import EMPTY_WORDS
 from clinjudge.text.words import words_of
 
@@ -36,12 +35,12 @@ class TextSearch:
         self._plain = [" ".join(words_of(text[:_LONGEST_COMPARED])) for text in self._rows]
         self._spaces = [_hashed(self._plain)]
         if embedder:
-            label, named = embedder.checkpoint.label, {text: text for text in self._rows}
-            self._spaces.append(
-                memory.vectors(
-                    "Embedding questions", label, named, lambda own: run_blocking(embedder.embed(own)), _TEXTS_AT_ONCE
-                )
-            )
+
+            def embed(own: Sequence[str]) -> Vectors:
+                return run_blocking(embedder.embed(own))
+
+            model, named = embedder.checkpoint.label, {text: text for text in self._rows}
+            self._spaces.append(memory.vectors("Embedding questions", model, named, embed, _TEXTS_AT_ONCE))
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """Of their meaning, or without a model of their words."""

@@ -1,9 +1,10 @@
 """Keeps vectors in the run folder, so that an audit resumes, and another threshold costs no model time."""
 
 import base64
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from clinjudge.models.store import ReplyStore
 from clinjudge.report.progress import progress_bar
 
 T = TypeVar("T")
+_MOST_COMPARED_IN_FULL = 2_500_000_000
+_CELLS_SEARCHED = 24
+_QUERIES_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,24 @@ class Memory:
                 self.store.put({keys[name]: row.decode() for name, row in zip(names, packed, strict=True)})
                 for _ in names:
                     advance()
-        return np.array(
-            [np.frombuffer(base64.b64decode(self.store.get(key)), "<f2") for key in keys.values()], np.float32
-        )
+        rows = [np.frombuffer(base64.b64decode(self.store.get(key)), "<f2") for key in keys.values()]
+        return np.array(rows, np.float32)
+
+
+def nearest(queries: Vectors, base: Vectors, count: int) -> Iterator[tuple[int, int]]:
+    """Pairs of a query's row and the base's, the nearest first for each query. The vectors have length 1."""
+    import faiss
+
+    if not (len(queries) and len(base)):
+        return
+    index: Any = faiss.IndexFlatIP(base.shape[1])
+    if len(queries) * len(base) > _MOST_COMPARED_IN_FULL:
+        index = faiss.IndexIVFFlat(index, base.shape[1], int(math.sqrt(len(base))), faiss.METRIC_INNER_PRODUCT)
+        index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, 64
+        index.train(base)
+        index.nprobe = _CELLS_SEARCHED
+    index.add(base)
+    for start in range(0, len(queries), _QUERIES_AT_ONCE):
+        _, found = index.search(queries[start : start + _QUERIES_AT_ONCE], min(count, len(base)))
+        for at, row in enumerate(found.tolist(), start):
+            yield from ((at, other) for other in row if other >= 0)
