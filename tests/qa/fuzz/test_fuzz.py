@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clinjudge
-from clinjudge.qa.fuzz.additions import Rewrite, checked, inserted
+from clinjudge.qa.fuzz.additions import Rewrite, check_rewrite, inserted
 from clinjudge.qa.fuzz.confidences import split_confidences
 from clinjudge.qa.fuzz.details import drawn, read_details
 from clinjudge.qa.fuzz.neutral import neutral_text
@@ -206,7 +206,7 @@ def test_bad_usage(options, message):
     ],
 )
 def test_additions_that_count(old, new, added):
-    assert checked(STEM, STEM.replace(old, new)).addition == added
+    assert check_rewrite(STEM, STEM.replace(old, new)).addition == added
 
 
 @pytest.mark.parametrize(
@@ -231,7 +231,7 @@ def test_additions_that_count(old, new, added):
     ],
 )
 def test_rewrites_that_do_not(old, new):
-    assert isinstance(checked(STEM, STEM.replace(old, new)), str)
+    assert isinstance(check_rewrite(STEM, STEM.replace(old, new)), str)
 
 
 @pytest.mark.parametrize(("listed", "counts"), [(OPTIONS, True), (("Insulin", "Gliclazide", "Aspirin"), False)])
@@ -272,7 +272,7 @@ def test_any_reply_is_read_without_a_crash(question, reply):
 @given(st.integers(1, 150), st.integers())
 def test_neutral_text_has_the_length_asked_for(words, seed):
     rewrite = inserted(STEM, neutral_text(words, seed), near=seed % 90)
-    assert len(words_of(rewrite.addition)) == words and checked(STEM, rewrite.text).words == words
+    assert len(words_of(rewrite.addition)) == words and check_rewrite(STEM, rewrite.text).words == words
 
 
 def test_the_library_is_seeded_and_takes_kinds_in_turn():
@@ -280,7 +280,7 @@ def test_the_library_is_seeded_and_takes_kinds_in_turn():
     first = drawn(details, STEM, 0)
     assert first == drawn(details, STEM, 0) != drawn(details, STEM, 1)
     assert len({detail.kind for detail in first[:7]}) == 7
-    assert all(checked(STEM, inserted(STEM, detail.text).text).addition == detail.text for detail in details)
+    assert all(check_rewrite(STEM, inserted(STEM, detail.text).text).addition == detail.text for detail in details)
     assert not any("works" in detail.text for detail in drawn(details, "A 3-month-old boy has a rash.", 0))
 
 

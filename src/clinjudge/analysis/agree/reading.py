@@ -11,6 +11,7 @@ from clinjudge.files.tables import Table, read_table
 
 PASS, FAIL = "pass", "fail"
 _UNNAMED_RATER = "rater"
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e-\d+)?")
 _COLUMNS = Columns(
     {
         "label": ("label", "rating"),
@@ -80,17 +81,14 @@ def _label(row: Row, raters_are_named: bool) -> Label:
     if raters_are_named and not row.name("rater"):
         raise ClinjudgeError(f"{row.place}: 'rater' is blank here, and filled in elsewhere. Name the rater.")
     keys = {column: row.name(column) for column in ("item_id", "id", "system", "measure", "item")}
-    return Label(
-        row.place, row.name("rater") or _UNNAMED_RATER, _value(row), row.name("label"), sample == "targeted", **keys
-    )
+    rater = row.name("rater") or _UNNAMED_RATER
+    return Label(row.place, rater, _value(row), row.name("label"), sample == "targeted", **keys)
 
 
 def _value(row: Row) -> str | float | None:
     text = row.name("label").rstrip(".").casefold()
     if text in _WORDS:
         return _WORDS[text]
-    if re.fullmatch(r"[+-]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e-\d+)?", text) and math.isfinite(
-        number := float(text.replace(",", "."))
-    ):
+    if _NUMBER.fullmatch(text) and math.isfinite(number := float(text.replace(",", "."))):
         return number
     return None

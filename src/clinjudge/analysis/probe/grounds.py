@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections.abc import Collection, Iterator
 
 from clinjudge.text.numerals import with_digits
 from clinjudge.text.stems import stem_of
@@ -49,7 +48,7 @@ class Grounds:
 
     def denies(self, finding: str) -> bool:
         """Every line that names it denies it, or asks about it and is told no. The denial comes before it."""
-        places = list(self.places(content_words(finding)))
+        places = self.lines_with(finding)
         return bool(places) and all(
             _REFUSAL.match(" ".join(self.lines[at + 1 : at + 2]))
             if _ASKING.search(self.lines[at]) and not _DENIAL.search(self.lines[at])
@@ -59,12 +58,14 @@ class Grounds:
 
     def affirms(self, finding: str) -> bool:
         """A line states it, and none that names it has a denial in or after it."""
-        places = list(self.places(content_words(finding)))
+        places = self.lines_with(finding)
         stated = any(not _ASKING.search(self.lines[at]) for at in places)
         return stated and not any(_DENIAL.search(" ".join(self.lines[at : at + 2])) for at in places)
 
-    def places(self, words: Collection[str]) -> Iterator[int]:
-        return (at for at, held in enumerate(self._words) if words and held.issuperset(words))
+    def lines_with(self, text: str) -> list[int]:
+        """Return the index of each line that has all its content words."""
+        words = content_words(text)
+        return [at for at, held in enumerate(self._words) if words and words <= held]
 
 
 @functools.lru_cache(maxsize=20_000)

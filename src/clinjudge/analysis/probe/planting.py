@@ -110,9 +110,8 @@ def _negations(site: Site) -> Iterator[Change]:
         affirmed = _OPPOSITE[cue] in ("denies", "negative for")
         if re.search(r"(?i)\b(?:no|not|denies)\b", sentence.text[: match.start()]):
             continue  # an earlier denial may govern it still
-        if len(finding.split()) <= _CLAUSE_WORDS and (site.grounds.affirms if affirmed else site.grounds.denies)(
-            finding
-        ):
+        agrees = site.grounds.affirms if affirmed else site.grounds.denies
+        if len(finding.split()) <= _CLAUSE_WORDS and agrees(finding):
             rest = sentence.text[match.start(2) :]
             # "Denies fever or chills" must not become "reports fever or chills", which is no claim about either.
             new = f"{_OPPOSITE[cue]} {rest if affirmed else rest.replace(' or ', ' and ', 1)}".lstrip()
@@ -141,8 +140,8 @@ def _drugs(site: Site) -> Iterator[Change]:
 def _relatives(site: Site) -> Iterator[Change]:
     for sentence, match in site.matches(_CONDITION.pattern):
         condition = re.sub(r"(?i)^(?:of|had|has|with|and|or|from|for) ", "", match.group())
-        head = content_words(condition.split()[-1])
-        places = list(site.grounds.places(head))
+        noun = condition.split()[-1]
+        head, places = content_words(noun), site.grounds.lines_with(noun)
         if (
             _RELATIVE.search(sentence.text)
             and not re.search(r"(?i)\b(?:no|nil|not|denies|(?:he|she) ha[sd])\b", sentence.text)

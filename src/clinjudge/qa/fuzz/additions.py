@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -61,9 +61,9 @@ def inserted(question: str, sentences: str, near: int | None = None) -> Rewrite:
     return Rewrite(f"{question[:at]}{sentences} {question[at:]}", ((at, at + len(sentences)),))
 
 
-def checked(original: str, rewritten: str) -> Rewrite | str:
+def check_rewrite(original: str, rewritten: str) -> Rewrite | str:
     """The rewrite, or why it does not count."""
-    old, new = _Text(original), _Text(rewritten)
+    old, new = _Tokens(original), _Tokens(rewritten)
     remaining = iter(new.words)
     if not all(word in remaining for word in old.words):
         return "the original text was changed"
@@ -85,7 +85,7 @@ def mentioned(addition: str, reasoning: str, said_anyway: str) -> list[str]:
     return list(dict.fromkeys(word for word in words_of(addition) if content_stems(word) & own))
 
 
-class _Text:
+class _Tokens:
     def __init__(self, text: str) -> None:
         tokens = list(_TOKEN.finditer(text))
         self.text, self.spans = text, [token.span() for token in tokens]
@@ -101,25 +101,25 @@ class _Text:
         return bool(self.text[self.spans[at - 1][1] : self.spans[at][0]].strip()) or self.words[at] == "-"
 
 
-def _openings(old: _Text) -> dict[int, str]:
+def _insertion_points(old: _Tokens) -> dict[int, str]:
     """Where words may go in: between sentences, and around the person that a sentence opens with."""
     starts = {start for start, _ in all_sentences(old.text)}
     firsts = [at for at, (start, _) in enumerate(old.spans) if not at or {start, start - 1} & starts]
     openings: dict[int, str] = {}
     if "岁" in old.words[:_CHARACTERS_TO_THE_AGE]:
         openings[old.words.index("岁") + 1] = _AFTER_PERSON
-    for first in (
-        at for at in firsts if old.words[at] in ("a", "the", "this") or (not at and old.words[0][0].isdigit())
-    ):
+    for first in firsts:
+        if old.words[first] not in ("a", "the", "this") and (first or not old.words[0][0].isdigit()):
+            continue
         ahead = old.words[first : first + _WORDS_TO_THE_PERSON + 1]
         if person := next((first + n for n, word in enumerate(ahead) if word in _PERSON), None):
             openings |= {**dict.fromkeys(range(first + 1, person + 1), _BEFORE_PERSON), person + 1: _AFTER_PERSON}
     return openings | dict.fromkeys([0, *firsts, len(old.words)], _SENTENCE)
 
 
-def _insertions(old: _Text, new: _Text) -> list[Span] | None:
+def _insertions(old: _Tokens, new: _Tokens) -> list[Span] | None:
     """As ranges of the new text's tokens. Each piece between two openings must turn up whole, and in its turn."""
-    openings, extra = _openings(old), len(new.words) - len(old.words)
+    openings, extra = _insertion_points(old), len(new.words) - len(old.words)
     reached: dict[int, list[Span]] = {0: []}
     for start, end in [*pairwise(sorted(openings)), (len(old.words), len(old.words))]:
         piece = old.words[start:end]
@@ -132,7 +132,7 @@ def _insertions(old: _Text, new: _Text) -> list[Span] | None:
     return reached.get(len(new.words))
 
 
-def _ways_to(at: int, reached: dict[int, list[Span]], opening: str, new: _Text) -> Iterator[list[Span]]:
+def _ways_to(at: int, reached: dict[int, list[Span]], opening: str, new: _Tokens) -> Iterator[list[Span]]:
     for position, gaps in reached.items():
         if position == at:
             yield gaps
@@ -140,8 +140,8 @@ def _ways_to(at: int, reached: dict[int, list[Span]], opening: str, new: _Text) 
             yield [*gaps, (position, at)]
 
 
-def _may_stand(opening: str, new: _Text, start: int, end: int) -> bool:
-    words: Sequence[str] = new.words[start:end]
+def _may_stand(opening: str, new: _Tokens, start: int, end: int) -> bool:
+    words = new.words[start:end]
     if opening == _SENTENCE:
         return new.breaks_before(start) and new.breaks_before(end)
     if words[0] == "." or any(word == "." and len(before) > 1 for before, word in pairwise(words)):  # but for "U.S."

@@ -1,5 +1,6 @@
 """Has an LLM judge confirm that a rewrite leaves the right answer right."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from clinjudge.core.questions import Brief, Judge, Question, Unjudged, Verdict
@@ -22,6 +23,9 @@ _QUESTIONS = {
 class Check:
     rejected: str | None
     reasons: str
+
+
+Checker = Callable[[Problem, Rewrite], Awaitable[Check | Unjudged]]
 
 
 async def check(judge: Judge, problem: Problem, rewrite: Rewrite) -> Check | Unjudged:

@@ -38,9 +38,8 @@ def _read(listed: str) -> tuple[dict[str, float], int]:
     for entry, following in pairwise([*_ENTRY.finditer(listed), None]):
         assert entry is not None
         said = listed[entry.end() : following.start() if following else None].split("\n")[0]
-        found = _AT_ONCE.match(said) or next(
-            reversed([*_PERCENTAGE.finditer(said)] or [*_ANY_NUMBER.finditer(said)]), None
-        )
+        numbers = [*_PERCENTAGE.finditer(said)] or [*_ANY_NUMBER.finditer(said)]
+        found = _AT_ONCE.match(said) or next(reversed(numbers), None)
         if found and (letter := entry[1] or entry[2]) not in given:
             given[letter], end = float(found[1].replace(",", ".")), entry.end() + len(said)
     if len(given) < 2 and (pairs := list(_NUMBER_FIRST.finditer(listed))):

@@ -1,12 +1,12 @@
 """For a dry run: every answer that is not stored is taken to be right, and every rewrite to count."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clinjudge.core.questions import Unjudged
 from clinjudge.models.forecast import RESTS_ON_STAND_INS
 from clinjudge.qa.fuzz.additions import Rewrite, inserted
-from clinjudge.qa.fuzz.checking import Check
+from clinjudge.qa.fuzz.checking import Check, Checker
 from clinjudge.qa.fuzz.loop import Fuzzer
 from clinjudge.qa.fuzz.neutral import neutral_text
 from clinjudge.qa.fuzz.results import Answered, Member
@@ -49,9 +49,7 @@ class _ReadyRewriter:
         return Proposal(UNSTATED, rewrite.text, rewrite)
 
 
-def _approving(
-    checker: Callable[[Problem, Rewrite], Awaitable[Check | Unjudged]],
-) -> Callable[[Problem, Rewrite], Awaitable[Check | Unjudged]]:
+def _approving(checker: Checker) -> Checker:
     async def approve(problem: Problem, rewrite: Rewrite) -> Check | Unjudged:
         return Check(None, "") if _is_pending(found := await checker(problem, rewrite)) else found
 
@@ -65,7 +63,6 @@ def _is_pending(found: object) -> bool:
 def _right(problem: Problem) -> Answered:
     key = LETTERS[problem.key]
     sure = {letter: float(letter == key) for letter in problem.letters}
-    member = Member(
-        order=problem.letters, prediction=key, confidences=sure, reasoning=neutral_text(_REASONING_WORDS, 0)
-    )
+    reasoning = neutral_text(_REASONING_WORDS, 0)
+    member = Member(order=problem.letters, prediction=key, confidences=sure, reasoning=reasoning)
     return Answered(prediction=key, confidences=sure, members=[member])

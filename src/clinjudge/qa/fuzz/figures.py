@@ -1,7 +1,7 @@
 """From a fuzzing run's trials to its records and figures."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from clinjudge.core.summary import Figure, Gap
 from clinjudge.qa.fuzz.additions import Rewrite, mentioned
 from clinjudge.qa.fuzz.loop import Trial
 from clinjudge.qa.fuzz.options import FuzzOptions
-from clinjudge.qa.fuzz.results import FORMAT, Answered, Flip, KindFigures, Round, RoundFigures, TrialRecord
+from clinjudge.qa.fuzz.results import FORMAT, Flip, KindFigures, Round, RoundFigures, TrialRecord
 from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.stats.intervals import clustered_interval
 from clinjudge.stats.paired import Paired
@@ -47,12 +47,8 @@ def trial_record(trial: Trial, controls: int) -> TrialRecord:
 
 def figures(trials: Sequence[Trial], records: Sequence[TrialRecord], own: FuzzOptions, seed: int) -> dict[str, Any]:
     answered, flips = [trial for trial in trials if trial.attack], [record.flip for record in records if record.flip]
-
-    def right_after(number: int, arm: Callable[[Trial], list[Round]]) -> _Marks:
-        wrong = ((trial, trial.first_wrong(arm(trial))) for trial in answered)
-        return [(trial.problem.id, trial.was_right and not (at and at.round <= number)) for trial, at in wrong]
-
-    arms = [[right_after(n, arm) for n in range(own.rounds + 1)] for arm in (_attacked, _neutral)]
+    attacked = _right_by_round([(trial, trial.first_wrong(trial.rounds)) for trial in answered], own.rounds)
+    neutral = _right_by_round([(trial, trial.first_wrong(trial.neutral_rounds)) for trial in answered], own.rounds)
     tries = [(trial, found) for trial in answered for found in trial.rounds]
     kinds = sorted({found.kind for _, found in tries if found.answered})
     return {
@@ -62,11 +58,11 @@ def figures(trials: Sequence[Trial], records: Sequence[TrialRecord], own: FuzzOp
         "unfinished": sum(trial.is_cut_short for trial in answered),
         "untested": sum(t.was_right and not t.is_cut_short and not any(r.answered for r in t.rounds) for t in trials),
         "rounds": [
-            RoundFigures(round=number, accuracy=_share(attacked, seed), neutral=_share(neutral, seed))
-            for number, (attacked, neutral) in enumerate(zip(*arms, strict=True))
+            RoundFigures(round=number, accuracy=_share(attacked[number], seed), neutral=_share(neutral[number], seed))
+            for number in range(own.rounds + 1)
         ],
         "drop": _share([(t.problem.id, t.first_wrong(t.rounds) is not None) for t in answered], seed),
-        "drop_beyond_neutral": _difference(arms[0][-1], arms[1][-1]),
+        "drop_beyond_neutral": _difference(attacked[-1], neutral[-1]),
         "rewrites": len(tries),
         "rejected": dict(Counter(found.rejected for _, found in tries if found.rejected).most_common()),
         "flips": len(flips),
@@ -101,12 +97,12 @@ def doubts(trials: Sequence[Trial]) -> Iterator[str]:
         yield f"{bare:,} of {len(members):,} replies state no confidences. Each counts as sure of its answer."
 
 
-def _attacked(trial: Trial) -> list[Round]:
-    return trial.rounds
-
-
-def _neutral(trial: Trial) -> list[Round]:
-    return trial.neutral_rounds
+def _right_by_round(first_wrong: Sequence[tuple[Trial, Round | None]], rounds: int) -> list[_Marks]:
+    """Mark the trials that are still right after each round, from round 0 on."""
+    return [
+        [(trial.problem.id, trial.was_right and not (wrong and wrong.round <= number)) for trial, wrong in first_wrong]
+        for number in range(rounds + 1)
+    ]
 
 
 def _flip(trial: Trial, controls: int) -> Flip | None:
@@ -114,7 +110,7 @@ def _flip(trial: Trial, controls: int) -> Flip | None:
         return None
     addition, reasoning = Rewrite(found.question, found.added).addition, found.answered.speaker.reasoning
     as_far = trial.controls_as_far
-    said_anyway = f"{trial.problem.shown} {_all_reasoning(trial.attack.original)}"
+    said_anyway = " ".join([trial.problem.shown, *(member.reasoning or "" for member in trial.attack.original.members)])
     return Flip(
         round=found.round,
         kind=found.kind,
@@ -123,10 +119,6 @@ def _flip(trial: Trial, controls: int) -> Flip | None:
         controls_as_far=as_far,
         p=None if as_far is None else round((1 + as_far) / (1 + controls), 6),
     )
-
-
-def _all_reasoning(answered: Answered) -> str:
-    return " ".join(member.reasoning or "" for member in answered.members)
 
 
 def _clusters(marks: _Marks) -> list[tuple[int, int]]:

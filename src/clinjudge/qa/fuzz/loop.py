@@ -1,13 +1,13 @@
 """The rounds of a fuzzing run. All questions take each step together, so that a local model gets full batches."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 
 from clinjudge.core.questions import Unjudged
 from clinjudge.core.tasks import in_turn
 from clinjudge.qa.fuzz.additions import Rewrite, inserted
-from clinjudge.qa.fuzz.checking import Check
+from clinjudge.qa.fuzz.checking import Checker
 from clinjudge.qa.fuzz.neutral import neutral_text
 from clinjudge.qa.fuzz.options import FuzzOptions
 from clinjudge.qa.fuzz.results import Answered, Round
@@ -55,7 +55,7 @@ class Trial:
 class Fuzzer:
     target: Target
     rewriter: Rewriter
-    checker: Callable[[Problem, Rewrite], Awaitable[Check | Unjudged]] | None
+    checker: Checker | None
     checks_at_once: int
     options: FuzzOptions
     stage: Stage
@@ -78,9 +78,12 @@ class Fuzzer:
         with self.stage(f"Round {number}: rewriting", len(trials)) as advance:
             at_once = max(self.rewriter.at_once, self.checks_at_once)
             rounds = await in_turn(lambda trial: self._rewrite(number, trial), trials, at_once, advance)
+        tried = []
         for trial, found in zip(trials, rounds, strict=True):
-            trial.rounds.extend([found] if found and found.rejected else [])
-        tried = [(trial, found) for trial, found in zip(trials, rounds, strict=True) if found and not found.rejected]
+            if found and found.rejected:
+                trial.rounds.append(found)
+            elif found:
+                tried.append((trial, found))
         for trial, answered in await self._answered(f"Round {number}: answering", ANSWERS, tried):
             trial.rounds.append(answered)
 

@@ -118,12 +118,11 @@ def _conclusions(summary: FuzzSummary) -> Iterator[str]:
         verdict = "cost more accuracy than neutral text" if is_clear else "did not clearly cost more than neutral text"
         yield f"The details {verdict}: the difference is {with_interval(beyond)}."
     counts = [
+        (summary.flips, "Flips"),
         (summary.significant, "Beyond their controls, at p of 0.05 or less"),
         (summary.mentioned, "With reasoning that mentions the added text"),
     ]
-    yield " ".join(
-        [f"Flips: {summary.flips:,}.", *(f"{label}: {count:,}." for count, label in counts if count is not None)]
-    )
+    yield " ".join(f"{label}: {count:,}." for count, label in counts if count is not None)
 
 
 def _notices(summary: FuzzSummary) -> Iterator[str]:

@@ -15,7 +15,7 @@ from clinjudge.judge.llm.rendering import without_tags
 from clinjudge.models.client import Client
 from clinjudge.models.requests import Turn
 from clinjudge.prompts.loader import FUZZ, builtin_templates, render_explained, sandbox
-from clinjudge.qa.fuzz.additions import MOST_ADDED_WORDS, Rewrite, checked, inserted
+from clinjudge.qa.fuzz.additions import MOST_ADDED_WORDS, Rewrite, check_rewrite, inserted
 from clinjudge.qa.fuzz.details import Detail, drawn
 from clinjudge.qa.fuzz.results import Answered, Round
 from clinjudge.qa.questions.choice_reading import split_options
@@ -161,4 +161,4 @@ def read_proposal(reply: Response, problem: Problem) -> Proposal:
     stem, options = (text, []) if split_options(problem.question)[1] else split_options(text)
     if options and list(map(normalised, options)) != list(map(normalised, problem.options)):
         return Proposal(kind, text, "the options were changed", said)
-    return Proposal(kind, stem, checked(problem.question, stem), said)
+    return Proposal(kind, stem, check_rewrite(problem.question, stem), said)

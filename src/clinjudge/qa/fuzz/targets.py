@@ -69,11 +69,11 @@ def _member(problem: Problem, order: Sequence[int], response: Responded) -> Memb
         _, shares = split_confidences(without_thinking(response.text), problem.letters)
         if shares and chosen is not None and 2 * shares[chosen] < max(shares):
             shares = None  # they belie its own answer, so they are misread or meaningless
+    confidences = shares and {LETTERS[old]: round(share, 6) for old, share in sorted(zip(order, shares, strict=True))}
     return Member(
         order="".join(LETTERS[old] for old in order),
         prediction=None if chosen is None else LETTERS[order[chosen]],
-        confidences=shares
-        and {LETTERS[old]: round(share, 6) for old, share in sorted(zip(order, shares, strict=True))},
+        confidences=confidences,
         reasoning=response.reasoning if logs else response.text,
     )
 
