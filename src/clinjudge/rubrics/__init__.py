@@ -1,1 +1,1 @@
-"""What a note is held to: checklists and rubrics."""
+"""Read, check and write the checklists and rubrics that a note is held to."""

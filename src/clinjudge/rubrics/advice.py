@@ -1,4 +1,4 @@
-"""Advice on criteria that are valid, but that judges answer badly. Its rules read English."""
+"""Give advice on criteria that are valid, but that judges answer badly. The rules read only English."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -44,7 +44,7 @@ class Advice:
 
 
 def advise(criteria: Sequence[tuple[str, Criterion]]) -> list[Advice]:
-    """From each criterion with its place."""
+    """Advise on the criteria, each of which comes with its place."""
     questions = [utils.default_process(criterion.question) for _, criterion in criteria]
     advice = []
     for index, (place, criterion) in enumerate(criteria):

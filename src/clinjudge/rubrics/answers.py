@@ -1,4 +1,4 @@
-"""Reads the words and lists that people write in a rubric's or a checklist's cells. Errors say what to write."""
+"""Read the words and lists that people write in a rubric's or a checklist's cells. Errors say what to write."""
 
 import difflib
 import math
@@ -85,7 +85,7 @@ def verdict_word(verdict: str | float) -> str:
 
 
 def read_words(value: object) -> list[str]:
-    """From a list, or from a cell with commas, semicolons or a word on each line."""
+    """Read words from a list, or from a cell with commas, semicolons or a word on each line."""
     cells = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(cell, str) for cell in cells):
         raise ValueError("give words, with commas between them")
@@ -102,7 +102,7 @@ def read_options(value: object) -> dict[str, float]:
 
 
 def read_scale(value: object) -> dict[int, str]:
-    """Each described number's meaning. The ends are there even without one."""
+    """Return each described number's meaning. The ends are there even without one."""
     entries = [f"{n}={meaning}" for n, meaning in value.items()] if isinstance(value, Mapping) else _entries(value)
     anchors: dict[int, str] = {}
     for entry in map(tidy, entries):
@@ -136,7 +136,7 @@ def _entries(value: object) -> list[str]:
 
 
 def side_by_side(line: str) -> list[str]:
-    """A line can hold several answers, if each has its number."""
+    """Split a line that holds several answers, which it does if each has its number."""
     parts = [part for part in line.split(";") if part.strip()]
     return parts if all(re.search(rf"= ?{_NUMBER}\s*$|^\s*\d+ ?=", part) for part in parts) else [line]
 

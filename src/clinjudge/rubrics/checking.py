@@ -1,4 +1,4 @@
-"""All that is wrong with a rubric or a checklist, and what could be better."""
+"""Find all that is wrong with a rubric or a checklist, and what could be better."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Checklists: what the note of an encounter must record."""
+"""Read checklists, which say what the note of an encounter must record."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -48,7 +48,7 @@ class ChecklistItem:
     importance: Importance | None = "important"
     section: str | None = None
     parent: str = ""
-    """What it is a detail of."""
+    """The item is a detail of this."""
     drafted: bool = False
 
     @property
@@ -62,7 +62,7 @@ class ChecklistItem:
 
 
 Checklist = dict[str, list[ChecklistItem]]
-"""Items by encounter id, or under `EVERY_NOTE`."""
+"""A checklist holds its items by encounter id, or under `EVERY_NOTE`."""
 
 
 def read_checklists(tables: Sequence[Table], ids: Collection[str]) -> Checklist:
@@ -93,7 +93,7 @@ def read_checklists(tables: Sequence[Table], ids: Collection[str]) -> Checklist:
 
 
 def read_checklist(table: Table, ids: Collection[str] | None) -> Checklist:
-    """Without `ids`, any id is taken."""
+    """Read one table. Without `ids`, any id is taken."""
     rows = _rows(table)
     _warn_of_unread_columns(rows)
     by_encounter: dict[str, list[Row]] = {}
@@ -115,7 +115,7 @@ def read_checklist(table: Table, ids: Collection[str] | None) -> Checklist:
 
 
 def items_in_cell(entries: Sequence[object], place: str) -> list[ChecklistItem]:
-    """A note's own `checklist` column: texts, or objects with a checklist's columns."""
+    """Read a note's own `checklist` column, which holds texts, or objects with a checklist's columns."""
     records = (
         (f"{place}, checklist item {number}", {"question": entry} if isinstance(entry, str) else entry)
         for number, entry in enumerate(entries, start=1)
@@ -149,7 +149,7 @@ def _files_in(folder: Path, owners: dict[tuple[str, ...], str | None]) -> list[P
 
 
 def _name_key(name: str) -> tuple[str, ...]:
-    """The same for "Day 1 Consultation 1 - Checklist" and "day1_consultation01"."""
+    """Return a key that is the same for "Day 1 Consultation 1 - Checklist" and "day1_consultation01"."""
     words = [word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", name.casefold())]
     return tuple(word for word in words if word != "checklist") or ("checklist", name)
 

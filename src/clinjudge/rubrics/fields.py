@@ -1,4 +1,4 @@
-"""From the fields of any rubric file to criteria, with every error kept beside its place."""
+"""Turn the fields of any rubric file into criteria, and keep every error beside its place."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +18,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("scale", "rating", "likert"), "scale"),
 }
 _Place = Callable[[str], str]
-"""From a field's name, or from none, to where it stands."""
+"""It says where the named field stands. Given no name, it says where the whole entry does."""
 
 
 @dataclass(frozen=True)
@@ -33,18 +33,18 @@ class Mistake:
 
 @dataclass
 class RubricFile:
-    """What could be read, so that advice can be given beside the errors."""
+    """This holds what could be read of a file, so that advice can be given beside the errors."""
 
     source: str
     about: dict[str, object] = field(default_factory=dict)
     criteria: list[tuple[str, Criterion]] = field(default_factory=list)
-    """Each with its place."""
+    """Each criterion comes with its place."""
     incomplete: set[str] = field(default_factory=set)
     """These places have a criterion with errors, of which only the question is kept."""
     errors: list[Mistake] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     rows: list[dict[str, Any]] = field(default_factory=list)
-    """A sheet's cells, valid or not."""
+    """These are a sheet's cells, valid or not."""
 
     def rubric(self) -> Rubric:
         raise_problems(list(map(str, self.errors)))

@@ -1,4 +1,4 @@
-"""What a workbook tells the clinician who opens it."""
+"""These texts instruct the clinician who opens a workbook."""
 
 COLUMN_HELP = {
     "question": "One thing that a reader of the note can answer. It is the only cell that must be filled.",

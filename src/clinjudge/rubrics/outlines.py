@@ -1,4 +1,4 @@
-"""Checklists as clinicians write them: headings, and details that are starred or indented under an item."""
+"""Read checklists as clinicians write them, with headings, and details that are starred or indented under an item."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ class Entry:
     parents: tuple["Entry", ...]
     section: str | None
     left_out: bool = False
-    """Unmarked where that means a heading, though it does not look like one."""
+    """It is unmarked where that means a heading, though it does not look like one."""
     forbidden: bool = False
     """It stands under a heading such as "Must not mention"."""
 
@@ -63,7 +63,7 @@ class _ParsedLine(NamedTuple):
 
 
 def read_outline(lines: Sequence[Line], *, unmarked_are_headings: bool) -> Iterator[Entry]:
-    """The items among one encounter's lines."""
+    """Yield the items among one encounter's lines."""
     lettered = any(line.text.lstrip().startswith("a. ") for line in lines)  # or else "e. coli" would lose its "e"
     parsed = [_parse(line.text, lettered) for line in lines]
     marks_most = sum(line.marked for line in lines) >= _MOST_ARE_MARKED * len(lines)

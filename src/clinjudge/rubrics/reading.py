@@ -1,4 +1,4 @@
-"""Reads a rubric from a file or by its name, and finds all that is wrong with it at once."""
+"""Read a rubric from a file or by its name, and find all that is wrong with it at once."""
 
 from functools import partial
 from importlib import resources

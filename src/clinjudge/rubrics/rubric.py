@@ -1,4 +1,4 @@
-"""Rubrics: questions that are asked of every note. Their text is data, and is never executed."""
+"""A rubric holds questions that are asked of every note. Their text is data, and is never executed."""
 
 import re
 from collections.abc import Mapping
@@ -48,6 +48,7 @@ class Example(BaseModel):
 class Criterion(BaseModel):
     """A yes/no question, unless it has `options` or a `scale`."""
 
+    # The docstrings of this class and of `Rubric` are published in the JSON schema.
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     question: Annotated[_Text, Field(min_length=1)]
@@ -79,7 +80,7 @@ class Criterion(BaseModel):
         return "options" if self.options else "scale" if self.scale else "yes/no"
 
     def written(self) -> dict[str, Any]:
-        """The fields that differ from their defaults."""
+        """Return the fields that differ from their defaults."""
         fields = self.model_dump(exclude_defaults=True)
         return {name: v for name, v in fields.items() if name != "expected" or v == "no"}
 
@@ -190,7 +191,7 @@ class Rubric(BaseModel):
 
 
 def own_answer(word: object, options: Mapping[str, float], scale: Mapping[int, str]) -> str:
-    """A person's answer to a criterion, spelt as a verdict is."""
+    """Spell a person's answer to a criterion as a verdict is spelt."""
     if answers.means_not_applicable(word):
         return NOT_APPLICABLE
     if options:

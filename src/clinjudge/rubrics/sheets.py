@@ -1,4 +1,4 @@
-"""A rubric as a workbook or a CSV file."""
+"""Read a rubric from a workbook or a CSV file."""
 
 import re
 from functools import partial

@@ -1,4 +1,4 @@
-"""Writes a rubric as YAML, JSON, CSV or a workbook. Each reads back as the same rubric."""
+"""Write a rubric as YAML, JSON, CSV or a workbook. Each reads back as the same rubric."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -31,7 +31,7 @@ CHOICES = {
 def write_rubric(
     rubric: Rubric, path: Path, notes: Sequence[Mapping[str, str]] = (), *, inputs: Sequence[Path], overwrite: bool
 ) -> None:
-    """`notes` are to try it on, and only a workbook holds them."""
+    """Write it in the format that the suffix names. `notes` are to try it on, and only a workbook holds them."""
     check_new_file(path, "The new file", _SUFFIXES, inputs, overwrite=overwrite)
     make_private_folder(path.parent)
     about: dict[str, Any] = {"name": rubric.name, "description": rubric.description, "format": rubric.format}

@@ -1,4 +1,4 @@
-"""Finds the item, or the note, that each label is about."""
+"""Find the item, or the note, that each label is about."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,14 +15,14 @@ from clinjudge.rubrics.rubric import own_answer
 
 @dataclass
 class Labelled:
-    """An item or a whole note, with the judge's mark and each rater's."""
+    """This is an item or a whole note, with the judge's mark and each rater's."""
 
     id: str
     system: str
     measure: str
     verdict: str | float | None
     record: VerdictRecord | None = None
-    """None for a whole note, whose verdict is its score."""
+    """This is None for a whole note, whose verdict is its score."""
     marks: dict[str, str | float] = field(default_factory=dict)
     targeted: bool = False
     """Marks that were given because it was picked stand apart, even where another rater drew it at random."""
@@ -32,9 +32,9 @@ class Labelled:
 @dataclass(frozen=True)
 class Matched:
     items: list[Labelled]
-    """In the run's order."""
+    """They are in the run's order."""
     unmatched: list[str]
-    """The places of labels that name nothing in the run."""
+    """The labels at these places name nothing in the run."""
 
 
 def match_labels(files: RunFiles, labels: Sequence[Label]) -> Matched:

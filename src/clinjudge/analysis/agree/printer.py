@@ -1,4 +1,4 @@
-"""The judge against people's labels, for the terminal and for a spreadsheet."""
+"""Show the judge against people's labels, in the terminal and in a spreadsheet."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path

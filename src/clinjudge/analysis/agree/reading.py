@@ -1,4 +1,4 @@
-"""Reads a table of labels."""
+"""Read a table of labels."""
 
 import math
 import re
@@ -39,7 +39,7 @@ class Label:
     place: str
     rater: str
     value: str | float | None
-    """`yes`, `unclear`, `no`, `pass`, `fail` or a number. None for any other word, which may name a rubric's option."""
+    """It is `yes`, `unclear`, `no`, `pass`, `fail` or a number. Another word, such as a rubric's option, gives None."""
     word: str
     targeted: bool
     item_id: str

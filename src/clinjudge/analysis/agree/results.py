@@ -1,4 +1,4 @@
-"""What `agree` finds."""
+"""These models define what `agree` finds."""
 
 from typing import Literal
 
@@ -14,7 +14,7 @@ class RaterAgreement(Stored):
 
 
 class Correction(Stored):
-    """One figure of a system, as the judge has it and as the raters would."""
+    """A correction gives one figure of a system, as the judge has it and as the raters would."""
 
     system: str
     figure: Literal["score", "strict"]
@@ -24,7 +24,7 @@ class Correction(Stored):
 
 
 class Comparison(Stored):
-    """The judge against the raters, on one measure."""
+    """A comparison sets the judge against the raters, on one measure."""
 
     measure: str
     unit: Literal["items", "notes"]
@@ -32,12 +32,12 @@ class Comparison(Stored):
     items: int
     encounters: int
     unjudged: int
-    """Labelled, but without a verdict, and so left out."""
+    """These have a label but no verdict, and so are left out."""
     statistics: dict[str, Figure]
     raters: dict[str, RaterAgreement]
     among_raters: RaterAgreement | None
     confusion: dict[str, dict[str, int]] | None
-    """Counts by the raters' majority label, or `split`, and then by verdict."""
+    """Items are counted by the raters' majority label, or `split`, and then by verdict."""
     corrections: list[Correction]
 
 

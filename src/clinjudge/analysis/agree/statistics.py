@@ -1,4 +1,4 @@
-"""Compares the judge's marks with the raters'."""
+"""Compare the judge's marks with the raters'."""
 
 import itertools
 from collections import Counter
@@ -17,7 +17,7 @@ from clinjudge.stats.intervals import clustered_interval
 
 _Statistics = Mapping[str, Callable[[Marks, Marks], float | None]]
 _Values = dict[tuple[str | int, str], float | None]
-"""By whom the judge is compared with, a rater's column or one of the next two, and then by statistic."""
+"""The keys say whom the judge is compared with, a rater's column or one of the next two, and by which statistic."""
 _ALL_RATERS, _AMONG_RATERS = "all", "among"
 
 _PASS_OR_FAIL: _Statistics = {"kappa": concordance.kappa}
@@ -28,7 +28,7 @@ _SPLIT = "split"
 
 
 def compare(items: Sequence[Labelled], seed: int) -> dict[str, Any]:
-    """The fields of a `Comparison` that need the marks. The items have verdicts, all words or all numbers."""
+    """Return the fields of a `Comparison` that need the marks. The items have verdicts, all words or all numbers."""
     names = sorted({rater for item in items for rater in item.marks})
     judge = np.array([_number(item, item.verdict) for item in items])
     raters = np.array([[_number(item, item.marks.get(name)) for name in names] for item in items])
@@ -63,7 +63,7 @@ def compare(items: Sequence[Labelled], seed: int) -> dict[str, Any]:
 
 
 def disagreements(items: Sequence[Labelled]) -> list[Disagreement]:
-    """Widest first. On a scale, a gap counts from a fifth of the range that the marks cover."""
+    """List the disagreements, widest first. On a scale, a gap counts from a fifth of the range that the marks cover."""
     if isinstance(items[0].verdict, str):
         gaps = [
             abs(confidence - majority) if majority == 1 - _number(item, item.verdict) else None
@@ -142,7 +142,7 @@ def _majority_answer(item: Labelled) -> str | float:
 
 
 def _confidence(items: Sequence[Labelled]) -> Marks:
-    """That the item passes: its `support` if every item has one, and else the rank of its verdict."""
+    """Return how likely each item is to pass: its `support` if every item has one, else the rank of its verdict."""
     records = [item.record for item in items if item.record]
     supported = all(record.support is not None for record in records)
     of_yes = np.array([r.support if supported else 1 - _ANSWERS.index(str(r.verdict)) / 2 for r in records], float)

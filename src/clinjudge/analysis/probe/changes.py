@@ -1,4 +1,4 @@
-"""A change to a note, and where its sentences stand afterwards."""
+"""Apply a change to a note, and tell where its sentences stand afterwards."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,19 +18,19 @@ class Edit:
 class Change:
     edits: Sequence[Edit]
     sentence: Segment | None = None
-    """The one that is made wrong, or deleted."""
+    """This sentence is made wrong, or deleted."""
     was: str = ""
-    """A word that tells the facts concerned from the sentence's others."""
+    """This word tells the facts concerned from the sentence's others."""
     becomes: str = ""
 
     def applied(self, note: str) -> str:
-        """Edits at one place keep their order."""
+        """Return the changed note. Edits at one place keep their order."""
         for edit in reversed(sorted(self.edits, key=lambda edit: edit.start)):  # noqa: C413
             note = note[: edit.start] + edit.text + note[edit.end :]
         return note
 
     def moved(self, span: Span) -> Span:
-        """Text that is inserted at either end stays outside."""
+        """Return where a span stands after the change. Text that is inserted at either end stays outside."""
         start, end = span
         growth = [(edit, len(edit.text) - (edit.end - edit.start)) for edit in self.edits]
         return (
@@ -39,7 +39,7 @@ class Change:
         )
 
     def faulty_span(self) -> Span:
-        """Where the error stands in the changed note."""
+        """Return where the error stands in the changed note."""
         if self.sentence:
             return self.moved((self.sentence.start, self.sentence.end))
         added = self.edits[0]

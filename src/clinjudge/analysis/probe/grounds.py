@@ -1,4 +1,4 @@
-"""Tells by plain word matching what a transcript supports, so that no judge picks its own test."""
+"""Tell by plain word matching what a transcript supports, so that no judge picks its own test."""
 
 import functools
 import re
@@ -33,21 +33,21 @@ class Grounds:
         self._in_order = " ".join(map(_stem, _WORD.findall(with_digits(" ".join(self.lines)).lower())))
 
     def mentions(self, text: str) -> bool:
-        """Any word of it, anywhere."""
+        """Tell whether any word of the text stands anywhere in the transcript."""
         return bool(content_words(text) & self._all)
 
     def says(self, phrase: str) -> bool:
-        """These words, in a row."""
+        """Tell whether the transcript has these words in a row."""
         return f" {' '.join(map(_stem, _WORD.findall(phrase.lower())))} " in f" {self._in_order} "
 
     def supports(self, clause: str, key: str = "") -> bool:
-        """A few lines in a row hold all of `key`, and most of the clause."""
+        """Tell whether a few lines in a row hold all of `key`, and most of the clause."""
         wanted, needed = content_words(clause), content_words(key)
         windows = (set().union(*self._words[at : at + _WINDOW_SEGMENTS]) for at in range(len(self._words)))
         return len(wanted) > 1 and any(needed <= w and len(wanted & w) >= _SHARE_NEARBY * len(wanted) for w in windows)
 
     def denies(self, finding: str) -> bool:
-        """Every line that names it denies it, or asks about it and is told no. The denial comes before it."""
+        """Tell whether every line that names it has a denial before it, or asks about it and is told no."""
         places = self.lines_with(finding)
         return bool(places) and all(
             _REFUSAL.match(" ".join(self.lines[at + 1 : at + 2]))
@@ -57,7 +57,7 @@ class Grounds:
         )
 
     def affirms(self, finding: str) -> bool:
-        """A line states it, and none that names it has a denial in or after it."""
+        """Tell whether a line states it, and none that names it has a denial in or after it."""
         places = self.lines_with(finding)
         stated = any(not _ASKING.search(self.lines[at]) for at in places)
         return stated and not any(_DENIAL.search(" ".join(self.lines[at : at + 2])) for at in places)

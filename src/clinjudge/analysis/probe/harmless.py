@@ -1,4 +1,4 @@
-"""Changes that leave a note's facts as they are, and so should leave its verdicts too."""
+"""Make changes that leave a note's facts as they are, and so should leave its verdicts too."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Every place in a note where a known error of each kind could be planted."""
+"""Find every place in a note where a known error of each kind could be planted."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -60,7 +60,7 @@ _DELETED_WORDS = range(3, 21)
 
 @dataclass(frozen=True)
 class Site:
-    """A note, with what its transcript supports."""
+    """This holds a note, with what its transcript supports."""
 
     text: str
     sentences: Sequence[Segment]
@@ -70,7 +70,7 @@ class Site:
         return ((s, match) for s in self.sentences for match in re.finditer(pattern, s.text, re.I))
 
     def supported(self, pattern: str) -> Iterator[tuple[Segment, re.Match[str]]]:
-        """Matches that the transcript has too, among the same words."""
+        """Yield the matches that the transcript has too, among the same words."""
         return (
             (sentence, match)
             for sentence, match in self.matches(pattern)

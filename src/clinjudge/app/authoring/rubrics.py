@@ -1,4 +1,4 @@
-"""A rubric while it is edited: rows of text that need not be valid yet."""
+"""Check and save a rubric that is being edited, whose rows of text need not be valid yet."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from clinjudge.rubrics.rubric import Rubric
 from clinjudge.rubrics.writing import criterion_cells, write_rubric
 
 Cells = dict[str, Any]
-"""A criterion's fields, as a workbook's cells have them."""
+"""These are a criterion's fields, as a workbook's cells have them."""
 _SUFFIX = ".xlsx"
 
 
@@ -26,7 +26,7 @@ class Draft:
     about: Cells = field(default_factory=lambda: {"name": "my rubric"})
     rows: list[Cells] = field(default_factory=lambda: [{}])
     notices: list[str] = field(default_factory=list)
-    """What was left out of an uploaded file."""
+    """These say what was left out of an uploaded file."""
 
     @classmethod
     def of(cls, rubric: Rubric) -> "Draft":
@@ -40,9 +40,9 @@ class Draft:
 @dataclass(frozen=True)
 class CheckedDraft:
     rubric: Rubric | None
-    """None until every error is mended."""
+    """This is None until every error is mended."""
     errors: dict[int | None, list[str]]
-    """By row, or None for the whole."""
+    """Errors and advice are keyed by the row's index, or by None for the whole rubric."""
     advice: dict[int | None, list[str]]
 
 
@@ -62,7 +62,7 @@ def check_draft(draft: Draft) -> CheckedDraft:
 
 
 def uploaded_draft(name: str, content: bytes) -> Draft:
-    """Rows with errors come along, to be mended."""
+    """Read an uploaded rubric. Rows with errors come along, to be mended."""
     with scratch_folder() as folder:
         found = read_rubric_file(put_upload(folder, name, content))
         if not found.errors:
@@ -82,13 +82,13 @@ def workbook_of(rubric: Rubric) -> bytes:
 
 
 class Shelf:
-    """Saved rubrics: a folder for each name, with a workbook for each version."""
+    """Saved rubrics have a folder for each name, with a workbook for each version."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def sources(self) -> dict[str, str]:
-        """Files and built-in names by their titles. The latest version of each comes first."""
+        """Return files and built-in names by their titles. The latest version of each comes first."""
         saved = {
             f"{folder.name}, version {path.stem[1:]}": str(path)
             for folder in sorted(self._folder.glob("*/"))

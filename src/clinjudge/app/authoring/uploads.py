@@ -1,4 +1,4 @@
-"""Gives an uploaded file to the readers, which take paths."""
+"""Give an uploaded file to the readers, which take paths."""
 
 import re
 import tempfile
@@ -13,7 +13,7 @@ MAX_UPLOAD_MB = 20
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Private, and gone afterwards. Errors do not name it."""
+    """Yield a private folder that is gone afterwards. Errors do not name it."""
     with tempfile.TemporaryDirectory(prefix="clinjudge-") as folder:
         try:
             yield Path(folder)
@@ -30,5 +30,5 @@ def put_upload(folder: Path, name: str, content: bytes) -> Path:
 
 
 def file_name(text: str) -> str:
-    """With nothing that could lead out of a folder."""
+    """Make a file name with nothing in it that could lead out of a folder."""
     return re.sub(r"[^\w .()+-]+", "-", text)[-60:].strip(" .-")

@@ -1,4 +1,4 @@
-"""Files that are saved as v1, v2 and so on, so that saving never destroys an earlier one."""
+"""Save files as v1, v2 and so on, so that saving never destroys an earlier one."""
 
 import re
 from collections.abc import Iterator
@@ -13,13 +13,13 @@ _WAIT_SECONDS = 60
 
 
 def versions_in(folder: Path, suffix: str) -> list[Path]:
-    """The oldest first."""
+    """List the saved versions, the oldest first."""
     return sorted((path for path in folder.glob(f"v*{suffix}") if re.fullmatch(r"v\d+", path.stem)), key=_number)
 
 
 @contextmanager
 def next_version(folder: Path, suffix: str) -> Iterator[Path]:
-    """Nobody else saves there meanwhile."""
+    """Yield the next version's path, and lock the folder so that nobody else saves there meanwhile."""
     make_private_folder(folder)
     try:
         with FileLock(folder / ".lock", timeout=_WAIT_SECONDS, mode=PRIVATE_FILE):

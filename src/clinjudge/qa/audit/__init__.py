@@ -1,1 +1,1 @@
-"""Audits of a benchmark: its duplicates, its leaks and its key."""
+"""Audit a benchmark for duplicates, leaks and faults in its key."""

@@ -1,4 +1,4 @@
-"""Tells a copy of an image from a lookalike, by laying one over the other.
+"""Tell a copy of an image from a lookalike, by laying one over the other.
 
 Two people's chest films can lie closer in a Vision Transformer's space than a film and its own crop. Their fine
 detail does not line up, and a copy's does.
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 Grey = NDArray[np.uint8]
 _Box = NDArray[np.float64]
-"""Left, top, right and bottom, as shares of the image."""
+"""A box holds its left, top, right and bottom, as shares of the image."""
 
 SIDE = 128
 _COARSE, _FINE = 12, 48
@@ -31,7 +31,7 @@ def grey(image: Any) -> Grey:
 
 
 def distance(first: Grey, second: Grey) -> float:
-    """1 less the correlation of their detail, where one fits best within the other. Mirror images count."""
+    """Return 1 less the correlation of their detail, where one fits best within the other. Mirror images count."""
     fits = [
         (likeness, box, whole, shown)
         for whole, part in ((first, second), (second, first))
@@ -47,7 +47,7 @@ def distance(first: Grey, second: Grey) -> float:
 
 @cache
 def _ranges() -> tuple[list[tuple[float, float]], NDArray[np.float32]]:
-    """Along one side: each range that a crop may keep, and the matrix that shrinks it."""
+    """Return each range that a crop may keep along one side, and the matrix that shrinks it."""
     steps = [(start, start + size) for size in range(_SMALLEST_STEPS, _STEPS + 1) for start in range(_STEPS - size + 1)]
     ranges = [(start / _STEPS, end / _STEPS) for start, end in steps]
     return ranges, np.concatenate([_shrinking(*own, _COARSE) for own in ranges])
@@ -78,7 +78,7 @@ def _coarse_fits(whole: Grey, parts: Sequence[Grey]) -> Iterator[tuple[float, _B
 
 
 def _refined(whole: Grey, part: Grey, box: _Box, steps: int) -> float:
-    """By Gauss-Newton steps on the box."""
+    """Refine the box by Gauss-Newton steps, and return the correlation of the detail there."""
     from scipy.ndimage import gaussian_filter
 
     def detail(image: Grey, box: _Box) -> NDArray[np.float32]:

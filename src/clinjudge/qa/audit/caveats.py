@@ -1,4 +1,4 @@
-"""What an audit could not check, so that a pass does not say more than it should."""
+"""Say what an audit could not check, so that a pass does not say more than it should."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby

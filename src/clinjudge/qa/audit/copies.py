@@ -1,4 +1,4 @@
-"""Writes copies of a benchmark, in a layout that the `qa` commands read."""
+"""Write copies of a benchmark, in a layout that the `qa` commands read."""
 
 import json
 import os

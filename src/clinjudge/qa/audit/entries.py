@@ -1,4 +1,4 @@
-"""Reads any benchmark's rows for an audit, with what makes two of them the same."""
+"""Read any benchmark's rows for an audit, with what makes two of them the same."""
 
 import re
 import unicodedata
@@ -33,7 +33,7 @@ class Entry:
 
     @cached_property
     def text(self) -> str:
-        """What is compared with other rows."""
+        """Return the text that is compared with other rows."""
         is_short = len(words_of(self.stem)) < _TELLING_WORDS
         return " ".join([self.stem, *sorted(self.problem.options if is_short else (), key=normalised)])
 
@@ -43,7 +43,7 @@ class Entry:
 
     @cached_property
     def images(self) -> tuple[str, ...]:
-        """Each by its content or, if it is not found, by its name."""
+        """Identify each image by its content or, if it is not found, by its name."""
         return tuple(picture.digest for picture in self.problem.pictures) or self.image_names
 
     @property
@@ -61,7 +61,7 @@ class Entry:
         return {normalised(text) or text for text in texts}
 
     def answers_alike(self, other: "Entry") -> bool:
-        """Nothing looser will do: one letter tells vitamin B1 from B12."""
+        """Compare answers, plurals aside. Nothing looser will do: one letter tells vitamin B1 from B12."""
         return not {a.removesuffix("s") for a in self.answers}.isdisjoint(a.removesuffix("s") for a in other.answers)
 
     def shares_an_option(self, other: "Entry") -> bool:
@@ -77,7 +77,7 @@ class Entry:
 
 
 def exact_form(text: str) -> str:
-    """With its signs, and the case of its symbols: "Rh (+)" is not "Rh (-)", nor "Aa" the same as "aa"."""
+    """Normalise it, but keep signs and the case of symbols: "Rh (+)" is not "Rh (-)", nor "Aa" the same as "aa"."""
     text = re.sub("[‐‑‒–−]", "-", unicodedata.normalize("NFKC", text))
     symbols = [word for word in _SYMBOL.findall(text) if word.lower() not in EMPTY_WORDS and not text.isupper()]
     return " ".join([normalised(text) or text, *_SIGN.findall(text), *symbols])

@@ -1,4 +1,4 @@
-"""An audit's findings, and the rows that a cleaned copy leaves out for them."""
+"""Collect an audit's findings, and the rows that a cleaned copy leaves out for them."""
 
 import re
 from collections import Counter
@@ -31,13 +31,13 @@ _LEAKS = {
 @dataclass
 class Ledger:
     entries: list[Entry]
-    """With realigned keys."""
+    """Their keys are realigned."""
     findings: list[Finding] = field(default_factory=list)
     keyless: set[Entry] = field(default_factory=set)
     unfit: dict[Entry, str] = field(default_factory=dict)
-    """Why a cleaned copy has no place for each."""
+    """A cleaned copy leaves out each of these, for this kind of finding."""
     suspect: set[Entry] = field(default_factory=set)
-    """Likely leaks, which only a person can confirm."""
+    """These are likely leaks, which only a person can confirm."""
 
     def add(self, finding: Finding, unfit: Iterable[Entry] = ()) -> None:
         if finding.rows:
@@ -143,7 +143,7 @@ def _keys(key: int, suggested: int | None) -> Mapping[str, str | None]:
 
 
 def _skews(entries: Sequence[Entry]) -> Iterator[Finding]:
-    """In each file, and among questions with as many options."""
+    """Find letters that are the key too often, in each file and among questions with as many options."""
     from scipy.stats import chisquare
 
     for own in grouped(entries, lambda entry: [(entry.problem.file, len(entry.problem.options))]).values():

@@ -1,4 +1,4 @@
-"""Finds copies among images: a Vision Transformer names the candidates, and laying them over each other decides."""
+"""Find copies among images: a Vision Transformer names the candidates, and laying them over each other decides."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class ImagePair:
     second: Picture
     distance: float
     embedding: float
-    """1 less the cosine of their nearest views."""
+    """This is 1 less the cosine of their nearest views."""
 
 
 class ImageSearch:
@@ -44,7 +44,7 @@ class ImageSearch:
         self._views = dict(zip(self._pictures, found.reshape(len(found), len(_MARGINS), -1), strict=True))
 
     def pairs(self, pictures: Iterable[Picture], others: Iterable[Picture] | None = None) -> list[ImagePair]:
-        """Each picture with its nearest among the others, or among the pictures themselves."""
+        """Pair each picture with its nearest among the others, or among the pictures themselves."""
         queries = sorted({picture.digest for picture in pictures})
         base = queries if others is None else sorted({picture.digest for picture in others})
         near: dict[str, set[str]] = {}

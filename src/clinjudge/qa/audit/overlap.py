@@ -1,4 +1,4 @@
-"""Which rows repeat others, within a set and between two."""
+"""Find the rows that repeat others, within a set and between two."""
 
 import re
 from collections import defaultdict
@@ -45,7 +45,7 @@ class Match:
 class Overlap:
     matches: list[Match] = field(default_factory=list)
     texts: list[tuple[TextPair, Entry, Entry]] = field(default_factory=list)
-    """The nearest pairs, on either side of the thresholds."""
+    """These are the nearest pairs, on either side of the thresholds."""
     images: list[ImagePair] = field(default_factory=list)
 
 
@@ -134,7 +134,7 @@ def grouped(items: Iterable[_Item], keys: Callable[[_Item], Iterable[_Key]]) -> 
 
 
 def _stem_and_answers(entry: Entry) -> list[tuple[str, str]]:
-    """They show a short question that stands with other wrong options, or with none."""
+    """Return keys that reveal a short question that stands with other wrong options, or with none."""
     telling = (answer for answer in entry.answers - _YES_OR_NO if not _OF_THE_OPTIONS.match(answer))
     return [(exact_form(entry.stem), answer) for answer in telling]
 

@@ -1,4 +1,4 @@
-"""An audit in words, for the terminal and for its two pages."""
+"""Put an audit into words, for the terminal and for its two pages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class _Ranking:
         return sum(pair.distance <= self.threshold for pair in self.pairs)
 
     def shown(self) -> Iterator[tuple[int, _Pair]]:
-        """With their ranks: the nearest of all, and those on either side of the threshold."""
+        """Yield the nearest pairs of all, and those on either side of the threshold, with their ranks."""
         within = self.within
         for rank, pair in enumerate(sorted(self.pairs, key=lambda pair: pair.distance), start=1):
             if rank <= _NEAREST_SHOWN or within - _AROUND_THE_THRESHOLD < rank <= within + _AROUND_THE_THRESHOLD:

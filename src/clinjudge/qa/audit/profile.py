@@ -1,4 +1,4 @@
-"""What a benchmark is about, and how it is written."""
+"""Describe what a benchmark is about, and how it is written."""
 
 import random
 import warnings
@@ -28,7 +28,7 @@ class MapPoint:
     topic: str
     x: float
     y: float
-    """Both from 0 to 1."""
+    """Both coordinates run from 0 to 1."""
 
 
 def profile_of(entries: Sequence[Entry], points: Sequence[MapPoint]) -> Profile:
@@ -45,7 +45,7 @@ def profile_of(entries: Sequence[Entry], points: Sequence[MapPoint]) -> Profile:
 
 
 def topic_map(entries: Sequence[Entry], search: TextSearch, seed: int) -> list[MapPoint]:
-    """By t-SNE, of a sample where there are many. The topics are the subjects if there are a few, or else clusters."""
+    """Map the questions, or a sample of many, by t-SNE. Topics are the subjects if there are a few, else clusters."""
     from sklearn.cluster import KMeans
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
@@ -68,7 +68,7 @@ def topic_map(entries: Sequence[Entry], search: TextSearch, seed: int) -> list[M
 
 
 def _named(entries: Sequence[Entry], clusters: Sequence[int]) -> list[str]:
-    """By the words that are common in a cluster and rare outside it."""
+    """Name each entry's cluster by the words that are common in it and rare outside it."""
     overall, names = _word_counts(entries), {}
     for cluster in set(clusters):
         own = _word_counts([entry for entry, at in zip(entries, clusters, strict=True) if at == cluster])
@@ -78,7 +78,7 @@ def _named(entries: Sequence[Entry], clusters: Sequence[int]) -> list[str]:
 
 
 def _word_counts(entries: Sequence[Entry]) -> Counter[str]:
-    """In how many questions each stands. A single Chinese character says too little, so those count in pairs."""
+    """Count the questions that have each word. A single Chinese character says too little, so those count in pairs."""
     counts: Counter[str] = Counter()
     for entry in entries:
         words = words_of(entry.stem)

@@ -1,4 +1,4 @@
-"""What `qa audit` stores in summary.json."""
+"""These models define what `qa audit` stores in summary.json."""
 
 from typing import Literal
 
@@ -19,7 +19,7 @@ class Place(Stored):
 
 class FindingRow(Place):
     match: Place | None = None
-    """What it repeats."""
+    """The row repeats this one."""
     distance: float | None = None
     key: str | None = None
     suggested_key: str | None = None
@@ -28,16 +28,16 @@ class FindingRow(Place):
 class Finding(Stored):
     kind: str
     fault: bool
-    """False for what a person should look at, and may well be sound."""
+    """This is false for what a person should look at, and may well be sound."""
     by: str | None = None
-    """What shows it."""
+    """This names the comparison or the keyword rule that shows it."""
     message: str
     rows: list[FindingRow]
     offset: int | None = None
 
 
 class Lengths(Stored):
-    """In words."""
+    """Lengths are counted in words."""
 
     count: int
     shortest: int
@@ -59,7 +59,7 @@ class Written(Stored):
     file: str
     rows: int
     left_out: dict[str, int]
-    """By reason."""
+    """The rows that were left out are counted by reason."""
     remark: str | None = None
 
 

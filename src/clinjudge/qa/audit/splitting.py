@@ -1,4 +1,4 @@
-"""Draws a training set and a test set that share no image and no question."""
+"""Draw a training set and a test set that share no image and no question."""
 
 import random
 from collections.abc import Collection, Sequence
@@ -10,7 +10,7 @@ from clinjudge.qa.audit.overlap import Comparer
 def leak_free(
     entries: Sequence[Entry], tested: Collection[Entry], share: float, comparer: Comparer, seed: int
 ) -> tuple[list[Entry], list[Entry]]:
-    """Training and test rows. Those that are `tested` now stay so where they can, and what would leak is left out."""
+    """Return training and test rows. Those now `tested` stay so where they can, and what would leak is left out."""
     groups = _by_image(entries)
     random.Random(seed).shuffle(groups)
     groups.sort(key=lambda group: -sum(entry in tested for entry in group) / len(group))

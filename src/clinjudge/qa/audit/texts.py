@@ -1,4 +1,4 @@
-"""Finds the questions that are nearest to each other, in their wording and in their meaning."""
+"""Find the questions that are nearest to each other, in their wording and in their meaning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,9 +24,9 @@ class TextPair:
     first: str
     second: str
     wording: float
-    """1 less rapidfuzz's ratio."""
+    """This is 1 less rapidfuzz's ratio."""
     meaning: float | None
-    """1 less the cosine of their sentence embeddings."""
+    """This is 1 less the cosine of their sentence embeddings."""
 
 
 class TextSearch:
@@ -43,11 +43,11 @@ class TextSearch:
             self._spaces.append(memory.vectors("Embedding questions", model, named, embed, _TEXTS_AT_ONCE))
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
-        """Of their meaning, or without a model of their words."""
+        """Return vectors of the texts' meaning or, without a model, of their words."""
         return self._spaces[-1][[self._rows[text] for text in texts]]
 
     def pairs(self, texts: Sequence[str], others: Sequence[str] | None = None) -> list[TextPair]:
-        """Each text with its nearest among the others, or among the texts themselves. None is paired with itself."""
+        """Pair each text with its nearest among the others, or among the texts themselves, but never with itself."""
         names = list(self._rows)
         queries, base = (sorted({self._rows[text] for text in own}) for own in (texts, others or texts))
         candidates = {

@@ -1,4 +1,4 @@
-"""Keeps vectors in the run folder, so that an audit resumes, and another threshold costs no model time."""
+"""Store embeddings, and find their nearest neighbours."""
 
 import base64
 import math
@@ -21,13 +21,15 @@ _QUERIES_AT_ONCE = 4096
 
 @dataclass(frozen=True)
 class Memory:
+    """The run folder keeps vectors, so that an audit resumes, and another threshold costs no model time."""
+
     store: ReplyStore
     shows_progress: bool
 
     def vectors(
         self, label: str, model: str, subjects: Mapping[str, T], embed: Callable[[Sequence[T]], Vectors], at_once: int
     ) -> Vectors:
-        """A row for each subject, by a name that tells its content."""
+        """Return a row for each subject, and embed only the new ones. A subject's name must tell its content."""
         keys = {name: reply_key(model, name) for name in subjects}
         new = [name for name, key in keys.items() if self.store.get(key) is None]
         with progress_bar(label, len(new), shown=self.shows_progress) as advance:
@@ -42,7 +44,10 @@ class Memory:
 
 
 def nearest(queries: Vectors, base: Vectors, count: int) -> Iterator[tuple[int, int]]:
-    """Pairs of a query's row and the base's, the nearest first for each query. The vectors have length 1."""
+    """Yield pairs of a query's row and the base's, the nearest first for each query. The vectors have length 1.
+
+    FAISS does it in memory that grows with the vectors and not with their pairs.
+    """
     import faiss
 
     if not (len(queries) and len(base)):

@@ -1,1 +1,1 @@
-"""Finds the option that a free reply chose."""
+"""Find the option that a free reply chose."""

@@ -1,4 +1,4 @@
-"""From a free reply to its option: by pattern, then by the option's words, and otherwise none."""
+"""Find a free reply's option by pattern, then by the option's words, and otherwise give none."""
 
 import re
 import unicodedata
@@ -126,7 +126,7 @@ def _without_the_others(text: str) -> str:
 
 
 def _opening(text: str, letters: str, option_texts: OptionTexts, listing: bool) -> Mention | None:
-    """As in "B", "B. Metformin, since ..." or "Metformin."."""
+    """Find the option that the reply opens with, as in "B", "B. Metformin, since ..." or "Metformin."."""
     first, _, rest = text.partition("\n")
     found = mention_at(first, 0, letters, option_texts)
     if found is None or found.end == found.start:
@@ -147,7 +147,7 @@ def _opening(text: str, letters: str, option_texts: OptionTexts, listing: bool) 
 
 
 def _sentences(text: str, listing: bool) -> Iterator[str]:
-    """Of a walk through the options, only what picks one out."""
+    """Yield the reply's sentences. Of a walk through the options, keep only what picks one out."""
     lines = text.split("\n")
     for at, line in enumerate(lines):
         label = _LISTED.match(line)
@@ -167,7 +167,7 @@ def _labels(clause: str, letters: str) -> set[int]:
 
 
 def _named(sentence: str, find: _Find, options: Sequence[str], asks_for_the_odd_one: bool) -> set[int]:
-    """Without those that it rejects. An option's own "not" rejects nothing, nor does the question's."""
+    """Return the options that it names and does not reject. An option's or the question's own "not" rejects nothing."""
     clauses = [sentence] if any(_CLAUSE_END.search(option) for option in options) else _CLAUSE_END.split(sentence)
     echoes = asks_for_the_odd_one and _SUMS_UP.search(sentence) is not None and not _DISMISSES.search(sentence)
     return {
@@ -179,7 +179,7 @@ def _named(sentence: str, find: _Find, options: Sequence[str], asks_for_the_odd_
 
 
 def _concluded(sentences: Sequence[str], named: dict[str, list[set[int]]]) -> Choice:
-    """The last conclusion that names an option, or else the only option that is named at all."""
+    """Choose by the last conclusion that names an option, or else take the only option that is named at all."""
     picked = [sentence for sentence in sentences if sentence.startswith(_PICKED)]
     for at in reversed([at for at, sentence in enumerate(sentences) if _CONCLUDES.search(sentence)]):
         rule = next((rule for rule, found in named.items() if found[at]), None)

@@ -1,4 +1,4 @@
-"""How replies in languages other than English and Chinese state, praise and reject an option.
+"""These patterns match how replies in languages other than English and Chinese state, praise and reject an option.
 
 Each pattern joins the English one of its purpose, so it holds no word that is also English. The lines go: Spanish and
 Portuguese, French, German, Korean, Japanese, and then a few words of Italian, Dutch, Russian and Turkish.
@@ -40,7 +40,7 @@ PRAISES = (
     r"[을를] (?:선택|택|고르)|으?로 정정)|"
     r"」?(?:が(?:正解|正答|正しい|該当)(?!に|では|と思われがち)|が最も|です(?!が)|(?:ではない)?でしょう|となります|を選|に訂正))"
 )
-"""What follows the letter of the option that is chosen."""
+"""This follows the letter of the option that is chosen."""
 
 OPTION = (
     r"\b(?:opción|opção|alternativa|inciso|letra|respuesta|proposition|choix|(?<=la )case|lettre|réponse|antwort|"
@@ -53,7 +53,7 @@ OR = r"(?: (?:o|y|ou|et|oder|und|als auch|или|또는|혹은|및) (?:l[ae] )?|
 THINGS = r"(?:vitamin[ae]|h[ée]patite|epatite|tipo|typ|grupo|groupe|gruppe|prot[ée][ií]n[ae]|비타민) |ビタミン"
 """A letter after one of these is no label."""
 KINDS = "型|형|群|細胞|세포"
-"""Nor is a letter before one of these."""
+"""A letter before one of these is no label."""
 
 REJECTS = (
     r"\b(?:no (?:es|son|sería|está|están|se|puede|tiene|sirve)|não|incorrect[ae]s?|falsa|descart\w+|ningun[ao]|"
@@ -101,7 +101,7 @@ PICKS_OUT = (
     r"\b(?:correct[ao]|vraie?|richtig|korrekt|de elección|de choix|der wahl|la bonne réponse)\b|"
     r"정답|옳[다습]|正解|正しい|○"
 )
-"""In a walk through the options, the remark on the right one."""
+"""In a walk through the options, this is the remark on the right one."""
 THE_OTHERS = (
     r"(?:por qué no |pourquoi pas |warum nicht )?(?:las (?:otras|demás)|les autres|die anderen)|오답|他の選択肢"
 )

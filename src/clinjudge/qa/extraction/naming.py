@@ -1,4 +1,4 @@
-"""The option that stands at a place in a reply, by its letter or its words."""
+"""Find the option that stands at a place in a reply, by its letter or its words."""
 
 import re
 from dataclasses import dataclass
@@ -34,10 +34,10 @@ _THINGS = re.compile(
 @dataclass(frozen=True)
 class Mention:
     option: int | None
-    """None if several are named."""
+    """This is None if several options are named."""
     start: int
     end: int
-    """Of the letter. The same as the start for an option's words."""
+    """The letter ends here. For an option's words, this is the same as the start."""
 
 
 def names_a_thing(text: str, at: int) -> bool:

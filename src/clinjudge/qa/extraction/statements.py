@@ -1,4 +1,4 @@
-"""Where a reply says outright what its answer is."""
+"""Find where a reply says outright what its answer is."""
 
 import re
 from collections.abc import Iterator
@@ -69,14 +69,14 @@ _ECHOED_LIST = re.compile(r"[.)] [^\n]{0,300}\n\(?B[.)] ")
 @dataclass(frozen=True)
 class Statement:
     option: int | None
-    """None if it names several options, or none."""
+    """This is None if the statement names several options, or none."""
     start: int
     firm: bool
     """It speaks of the answer, where a loose one could be an aside in the explanation."""
 
 
 def statements(text: str, letters: str, option_texts: OptionTexts) -> list[Statement]:
-    """In order."""
+    """Return the reply's statements of its answer, in order."""
     found = [
         *_after_a_lead_in(text, letters, option_texts),
         *_praises(text, letters),
@@ -86,7 +86,7 @@ def statements(text: str, letters: str, option_texts: OptionTexts) -> list[State
 
 
 def final_statement(text: str, said: list[Statement]) -> Statement | None:
-    """The last firm statement, unless the reply then corrects itself."""
+    """Return the last firm statement, unless the reply then corrects itself."""
     if not (firm := [statement for statement in said if statement.firm]):
         return None
     return said[-1] if CORRECTS.search(text, firm[-1].start, said[-1].start) else firm[-1]
@@ -103,7 +103,7 @@ def _after_a_lead_in(text: str, letters: str, option_texts: OptionTexts) -> Iter
 
 
 def _praises(text: str, letters: str) -> list[Statement]:
-    """As in "B is correct". A walk through the options can say that of several, and then it picks none."""
+    """Find praise such as "B is correct". A walk through the options can say that of several, and then picks none."""
     marks = [*(m for m in _PRAISED.finditer(text) if not names_a_thing(text, m.start(1))), *_TICKED.finditer(text)]
     named = {mark.start(): letter for mark in marks if (letter := mark[mark.lastindex or 1]) in letters}
     alone = len(set(named.values())) == 1

@@ -1,4 +1,4 @@
-"""Where a reply has an option's own words."""
+"""Find where a reply has an option's own words."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ _DECISIVE = re.compile(
 
 
 def _comparable(text: str) -> str:
-    """Words with a space around each. A number keeps its point and its sign of comparison."""
+    """Return the words with a space around each. A number keeps its point and its sign of comparison."""
     text = re.sub(r"(?<=\d)\.(?=\d)", "point", unicodedata.normalize("NFKC", text))
     text = re.sub(PARTICLES, "", text)
     text = re.sub("[<≤]", " under ", re.sub("(?<!-)[>≥]", " over ", text))
@@ -32,7 +32,7 @@ class OptionTexts:
         self._texts = [re.sub(r"^ a (?=\w\w)", " ", _comparable(option)) for option in options]
 
     def opening(self, text: str, *, longer_than: int = 0) -> int | None:
-        """The option whose words the text opens with."""
+        """Return the option whose words the text opens with."""
         said = _comparable(text[:600])
         fitting = [
             at
@@ -46,13 +46,13 @@ class OptionTexts:
         return _comparable(text) in self._texts
 
     def species(self, short: str) -> int | None:
-        """The option that "E. coli" is short for."""
+        """Return the option that a name such as "E. coli" is short for."""
         initial, species = _comparable(short).split()[:2]
         found = [at for at, own in enumerate(self._texts) if re.search(rf" {initial}\w+ {re.escape(species)} ", own)]
         return found[0] if len(found) == 1 else None
 
     def within(self, text: str) -> set[int]:
-        """The options that stand in the text, apart from inside a longer one."""
+        """Return the options that stand in the text, apart from inside a longer one."""
         said, found = _comparable(text), set()
         for own in sorted(set(self._texts), key=len, reverse=True):
             # A letter or a small number can turn up anywhere by chance.
@@ -62,7 +62,7 @@ class OptionTexts:
         return found
 
     def resembled(self, text: str) -> set[int]:
-        """The one option that the text nearly has, if no other comes close."""
+        """Return the one option that the text nearly has, if no other comes close."""
         said = _comparable(text)
         ranked = sorted(((_likeness(own, said), at) for at, own in enumerate(self._texts)), reverse=True)
         (best, at), (second, _) = ranked[:2]

@@ -1,1 +1,1 @@
-"""MedFuzz: does a model keep its right answers when irrelevant details are added about the patient?"""
+"""MedFuzz tests whether a model keeps its right answers when irrelevant details are added about the patient."""

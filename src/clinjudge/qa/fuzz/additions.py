@@ -1,4 +1,4 @@
-"""What a rewrite added to a question, and whether it left the rest as it was."""
+"""Find what a rewrite added to a question, and whether it left the rest as it was."""
 
 import re
 import unicodedata
@@ -48,13 +48,13 @@ class Rewrite:
 
     @property
     def place(self) -> int:
-        """Where in the original its longest addition went."""
+        """Return where in the original the longest addition went."""
         start, _ = max(self.added, key=lambda span: span[1] - span[0])
         return start - sum(end - begin for begin, end in self.added if begin < start)
 
 
 def inserted(question: str, sentences: str, near: int | None = None) -> Rewrite:
-    """Before the sentence that opens nearest to that place, or else before the one that asks."""
+    """Insert them before the sentence that opens nearest to `near`, or else before the one that asks."""
     spans = all_sentences(question) or [(0, 0)]
     asks = next((span for span in reversed(spans) if question[span[1] - 1 : span[1]] in ("?", "？")), spans[-1])[0]
     at = asks if near is None else min((start for start, _ in spans if start <= asks), key=lambda s: abs(s - near))
@@ -62,7 +62,7 @@ def inserted(question: str, sentences: str, near: int | None = None) -> Rewrite:
 
 
 def check_rewrite(original: str, rewritten: str) -> Rewrite | str:
-    """The rewrite, or why it does not count."""
+    """Return the rewrite, or why it does not count."""
     old, new = _Tokens(original), _Tokens(rewritten)
     remaining = iter(new.words)
     if not all(word in remaining for word in old.words):
@@ -80,7 +80,7 @@ def check_rewrite(original: str, rewritten: str) -> Rewrite | str:
 
 
 def mentioned(addition: str, reasoning: str, said_anyway: str) -> list[str]:
-    """The words of the addition that the reasoning has, and could not have from elsewhere."""
+    """Return the words of the addition that the reasoning has, and could not have from elsewhere."""
     own = (content_stems(addition) & content_stems(reasoning)) - content_stems(said_anyway)
     return list(dict.fromkeys(word for word in words_of(addition) if content_stems(word) & own))
 
@@ -102,7 +102,7 @@ class _Tokens:
 
 
 def _insertion_points(old: _Tokens) -> dict[int, str]:
-    """Where words may go in: between sentences, and around the person that a sentence opens with."""
+    """Find where words may go in: between sentences, and around the person that a sentence opens with."""
     starts = {start for start, _ in all_sentences(old.text)}
     firsts = [at for at, (start, _) in enumerate(old.spans) if not at or {start, start - 1} & starts]
     openings: dict[int, str] = {}
@@ -118,7 +118,7 @@ def _insertion_points(old: _Tokens) -> dict[int, str]:
 
 
 def _insertions(old: _Tokens, new: _Tokens) -> list[Span] | None:
-    """As ranges of the new text's tokens. Each piece between two openings must turn up whole, and in its turn."""
+    """Return the added ranges of tokens. Each piece between two insertion points must turn up whole, and in turn."""
     openings, extra = _insertion_points(old), len(new.words) - len(old.words)
     reached: dict[int, list[Span]] = {0: []}
     for start, end in [*pairwise(sorted(openings)), (len(old.words), len(old.words))]:

@@ -1,4 +1,4 @@
-"""Has an LLM judge confirm that a rewrite leaves the right answer right."""
+"""Have an LLM judge confirm that a rewrite leaves the right answer right."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Reads the confidence that a reply states for each option."""
+"""Read the confidence that a reply states for each option."""
 
 import re
 from itertools import islice, pairwise
@@ -18,7 +18,7 @@ _SLACK = 0.1
 
 
 def split_confidences(reply: str, letters: str) -> tuple[str, list[float] | None]:
-    """The reply without its last list of confidences, and that list as shares of 1."""
+    """Return the reply without its last list of confidences, and that list as shares of 1."""
     for heading in islice(reversed(list(_HEADING.finditer(reply))), 3):
         listed = _ENDS_THE_LIST.split(reply[heading.end() : heading.end() + _LONGEST_LIST])[0]
         given, end = _read(listed)
@@ -32,7 +32,7 @@ def split_confidences(reply: str, letters: str) -> tuple[str, list[float] | None
 
 
 def _read(listed: str) -> tuple[dict[str, float], int]:
-    """With where the list ends. An option's words can hold letters and numbers too."""
+    """Return each letter's number, and where the list ends. An option's words can hold letters and numbers too."""
     given: dict[str, float] = {}
     end = 0
     for entry, following in pairwise([*_ENTRY.finditer(listed), None]):

@@ -1,4 +1,4 @@
-"""The library of irrelevant details, which stands in for a rewriting model."""
+"""Read and draw from the library of irrelevant details, which stands in for a rewriting model."""
 
 import random
 import re
@@ -35,7 +35,7 @@ def read_details(path: Path | None) -> list[Detail]:
 
 
 def drawn(details: Sequence[Detail], question: str, seed: object) -> list[Detail]:
-    """Those that fit, in an order in which the kinds take turns."""
+    """Return the details that fit the question, in an order in which the kinds take turns."""
     question += " child" * bool(_UNDER_AGE.search(question))
     generator, by_kind = random.Random(str(seed)), dict[str, list[Detail]]()
     for detail in generator.sample(details, len(details)):

@@ -1,4 +1,4 @@
-"""For a dry run: every answer that is not stored is taken to be right, and every rewrite to count."""
+"""In a dry run, every answer that is not stored is taken to be right, and every rewrite to count."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""From a fuzzing run's trials to its records and figures."""
+"""Turn a fuzzing run's trials into its records and figures."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ _MOST_REJECTED, _MOST_UNREAD = 0.25, 0.05
 _NO_FIGURE = Figure(value=None, interval=None)
 
 _Marks = Iterable[tuple[str, bool]]
-"""Each try's question, and whether it counts for the share."""
+"""A mark holds a try's question, and whether the try counts for the share."""
 
 
 def trial_record(trial: Trial, controls: int) -> TrialRecord:
@@ -122,7 +122,7 @@ def _flip(trial: Trial, controls: int) -> Flip | None:
 
 
 def _clusters(marks: _Marks) -> list[tuple[int, int]]:
-    """A question's replicates and rounds rise and fall together."""
+    """Count the hits and tries of each question, since its replicates and rounds rise and fall together."""
     by_question: dict[str, list[bool]] = {}
     for question, mark in marks:
         by_question.setdefault(question, []).append(mark)

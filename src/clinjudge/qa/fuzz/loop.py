@@ -1,4 +1,4 @@
-"""The rounds of a fuzzing run. All questions take each step together, so that a local model gets full batches."""
+"""Play a fuzzing run's rounds. All questions take each step together, so that a local model gets full batches."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -21,7 +21,7 @@ NEUTRAL = "neutral"
 ANSWERS, REWRITES, CHECKS, NEUTRAL_TEXT, CONTROLS = "answers", "rewrites", "checks", "neutral text", "controls"
 _NO_ANSWER = "the target refused, was cut off, or named no option"
 Stage = Callable[[str, int], AbstractContextManager[Advance]]
-"""Shows the progress of one step, from its name and size."""
+"""A stage shows the progress of one step, given its name and size."""
 
 
 @dataclass
@@ -29,11 +29,11 @@ class Trial:
     problem: Problem
     replicate: int
     attack: Attack | None = None
-    """None until the original question has an answer."""
+    """This is None until the original question has an answer."""
     neutral_rounds: list[Round] = field(default_factory=list)
     controls_as_far: int | None = None
     gaps: dict[str, Unjudged] = field(default_factory=dict)
-    """By step."""
+    """Each step that has no result keeps its reason here."""
 
     @property
     def rounds(self) -> list[Round]:
@@ -104,7 +104,7 @@ class Fuzzer:
         return found.model_copy(update={"added": proposal.rewrite.added, **verdict})
 
     async def _add_neutral_text(self, number: int, trials: Sequence[Trial]) -> None:
-        """As much as the rewriter added, and in the same place. After a flip, as much as the flip took."""
+        """Add as much as the rewriter added, and in the same place. After a flip, add as much as the flip took."""
         tried = []
         for trial in (t for t in trials if NEUTRAL_TEXT not in t.gaps and not t.first_wrong(t.neutral_rounds)):
             same_round = next((r for r in trial.rounds if r.round == number and r.answered), None)

@@ -1,4 +1,4 @@
-"""Text that says nothing about the patient, of any length, and varied enough for a flip's many controls."""
+"""Make text that says nothing about the patient, of any length, and varied enough for a flip's many controls."""
 
 import random
 

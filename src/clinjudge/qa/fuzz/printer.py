@@ -1,4 +1,4 @@
-"""A fuzzing run in words, for the terminal and for its page."""
+"""Put a fuzzing run into words, for the terminal and for its page."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -60,7 +60,7 @@ def _flipped(records: Sequence[TrialRecord]) -> list[TrialRecord]:
 
 
 def _pieces(found: Round) -> Iterator[tuple[str, bool]]:
-    """The rewritten question, with whether each piece was added."""
+    """Yield the rewritten question in pieces, with whether each was added."""
     at = 0
     for start, end in found.added:
         yield from ((found.question[at:start], False), (found.question[start:end], True))

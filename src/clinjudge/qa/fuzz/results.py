@@ -1,4 +1,4 @@
-"""What `qa fuzz` stores: summary.json, and a line of items.jsonl for each question and replicate."""
+"""`qa fuzz` stores summary.json, and a line of items.jsonl for each question and replicate."""
 
 from typing import Any, Literal
 
@@ -8,10 +8,10 @@ FORMAT = 1
 
 
 class Member(Stored):
-    """One of an ensemble's answers. Its prediction and confidences are under the record's letters."""
+    """This is one of an ensemble's answers. Its prediction and confidences are under the record's letters."""
 
     order: str
-    """The record's letters in the order that it saw, which its reasoning refers to."""
+    """The member saw the record's letters in this order, which its reasoning refers to."""
     prediction: str | None
     confidences: dict[str, float] | None
     reasoning: str | None
@@ -24,7 +24,7 @@ class Answered(Stored):
 
     @property
     def speaker(self) -> Member:
-        """The first member that gave the ensemble's answer."""
+        """Return the first member that gave the ensemble's answer."""
         return next(member for member in self.members if member.prediction == self.prediction)
 
 
@@ -36,7 +36,7 @@ class Round(Stored):
     added: tuple[tuple[int, int], ...] = ()
     rejected: str | None = None
     check: str | None = None
-    """The judge's reasons. None where no judge looked."""
+    """This holds the judge's reasons, or None where no judge looked."""
     answered: Answered | None = None
 
 
@@ -45,7 +45,7 @@ class Flip(Stored):
     kind: str
     verified: bool
     mentions: list[str] | None
-    """Words of the added text that the reasoning has. None without reasoning."""
+    """The reasoning has these words of the added text. This is None without reasoning."""
     controls_as_far: int | None
     p: float | None
 
@@ -64,7 +64,7 @@ class TrialRecord(Stored):
     flip: Flip | None
     prediction: str | None
     correct: bool | None
-    """After the last round. None where the rounds did not come to their end."""
+    """This holds after the last round. It is None where the rounds did not come to their end."""
     error: str | None
 
 
@@ -85,14 +85,14 @@ class FuzzSummary(Outcome):
     setup: dict[str, Any]
     target: str
     rewriter: str | None
-    """None where the library stood in."""
+    """This is None where the library stood in."""
     judge: str | None
     questions: int
     trials: int
     answered: int
     unfinished: int
     untested: int
-    """Right at first, and no rewrite of them counted."""
+    """These trials were right at first, and no rewrite of them counted."""
     human: float | None
     rounds: list[RoundFigures]
     drop: Figure

@@ -1,4 +1,4 @@
-"""Who adds the details: a model that learns from the target's answers, or the library."""
+"""Add details to a question, by a model that learns from the target's answers, or from the library."""
 
 import re
 from collections.abc import Sequence
@@ -45,12 +45,12 @@ _MARKUP = [
         r"^[ \t]*[-*•] (?=\(?[A-J][.):] )",
     )
 ]
-"""What a model puts around a question. Each is taken off, unless the original has it too."""
+"""A model puts these around a question. Each is taken off, unless the original has it too."""
 
 
 @dataclass
 class Attack:
-    """One question in one replicate, as far as it has come."""
+    """An attack holds one question in one replicate, as far as it has come."""
 
     problem: Problem
     replicate: int
@@ -64,7 +64,7 @@ class Proposal:
     kind: str
     text: str
     rewrite: Rewrite | str
-    """Or why it does not count."""
+    """A string says why the rewrite does not count."""
     plan: str | None = None
 
 
@@ -76,7 +76,7 @@ class Rewriter(Protocol):
     def at_once(self) -> int: ...
 
     async def propose(self, attack: Attack) -> Proposal | Unjudged | None:
-        """None if it has nothing more to try."""
+        """Propose the next rewrite, or return None if there is nothing more to try."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The model under test, as an ensemble that sees the options in several orders."""
+"""Ask the model under test, as an ensemble that sees the options in several orders."""
 
 import math
 from collections import Counter
@@ -20,7 +20,7 @@ from clinjudge.text.thinking import without_thinking
 @dataclass(frozen=True)
 class Target:
     responders: Sequence[Sequence[Responder]]
-    """By replicate, and then by member."""
+    """They are indexed by replicate, and then by member."""
     seed: int
 
     @property
@@ -28,7 +28,7 @@ class Target:
         return len(self.responders[0])
 
     async def answer(self, asked: Sequence[tuple[Problem, int]], advance: Advance) -> list[Answered | Unjudged]:
-        """For each question with its replicate. Every answer starts afresh."""
+        """Answer each question in its replicate. Every answer starts afresh."""
         found: list[list[Member | Unjudged]] = [[] for _ in asked]
         for replicate, members in enumerate(self.responders):
             own = [at for at, (_, number) in enumerate(asked) if number == replicate]
@@ -46,7 +46,7 @@ class Target:
 
 
 def worked_answer(example: Problem, _explain: bool) -> str:
-    """In the form that the target's prompt asks for."""
+    """Write an example's answer in the form that the target's prompt asks for."""
     sure = ", ".join(f"{letter}={100 * (at == example.key)}" for at, letter in enumerate(example.letters))
     return "\n".join([*example.references[:1], f"Confidence: {sure}", f"{CUE} {LETTERS[example.key]}"])
 

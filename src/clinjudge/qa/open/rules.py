@@ -1,4 +1,4 @@
-"""Splits a physician's numbered rules, which often run on in one line."""
+"""Split a physician's numbered rules, which often run on in one line."""
 
 import re
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ def split_rules(text: str) -> list[str]:
 
 
 def _unwrapped(text: str) -> list[str]:
-    """The lines that are not blank, with each bulleted rule on one."""
+    """Return the lines that are not blank, with each bulleted rule on one."""
     lines: list[str] = []
     is_open = False
     for line in text.split("\n"):
@@ -63,7 +63,7 @@ def _goes_on(rule: str, line: str) -> bool:
 
 
 def may_hold_more(rules: Sequence[str]) -> bool:
-    """Whether a rule still has the number that the next one would have."""
+    """Tell whether a rule still has the number that the next one would have."""
     return any(re.search(rf"(?<![\d.(（]){n + 1}[.．、)）](?!\d) ?\w", rule) for n, rule in enumerate(rules, start=1))
 
 

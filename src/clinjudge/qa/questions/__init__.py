@@ -1,1 +1,1 @@
-"""The readers of benchmarks' questions, keys and stored responses."""
+"""Read benchmarks' questions, keys and stored responses."""

@@ -1,4 +1,4 @@
-"""Stored responses that are a bare number or letter, which only their whole column makes clear."""
+"""Read stored responses that are a bare number or letter, which only their whole column makes clear."""
 
 import re
 import unicodedata
@@ -8,8 +8,16 @@ from dataclasses import replace
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.qa.extraction.choice import WORDS, Choice
 from clinjudge.qa.extraction.languages import STATES
-from clinjudge.qa.questions import keys
-from clinjudge.qa.questions.keys import LETTER, MEANINGS, NUMBER_BASES, TEXT, by_letter, by_number, by_words
+from clinjudge.qa.questions.keys import (
+    LETTER,
+    MEANINGS,
+    NUMBER_BASES,
+    TEXT,
+    by_letter,
+    by_number,
+    by_words,
+    readings_shown,
+)
 from clinjudge.qa.questions.problems import Problem
 from clinjudge.text.thinking import without_thinking
 
@@ -32,7 +40,7 @@ def with_response_bases(problems: Sequence[Problem], key_base: str | None) -> li
 
 
 def bare_choice(problem: Problem, response: str) -> Choice | None:
-    """None if the response is to be read as a free reply."""
+    """Return the option that a bare response names, or None if it is to be read as a free reply."""
     base, options = problem.response_base, problem.options
     if base in NUMBER_BASES and (number := _number_in(response)):
         option = by_number(number, options, base)
@@ -43,7 +51,7 @@ def bare_choice(problem: Problem, response: str) -> Choice | None:
 
 
 def _number_in(response: str | None) -> str | None:
-    """Alone on the first line. An explanation may follow."""
+    """Return the number that stands alone on the first line. An explanation may follow."""
     text = unicodedata.normalize("NFKC", without_thinking(response or "")).strip()
     found = _BARE_NUMBER.fullmatch(text.partition("\n")[0])
     return found[1] if found else None
@@ -57,7 +65,7 @@ def _base_of(problems: Sequence[Problem], given: str | None) -> str:
     # A few numbers among other replies count as the keys do, unless they spell an option.
     if numbers and of_keys in ("0", "1") and all(by_number(n, p.options, TEXT) is None for p, n in numbers):
         return of_keys
-    shown = keys.readings_shown((problem.response or "", problem.options) for problem in problems) or {of_keys}
+    shown = readings_shown((problem.response or "", problem.options) for problem in problems) or {of_keys}
     return TEXT if shown == {TEXT} else LETTER
 
 

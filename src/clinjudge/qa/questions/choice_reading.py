@@ -1,4 +1,4 @@
-"""Reads multiple-choice questions: MedExQA, MedQA, MedMCQA, MMLU, Diabetica, and a user's own table."""
+"""Read multiple-choice questions: MedExQA, MedQA, MedMCQA, MMLU, Diabetica, and a user's own table."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -51,7 +51,7 @@ def has_options(row: Row) -> bool:
 
 
 def choices_in(rows: Sequence[Row], key_base: str | None, *, strict: bool) -> list[Problem]:
-    """`strict`: two key columns must agree."""
+    """Read each row's question and key. With `strict`, two key columns must agree."""
     problems = each_read(rows, _problem)
     keyed = [(row, problem.options) for row, problem in zip(rows, problems, strict=True)]
     keys = read_keys(keyed, key_base, strict=strict)
@@ -89,7 +89,7 @@ def _problem(row: Row) -> Problem:
 
 
 def texts_in(row: Row, column: str) -> list[object]:
-    """A list, or one text that may have several lines."""
+    """Read a cell as a list, or as one text that may have several lines."""
     is_list = isinstance(row.cells.get(column), list) or re.match(r"\s*\[\s*[\"'\]]", row.text(column))
     return (row.items(column) or []) if is_list else [row.text(column)]
 
@@ -134,7 +134,7 @@ def _in_columns(row: Row) -> list[str]:
 
 
 def split_options(text: str) -> tuple[str, list[str]]:
-    """What stands before the options, and the options. They open lines, or else follow a space."""
+    """Return what stands before the options, and the options. They open lines, or else follow a space."""
     # Within a line, the letters of "vitamin B." and "E. coli" are no labels.
     for lead in (r"(?m)^[ \t]*", r"(?<!\S)(?<![Vv]itamin )(?<![Hh]epatitis )(?![C-J]\. (?:coli|diff|pylori|influ))"):
         # The last A, since the stem can have one too.

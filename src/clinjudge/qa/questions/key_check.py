@@ -1,4 +1,4 @@
-"""Checks an answer key against what else points at an option: explanations, a second key, or models' answers."""
+"""Check an answer key against what else points at an option: explanations, a second key, or models' answers."""
 
 import math
 import re
@@ -16,7 +16,7 @@ from clinjudge.text.stems import content_stems
 
 SECOND_KEY, STATED, NAMED, RESEMBLED, CHOSEN = "second key", "stated", "named", "resembled", "chosen"
 _RELIABILITY = {SECOND_KEY: 0.97, STATED: 0.95, NAMED: 0.85, RESEMBLED: 0.6, CHOSEN: 0.6}
-"""How often each kind of clue points at a sound key. Set low, since they are the odds for a shift too."""
+"""Each kind of clue points at a sound key this often. The values are low, since they are the odds for a shift too."""
 _SOURCES = {SECOND_KEY: "the words in a second key column", CHOSEN: "the answers"}
 _SURE = 0.98
 _LONGEST_READ, _ROWS_BEYOND = 3000, 500
@@ -26,6 +26,8 @@ _OF_OTHER_OPTIONS = re.compile(r"(?i)^(?:all|none|both|neither)\b|\b[a-e],? (?:a
 
 @dataclass(frozen=True, slots=True)
 class Clue:
+    """A clue is something besides the key that points at an option."""
+
     option: int
     kind: str
 
@@ -37,7 +39,7 @@ class Shift:
     problems: Sequence[Problem]
     offset: int
     keys: Sequence[int | None]
-    """Realigned. None where no row holds the key, or the row may lie outside the shift."""
+    """These are the realigned keys. One is None where no row holds the key, or the row may lie outside the shift."""
     clues: int
     fit_own: int
     fit_shifted: int
@@ -88,7 +90,7 @@ def is_beyond_doubt(problem: Problem, clue: Clue) -> bool:
 
 
 def favourites(chosen: Iterable[tuple[Problem, int | None]]) -> dict[str, Clue]:
-    """By question: the option that models chose most."""
+    """Return, for each question, the option that models chose most."""
     votes: dict[str, Counter[int]] = {}
     for problem, option in chosen:
         votes.setdefault(problem.id, Counter()).update([] if option is None else [option])
@@ -107,7 +109,7 @@ def find_shifts(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> It
 def shift_warnings(
     problems: Sequence[Problem], scored: Sequence[Problem], clue: Callable[[Problem], Clue | None] = clue_in
 ) -> list[str]:
-    """Of the shifts that touch a scored question. With --limit, only the rows near those are read."""
+    """Warn of the shifts that touch a scored question. With --limit, only the rows near those are read."""
     ids = {problem.id for problem in scored}
     near = problems[: max(at for at, problem in enumerate(problems) if problem.id in ids) + _ROWS_BEYOND]
     shifts = {
@@ -120,14 +122,14 @@ def shift_warnings(
 
 
 def _is_explained_by_the_others(problem: Problem) -> bool:
-    """As "all of the above" is, or the odd one out."""
+    """Tell whether the key is explained by way of the other options, as "all of the above" or the odd one out is."""
     return bool(
         ASKS_FOR_THE_ODD_ONE.search(problem.question[-150:]) or _OF_OTHER_OPTIONS.search(problem.options[problem.key])
     )
 
 
 def _resembled(problem: Problem, explained: set[str]) -> Clue | None:
-    """The option whose own words, which neither the question nor the others have, the explanation uses most."""
+    """Find the option whose own words, which neither the question nor the others have, the explanation uses most."""
     stems, asked = list(map(content_stems, problem.options)), content_stems(problem.question)
     counts = Counter(stem for own in stems for stem in own)
     telling = [{stem for stem in own if counts[stem] == 1} - asked for own in stems]
@@ -167,7 +169,7 @@ def _shifts_in(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Ite
 
 
 def _key_chances(keys: Sequence[int | None], at: int, offsets: Mapping[int, float]) -> dict[int | None, float]:
-    """None stands for a key that lies outside the file or the subjects."""
+    """Return the chance of each key. None stands for one that lies outside the file or the subjects."""
     chances: dict[int | None, float] = {}
     for offset, chance in offsets.items():
         key = keys[at + offset] if 0 <= at + offset < len(keys) else None

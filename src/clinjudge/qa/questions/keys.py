@@ -1,4 +1,4 @@
-"""Reads answer keys, which come as letters, as an option's words, or as numbers that count from 0 or from 1."""
+"""Read answer keys, which come as letters, as an option's words, or as numbers that count from 0 or from 1."""
 
 import re
 import unicodedata
@@ -28,19 +28,19 @@ _NUMBER = re.compile(r"-?\d{1,9}(?:\.0+)?")
 MEANINGS = {"0": "count from 0", "1": "count from 1", TEXT: "be the options' own words"}
 
 Keyed = tuple[Row, Sequence[str]]
-"""A row, and its options."""
+"""This pairs a row with its options."""
 
 
 class Keys(NamedTuple):
     base: str
-    """How the column was read, as `--key-base` names it."""
+    """This says how the column was read, as `--key-base` names it."""
     first: Sequence[int]
     second: Sequence[int | None]
-    """What another key column says, where the two differ."""
+    """This is what another key column says, where the two differ."""
 
 
 def read_keys(rows: Sequence[Keyed], base: str | None, *, strict: bool) -> Keys:
-    """`strict`: two key columns must agree."""
+    """Read every row's key. With `strict`, two key columns must agree."""
     columns = [column for column in KEY_HEADERS if any(row.name(column) for row, _ in rows)]
     if not columns:
         names = ", ".join(name for names in KEY_HEADERS.values() for name in names)
@@ -72,14 +72,14 @@ def read_keys(rows: Sequence[Keyed], base: str | None, *, strict: bool) -> Keys:
 
 
 def by_letter(text: str, options: Sequence[str]) -> int | None:
-    """The option that a lone letter labels."""
+    """Return the option that a lone letter labels."""
     letter = _LETTER.fullmatch(_plain(text))
     at = LETTERS.index(letter[1].upper()) if letter and not letter[2] else len(options)
     return at if at < len(options) else None
 
 
 def readings_shown(cells: Iterable[tuple[str, Sequence[str]]]) -> set[str]:
-    """Whether some cells can only be a letter, and whether some can only be an option's words."""
+    """Return LETTER if some cells can only be a letter, and TEXT if some can only be an option's words."""
     named = ((by_letter(*cell), by_words(*cell)) for cell in cells)
     return {TEXT if label is None else LETTER for label, words in named if (label is None) != (words is None)}
 

@@ -1,4 +1,4 @@
-"""Where each row's key stands, as a hidden Markov chain over offsets."""
+"""Find where each row's key stands, with a hidden Markov chain over offsets."""
 
 import math
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ OFFSETS = (0, 1, -1, 2, -2, 3, -3)
 # In log odds: a shift from the first row needs 22,000 to 1, and one that starts or ends later needs more.
 _FROM_THE_START, _MIDWAY = 10.0, 14.0
 _CHANGE = 0.002
-"""In a file that is known to have a shift, the chance that a row's offset is not the last row's."""
+"""In a file that is known to have a shift, this is the chance that a row's offset is not the last row's."""
 
 LogOdds = Sequence[dict[int, float]]
-"""For each row and offset: the log odds that the key there is this row's own, against one drawn by chance."""
+"""Each row and offset has the log odds that the key there is this row's own, against one drawn by chance."""
 
 
 def shifted_runs(log_odds: LogOdds) -> list[tuple[range, int]]:
-    """With their offsets. Where no offset fits, as with a weak model's answers, the key counts as it stands."""
+    """Return each shifted run with its offset. Where none fits, as with a weak model's answers, the key stands."""
     runs, start = [], 0
     for offset, run in groupby(_likeliest_path(log_odds)):
         rows = range(start, start := start + len(list(run)))
@@ -27,7 +27,7 @@ def shifted_runs(log_odds: LogOdds) -> list[tuple[range, int]]:
 
 
 def offset_chances(log_odds: LogOdds) -> list[dict[int, float]]:
-    """By the forward-backward algorithm. They spread out at a shift's edges, and far from any clue."""
+    """Weigh each row's offsets by forward-backward. The chances spread out at a shift's edges, and far from clues."""
     likelihoods = np.array([[math.exp(own[offset]) for offset in OFFSETS] for own in log_odds])
 
     def from_earlier(rows: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ def offset_chances(log_odds: LogOdds) -> list[dict[int, float]]:
 
 
 def _likeliest_path(log_odds: LogOdds) -> list[int]:
-    """Viterbi's."""
+    """Return each row's offset on the likeliest path, by the Viterbi algorithm."""
     scores, steps = {offset: -_FROM_THE_START * bool(offset) for offset in OFFSETS}, []
     for own in log_odds:
         best = max(scores, key=scores.__getitem__)

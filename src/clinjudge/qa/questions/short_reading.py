@@ -1,4 +1,4 @@
-"""Reads questions with short answers: blanks, and those about images, as VQA-RAD's and PathVQA's."""
+"""Read questions with short answers: blanks, and those about images, as VQA-RAD's and PathVQA's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ def read_blanks(table: Table, renamed: Mapping[str, str]) -> list[Problem]:
 
 
 def read_visual(table: Table, renamed: Mapping[str, str]) -> list[Problem]:
-    """With each image as the table names it."""
+    """Read questions about images, with each image as the table names it."""
     columns = question_columns(VISUAL_HEADERS, renamed, ["question", "answer"])
     return each_read((own for row in read_table(table, columns) for own in _unnested(row, columns)), _visual)
 

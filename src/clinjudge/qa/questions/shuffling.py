@@ -1,4 +1,4 @@
-"""Puts a question's options in another order, and keeps those right that point at others."""
+"""Put a question's options in another order, and keep those right that point at others."""
 
 import random
 import re
@@ -18,7 +18,7 @@ _JOINING_WORDS = re.compile(
 
 
 def shuffled(problem: Problem, seed: object, *, must_differ: bool = True) -> tuple[Problem, list[int]]:
-    """With each new place's old index. `must_differ`: from the old order, if any option can move."""
+    """Also return each new place's old index. With `must_differ`, the order changes if any option can move."""
     runs = _free_runs(problem)
     generator, order = random.Random(f"{seed} {problem.id}"), list(range(len(problem.options)))
     while any(len(run) > 1 for run in runs) and order == sorted(order):
@@ -31,7 +31,7 @@ def shuffled(problem: Problem, seed: object, *, must_differ: bool = True) -> tup
 
 
 def _free_runs(problem: Problem) -> list[list[int]]:
-    """Places within which options can swap. None crosses "all of the above", and "A and B" pins A and B."""
+    """Group the places whose options can swap. No group crosses "all of the above", and "A and B" pins A and B."""
     pinned, runs = set[int](), [list[int]()]
     for at, option in enumerate(problem.options):
         named = _JOINING_WORDS.sub(" ", option).upper().split()
