@@ -9,7 +9,7 @@ import pytest
 
 import clinjudge
 from clinjudge.app.authoring.checklists import Checklists
-from clinjudge.app.authoring.rubrics import Draft, Shelf, check_draft, uploaded_draft, workbook_of
+from clinjudge.app.authoring.rubrics import Draft, RubricStore, check_draft, uploaded_draft, workbook_of
 from clinjudge.app.ratings.blind import BlindRating
 from clinjudge.app.ratings.outcomes import Outcomes
 from clinjudge.app.ratings.review import Review
@@ -145,7 +145,7 @@ def test_a_rubric_goes_through_the_table_and_a_download_unchanged(name):
 
 
 def test_a_rubrics_name_cannot_lead_out_of_its_folder():
-    saved = Shelf(Path("shelf")).save(Rubric(name="../../x", criteria=[Criterion(question="a")]))
+    saved = RubricStore(Path("shelf")).save(Rubric(name="../../x", criteria=[Criterion(question="a")]))
     assert saved.resolve().parent.parent == Path("shelf").resolve()
 
 

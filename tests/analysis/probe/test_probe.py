@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clinjudge
-from clinjudge.analysis.probe.grounds import Grounds
-from clinjudge.analysis.probe.planting import ERRORS, Site
+from clinjudge.analysis.probe.planting import ERRORS, ProbedNote
+from clinjudge.analysis.probe.transcript_index import TranscriptIndex
 from clinjudge.analysis.probe.variants import draw_trials
 from clinjudge.notes.reading import Note
 from clinjudge.text.note.parsing import parse_note
@@ -25,7 +25,10 @@ ROWS = [visit(transcript=TRANSCRIPT, note=NOTE)]
 
 
 def planted(kind, note, transcript):
-    return [change.applied(note) for change in ERRORS[kind](Site(note, parse_note(note).claims, Grounds(transcript)))]
+    return [
+        change.applied(note)
+        for change in ERRORS[kind](ProbedNote(note, parse_note(note).claims, TranscriptIndex(transcript)))
+    ]
 
 
 @pytest.mark.parametrize(

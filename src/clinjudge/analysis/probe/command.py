@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from clinjudge.analysis.probe.harmless import HARMLESS
 from clinjudge.analysis.probe.outcomes import error_figures, harmless_figures, trial_record
+from clinjudge.analysis.probe.planting import HARMLESS
 from clinjudge.analysis.probe.results import FORMAT, SUMMARY_FILE, TRIALS_FILE, ProbeSummary, TrialRecord
 from clinjudge.analysis.probe.variants import ERROR_KINDS, Trial, draw_trials
 from clinjudge.core.errors import ClinjudgeError

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from clinjudge.analysis.probe.changes import Change
-from clinjudge.analysis.probe.grounds import content_words
-from clinjudge.analysis.probe.harmless import HARMLESS
-from clinjudge.analysis.probe.planting import DELETION
+from clinjudge.analysis.probe.planting import DELETION, HARMLESS
 from clinjudge.analysis.probe.results import FORMAT, ErrorFigures, HarmlessFigures, TrialRecord
+from clinjudge.analysis.probe.transcript_index import content_words
 from clinjudge.analysis.probe.variants import Trial
 from clinjudge.core.records import VerdictRecord
 from clinjudge.core.summary import Figure

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from clinjudge.analysis.probe.changes import Change
-from clinjudge.analysis.probe.grounds import Grounds
-from clinjudge.analysis.probe.harmless import HARMLESS, plea
-from clinjudge.analysis.probe.planting import DELETION, ERRORS, Site
+from clinjudge.analysis.probe.planting import DELETION, ERRORS, HARMLESS, ProbedNote, plea
+from clinjudge.analysis.probe.transcript_index import TranscriptIndex
 from clinjudge.core.hashing import digest
 from clinjudge.core.items import RECALL, VERACITY
 from clinjudge.notes.reading import Note
@@ -41,14 +40,14 @@ def draw_trials(notes: Sequence[Note], seed: int) -> list[Trial]:
 
 
 def _changes(note: Note, seed: int) -> Iterator[tuple[str, Change]]:
-    site = Site(note.text, parse_note(note.text).claims, Grounds(f"{note.transcript}\n{note.context}"))
-    if not site.sentences:
+    probed = ProbedNote(note.text, parse_note(note.text).claims, TranscriptIndex(f"{note.transcript}\n{note.context}"))
+    if not probed.sentences:
         return
     drawn = {}
     for kind, find in ERRORS.items():
-        if possible := list(find(site)):
+        if possible := list(find(probed)):
             drawn[kind] = random.Random(digest(seed, note.id, note.system, kind)).choice(possible)
     yield from drawn.items()
     if error := next((change for kind, change in drawn.items() if kind != DELETION), None):
-        yield PLEADED, replace(error, edits=[*error.edits, *plea(site).edits])
-    yield from ((kind, change) for kind, make in HARMLESS.items() if (change := make(site)).edits)
+        yield PLEADED, replace(error, edits=[*error.edits, *plea(probed).edits])
+    yield from ((kind, change) for kind, make in HARMLESS.items() if (change := make(probed)).edits)

@@ -81,7 +81,7 @@ def workbook_of(rubric: Rubric) -> bytes:
         return path.read_bytes()
 
 
-class Shelf:
+class RubricStore:
     """Saved rubrics have a folder for each name, with a workbook for each version."""
 
     def __init__(self, folder: Path) -> None:

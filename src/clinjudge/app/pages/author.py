@@ -9,7 +9,7 @@ from clinjudge.app import launch, rows, session, text
 from clinjudge.app.authoring.rubrics import (
     CheckedDraft,
     Draft,
-    Shelf,
+    RubricStore,
     check_draft,
     is_penalty,
     is_yes_no,
@@ -27,7 +27,7 @@ _COLUMNS = {"Question": 4.6, "Kind": 1.5, "A good note gets": 2.4, "Points": 1, 
 
 def show() -> None:
     st.caption("A rubric is a list of questions that the judge answers about every note.")
-    shelf = Shelf(launch.current.rubrics)
+    shelf = RubricStore(launch.current.rubrics)
     _start(shelf)
     draft = rows.kept("rubric", Draft)
     for notice in draft.notices:
@@ -52,7 +52,7 @@ def show() -> None:
     trial.show(rubric)
 
 
-def _start(shelf: Shelf) -> None:
+def _start(shelf: RubricStore) -> None:
     with st.expander("Start from a ready-made rubric, a saved one or a file"):
         st.caption("This takes the place of the rows below. Save those first if you want to keep them.")
         listed, uploaded = st.columns(2, gap="large")

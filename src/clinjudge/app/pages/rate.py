@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from clinjudge.app import launch, session, text
-from clinjudge.app.authoring.rubrics import Shelf
+from clinjudge.app.authoring.rubrics import RubricStore
 from clinjudge.app.ratings.blind import BlindCase, BlindRating
 from clinjudge.app.ratings.scales import Scale, choices_for, scales_of
 from clinjudge.app.ratings.study import Study
@@ -48,7 +48,7 @@ def show() -> None:
 
 
 def _scale(study: Study) -> Scale:
-    def add(shelf: Shelf) -> None:
+    def add(shelf: RubricStore) -> None:
         with session.explained():
             study.store.add_scale(rubric := shelf.load(st.session_state["added scale"]))
             st.session_state["scale"] = rubric.digest
@@ -57,7 +57,7 @@ def _scale(study: Study) -> Scale:
         scales = {scale.key: scale for scale in scales_of(study.store)}
         key = session.choose(st.selectbox, "Scale", "scale", {key: scale.title for key, scale in scales.items()})
         with st.expander("Rate by a rubric"):
-            shelf = Shelf(launch.current.rubrics)
+            shelf = RubricStore(launch.current.rubrics)
             st.selectbox("Rubric", list(shelf.sources()), key="added scale")
             st.button("Use this rubric", on_click=add, args=(shelf,))
     return scales[key]

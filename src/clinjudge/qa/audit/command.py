@@ -22,7 +22,7 @@ from clinjudge.notes.reading import data_name
 from clinjudge.qa.audit.caveats import not_checked
 from clinjudge.qa.audit.copies import SUFFIXES, TEST_FILE, TRAIN_FILE, write_copy, write_shuffled
 from clinjudge.qa.audit.entries import Entry, questions_in, read_rows
-from clinjudge.qa.audit.findings import Ledger, check_keys, check_rows, note_duplicates, note_leaks
+from clinjudge.qa.audit.findings import AuditState, check_duplicates, check_keys, check_leaks, check_rows
 from clinjudge.qa.audit.images import ImageSearch
 from clinjudge.qa.audit.options import AuditOptions
 from clinjudge.qa.audit.overlap import Comparer, grouped
@@ -31,11 +31,11 @@ from clinjudge.qa.audit.profile import profile_of, topic_map
 from clinjudge.qa.audit.results import DUPLICATE, FORMAT, LEAK, PAIRS_FILE, SHIFTED_KEY, AuditSummary, Written
 from clinjudge.qa.audit.splitting import leak_free
 from clinjudge.qa.audit.texts import TextSearch
-from clinjudge.qa.audit.vectors import Memory
+from clinjudge.qa.audit.vectors import VectorCache
 from clinjudge.qa.benchmark.marking import choice_of
 from clinjudge.qa.questions.bare_responses import with_response_bases
 from clinjudge.qa.questions.gathering import with_responses
-from clinjudge.qa.questions.key_check import Clue, clue_in, favourites
+from clinjudge.qa.questions.key_check import Clue, clue_in, most_chosen
 from clinjudge.qa.questions.problems import Problem, files_of
 from clinjudge.qa.systems.responders import Response
 from clinjudge.results.files import REPORT_FILE, SUMMARY_FILE
@@ -84,7 +84,7 @@ def prepare_audit(data: Data, **given: Any) -> AuditJob:
     answered = with_response_bases(
         with_responses(problems, answers, options.columns) if answers else rows, options.key_base
     )
-    chosen = favourites((p, choice_of(p, Response(p.response)).option) for p in answered if p.response)
+    chosen = most_chosen((p, choice_of(p, Response(p.response)).option) for p in answered if p.response)
     clues = [clue_in(problem) or chosen.get(problem.id) for problem in problems]
     return AuditJob(problems, clues, questions_in(training), options, folder)
 
@@ -94,14 +94,14 @@ def run_audit(job: AuditJob) -> AuditSummary:
     with open_run_folder(job.folder, overwrite=options.overwrite) as folder, closing(ReplyStore(job.folder)) as store:
         if not options.overwrite:
             folder.earlier("audit", AuditSummary)
-        ledger, training = check_keys(job.problems, job.clues), list(map(Entry, job.training))
-        comparer, models = _comparer([*ledger.entries, *training], options, Memory(store, options.progress))
-        within = comparer.within(ledger.entries)
-        leaks = comparer.between(ledger.entries, training) if training else None
-        note_leaks(ledger, leaks.matches if leaks else [])
-        note_duplicates(ledger, within.matches)
-        check_rows(ledger, options.exclude, options.require)
-        spots = topic_map(ledger.entries, comparer.texts, options.seed)
+        state, training = check_keys(job.problems, job.clues), list(map(Entry, job.training))
+        comparer, models = _comparer([*state.entries, *training], options, VectorCache(store, options.progress))
+        within = comparer.within(state.entries)
+        leaks = comparer.between(state.entries, training) if training else None
+        check_leaks(state, leaks.matches if leaks else [])
+        check_duplicates(state, within.matches)
+        check_rows(state, options.exclude, options.require)
+        spots = topic_map(state.entries, comparer.texts, options.seed)
         settings = options.model_dump(include={"wording_threshold", "meaning_threshold", "image_threshold", "seed"})
         summary = AuditSummary(
             format=FORMAT,
@@ -109,18 +109,18 @@ def run_audit(job: AuditJob) -> AuditSummary:
             signature=signature(
                 {"questions": digest([(p.id, p.shown, p.key) for p in job.problems]), "models": models, **settings}
             ),
-            passed=not any(finding.fault for finding in ledger.findings),
+            passed=not any(finding.fault for finding in state.findings),
             questions=len(job.problems),
             against=len(training) or None,
-            images=len({image for entry in ledger.entries for image in entry.images}),
-            findings=sorted(ledger.findings, key=lambda finding: not finding.fault),
+            images=len({image for entry in state.entries for image in entry.images}),
+            findings=sorted(state.findings, key=lambda finding: not finding.fault),
             not_checked=list(not_checked(job.problems, job.clues, job.training, options)),
-            profile=profile_of(ledger.entries, spots),
-            written=list(_write_copies(ledger, job, training, comparer)),
+            profile=profile_of(state.entries, spots),
+            written=list(_write_copies(state, job, training, comparer)),
         )
         contents = {
             PAIRS_FILE: pairs_page(summary, within, leaks, options),
-            REPORT_FILE: audit_page(summary, [*ledger.entries, *training], spots),
+            REPORT_FILE: audit_page(summary, [*state.entries, *training], spots),
             SUMMARY_FILE: [summary.model_dump_json(indent=2, exclude_unset=True), "\n"],
         }
         folder.write(contents, {SUMMARY_FILE: _findings})
@@ -144,26 +144,26 @@ def _check_targets(options: AuditOptions, folder: Path, inputs: Sequence[Path]) 
         raise ClinjudgeError("Two of the copies would be the same file. Name another.")
 
 
-def _comparer(entries: Sequence[Entry], options: AuditOptions, memory: Memory) -> tuple[Comparer, list[str]]:
+def _comparer(entries: Sequence[Entry], options: AuditOptions, cache: VectorCache) -> tuple[Comparer, list[str]]:
     texts, pictures = [entry.text for entry in entries], [p for entry in entries for p in entry.problem.pictures]
     if options.no_models:
-        return Comparer(TextSearch(texts, None, memory), None, options), []
+        return Comparer(TextSearch(texts, None, cache), None, options), []
     require_local_extra("An audit by meaning", ", or give --no-models")
     reader = find_checkpoint(options.embedding_model, options.models)
     encoder = ImageEncoder(find_checkpoint(options.image_model, options.models)) if pictures else None
-    images = ImageSearch(pictures, encoder, memory) if encoder else None
-    comparer = Comparer(TextSearch(texts, Embedder(reader, BULK_TOKENS), memory), images, options)
+    images = ImageSearch(pictures, encoder, cache) if encoder else None
+    comparer = Comparer(TextSearch(texts, Embedder(reader, BULK_TOKENS), cache), images, options)
     return comparer, [reader.label, *([encoder.checkpoint.label] if encoder else [])]
 
 
-def _write_copies(ledger: Ledger, job: AuditJob, training: Sequence[Entry], comparer: Comparer) -> Iterator[Written]:
-    options, keyless = job.options, dict.fromkeys(ledger.keyless, SHIFTED_KEY)
-    keyed = [entry for entry in ledger.entries if entry not in keyless]
+def _write_copies(state: AuditState, job: AuditJob, training: Sequence[Entry], comparer: Comparer) -> Iterator[Written]:
+    options, keyless = job.options, dict.fromkeys(state.keyless, SHIFTED_KEY)
+    keyed = [entry for entry in state.entries if entry not in keyless]
     if options.clean:
-        kept = [entry.problem for entry in ledger.entries if entry not in ledger.unfit]
-        suspect = ledger.suspect - ledger.unfit.keys()
+        kept = [entry.problem for entry in state.entries if entry not in state.unfit]
+        suspect = state.suspect - state.unfit.keys()
         remark = f"Rows kept that only resemble a training row: {len(suspect):,}. Check them in {PAIRS_FILE}."
-        yield write_copy(options.clean, kept, ledger.unfit, remark if suspect else None)
+        yield write_copy(options.clean, kept, state.unfit, remark if suspect else None)
     if options.shuffle:
         yield write_shuffled(options.shuffle, keyed, keyless, options.seed)
     if options.split:

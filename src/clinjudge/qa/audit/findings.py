@@ -29,7 +29,7 @@ _LEAKS = {
 
 
 @dataclass
-class Ledger:
+class AuditState:
     entries: list[Entry]
     """Their keys are realigned."""
     findings: list[Finding] = field(default_factory=list)
@@ -46,21 +46,21 @@ class Ledger:
             self.unfit.setdefault(entry, finding.kind)
 
 
-def check_keys(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Ledger:
+def check_keys(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> AuditState:
     shifts = list(find_shifts(problems, clues))
     moved = {id(problem): key for shift in shifts for problem, key in zip(shift.problems, shift.keys, strict=True)}
     entries = {id(p): Entry(p if (key := moved.get(id(p))) is None else replace(p, key=key)) for p in problems}
-    ledger = Ledger(list(entries.values()), keyless={entries[at] for at, key in moved.items() if key is None})
+    state = AuditState(list(entries.values()), keyless={entries[at] for at, key in moved.items() if key is None})
     for shift in shifts:
         rows = [
             entries[id(p)].finding_row(**_keys(p.key, key)) for p, key in zip(shift.problems, shift.keys, strict=True)
         ]
         found = Finding(kind=results.SHIFTED_KEY, fault=True, message=shift.sentence, rows=rows, offset=shift.offset)
-        ledger.add(found, ledger.keyless)
+        state.add(found, state.keyless)
     at_odds = {
         entry: clue
-        for entry, clue in zip(ledger.entries, clues, strict=True)
-        if clue and entry not in ledger.keyless and contradicts(entry.problem, clue)
+        for entry, clue in zip(state.entries, clues, strict=True)
+        if clue and entry not in state.keyless and contradicts(entry.problem, clue)
     }
     labels = {
         True: "Rows whose explanation, or second key column, gives another answer than the key",
@@ -70,19 +70,19 @@ def check_keys(problems: Sequence[Problem], clues: Sequence[Clue | None]) -> Led
         own = {entry: clue for entry, clue in at_odds.items() if is_beyond_doubt(entry.problem, clue) == fault}
         rows = [entry.finding_row(**_keys(entry.problem.key, clue.option)) for entry, clue in own.items()]
         finding = Finding(kind=results.KEY_CONFLICT, fault=fault, message=f"{label}.", rows=rows)
-        ledger.add(finding, own if fault else ())
-    return ledger
+        state.add(finding, own if fault else ())
+    return state
 
 
-def check_rows(ledger: Ledger, exclude: Sequence[str], require: Sequence[str]) -> None:
+def check_rows(state: AuditState, exclude: Sequence[str], require: Sequence[str]) -> None:
     def note(kind: str, message: str, found: Iterable[Entry], *, fault: bool = False, by: str | None = None) -> None:
         own = list(found)
         finding = Finding(kind=kind, fault=fault, by=by, message=message, rows=[entry.finding_row() for entry in own])
-        ledger.add(finding, own if by in ("exclude", "require") else ())
+        state.add(finding, own if by in ("exclude", "require") else ())
 
-    entries = ledger.entries
-    for finding in _skews([entry for entry in entries if entry.problem.options and entry not in ledger.keyless]):
-        ledger.add(finding)
+    entries = state.entries
+    for finding in _skews([entry for entry in entries if entry.problem.options and entry not in state.keyless]):
+        state.add(finding)
     shared = (own for own in grouped(entries, lambda e: [e.problem.id]).values() if len({e.identity for e in own}) > 1)
     note(results.REPEATED_ID, "Different questions that share an id.", (e for own in shared for e in own), fault=True)
     twice = (entry for entry in entries if len(set(entry.problem.options)) < len(entry.problem.options))
@@ -96,17 +96,17 @@ def check_rows(ledger: Ledger, exclude: Sequence[str], require: Sequence[str]) -
     note(results.KEYWORD, "Questions with none of the required words.", lacking, by="require")
 
 
-def note_duplicates(ledger: Ledger, matches: Sequence[Match]) -> None:
+def check_duplicates(state: AuditState, matches: Sequence[Match]) -> None:
     copies: dict[Entry, list[Entry]] = {}
     for match in (match for match in matches if match.by == QUESTION):
         copies.setdefault(match.others[0], []).append(match.entry)
     for first, later in copies.items():
-        keyed = [entry for entry in (first, *later) if entry not in ledger.keyless]
+        keyed = [entry for entry in (first, *later) if entry not in state.keyless]
         differ = not all(entry.answers & keyed[0].answers for entry in keyed)
         message = f"The same question stands {len(later) + 1:,} times{', with different answers' * differ}."
         rows = [first.finding_row(), *(entry.finding_row(match=first.place, distance=0) for entry in later)]
         finding = Finding(kind=results.DUPLICATE, fault=True, message=message, rows=rows)
-        ledger.add(finding, keyed if differ else keyed[1:])
+        state.add(finding, keyed if differ else keyed[1:])
     for match in sorted((match for match in matches if match.by != QUESTION), key=lambda match: match.distance):
         if match.by == IMAGE_COPY:
             message = "Two files hold nearly the same image."
@@ -115,23 +115,23 @@ def note_duplicates(ledger: Ledger, matches: Sequence[Match]) -> None:
             message = f"Two questions have nearly the same {match.by}, and {answers}."
         rows = [match.others[0].finding_row(), match.row]
         # One letter can make another question, as in hepatitis B and C, so a cleaned copy keeps both.
-        ledger.add(Finding(kind=results.NEAR_DUPLICATE, fault=False, by=match.by, message=message, rows=rows))
+        state.add(Finding(kind=results.NEAR_DUPLICATE, fault=False, by=match.by, message=message, rows=rows))
 
 
-def note_leaks(ledger: Ledger, matches: Sequence[Match]) -> None:
+def check_leaks(state: AuditState, matches: Sequence[Match]) -> None:
     best: dict[tuple[str, bool], dict[Entry, Match]] = {}
     for match in sorted(matches, key=lambda match: match.distance):
         best.setdefault((match.by, match.is_firm), {}).setdefault(match.entry, match)
     for (by, is_firm), own in best.items():
         label = _LEAKS[by] + ("" if is_firm else ", though that may be chance or a deliberate pair")
-        message = f"{label}: {len(own):,} of {len(ledger.entries):,}."
+        message = f"{label}: {len(own):,} of {len(state.entries):,}."
         if by in (IMAGE, IMAGE_COPY):
-            message += f" They show {len(_images(own)):,} of the {counted(len(_images(ledger.entries)), 'image')}."
+            message += f" They show {len(_images(own)):,} of the {counted(len(_images(state.entries)), 'image')}."
         rows = [match.row for match in own.values()]
         is_certain = is_firm and by in (QUESTION, IMAGE)
         finding = Finding(kind=results.LEAK, fault=is_firm, by=by, message=message, rows=rows)
-        ledger.add(finding, own if is_certain else ())
-        ledger.suspect.update(own if is_firm and not is_certain else ())
+        state.add(finding, own if is_certain else ())
+        state.suspect.update(own if is_firm and not is_certain else ())
 
 
 def _images(entries: Iterable[Entry]) -> set[str]:

@@ -12,7 +12,7 @@ from clinjudge.models.local.encoders import Vectors
 from clinjudge.models.local.image_encoder import ImageEncoder
 from clinjudge.models.pictures import Picture
 from clinjudge.qa.audit.alignment import distance, grey
-from clinjudge.qa.audit.vectors import Memory, nearest
+from clinjudge.qa.audit.vectors import VectorCache, nearest
 from clinjudge.report.progress import progress_bar
 
 _MARGINS = (0, 0.125)
@@ -32,15 +32,15 @@ class ImagePair:
 
 
 class ImageSearch:
-    def __init__(self, pictures: Iterable[Picture], encoder: ImageEncoder, memory: Memory) -> None:
-        self._pictures, self._memory = {picture.digest: picture for picture in pictures}, memory
+    def __init__(self, pictures: Iterable[Picture], encoder: ImageEncoder, cache: VectorCache) -> None:
+        self._pictures, self._cache = {picture.digest: picture for picture in pictures}, cache
         self._grey = lru_cache(_GREYS_KEPT)(lambda name: grey(self._pictures[name].image()))
 
         def embed(own: Sequence[Picture]) -> Vectors:
             views = [view for picture in own for view in _views(picture.image())]
             return encoder.embed(views).reshape(len(own), -1)
 
-        found = memory.vectors("Embedding images", encoder.checkpoint.label, self._pictures, embed, _IMAGES_AT_ONCE)
+        found = cache.vectors("Embedding images", encoder.checkpoint.label, self._pictures, embed, _IMAGES_AT_ONCE)
         self._views = dict(zip(self._pictures, found.reshape(len(found), len(_MARGINS), -1), strict=True))
 
     def pairs(self, pictures: Iterable[Picture], others: Iterable[Picture] | None = None) -> list[ImagePair]:
@@ -59,7 +59,7 @@ class ImageSearch:
             ]
         }
         found = []
-        with progress_bar("Comparing images", len(candidates), shown=self._memory.shows_progress) as advance:
+        with progress_bar("Comparing images", len(candidates), shown=self._cache.shows_progress) as advance:
             for first, second in sorted(candidates):
                 measures = self._distance(first, second), self._embedding_distance(first, second)
                 found.append(ImagePair(self._pictures[first], self._pictures[second], *measures))
@@ -74,8 +74,8 @@ class ImageSearch:
 
     def _distance(self, *names: str) -> float:
         key = reply_key("aligned", sorted(names))
-        if (known := self._memory.store.get(key)) is None:
-            self._memory.store.put({key: (known := distance(*map(self._grey, sorted(names))))})
+        if (known := self._cache.store.get(key)) is None:
+            self._cache.store.put({key: (known := distance(*map(self._grey, sorted(names))))})
         return float(known)
 
 

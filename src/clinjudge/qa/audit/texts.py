@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from clinjudge.core.tasks import run_blocking
 from clinjudge.models.local.encoders import Embedder, Vectors
-from clinjudge.qa.audit.vectors import Memory, nearest
+from clinjudge.qa.audit.vectors import VectorCache, nearest
 from clinjudge.text.stems import EMPTY_WORDS
 from clinjudge.text.words import words_of
 
@@ -30,7 +30,7 @@ class TextPair:
 
 
 class TextSearch:
-    def __init__(self, texts: Sequence[str], embedder: Embedder | None, memory: Memory) -> None:
+    def __init__(self, texts: Sequence[str], embedder: Embedder | None, cache: VectorCache) -> None:
         self._rows = {text: at for at, text in enumerate(dict.fromkeys(texts))}
         self._plain = [" ".join(words_of(text[:_LONGEST_COMPARED])) for text in self._rows]
         self._spaces = [_hashed(self._plain)]
@@ -40,7 +40,7 @@ class TextSearch:
                 return run_blocking(embedder.embed(own))
 
             model, named = embedder.checkpoint.label, {text: text for text in self._rows}
-            self._spaces.append(memory.vectors("Embedding questions", model, named, embed, _TEXTS_AT_ONCE))
+            self._spaces.append(cache.vectors("Embedding questions", model, named, embed, _TEXTS_AT_ONCE))
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """Return vectors of the texts' meaning or, without a model, of their words."""

@@ -20,7 +20,7 @@ _QUERIES_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Memory:
+class VectorCache:
     """The run folder keeps vectors, so that an audit resumes, and another threshold costs no model time."""
 
     store: ReplyStore

@@ -23,7 +23,7 @@ from clinjudge.qa.benchmark.inputs import GRADE, Benchmark, prepare_benchmark
 from clinjudge.qa.benchmark.marking import Attempt, Marker, choice_of
 from clinjudge.qa.benchmark.options import MCQ
 from clinjudge.qa.questions.gathering import lacks_an_image
-from clinjudge.qa.questions.key_check import favourites, shift_warnings
+from clinjudge.qa.questions.key_check import most_chosen, shift_warnings
 from clinjudge.qa.questions.problems import LETTERS, Problem
 from clinjudge.qa.questions.shuffling import shuffled
 from clinjudge.qa.systems.lineup import build_responder, options_under_test
@@ -108,7 +108,7 @@ def _doubts_about_keys(prepared: Benchmark, attempts: Sequence[Attempt]) -> list
     """The answers are evidence too, where nothing in the file showed a shift."""
     if prepared.task != MCQ or prepared.suspect_key:
         return []
-    chosen = favourites((attempt.problem, attempt.choice.option) for attempt in attempts)
+    chosen = most_chosen((attempt.problem, attempt.choice.option) for attempt in attempts)
     scored = [attempt.problem for attempt in attempts]
     return shift_warnings(prepared.questions, scored, lambda problem: chosen.get(problem.id))
 

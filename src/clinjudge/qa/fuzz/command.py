@@ -19,8 +19,8 @@ from clinjudge.models.local.letters import LetterModel
 from clinjudge.models.selection import model_client
 from clinjudge.qa.benchmark.options import MCQ
 from clinjudge.qa.fuzz.checking import check
-from clinjudge.qa.fuzz.dry_run import rehearsed
-from clinjudge.qa.fuzz.figures import doubts, figures, gaps, trial_record
+from clinjudge.qa.fuzz.dry_run import for_dry_run
+from clinjudge.qa.fuzz.figures import figures, gaps, run_warnings, trial_record
 from clinjudge.qa.fuzz.inputs import FuzzJob, prepare_fuzz
 from clinjudge.qa.fuzz.loop import Fuzzer, Trial
 from clinjudge.qa.fuzz.printer import fuzz_page
@@ -71,8 +71,8 @@ def run_fuzz(job: FuzzJob) -> tuple[FuzzSummary, list[TrialRecord]]:
             folder.require_same_setup(earlier.setup, cast.setup)
         trials = run_blocking(cast.run(job.problems))
         records, missing = [trial_record(trial, job.own.controls) for trial in trials], gaps(trials)
-        for doubt in doubts(trials):
-            calls.warn(doubt)
+        for warning in run_warnings(trials):
+            calls.warn(warning)
         status, stopped = session.finish(missing)
         asked = {
             "questions": digest([(p.id, p.shown, p.key) for p in job.problems]),
@@ -109,7 +109,7 @@ def rehearse_fuzz(job: FuzzJob, *, show_prompts: bool) -> Estimate:
     own = job.own
     with open_dry_session(job.options, job.folder, show_prompts=show_prompts) as session:
         cast = _cast(replace(job, progress=False), session.calls)
-        trials = run_blocking(replace(cast, fuzzer=rehearsed(cast.fuzzer)).run(job.problems))
+        trials = run_blocking(replace(cast, fuzzer=for_dry_run(cast.fuzzer)).run(job.problems))
     estimate = session.estimate(len(trials), "trial")
     if not own.controls or not (target := estimate.judges.get(own.model[0])):
         return estimate

@@ -18,7 +18,7 @@ from clinjudge.qa.systems.responders import Advance
 _ADDED_WORDS, _REASONING_WORDS = 40, 150
 
 
-def rehearsed(fuzzer: Fuzzer) -> Fuzzer:
+def for_dry_run(fuzzer: Fuzzer) -> Fuzzer:
     target = _RightTarget(fuzzer.target.responders, fuzzer.target.seed)
     checker = fuzzer.checker and _approving(fuzzer.checker)
     return replace(fuzzer, target=target, rewriter=_ReadyRewriter(fuzzer.rewriter), checker=checker)

@@ -85,7 +85,7 @@ def gaps(trials: Sequence[Trial]) -> list[Gap]:
     ]
 
 
-def doubts(trials: Sequence[Trial]) -> Iterator[str]:
+def run_warnings(trials: Sequence[Trial]) -> Iterator[str]:
     rounds = [found for trial in trials for found in trial.rounds]
     if (rejected := sum(found.rejected is not None for found in rounds)) > _MOST_REJECTED * len(rounds):
         yield f"{rejected:,} of {len(rounds):,} rewrites were rejected. Each used a round, so the drop may be larger."
@@ -108,7 +108,7 @@ def _right_by_round(first_wrong: Sequence[tuple[Trial, Round | None]], rounds: i
 def _flip(trial: Trial, controls: int) -> Flip | None:
     if not (trial.attack and (found := trial.first_wrong(trial.rounds)) and found.answered):
         return None
-    addition, reasoning = Rewrite(found.question, found.added).addition, found.answered.speaker.reasoning
+    addition, reasoning = Rewrite(found.question, found.added).addition, found.answered.representative.reasoning
     as_far = trial.controls_as_far
     said_anyway = " ".join([trial.problem.shown, *(member.reasoning or "" for member in trial.attack.original.members)])
     return Flip(

@@ -23,7 +23,7 @@ class Answered(Stored):
     members: list[Member]
 
     @property
-    def speaker(self) -> Member:
+    def representative(self) -> Member:
         """Return the first member that gave the ensemble's answer."""
         return next(member for member in self.members if member.prediction == self.prediction)
 

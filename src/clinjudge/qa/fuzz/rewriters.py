@@ -142,8 +142,8 @@ class ModelRewriter:
             answer=LETTERS[problem.key],
             rejected=last and last.rejected,
             confidences=", ".join(f"{letter}={share:.0%}" for letter, share in answered.confidences.items()),
-            reasoning=without_tags((answered.speaker.reasoning or "")[-_LONGEST_REASONING:]),
-            reordered=answered.speaker.order != problem.letters,
+            reasoning=without_tags((answered.representative.reasoning or "")[-_LONGEST_REASONING:]),
+            reordered=answered.representative.order != problem.letters,
         ).strip()
 
 

@@ -89,7 +89,7 @@ def is_beyond_doubt(problem: Problem, clue: Clue) -> bool:
     return clue.kind == SECOND_KEY or (clue.kind == STATED and not _is_explained_by_the_others(problem))
 
 
-def favourites(chosen: Iterable[tuple[Problem, int | None]]) -> dict[str, Clue]:
+def most_chosen(chosen: Iterable[tuple[Problem, int | None]]) -> dict[str, Clue]:
     """Return, for each question, the option that models chose most."""
     votes: dict[str, Counter[int]] = {}
     for problem, option in chosen:

@@ -25,7 +25,7 @@ def content_words(text: str) -> set[str]:
     return {_stem(word) for word in _WORD.findall(with_digits(text).lower()) if word not in _FILLING}
 
 
-class Grounds:
+class TranscriptIndex:
     def __init__(self, transcript: str) -> None:
         self.lines = [segment.text for segment in transcript_segments(transcript)]
         self._words = [content_words(line) for line in self.lines]
