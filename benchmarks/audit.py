@@ -17,7 +17,6 @@ from PIL import Image, ImageOps
 
 import clinjudge
 from benchmarks.load import measure
-from clinjudge.qa.benchmark.options import BenchmarkOptions
 from clinjudge.qa.questions.gathering import read_questions
 from clinjudge.qa.questions.key_check import clue_in, find_shifts
 
@@ -32,7 +31,7 @@ SOUND_SUBJECTS = (
 def shifts(data, scratch, generator, with_models):
     found, tried = Counter(), Counter()
     for subject in SOUND_SUBJECTS:
-        problems = read_questions("mcq", [data / "medexqa" / "test" / f"{subject}_test.tsv"], BenchmarkOptions())
+        problems = read_questions("mcq", [data / "medexqa" / "test" / f"{subject}_test.tsv"], {})
         clued = [(problem, clue_in(problem)) for problem in problems]
         for length in (0, 30, 60, 100):
             for _ in range(250):

@@ -34,17 +34,21 @@ asyncio.run(main(open(sys.argv[1]), sys.argv[2]))
 """
 REQUEST_LAYER = """
 import asyncio, json, pathlib, sys, tempfile
-from clinjudge.judge.judging import open_judging
 from clinjudge.judge.options import JudgeOptions
+from clinjudge.judge.selection import build_judge
+from clinjudge.models.batch.rounds import Rounds
 from clinjudge.models.requests import Request
+from clinjudge.runs.calls import open_calls
 
 async def main(prompts, url, folder):
-    with open_judging(JudgeOptions(judge="gpt-4o", api_base=url, concurrency=64), folder) as judging:
+    options = JudgeOptions(judge=("gpt-4o",), api_base=url, concurrency=64)
+    with open_calls(options, folder, Rounds()) as (calls, _):
+        judge = build_judge(options, calls)
         async def work():
             for line in prompts:
-                await judging.judge.client.ask(Request(json.loads(line), 4000))
+                await judge.client.ask(Request(json.loads(line), 4000))
         await asyncio.gather(*(work() for _ in range(64)))
-        await judging.judge.close()
+        await judge.close()
 
 with tempfile.TemporaryDirectory() as folder:
     asyncio.run(main(open(sys.argv[1]), sys.argv[2], pathlib.Path(folder)))

@@ -17,7 +17,7 @@ from clinjudge.app.ratings.scales import scales_of
 from clinjudge.app.ratings.study import DOUBTFUL, RANDOM, Study
 from clinjudge.models.hosted.destination import destination_of
 from clinjudge.models.settings import ModelSettings
-from clinjudge.results.ratings import Answer, RatingStore
+from clinjudge.results.ratings import Rating, RatingStore
 from clinjudge.rubrics.reading import builtin_names, builtin_rubric
 from clinjudge.rubrics.rubric import Criterion, Rubric
 from tests.samples import figures, two_systems, visit
@@ -116,7 +116,7 @@ def test_many_raters_at_once_lose_nothing():
     def work(rater):
         store = RatingStore(Path())
         for number in range(20):
-            store.add(Answer(store.rater(f"r{rater}"), "t", str(number), "q", "id", "s", "yes"))
+            store.add(Rating(store.rater(f"r{rater}"), "t", str(number), "q", "id", "s", "yes"))
 
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(work, range(6)))

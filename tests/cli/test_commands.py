@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from clinjudge.models.local import checkpoints
-from clinjudge.notes.score import command as scoring
+from clinjudge.runs import scoring
 from tests.samples import visit, write_csv
 
 
@@ -60,7 +60,7 @@ def test_a_bug_shows_no_traceback_and_no_patient_text(run_score, monkeypatch):
     def broken(*_, **__):
         raise KeyError("dry cough")
 
-    monkeypatch.setattr(scoring, "judge_notes", broken)
+    monkeypatch.setattr(scoring, "judge_cases", broken)
     ended = run_score()
     assert ended.status == 70
     assert "KeyError" in ended.err

@@ -25,7 +25,7 @@ from tests.samples import NOTE, TRANSCRIPT, visit, write_csv
         ([visit()], {"columns": {"note": "draft"}}, "Check the name given to --column"),
         ([visit()], {"columns": {"notes": "note"}}, "no such column"),
         ([visit()], {"only": "truth"}, "'truth' is not a measure"),
-        ([visit()], {"limit": 0}, "--limit must be 1 or more"),
+        ([visit()], {"limit": 0}, "--limit: input should be greater than 0"),
         ([visit()], {"concurrency": 0}, "--concurrency: input should be greater"),
         ([visit()], {"juge": "x"}, "'juge' is not an option"),
         (

@@ -10,7 +10,7 @@ import clinjudge
 from clinjudge import ClinjudgeError, load_run
 from clinjudge.app.ratings.outcomes import Outcomes
 from clinjudge.app.ratings.study import Study
-from clinjudge.results.ratings import Answer, RatingStore
+from clinjudge.results.ratings import Rating, RatingStore
 from tests.loopback import Error, by_overlap
 from tests.samples import NOTE, TRANSCRIPT, lines, visit, visits, write_csv
 
@@ -108,7 +108,7 @@ def test_a_stopped_run_of_another_judge_is_kept(server, score):
 def test_an_edited_note_costs_its_own_requests_and_every_raters_answer_stays_in_use(server, score):
     rows = visits(2)
     for line in lines(score(rows, only="veracity").folder)[::5]:
-        RatingStore(Path("run")).add(Answer("Ann", "random", line["item_id"], line["item"], line["id"], "s", "yes"))
+        RatingStore(Path("run")).add(Rating("Ann", "random", line["item_id"], line["item"], line["id"], "s", "yes"))
     server.calls.clear()
     score([rows[0], {**rows[1], "note": "No fever."}], only="veracity")
     assert len(server.calls) == 2

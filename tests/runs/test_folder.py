@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from clinjudge import ClinjudgeError, load_run
-from clinjudge.runs.folder import open_run_folder
+from clinjudge.runs.folder import locked
 from tests.loopback import Loopback
 from tests.samples import KEY, lines, visit
 
@@ -46,7 +46,7 @@ def test_another_rubrics_results_are_replaced_only_on_request(score):
 
 
 def test_one_run_at_a_time(server, score):
-    with open_run_folder(Path("run")), pytest.raises(ClinjudgeError, match="in use by another run"):
+    with locked(Path("run")), pytest.raises(ClinjudgeError, match="in use by another run"):
         score([visit()])
     assert not server.calls
 

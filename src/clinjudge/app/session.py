@@ -2,7 +2,6 @@
 
 import functools
 import os
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ import streamlit as st
 
 from clinjudge.app import launch, text
 from clinjudge.app.ratings.study import Study
-from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError, where_raised
 from clinjudge.judge.options import EMBEDDED
 from clinjudge.results.files import edition
 from clinjudge.results.ratings import LONGEST_NAME
@@ -27,9 +26,9 @@ def explained() -> Iterator[None]:
         # The folder's name may give away a system's.
         text.show(str(error).replace(f"{launch.current.run}{os.sep}", ""), "bad")
     except Exception as error:
-        origin = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{type(error).__name__} in {Path(origin.filename).name}, line {origin.lineno}"
-        text.show(f"clinjudge failed unexpectedly ({where}). What was saved is kept. Reload the page.", "bad")
+        text.show(
+            f"clinjudge failed unexpectedly ({where_raised(error)}). What was saved is kept. Reload the page.", "bad"
+        )
 
 
 def study() -> Study:
@@ -90,8 +89,8 @@ def judge_title(name: str) -> str:
     return "The built-in judge" if name == EMBEDDED else name
 
 
-def show_whereabouts(name: str) -> None:
-    found = launch.current.judges.whereabouts(name)
+def show_destination(name: str) -> None:
+    found = launch.current.judges.destination(name)
     text.show(f"{judge_title(name)}: {found.sentence}", {False: "good", None: "doubt", True: "bad"}[found.leaves])
 
 

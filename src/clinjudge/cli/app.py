@@ -1,4 +1,4 @@
-"""`clinjudge app`."""
+"""`clinjudge app` starts the clinicians' app."""
 
 import sys
 import threading
@@ -6,43 +6,40 @@ import webbrowser
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from pydantic import Field
 
 from clinjudge.cli.outcome import resumable, say
 from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.options import AnyPath, Names, OnePath, flag
+from clinjudge.models.options import EndpointOptions
 
 _DEMO = Path("runs/demo")
 _SECONDS_TO_START = 2
 
 
-def command(
-    run: Annotated[Path | None, Argument(metavar="[RUN]", help="A run's folder.  [default: the demo]")] = None,
-    port: Annotated[int, Option(metavar="N", min=1, max=65535, help="The port.")] = 8501,
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Any other address needs a password in CLINJUDGE_APP_PASSWORD.")
-    ] = "127.0.0.1",
-    for_raters: Annotated[bool, Option("--for-raters", help="Offer only the pages that name no system.")] = False,
-    rubrics: Annotated[Path, Option(metavar="DIR", help="Where rubrics are saved.")] = Path("rubrics"),
-    judge: Annotated[list[str] | None, Option(metavar="J", help="Offer this judge too. Repeatable.")] = None,
-    api_base: Annotated[str | None, Option(metavar="URL", help="The endpoint of those judges.")] = None,
-    config: Annotated[Path | None, Option(metavar="FILE", help="Named models.  [default: clinjudge.toml]")] = None,
-    models: Annotated[Path | None, Option(metavar="DIR", help="Where 'models fetch' put the models.")] = None,
-) -> None:
+class AppOptions(EndpointOptions):
+    run: AnyPath = flag(None, "[RUN]", "A run's folder.  [default: the demo]", kw_only=False)
+    port: Annotated[int, Field(ge=1, le=65535)] = flag(8501, "N", "The port.")
+    host: str = flag("127.0.0.1", "ADDRESS", "Any other address needs a password in CLINJUDGE_APP_PASSWORD.")
+    for_raters: bool = flag(False, "", "Offer only the pages that name no system.")
+    rubrics: OnePath = flag(Path("rubrics"), "DIR", "Where rubrics are saved.")
+    judge: Names = flag((), "J", "Offer this judge too. --api-base is its endpoint.")
+
+
+def serve_app(options: AppOptions) -> None:
     """Open a web app in which clinicians write rubrics, rate blind and review the judge."""
     from clinjudge.app.authoring.trials import Judges
     from clinjudge.app.launch import AppSettings, check_address, serve
-    from clinjudge.models.options import ModelOptions
     from clinjudge.results.files import RunFiles
     from clinjudge.results.ratings import RatingStore
     from clinjudge.results.run import read_summary, run_files
 
+    run, host, port, judges = options.run, options.host, options.port, Judges(options.judge, options)
     password = check_address(host, port)
-    judges = Judges(judge or (), ModelOptions.read({"api_base": api_base, "config": config, "models": models}))
     for name in judges.names:
-        judges.whereabouts(name)  # a misspelt one is better refused here than on a clinician's page
-    if api_base and not judge:
-        raise ClinjudgeError("--api-base needs --judge. Add that, or leave it out.")
-    if for_raters and run is None:
+        judges.destination(name)  # a misspelt one is better refused here than on a clinician's page
+    options.check_needed("judge", "api_base")
+    if options.for_raters and run is None:
         raise ClinjudgeError("--for-raters needs a run's folder. Name the one to rate.")
     if folder := _demo(judges.options.models) if run is None else run_files(run).folder:
         read_summary(RunFiles(folder))
@@ -53,7 +50,7 @@ def command(
         say("Its traffic is not encrypted. Beyond a network that you trust, put it behind a proxy with HTTPS.")
     elif sys.stderr.isatty():
         threading.Timer(_SECONDS_TO_START, webbrowser.open, [address]).start()
-    serve(AppSettings(folder, rubrics.expanduser(), judges, for_raters, password), host, port)
+    serve(AppSettings(folder, options.rubrics, judges, options.for_raters, password), host, port)
 
 
 def _demo(models: Path | None) -> Path | None:

@@ -5,18 +5,18 @@ import io
 import logging
 import os
 import sys
-import traceback
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Annotated
 
 import typer
 
-from clinjudge.cli import agree, compare, demo, generate, models, probe, prompts, qa, report, rubric, score
-from clinjudge.cli import app as web_app
-from clinjudge.cli.options import with_encoding_flag
+from clinjudge.cli import analysis, notes, qa, rubric, setup
+from clinjudge.cli.app import serve_app
+from clinjudge.cli.options import with_flags
 from clinjudge.cli.outcome import Exit, say
-from clinjudge.core.errors import ClinjudgeError, ResumableError
+from clinjudge.core.errors import ClinjudgeError, ResumableError, where_raised
 from clinjudge.core.messages import log
+from clinjudge.qa.options import options_of_other_tasks
 from clinjudge.version import __version__
 
 app = typer.Typer(
@@ -26,18 +26,29 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks show local variables, and so patient text
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("demo")(demo.command)
-app.command("generate")(with_encoding_flag(generate.command))
-app.command("score")(with_encoding_flag(score.command))
-app.command("compare")(compare.command)
-app.command("report")(report.command)
-app.command("agree")(with_encoding_flag(agree.command))
-app.command("probe")(with_encoding_flag(probe.command))
-app.command("app")(web_app.command)
-app.command("prompts")(prompts.command)
-app.add_typer(rubric.app, name="rubric")
-app.add_typer(qa.app, name="qa")
-app.add_typer(models.app, name="models")
+
+
+def _add(group: typer.Typer, commands: Mapping[str, Callable[..., None]]) -> None:
+    for name, command in commands.items():
+        group.command(name)(with_flags(command))
+
+
+def _group(name: str, help: str) -> typer.Typer:
+    app.add_typer(group := typer.Typer(no_args_is_help=True, help=help), name=name)
+    return group
+
+
+_add(app, {"demo": notes.demo, "generate": notes.generate, "score": notes.score})
+_add(app, {"compare": analysis.compare, "report": analysis.report, "agree": analysis.agree, "probe": analysis.probe})
+_add(app, {"app": serve_app, "prompts": setup.prompts})
+_rubric = _group("rubric", "Write, check and try rubrics and checklists.")
+_add(_rubric, {"new": rubric.new, "check": rubric.check, "try": rubric.try_out, "draft": rubric.draft})
+_add(_rubric, {"convert": rubric.convert, "schema": rubric.schema})
+_qa = _group("qa", "Score answers to medical questions, and test the benchmarks themselves.")
+for _task, _help in qa.BENCHMARKS.items():
+    _qa.command(_task, help=_help)(with_flags(qa.benchmark, options_of_other_tasks(_task), task=_task))
+_add(_qa, {"open": qa.open_questions, "fuzz": qa.fuzz, "audit": qa.audit})
+_add(_group("models", "Prepare the embedded judge's models."), {"fetch": setup.fetch})
 
 
 def _show_version(asked: bool) -> None:
@@ -80,10 +91,8 @@ def main() -> None:
             sys.exit(Exit.BAD_INPUT)
         if os.environ.get("CLINJUDGE_DEBUG"):
             raise
-        # The error's own message may quote patient text.
-        origin = traceback.extract_tb(error.__traceback__)[-1]
         say(
-            f"Error: clinjudge failed unexpectedly ({type(error).__name__} in {Path(origin.filename).name}, line "
-            f"{origin.lineno}). Stored replies are kept. CLINJUDGE_DEBUG=1 shows details, and may show patient text."
+            f"Error: clinjudge failed unexpectedly ({where_raised(error)}). Stored replies are kept. "
+            "CLINJUDGE_DEBUG=1 shows details, and may show patient text."
         )
         sys.exit(Exit.BUG)

@@ -1,26 +1,26 @@
-"""How a command ends."""
+"""A command's result is printed here, and gives its exit status."""
 
 import json
-import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import typer
 
+from clinjudge.cli.options import JobMode, JsonOptions, QuoteOptions
+from clinjudge.report.options import OutputOptions
 from clinjudge.report.printable import printable
 from clinjudge.text.phrases import NOUNS
 
 if TYPE_CHECKING:
-    from clinjudge.core.summary import Gap, GateResult, Summary
-    from clinjudge.models.forecast import Estimate
-    from clinjudge.report.outputs import Outputs
+    from clinjudge.core.summary import GateResult, Outcome, Stored, Summary
     from clinjudge.results.files import RunFiles
+    from clinjudge.runs.runner import Job
 
-
+R = TypeVar("R")
 _ASK_AGAIN = "Some items could not be judged. Once the cause is mended, the same command asks for those alone."
 
 
@@ -38,11 +38,6 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def may_quote(show_text: bool) -> bool:
-    """Whether patient text may be printed. Anything but a terminal may be a log, and so may CI's own terminal."""
-    return show_text or (sys.stdout.isatty() and os.environ.get("CI", "").lower() in ("", "0", "false"))
-
-
 @contextmanager
 def resumable() -> Iterator[None]:
     try:
@@ -52,72 +47,74 @@ def resumable() -> Iterator[None]:
         raise typer.Exit(Exit.INTERRUPTED) from None
 
 
-def finish_run(files: "RunFiles", outputs: "Outputs", *, as_json: bool, show_text: bool) -> NoReturn:
+def run_or_estimate(job: "Job[R]", mode: JobMode, show: Callable[[R], None]) -> None:
+    from clinjudge.report.estimate import print_estimate, print_prompts
+    from clinjudge.runs.runner import dry_run, run_job
+
+    if not (mode.dry_run or mode.show_prompts):
+        return run_job(job, show)
+    estimate = dry_run(job, show_prompts=mode.show_prompts)
+    if mode.as_json:
+        return print_json(estimate.to_dict())
+    print_prompts(estimate.prompts)
+    return print_estimate(estimate)
+
+
+def finish_run(files: "RunFiles", options: OutputOptions, mode: QuoteOptions) -> NoReturn:
     from clinjudge.results.files import REPORT_FILE
     from clinjudge.results.run import read_summary
 
     summary = read_summary(files)
     # Where nothing is judged yet there is nothing to show, and the reason comes on stderr.
-    if as_json or not summary.stopped or any(s.judged for scores in summary.systems.values() for s in scores.values()):
-        show_run(summary, files, files.folder / REPORT_FILE, outputs, as_json=as_json, show_text=show_text)
+    if mode.as_json or not summary.stopped or any(s.judged for own in summary.systems.values() for s in own.values()):
+        show_run(summary, files, files.folder / REPORT_FILE, options, mode)
     if not summary.stopped:
-        exit_for_gates(summary.gates, shown=not as_json)
-    exit_for(summary.status, summary.stopped, summary.gaps if as_json else (), NOUNS[summary.kind].note)
+        exit_for_gates(summary.gates, shown=not mode.as_json)
+    exit_for(summary, NOUNS[summary.kind].note, are_gaps_shown=not mode.as_json)
 
 
-def show_run(
-    summary: "Summary", files: "RunFiles", page: Path, outputs: "Outputs", *, as_json: bool, show_text: bool
-) -> None:
+def show_run(summary: "Summary", files: "RunFiles", page: Path, options: OutputOptions, mode: QuoteOptions) -> None:
+    from clinjudge.measures.catalog import measures_of
     from clinjudge.report.terminal import print_run
 
-    if as_json:
-        print_json(json.loads(summary.to_json()))
-    else:
-        print_run(summary, files, with_text=outputs.with_text and may_quote(show_text))
-        say_where(page, outputs)
+    if not printed_as_json(summary, mode):
+        print_run(summary, measures_of(summary), files, with_text=mode.may_quote and not options.no_text)
+        say_where(page, options)
 
 
-def say_where(page: Path, outputs: "Outputs") -> None:
-    for path in filter(None, (outputs.markdown, *outputs.exports)):
+def printed_as_json(record: "Stored", mode: JsonOptions) -> bool:
+    if mode.as_json:
+        print_json(record.model_dump(mode="json", exclude_unset=True))
+    return mode.as_json
+
+
+def say_where(page: Path, options: OutputOptions) -> None:
+    for path in filter(None, (options.markdown, *options.export)):
         print(printable(f"Wrote {path}{', and its other tables beside it' if path.suffix.lower() == '.csv' else ''}."))
-    print(printable(f"{'Every verdict, with its evidence' if outputs.with_text else 'Without patient text'}: {page}"))
+    print(printable(f"{'Without patient text' if options.no_text else 'Every verdict, with its evidence'}: {page}"))
+
+
+def exit_for(outcome: "Outcome", noun: str = "note", *, are_gaps_shown: bool, advice: str = _ASK_AGAIN) -> NoReturn:
+    from clinjudge.report.wording import gap_sentence
+
+    if outcome.status == "stopped":
+        say(f"Stopped: {outcome.stopped}")
+        raise typer.Exit(Exit.STOPPED)
+    for gap in () if are_gaps_shown else outcome.gaps:
+        say(f"Warning: {gap_sentence(gap, noun)}")
+    if outcome.status == "incomplete":
+        say(advice)
+    raise typer.Exit(Exit.INCOMPLETE if outcome.status == "incomplete" else Exit.DONE)
 
 
 def exit_for_gates(gates: Sequence["GateResult"], *, shown: bool) -> None:
-    """Returns if none failed."""
+    """Return only if none failed."""
     from clinjudge.report.wording import gate_sentence
 
     if failed := [gate for gate in gates if not gate.passed]:
         for gate in () if shown else failed:
             say(gate_sentence(gate))
         raise typer.Exit(Exit.GATE_FAILED)
-
-
-def exit_for(
-    status: str, stopped: str | None, gaps_not_shown: Sequence["Gap"], noun: str = "note", advice: str = _ASK_AGAIN
-) -> NoReturn:
-    from clinjudge.report.wording import gap_sentence
-
-    if status == "stopped":
-        say(f"Stopped: {stopped}")
-        raise typer.Exit(Exit.STOPPED)
-    for gap in gaps_not_shown:
-        say(f"Warning: {gap_sentence(gap, noun)}")
-    if status == "incomplete":
-        say(advice)
-        raise typer.Exit(Exit.INCOMPLETE)
-    raise typer.Exit(Exit.DONE)
-
-
-def finish_estimate(estimate: "Estimate", *, as_json: bool) -> NoReturn:
-    from clinjudge.report.estimate import print_estimate, print_prompts
-
-    if as_json:
-        print_json(estimate.to_dict())
-    else:
-        print_prompts(estimate.prompts)
-        print_estimate(estimate)
-    raise typer.Exit(Exit.DONE)
 
 
 def print_json(result: object) -> None:

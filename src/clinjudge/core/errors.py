@@ -1,6 +1,8 @@
 """The errors that users see. Messages name the place, the cause and the fix, and never quote patient text."""
 
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 
 _PROBLEMS_SHOWN = 20
 
@@ -26,3 +28,9 @@ def raise_problems(problems: Sequence[str]) -> None:
 def missing_extra(purpose: str, extra: str, alternative: str = "") -> ClinjudgeError:
     # pip reads the extra from the installed copy, wherever that came from.
     return ClinjudgeError(f"{purpose} needs the '{extra}' extra: run pip install \"clinjudge[{extra}]\"{alternative}.")
+
+
+def where_raised(error: BaseException) -> str:
+    """Name an error's type and place. Its own message may quote patient text."""
+    origin = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {Path(origin.filename).name}, line {origin.lineno}"

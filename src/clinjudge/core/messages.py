@@ -1,7 +1,6 @@
 """The logger of all warnings and news, and what keeps encounters' ids out of them. An id may be a record number."""
 
 import logging
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,13 +10,7 @@ from clinjudge.core.errors import ClinjudgeError
 
 log = logging.getLogger("clinjudge")
 
-_NOTE_FILE = re.compile(r"(?:(?<=note at )|(?<=, from )).*?(?=\.note\.\w)", re.I)
 _STAND_INS = ContextVar[dict[str, str] | None]("stand-ins for ids", default=None)
-
-
-def without_ids(warning: str) -> str:
-    """For a warning that is stored with the scores. It may name a note's file, which is named by its id."""
-    return _NOTE_FILE.sub("ID", warning)
 
 
 @contextmanager

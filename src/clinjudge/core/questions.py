@@ -1,30 +1,36 @@
 """Every measure is a list of questions about a text, answered by a judge."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from clinjudge.core.summary import Gap
 from clinjudge.text.segment import Segment
 
 Fault = Literal["contradicted", "unsupported"]
 Importance = Literal["critical", "important", "optional"]
+Source = Literal["note", "transcript", "reference"]
+NOT_APPLICABLE = "not applicable"
 Task = Literal["veracity", "recall", "rubric", "criteria", "answer", "rewrite"]
 
 
 @dataclass(frozen=True, slots=True)
 class Option:
+    """One of the answers that a question offers."""
+
     value: str
     labels: tuple[str, ...]
-    """What a reply may call it. Prompts offer the first."""
+    """A reply may call it any of these. Prompts offer the first."""
     worth: float | None = None
-    """Among a rubric's own options, higher is better for the text."""
+    """A rubric's own option has a value, and the highest earns all of the question's points."""
 
 
 @dataclass(frozen=True, slots=True)
 class Scale:
-    low: float
-    high: float
+    """The answer is a number between these ends, and higher is better."""
+
+    low: int
+    high: int
 
 
 YES = Option("yes", ("Yes", "Definitely", "Definitely yes", "Yes definitely"))
@@ -36,25 +42,48 @@ YES_UNCLEAR_NO = (YES, UNCLEAR, NO)
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """One thing that a judge is asked about a text, and how its answer counts."""
+
     text: str
     answers: tuple[Option, ...] | Scale = YES_NO
     """Options take the letters A, B, C in order."""
     expected: str = "yes"
-    """The answer that passes. No model is shown it."""
-    atomic: bool = True
-    """False for a user's own sentence, which may hold several claims."""
+    """This answer passes. No model is shown it."""
+    importance: Importance | None = None
+    points: float = 1
+    """Negative points are taken off."""
+    tags: tuple[str, ...] = ()
     section: str | None = None
+    sees: tuple[Source, ...] = ("note",)
+    """The judge is shown these texts."""
     guidance: tuple[str, ...] = ()
-    """Lines that explain it to an LLM judge."""
+    """These lines explain the question to an LLM judge."""
+    atomic: bool = False
+    """It is known to hold one claim alone, so no judge need split it."""
     parent: str = ""
-    """For a checklist's detail, the words that `text` opens with to say what it is a detail of."""
-    lookup: bool = False
-    """For a rubric's question: it only asks what the note contains."""
+    """A checklist's detail opens with these words, which say what it is a detail of."""
+    needs_llm: bool = False
+    """The embedded judge must skip it, even if it could look the answer up."""
+
+    @property
+    def worths(self) -> dict[str, float]:
+        """Return the value of each option that has one."""
+        options = () if isinstance(self.answers, Scale) else self.answers
+        return {option.value: option.worth for option in options if option.worth is not None}
+
+    def of_an_empty_text(self) -> "Verdict":
+        """Return the verdict for a text that says nothing: it earns no score and no penalty, and never passes."""
+        value: str | float = "no" if self.expected == "yes" else "unclear"
+        if isinstance(self.answers, Scale):
+            value = float(self.answers.low)
+        elif worths := self.worths:
+            value = min(worths, key=lambda option: abs(worths[option]))
+        return Verdict(value, "The note is empty.")
 
 
 @dataclass(frozen=True, slots=True)
 class Brief:
-    """One text and all that is asked about it."""
+    """A brief holds one text and all that a judge is asked about it."""
 
     task: Task
     segments: Sequence[Segment]
@@ -62,18 +91,20 @@ class Brief:
     reused: bool = False
     """Other briefs have the same text, so a provider's cache would pay."""
     background: str = ""
-    """What the text answers, already fit for a prompt."""
+    """This says what the text answers, in a form that is fit for a prompt."""
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """A judge's answer to one question, with its reason and the segments that it rests on."""
+
     value: str | float
     explanation: str
     evidence: tuple[Segment, ...] = ()
     fault: Fault | None = None
     support: float | None = None
     votes: tuple["Vote", ...] = ()
-    """The single answers of a panel, or of a judge and its second opinion."""
+    """These are the single answers of a panel, or of a judge and its second opinion."""
     tie: bool = False
     review: bool = False
     """The second opinion disagrees."""
@@ -81,17 +112,27 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Unjudged:
-    """Stands where a verdict is missing, so that a failure can never be mistaken for a score."""
+    """This stands where a verdict is missing, so that a failure can never be mistaken for a score."""
 
     reason: str
     kind: Literal["failed", "too long", "skipped", "pending"] = "failed"
-    """`skipped`: this judge cannot answer it. `pending`: left for a later run."""
+    """A judge skips what it can never answer. What is pending is left for a later run."""
     votes: tuple["Vote", ...] = ()
 
-    def as_gap(self, measure: str, notes: int) -> Gap:
-        """For whole notes that are missing for this reason."""
-        kind: Literal["pending", "failed"] = "pending" if self.kind == "pending" else "failed"
-        return Gap(measure=measure, kind=kind, reason=self.reason, items=0, notes=notes)
+    def as_gap(self, measure: str, notes: int, items: int = 0, *, may_skip: bool = False) -> Gap:
+        """Record that so many notes, or so many of their items, are missing for this reason."""
+        return Gap(
+            measure=measure,
+            kind="failed" if self.kind == "too long" else self.kind,
+            reason=self.reason,
+            items=items,
+            notes=notes,
+            leaves_work=not (may_skip and self.kind == "skipped"),
+            is_too_long=self.kind == "too long",
+        )
+
+    def within(self, context: str) -> "Unjudged":
+        return replace(self, reason=f"{context}: {self.reason}")
 
 
 Answer = Verdict | Unjudged
@@ -108,32 +149,10 @@ class Vote:
 class Fact:
     text: str
     sentence: Segment | None
-    """Where in the note it comes from."""
+    """The fact comes from this sentence of the note."""
 
 
 @dataclass(frozen=True, slots=True)
 class DraftedItem:
     text: str
     importance: Importance
-
-
-class Judge(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def notes_at_once(self) -> int:
-        """How many notes in progress keep this judge busy."""
-
-    def identity(self) -> dict[str, object]:
-        """All about this judge that can change a verdict."""
-
-    async def answer(self, brief: Brief) -> list[Answer]:
-        """An answer for each question, in order."""
-
-    async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        """All of a note's atomic facts, or none: a partial list would flatter the note."""
-
-    async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged: ...
-
-    async def close(self) -> None: ...

@@ -1,9 +1,9 @@
 """The lines of verdicts.jsonl and notes.jsonl."""
 
-from clinjudge.core.summary import Score, Stored
+from dataclasses import dataclass
 
-RATED = "rated"
-"""The origin of an item that is judged only because a rater has answered it."""
+from clinjudge.core.items import Origin
+from clinjudge.core.summary import Score, Stored
 
 
 class Evidence(Stored):
@@ -66,6 +66,11 @@ class VerdictRecord(Stored):
     scale: tuple[int, int] | None = None
 
     @property
+    def is_in_doubt(self) -> bool:
+        """Tell whether the item counts, and either failed or needs a person's review."""
+        return (self.passed is False or self.review) and not self.repeat
+
+    @property
     def applies(self) -> bool:
         return self.verdict is None or self.passed is not None
 
@@ -96,3 +101,16 @@ class NoteRecord(Stored):
     """Their paths. The run folder holds no copy."""
     earlier_note: str | None = None
     """The note as it was read when it was first rated, if it is now read differently."""
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedNote:
+    note: NoteRecord
+    verdicts: list[VerdictRecord]
+
+    def by_measure(self) -> dict[str, list[VerdictRecord]]:
+        """Return the note's own items, without those that are judged only for a rater."""
+        return {
+            measure: [v for v in self.verdicts if v.measure == measure and v.origin != Origin.RATED]
+            for measure in self.note.scores
+        }

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 FORMAT = 1
 Interval = tuple[float, float]
@@ -122,11 +122,9 @@ class Gap(Stored):
     reason: str
     items: int
     notes: int
-
-    @property
-    def leaves_work(self) -> bool:
-        """A judge may skip a question. A claim that nobody judged leaves the run unfinished, whatever the reason."""
-        return self.kind != "skipped" or self.measure == "veracity"
+    leaves_work: bool = Field(True, exclude=True)
+    """A judge may skip some questions for good. Any other gap leaves the run unfinished."""
+    is_too_long: bool = Field(False, exclude=True)
 
 
 class Agreement(Stored):
@@ -153,24 +151,53 @@ class AnswerInsights(Stored):
 
 
 class Outcome(Stored):
-    """How any command that asks a model ended."""
+    """This says how any command that asks a model ended."""
 
     format: int
-    signature: str
     status: Status
     stopped: str | None
-    """Why the run ended early, and what to do next."""
+    """This says why the run ended early, and what to do next."""
     gaps: list[Gap]
-    warnings: list[str]
+    warnings: list[str] = []
     usage: Usage
 
 
+class ShareRecord(Stored):
+    """This describes a further figure of a measure that is not built in."""
+
+    figure: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
+    label: str
+    meaning: str
+    part: Literal["passed", "failed", "critical passed", "critical failed"]
+    per_note: bool
+    lower_is_better: bool
+
+    @field_validator("figure")
+    @classmethod
+    def _free_name(cls, figure: str) -> str:
+        if figure in SystemScore.model_fields or figure.endswith("interval") or hasattr(Stored, figure):
+            raise ValueError("a built-in figure has this name. Choose another")
+        return figure
+
+
+class OutsideRecord(Stored):
+    """This is all that a finished run needs of a measure that is not built in."""
+
+    title: str
+    meaning: str
+    failure: str
+    severity: float = Field(ge=1, le=100)
+    further: tuple[ShareRecord, ...]
+
+
 class Summary(Outcome):
+    signature: str
     kind: Kind = "notes"
     judge: str
     judge_identity: dict[str, Any]
     rubrics: dict[str, str]
-    """Each rubric's hash."""
+    """Each measure that has a rubric, a model or code of its own has its hash or name here."""
+    measures: dict[str, OutsideRecord] = {}
     facts_from: str | None = None
     """The judge that extracted the facts, if they come from another run."""
     setup: dict[str, Any] = {}
@@ -185,5 +212,16 @@ class Summary(Outcome):
     agreement: dict[str, Agreement]
     """By measure. Empty for a single judge."""
 
-    def to_json(self) -> str:
-        return self.model_dump_json(indent=2, exclude_unset=True) + "\n"
+
+def json_line(record: Stored) -> str:
+    line = record.model_dump_json(exclude_unset=True)
+    if not line.isascii():
+        # Python's `splitlines`, among other readers, would end the line at these.
+        for character in "\x85\u2028\u2029":
+            line = line.replace(character, f"\\u{ord(character):04x}")
+    return line + "\n"
+
+
+def as_dict(record: Stored) -> Any:
+    """Return a record as its file holds it."""
+    return record.model_dump(mode="json", exclude_unset=True)

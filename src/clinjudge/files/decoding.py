@@ -2,21 +2,16 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypeVar, cast
 
 import chardet
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
 from clinjudge.files.limits import ANY_FILE, FileLimit
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _CHUNK_BYTES = 2**24
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -112,14 +107,3 @@ def _check_size(path: Path, size: int, limit: FileLimit) -> None:
 
 def _unreadable(path: Path, error: OSError) -> ClinjudgeError:
     return ClinjudgeError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.")
-
-
-def takes_encoding(function: Callable[P, T]) -> Callable[P, T]:
-    """Gives a function that takes `**options` the further option `encoding`."""
-
-    @wraps(function)
-    def reading(*arguments: P.args, **options: P.kwargs) -> T:
-        with reading_as(cast("str | None", options.pop("encoding", None))):
-            return function(*arguments, **options)
-
-    return reading

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.files.columns import Columns, Row, rows_from_records
+from clinjudge.files.columns import Columns, Row, cell_text, rows_from_records
 from clinjudge.files.decoding import check_readable, read_bytes, read_document
 from clinjudge.files.delimited import read_delimited
 from clinjudge.files.records import json_records, memory_records, parquet_records
@@ -70,3 +70,45 @@ def _first_bytes(path: Path) -> bytes:
         return b""  # a pipe can be read only once, and `read_document` explains the other cases
     with path.open("rb") as file:
         return file.read(4)
+
+
+def data_name(table: Table) -> str:
+    path = table_path(table)
+    if path is None:
+        return IN_MEMORY
+    return cell_text(path.resolve().name if path.is_dir() else path.stem)
+
+
+def system_names(tables: Sequence[Table]) -> list[str]:
+    """Return each table's name, with its folder's where that alone would not tell two apart."""
+    names = [data_name(table) for table in tables]
+    paths = [table_path(table) for table in tables]
+    return [
+        f"{cell_text(path.resolve().parent.name)}/{name}" if path and names.count(name) > 1 else name
+        for name, path in zip(names, paths, strict=True)
+    ]
+
+
+def renamed_columns(headers: Mapping[str, Sequence[str]], renamed: Mapping[str, str], needed: Sequence[str]) -> Columns:
+    for column in renamed:
+        if column not in headers:
+            raise ClinjudgeError(f"--column {column}=...: no such column. Use one of: {', '.join(headers)}.")
+    # A header that the user gave to one column no longer stands for another.
+    claimed = Columns({column: (header,) for column, header in renamed.items()}, ())
+    names = {column: tuple(h for h in accepted if not claimed.match([h])) for column, accepted in headers.items()}
+    fixes = {column: f"Or name yours with --column {column}=NAME." for column in needed}
+    return Columns(
+        {**names, **claimed.names},
+        required=tuple(dict.fromkeys([*needed, *renamed])),
+        fixes=fixes | dict.fromkeys(renamed, "Check the name given to --column."),
+        sheets=("Notes",),
+    )
+
+
+def table_paths(*tables: Table) -> list[Path]:
+    """Return the paths of those that are files or folders."""
+    return list(filter(None, map(table_path, tables)))
+
+
+def joined_names(tables: Iterable[Table]) -> str:
+    return "+".join(map(data_name, tables))

@@ -1,36 +1,31 @@
-"""For a dry run: guesses the replies that later requests are built from."""
+"""A dry run asks no judge, so it guesses the replies from which later requests are built."""
 
 from collections.abc import Sequence
 
-from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Judge, Unjudged
+from clinjudge.core.items import CODE
+from clinjudge.core.judge import Judge
+from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.models.forecast import RESTS_ON_STAND_INS
 from clinjudge.text.segment import Segment
 
 _DRAFTED_ITEMS, _ITEM_WORDS = 13, 12
-_NOT_RUN = Unjudged("this is a dry run", "pending")
+NOT_RUN = Unjudged("this is a dry run", "pending")
 
 
-class Rehearsal:
-    """Wraps any judge. Its answers stay pending, and are never scored."""
-
-    notes_at_once = 1
+class DryRunJudge(Judge):
+    """This wraps any judge. Its answers stay pending, and are never scored."""
 
     def __init__(self, judge: Judge) -> None:
-        self._judge = judge
-        self.name = judge.name
+        self._judge, self.name = judge, judge.name
 
     def identity(self) -> dict[str, object]:
         return self._judge.identity()
 
-    async def answer(self, brief: Brief) -> list[Answer]:
-        try:
-            return await self._judge.answer(brief)
-        finally:
-            RESTS_ON_STAND_INS.set(False)
+    async def answer(self, brief: Brief) -> Sequence[Answer]:
+        return await self._judge.answer(brief)
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        RESTS_ON_STAND_INS.set(False)
         facts = await self._judge.split_facts(sentences)
         if isinstance(facts, Unjudged) and facts.kind == "pending":
             RESTS_ON_STAND_INS.set(True)
@@ -38,7 +33,6 @@ class Rehearsal:
         return facts
 
     async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
-        RESTS_ON_STAND_INS.set(False)
         draft = await self._judge.draft_checklist(transcript)
         if isinstance(draft, Unjudged) and draft.kind == "pending":
             RESTS_ON_STAND_INS.set(True)
@@ -50,25 +44,20 @@ class Rehearsal:
         await self._judge.close()
 
 
-class NoJudge:
-    """Where code marks everything against a key. In a dry run it stands for the embedded judge, which costs nothing."""
+class NoJudge(Judge):
+    """This serves where code marks everything, and in a dry run for a judge whose requests are not ours to count."""
 
-    notes_at_once = 1
-
-    def __init__(self, name: str = "code") -> None:
+    def __init__(self, name: str = CODE) -> None:
         self.name = name
 
     def identity(self) -> dict[str, object]:
         return {"model": self.name}
 
     async def answer(self, brief: Brief) -> list[Answer]:
-        return [_NOT_RUN] * len(brief.questions)
+        return [NOT_RUN] * len(brief.questions)
 
     async def split_facts(self, sentences: Sequence[Segment]) -> Unjudged:
-        return _NOT_RUN
+        return NOT_RUN
 
     async def draft_checklist(self, transcript: Sequence[Segment]) -> Unjudged:
-        return _NOT_RUN
-
-    async def close(self) -> None:
-        """It holds nothing."""
+        return NOT_RUN

@@ -1,11 +1,14 @@
 """The options that choose a judge."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import BeforeValidator, Field, PositiveInt
+from pydantic import BeforeValidator, Field, InstanceOf
 
-from clinjudge.core.options import ExpandedPath, ModelName, Name, one_or_more
-from clinjudge.models.options import ModelOptions
+from clinjudge.core.judge import Judge
+from clinjudge.core.options import AnyPath, Name, NameOrFolder, flag, one_or_more
+from clinjudge.core.versioned import name_of
+from clinjudge.models.options import FetchedOptions, ModelOptions
 
 EMBEDDED = "local"
 INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -14,21 +17,47 @@ EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_BATCH_SIZE = 80
 
 
-class JudgeOptions(ModelOptions):
-    judge: Annotated[tuple[Name, ...], BeforeValidator(one_or_more), Field(min_length=1)] = (EMBEDDED,)
-    repeat: Annotated[int, Field(ge=1, le=100)] = 1
-    prompts: ExpandedPath | None = None
-    batch_size: PositiveInt = DEFAULT_BATCH_SIZE
+_LLM_NAMES = (
+    "a litellm id such as gpt-4o, hf:NAME, a name from clinjudge.toml, or an installed judge. Several form a panel."
+)
 
-    second_opinion: bool = False
-    thorough: bool = False
-    inference_model: ModelName = INFERENCE_MODEL
-    embedding_model: ModelName = EMBEDDING_MODEL
+if TYPE_CHECKING:
+    from clinjudge.core.options import Loose
+
+    JudgesGiven = Loose[str | Judge | Sequence[str | Judge], tuple[str | Judge, ...]]
+else:
+    JudgesGiven = Annotated[tuple[InstanceOf[Judge] | Name, ...], BeforeValidator(one_or_more), Field(min_length=1)]
+
+
+class GraderOptions(ModelOptions):
+    """These options choose a judge where the embedded one cannot serve."""
+
+    judge: JudgesGiven = flag((), "J", f"The judge: {_LLM_NAMES}")
+    repeat: Annotated[int, Field(ge=1, le=100)] = flag(
+        1, "N", "Ask the judge N times, and report how far it agrees with itself."
+    )
+    prompts: AnyPath = flag(None, "DIR", "Templates that replace the judge's built-in ones.")
 
     @property
     def label(self) -> str:
-        return self.first_label + " with a second opinion" * self.second_opinion
+        names = (own if isinstance(own, str) else name_of(own) for own in self.judge)
+        return "+".join(names) + (f" x{self.repeat}" if self.repeat > 1 else "")
+
+
+class EmbeddingOptions(FetchedOptions):
+    embedding_model: NameOrFolder = flag(EMBEDDING_MODEL, "NAME", "The sentence embedding model, or its folder.")
+
+
+class JudgeOptions(EmbeddingOptions, GraderOptions):
+    judge: JudgesGiven = flag((EMBEDDED,), "J", f"'local' (the default: nothing leaves this machine), {_LLM_NAMES}")
+    second_opinion: bool = flag(
+        False, "", "The embedded judge checks an LLM judge's facts too, and marks disagreements."
+    )
+    thorough: bool = flag(False, "", "The embedded judge adds a large model. Several times slower.")
+    inference_model: NameOrFolder = flag(
+        INFERENCE_MODEL, "NAME", "The embedded judge's inference model, or its folder."
+    )
 
     @property
-    def first_label(self) -> str:
-        return "+".join(self.judge) + (f" x{self.repeat}" if self.repeat > 1 else "")
+    def label(self) -> str:
+        return super().label + " with a second opinion" * self.second_opinion

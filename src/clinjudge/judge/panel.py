@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Judge, Question, Scale, Unjudged, Verdict, Vote
+from clinjudge.core.judge import Judge
+from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Question, Scale, Unjudged, Verdict, Vote
 from clinjudge.core.tasks import together
 from clinjudge.judge.options import EMBEDDED
 from clinjudge.text.segment import Segment
 
 
 @dataclass(frozen=True)
-class Panel:
+class Panel(Judge):
     name: str
     members: Sequence[Judge]
 
@@ -88,7 +89,6 @@ def decide(question: Question, votes: tuple[Vote, ...]) -> Answer:
 
 def _favour(question: Question, value: str | float) -> float:
     """A tie goes to the answer that is worst for the text, so it never passes."""
-    options = () if isinstance(question.answers, Scale) else question.answers
-    if worths := [option.worth for option in options if option.value == value and option.worth is not None]:
-        return worths[0]
+    if value in question.worths:
+        return question.worths[str(value)] * question.points
     return 2 if value == question.expected else 1 if value == "unclear" else 0

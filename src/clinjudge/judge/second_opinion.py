@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Judge, Unjudged, Verdict, Vote
+from clinjudge.core.judge import Judge
+from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict, Vote
 from clinjudge.judge.embedded.calibration import probability
 from clinjudge.text.segment import Segment
 
@@ -14,7 +15,7 @@ _YES_FROM, _SURE_BELOW = 0.5, 0.1
 
 
 @dataclass(frozen=True)
-class SecondOpinion:
+class SecondOpinion(Judge):
     name: str
     first: Judge
     second: Judge
@@ -27,7 +28,7 @@ class SecondOpinion:
         return {**self.first.identity(), "second_opinion": self.second.identity() | {"weights": WEIGHTS}}
 
     async def answer(self, brief: Brief) -> list[Answer]:
-        answers = await self.first.answer(brief)
+        answers = list(await self.first.answer(brief))
         # It never stands in for a missing verdict, so those facts need no reading.
         judged = {at: answer for at, answer in enumerate(answers) if isinstance(answer, Verdict)}
         if brief.task != "veracity" or not judged:

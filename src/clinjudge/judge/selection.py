@@ -1,67 +1,104 @@
-"""From judges' names to the judge."""
+"""The judge is built here from the names and objects that a user gave."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.questions import Judge
-from clinjudge.judge.dry_run import NoJudge
+from clinjudge.core.items import CODE
+from clinjudge.core.judge import Judge
+from clinjudge.core.plugins import JUDGES, installed, load_plugin
+from clinjudge.core.versioned import name_of
+from clinjudge.judge.dry_run import DryRunJudge, NoJudge
 from clinjudge.judge.llm.judge import LlmJudge
-from clinjudge.judge.options import EMBEDDED, JudgeOptions
+from clinjudge.judge.options import DEFAULT_BATCH_SIZE, EMBEDDED, GraderOptions, JudgeOptions
+from clinjudge.judge.outside import OutsideJudge
 from clinjudge.judge.panel import Panel
 from clinjudge.judge.second_opinion import SecondOpinion
 from clinjudge.models.calls import Calls
 from clinjudge.models.config import named_models
-from clinjudge.models.forecast import Forecast
 from clinjudge.models.selection import model_client
+from clinjudge.models.settings import ModelSettings
 from clinjudge.prompts.loader import Prompts
 
-_NEED_AN_LLM = ("api_base", "prompts", "batch", "batch_in", "batch_out", "second_opinion")
-_NEED_THE_EMBEDDED = ("thorough", "inference_model", "embedding_model")
 
-
-def build_judge(options: JudgeOptions, calls: Calls) -> Judge:
-    if options.judge == (EMBEDDED,):
-        if flags := [name for name in _NEED_AN_LLM if getattr(options, name)] + ["repeat"] * (options.repeat > 1):
-            raise ClinjudgeError(f"--{flags[0].replace('_', '-')} is for an LLM judge. Name one with --judge MODEL.")
-        return _embedded(options, calls)
-    if options.repeat > 1 and len(options.judge) > 1:
-        raise ClinjudgeError("--repeat measures one judge against itself. Give one --judge, or leave --repeat out.")
-
-    if options.second_opinion and EMBEDDED in options.judge:
-        raise ClinjudgeError(f"The embedded judge cannot both vote and give a second opinion. Drop --judge {EMBEDDED}.")
-    unused = [name for name in _NEED_THE_EMBEDDED if getattr(options, name) != JudgeOptions.model_fields[name].default]
-    if unused and not options.second_opinion and EMBEDDED not in options.judge:
-        raise ClinjudgeError(f"--{unused[0].replace('_', '-')} is for the embedded judge. Leave it out.")
-
-    prompts, named = Prompts(options.prompts), named_models(options.config)
-    if EMBEDDED in named:
-        raise ClinjudgeError(f"clinjudge.toml: '{EMBEDDED}' always means the embedded judge. Choose another name.")
-    members: list[Judge] = []
-    for name in options.judge:
-        if name == EMBEDDED:
-            members.append(_embedded(options, calls))
-            continue
-        client = model_client(name, named, options, calls, shares_api_base=len(options.judge) > 1)
-        labels = [name] if options.repeat == 1 else [f"{name}#{n + 1}" for n in range(options.repeat)]
-        members += [LlmJudge(label, client, prompts, options.batch_size, n) for n, label in enumerate(labels)]
-    if len({str(member.identity() | {"packing": None}) for member in members}) < len(options.judge):
+def build_judge(options: GraderOptions, calls: Calls) -> Judge:
+    """Build the judge, its panel and its second opinion. Where none is named, code marks everything."""
+    if not options.judge:
+        return NoJudge()
+    named = {} if options.judge == (EMBEDDED,) else named_models(options.config)
+    given = [_plugin_or_name(own, named) for own in options.judge]
+    _check_usage(options, given, named)
+    members = [member for own in given for member in _members(own, options, named, calls)]
+    if len({str(member.identity() | {"packing": None}) for member in members}) < len(given):
         # They would share their stored replies, and so agree on everything.
         raise ClinjudgeError("The same judge is named twice. To ask one judge several times, give --repeat N.")
-    judge = members[0] if len(members) == 1 else Panel(options.first_label, members)
-    return SecondOpinion(options.label, judge, _embedded(options, calls)) if options.second_opinion else judge
+    if not (isinstance(options, JudgeOptions) and options.second_opinion):
+        judge = members[0] if len(members) == 1 else Panel(options.label, members)
+    else:
+        first = members[0] if len(members) == 1 else Panel(replace(options, second_opinion=False).label, members)
+        judge = SecondOpinion(options.label, first, _embedded(options, calls))
+    return DryRunJudge(judge) if calls.forecast else judge
+
+
+def require_an_llm(options: GraderOptions, purpose: str) -> None:
+    if EMBEDDED in options.judge or not options.judge:
+        raise ClinjudgeError(
+            f"{purpose} needs an LLM judge, since the embedded judge cannot weigh that. Name one with --judge MODEL, "
+            "such as gpt-4o, claude-sonnet-4-6, or ollama_chat/NAME for a model on this machine."
+        )
+
+
+def _plugin_or_name(given: str | Judge, named: Collection[str]) -> str | Judge:
+    if isinstance(given, Judge) and name_of(given) in (EMBEDDED, CODE):
+        raise ClinjudgeError(f"The name '{given.name}' is taken. Give your judge another.")
+    if not isinstance(given, str) or given == EMBEDDED or given not in installed(JUDGES):
+        return given
+    if given in named:
+        raise ClinjudgeError(f"'{given}' is both an installed judge and a name in clinjudge.toml. Rename the latter.")
+    return load_plugin(JUDGES, given, Judge)  # type: ignore[type-abstract]
+
+
+def _check_usage(options: GraderOptions, given: Sequence[str | Judge], named: Collection[str]) -> None:
+    if EMBEDDED in named:
+        raise ClinjudgeError(f"clinjudge.toml: '{EMBEDDED}' always means the embedded judge. Choose another name.")
+    if options.repeat > 1 and len(given) > 1:
+        raise ClinjudgeError("--repeat measures one judge against itself. Give one --judge, or leave --repeat out.")
+    if options.max_cost is not None and (outside := [own.name for own in given if isinstance(own, Judge)]):
+        raise ClinjudgeError(f"--max-cost cannot be kept, since {outside[0]} makes its own calls. Leave it out.")
+    if not isinstance(options, JudgeOptions):
+        return  # the flags may be for the model under test
+    idle = ["repeat", "second_opinion"] * (given == [EMBEDDED])
+    if all(own == EMBEDDED or isinstance(own, Judge) for own in given):
+        idle += ["api_base", "prompts", "batch", "batch_in", "batch_out"]
+    if flags := options.flags_given(*idle):
+        raise ClinjudgeError(f"{flags[0]} is for an LLM judge. Name one with --judge MODEL.")
+    if options.second_opinion and EMBEDDED in given:
+        raise ClinjudgeError(f"The embedded judge cannot both vote and give a second opinion. Drop --judge {EMBEDDED}.")
+    unused = options.flags_given("thorough", "inference_model", "embedding_model")
+    if unused and not options.second_opinion and EMBEDDED not in given:
+        raise ClinjudgeError(f"{unused[0]} is for the embedded judge. Leave it out.")
+
+
+def _members(given: str | Judge, options: GraderOptions, named: dict[str, ModelSettings], calls: Calls) -> list[Judge]:
+    """Return the judge, once for each time that it is asked."""
+    if given == EMBEDDED and isinstance(options, JudgeOptions):
+        return [_embedded(options, calls)]
+    name = given if isinstance(given, str) else given.name
+    labels = list(enumerate([name] if options.repeat == 1 else [f"{name}#{n + 1}" for n in range(options.repeat)]))
+    if isinstance(given, str):
+        client = model_client(name, named, options, calls, shares_api_base=len(options.judge) > 1)
+        prompts, batch_size = Prompts(options.prompts), options.batch_size or DEFAULT_BATCH_SIZE
+        return [LlmJudge(label, client, prompts, batch_size, sample) for sample, label in labels]
+    if calls.forecast:
+        calls.forecast.remarks.append(f"{name} makes its own calls, so its requests and cost are not counted.")
+        return [NoJudge(label) for _, label in labels]
+    return [OutsideJudge(label, given, calls.store, sample) for sample, label in labels]
 
 
 def _embedded(options: JudgeOptions, calls: Calls) -> Judge:
-    if isinstance(calls.outbox, Forecast):
+    if calls.forecast:
         return NoJudge(EMBEDDED)
     from clinjudge.judge.embedded.judge import EmbeddedJudge
-    from clinjudge.judge.embedded.on_ray import SpreadJudge
+    from clinjudge.judge.embedded.on_ray import RayJudge
 
-    return SpreadJudge(options, calls, calls.cluster) if calls.cluster else EmbeddedJudge(options, calls)
-
-
-def require_writers(models: Sequence[str]) -> None:
-    if EMBEDDED in models:
-        raise ClinjudgeError(f"--model {EMBEDDED}: the embedded judge cannot write. Name a chat model, or hf:NAME.")
-    if len(set(models)) < len(models):
-        raise ClinjudgeError("A model is named twice. Name each once.")
+    return RayJudge(options, calls, calls.cluster) if calls.cluster else EmbeddedJudge(options, calls)

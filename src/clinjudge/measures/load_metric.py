@@ -1,19 +1,18 @@
-"""The text metrics as `evaluate.Metric` objects, with no script to download."""
+"""The text metrics are offered as `evaluate.Metric` objects, with no script to download."""
 
 from importlib.util import find_spec
 from statistics import fmean
 from typing import Any
 
 from clinjudge.core.errors import ClinjudgeError, missing_extra
-from clinjudge.core.items import METRICS
 from clinjudge.core.questions import Unjudged
-from clinjudge.measures.text_metrics import TextMetrics, metric_names
+from clinjudge.measures.text_metrics import METRICS, TextMetrics, metric_names
 from clinjudge.models.local.bertscore import SCIBERT
-from clinjudge.models.options import ModelOptions
+from clinjudge.models.options import FetchedOptions
 
 
 def load_metric(name: str, *, bertscore_model: str = SCIBERT, bertscore_layer: int | None = None) -> Any:
-    """An `evaluate.Metric` for bleu, rouge, rouge1, rouge2, rougeL, meteor or bertscore.
+    """Return an `evaluate.Metric` for bleu, rouge, rouge1, rouge2, rougeL, meteor or bertscore.
 
     Its `compute(predictions=..., references=...)` gives the mean from 0 to 1, under the metric's name. Each
     prediction has one reference, or a list of them.
@@ -23,9 +22,9 @@ def load_metric(name: str, *, bertscore_model: str = SCIBERT, bertscore_layer: i
     import datasets
     import evaluate
 
-    names = metric_names("rouge1,rouge2,rougeL" if name.casefold() == "rouge" else name, METRICS)
+    names = metric_names(["rouge1", "rouge2", "rougeL"] if name.casefold() == "rouge" else [name], list(METRICS))
     metrics, text = (
-        TextMetrics(names, bertscore_model, bertscore_layer, ModelOptions.read({}).models),
+        TextMetrics(names, bertscore_model, bertscore_layer, FetchedOptions().models),
         datasets.Value("string"),
     )
 
@@ -44,6 +43,6 @@ def load_metric(name: str, *, bertscore_model: str = SCIBERT, bertscore_layer: i
 
 
 def _value(metrics: TextMetrics, name: str, text: str, references: list[str]) -> float:
-    if isinstance(value := metrics.value(name, text, references), Unjudged):
+    if isinstance(value := metrics.value(name, text, tuple(references)), Unjudged):
         raise ClinjudgeError(f"A prediction has no {name}: {value.reason}.")
     return value

@@ -1,43 +1,84 @@
-"""Style, and any other rubric: the same questions for every note."""
+"""A rubric is a measure that asks the same questions of every note. Style is one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import ClassVar
 
-from clinjudge.core.items import CODE, Item, Measured, empty_note_verdict
-from clinjudge.core.questions import YES_NO, Answer, Brief, Judge, Option, Question, Scale, Unjudged, Verdict
-from clinjudge.core.tasks import together
-from clinjudge.judge.embedded.statements import asks_what_a_note_holds
+from clinjudge.core.case import Case, Notice
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.items import CODE, Item, Measured, Origin
+from clinjudge.core.judge import Judge
+from clinjudge.core.measure import Measure, ask, critical_share
+from clinjudge.core.questions import NOT_APPLICABLE, YES_NO, Answer, Option, Question, Scale, Unjudged, Verdict
+from clinjudge.judge.embedded.statements import can_look_up
 from clinjudge.judge.llm.rendering import option_labels
 from clinjudge.measures.checks import CHECKS
-from clinjudge.notes.reading import Note
-from clinjudge.rubrics.answers import NOT_APPLICABLE
-from clinjudge.rubrics.rubric import Criterion, Rubric, Source
+from clinjudge.rubrics.rubric import STYLE, Criterion, Rubric
 from clinjudge.text.headings import known_section
-from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.segment import Segment
-from clinjudge.text.transcripts import context_segments, transcript_segments
 
 _MOST_PLACES_SHOWN = 20
+_CONDITION = ("This is a condition. Answer Yes if it holds in this case.",)
 
-_Asked = tuple[tuple[Source, ...], Question]
+
+class RubricMeasure(Measure):
+    meaning = "The share of the rubric's points that the notes earn"
+    is_scored_by_question: ClassVar[bool] = True
+
+    def __init__(self, name: str, rubric: Rubric | None = None) -> None:
+        """A finished run is read without its rubric."""
+        self.name, self._rubric = name, rubric
+        self.criteria = rubric.criteria if rubric else ()
+        self._asked = list(map(_questions, self.criteria))
+        self.further = (critical_share(name, "Its critical questions passed"),) * self.is_scored_by_question
+
+    @property
+    def setup(self) -> str | None:
+        return self._rubric.digest if self._rubric else None
+
+    def questions(self, case: Case) -> list[Question]:
+        return [question for asked in self._asked for question in asked]
+
+    async def items(self, case: Case, judge: Judge) -> Measured:
+        weighted = any(criterion.points != 1 or criterion.kind != "yes/no" for criterion in self.criteria)
+        if not case.sentences:
+            items = [criterion_item(c, criterion_question(c).of_an_empty_text(), CODE) for c in self.criteria]
+        else:
+            answers = iter(await ask(case, judge, self.questions(case)))
+            items = [
+                _item(case, c, [next(answers) for _ in asked], judge.name)
+                for c, asked in zip(self.criteria, self._asked, strict=True)
+            ]
+        return [replace(item, weighted=weighted) for item in items]
+
+    def check(self, cases: Sequence[Case]) -> Iterable[Notice]:
+        for seen, text in (("transcript", "source"), ("reference", "reference")):
+            lacking = [case for case in cases if not getattr(case, text)]
+            if lacking and any(seen in criterion.sees for criterion in self.criteria):
+                cause = (
+                    f"without a {seen}, and the rubric '{self.name}' shows it to the judge. "
+                    f"Add a '{seen}' column, fill it in, or change the rubric's 'judge sees'."
+                )
+                raise ClinjudgeError(Notice(cause, lacking).words(with_ids=True))
+        return ()
 
 
-async def measure_rubric(note: Note, sentences: Sequence[Segment], judge: Judge, rubric: Rubric) -> Measured:
-    weighted = any(criterion.points != 1 or criterion.kind != "yes/no" for criterion in rubric.criteria)
-    if not sentences:
-        return [criterion_item(c, worst_answer(c), CODE, weighted=weighted) for c in rubric.criteria]
-    answers = await _ask(note, sentences, judge, [asked for c in rubric.criteria for asked in _questions(c)])
-    return [replace(_item(note, criterion, answers, judge.name), weighted=weighted) for criterion in rubric.criteria]
+class Style(RubricMeasure):
+    meaning = "Questions on writing that the notes pass"
+    is_scored_by_question = False
+    title_for_raters = "Writing"
+
+    def __init__(self, rubric: Rubric | None = None) -> None:
+        super().__init__(STYLE, rubric)
 
 
 def needs_an_llm(criterion: Criterion) -> bool:
-    return not all(question.lookup for _, question in _questions(criterion))
+    return any(question.needs_llm for question in _questions(criterion))
 
 
 def criterion_item(criterion: Criterion, answer: Answer, judge: str, *, weighted: bool = False) -> Item:
     section = known_section(criterion.section) or criterion.section or None
-    placed = criterion.expected, section, criterion.importance
-    return Item(criterion.question, answer, "rubric", judge, *placed, criterion=criterion, weighted=weighted)
+    return Item(criterion_question(criterion), answer, judge, Origin.RUBRIC, section, weighted=weighted)
 
 
 def criterion_question(criterion: Criterion) -> Question:
@@ -48,72 +89,37 @@ def criterion_question(criterion: Criterion) -> Question:
         *(f"Example, where the answer is {example.answer}: {example.text}" for example in criterion.examples),
     ]
     answers = Scale(min(criterion.scale), max(criterion.scale)) if criterion.scale else _options(criterion) or YES_NO
-    return Question(criterion.question, answers, criterion.expected, False, section, guidance=tuple(guidance))
-
-
-def worst_answer(criterion: Criterion) -> Verdict:
-    """For an empty note, which earns nothing and does nothing to be penalised for."""
-    verdict = empty_note_verdict(criterion.expected)
-    if criterion.options:
-        return replace(verdict, value=min(criterion.options, key=lambda label: abs(criterion.options[label])))
-    return replace(verdict, value=float(min(criterion.scale))) if criterion.scale else verdict
+    counting = criterion.expected, criterion.importance, criterion.points, criterion.tags
+    return Question(criterion.question, answers, *counting, section, criterion.sees, tuple(guidance))
 
 
 def _options(criterion: Criterion) -> tuple[Option, ...]:
     named = {label: option_labels(label) for label in criterion.options}
     by_head = len({head.casefold() for _, head in named.values()}) == len(named)
     return tuple(
-        Option(label, (head, whole) if by_head else (whole,), criterion.options[label] * criterion.points)
+        Option(label, (head, whole) if by_head else (whole,), criterion.options[label])
         for label, (whole, head) in named.items()
     )
 
 
-def _questions(criterion: Criterion) -> Iterator[_Asked]:
-    """Its condition first, if it has one. Both go in one request, which costs less than waiting for the first."""
-    texts = [criterion.applies_when] * bool(criterion.applies_when) + [criterion.question] * (not criterion.check)
-    lookup = criterion.kind == "yes/no" and criterion.sees == ("note",) and all(map(asks_what_a_note_holds, texts))
+def _questions(criterion: Criterion) -> list[Question]:
+    """Return any condition, and then the question. One request for both costs less than waiting for the first."""
+    asked = [Question(criterion.applies_when, sees=criterion.sees, guidance=_CONDITION)] * bool(criterion.applies_when)
+    asked += [criterion_question(criterion)] * (not criterion.check)
+    return asked if all(map(can_look_up, asked)) else [replace(question, needs_llm=True) for question in asked]
+
+
+def _item(case: Case, criterion: Criterion, answers: Sequence[Answer], judge: str) -> Item:
     if criterion.applies_when:
-        guidance = ("This is a condition. Answer Yes if it holds in this case.",)
-        yield criterion.sees, Question(criterion.applies_when, atomic=False, guidance=guidance, lookup=lookup)
-    if not criterion.check:
-        yield criterion.sees, replace(criterion_question(criterion), lookup=lookup)
-
-
-async def _ask(note: Note, sentences: Sequence[Segment], judge: Judge, asked: Sequence[_Asked]) -> dict[_Asked, Answer]:
-    groups: dict[tuple[Source, ...], list[Question]] = {}
-    for sees, question in dict.fromkeys(asked):
-        groups.setdefault(sees, []).append(question)
-
-    def brief(sees: tuple[Source, ...], questions: Sequence[Question]) -> Brief:
-        segments = list(sentences)
-        if "reference" in sees:
-            segments += parse_note(note.reference, "reference").claims
-        if "transcript" in sees:
-            segments += transcript_segments(note.transcript) + context_segments(note.context)
-        plain = sees == ("note",) and all(q.answers == YES_NO and not q.guidance for q in questions)
-        return Brief("rubric" if plain else "criteria", segments, questions)
-
-    found = await together(judge.answer(brief(*group)) for group in groups.items())
-    return {
-        (sees, question): answer
-        for (sees, questions), answers in zip(groups.items(), found, strict=True)
-        for question, answer in zip(questions, answers, strict=True)
-    }
-
-
-def _item(note: Note, criterion: Criterion, answers: Mapping[_Asked, Answer], judge: str) -> Item:
-    own = [answers[asked] for asked in _questions(criterion)]
-    if criterion.applies_when:
-        condition = own[0]
-        if isinstance(condition, Unjudged):
+        if isinstance(condition := answers[0], Unjudged):
             return criterion_item(criterion, condition, judge)
         if condition.value != "yes" and not condition.tie:
             reason = f"Its condition does not hold. {condition.explanation}"
             return criterion_item(criterion, Verdict(NOT_APPLICABLE, reason, condition.evidence), judge)
     if not criterion.check:
-        return criterion_item(criterion, own[-1], judge)
-    found = list(CHECKS[criterion.check](note.text))
-    evidence = tuple(Segment("note", *span, note.text[slice(*span)]) for span, _ in found[:_MOST_PLACES_SHOWN])
+        return criterion_item(criterion, answers[-1], judge)
+    found = list(CHECKS[criterion.check](case.text))
+    evidence = tuple(Segment("note", *span, case.text[slice(*span)]) for span, _ in found[:_MOST_PLACES_SHOWN])
     reasons = " ".join(dict.fromkeys(reason for _, reason in found))
     verdict = Verdict("yes" if found else "no", reasons or "None was found.", evidence)
     return replace(criterion_item(criterion, verdict, CODE), span=found[0][0] if found else None)

@@ -1,24 +1,37 @@
-"""Text metrics as measures: how like its references a note or an answer is."""
+"""The text metrics measure how like its references a note or an answer is."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import fmean
 
+from clinjudge.core.case import Case, references_digest
 from clinjudge.core.errors import ClinjudgeError, missing_extra
+from clinjudge.core.findings import Finding
 from clinjudge.core.hashing import reply_key
-from clinjudge.core.items import AVERAGE, BERTSCORE, CODE, METEOR, METRIC, METRICS, Item, Measured
-from clinjudge.core.questions import Answer, Unjudged, Verdict
+from clinjudge.core.items import Item, Measured, Origin
+from clinjudge.core.judge import Judge
+from clinjudge.core.measure import Measure
+from clinjudge.core.questions import Answer, Question, Scale, Unjudged, Verdict
+from clinjudge.core.records import VerdictRecord
 from clinjudge.models.local.bertscore import BertScorer
 from clinjudge.models.local.loading import in_model_thread
 from clinjudge.models.store import ReplyStore
-from clinjudge.rubrics.rubric import Criterion
 from clinjudge.stats import overlap
 from clinjudge.stats.wordnet import load_wordnet
 from clinjudge.text.words import words_of
 
+METEOR, BERTSCORE = "meteor", "bertscore"
+METRICS = {
+    "bleu": "BLEU",
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    METEOR: "METEOR",
+    BERTSCORE: "BERTScore",
+}
 MAX_WORDS = 5000
-_SCALE = Criterion(question="How alike are they?", scale={0: "", 1: ""})
 _BY_OVERLAP: dict[str, Callable[[str, Sequence[str]], float]] = {
     "bleu": overlap.bleu,
     METEOR: overlap.meteor,
@@ -31,12 +44,11 @@ _OTHER_LANGUAGE = Unjudged(
 )
 
 
-def metric_names(given: str | Sequence[str], usual: Sequence[str]) -> list[str]:
-    """`all` stands for the usual ones."""
-    words = (word for text in ([given] if isinstance(given, str) else given) for word in text.split(","))
-    known = {name.casefold(): [name] for name in METRICS} | {"all": list(usual), "none": [], "": []}
+def metric_names(words: Iterable[str], usual: Sequence[str]) -> list[str]:
+    """Read a list of metrics, in which "all" stands for the usual ones."""
+    known = {name.casefold(): [name] for name in METRICS} | {"all": list(usual), "none": []}
     try:
-        return list(dict.fromkeys(name for word in words for name in known[word.strip().casefold().replace("-", "")]))
+        return list(dict.fromkeys(name for word in words for name in known[word.casefold().replace("-", "")]))
     except KeyError as error:
         raise ClinjudgeError(
             f"--metrics: {error} is no metric. Choose from: {', '.join(METRICS)}, all, none."
@@ -45,18 +57,16 @@ def metric_names(given: str | Sequence[str], usual: Sequence[str]) -> list[str]:
 
 class TextMetrics:
     def __init__(self, names: Sequence[str], model: str, layer: int | None, fetched: Path | None) -> None:
-        """What they need is looked for now, before any model is paid for."""
+        """What the metrics need is looked for now, before any model is paid for."""
         if names and not all(map(find_spec, ("sacrebleu", "rouge_score", "nltk", "bert_score"))):
             raise missing_extra("Scoring by text metrics", "metrics", ", or give --metrics none")
         self.names = list(names)
+        self.value = lru_cache(maxsize=64)(self._value)  # their average asks again
         self._bert = BertScorer(model, layer, fetched) if BERTSCORE in names else None
         if METEOR in names:
             load_wordnet()
 
-    def identities(self, measures: Sequence[str]) -> dict[str, str]:
-        return {name: self._bert.label for name in (BERTSCORE, AVERAGE) if self._bert and name in measures}
-
-    def value(self, name: str, text: str, references: Sequence[str]) -> float | Unjudged:
+    def _value(self, name: str, text: str, references: Sequence[str]) -> float | Unjudged:
         if not (references := [reference for reference in references if reference.strip()]):
             return _NO_REFERENCE
         if not text.strip():
@@ -67,22 +77,59 @@ class TextMetrics:
             return _BY_OVERLAP[name](text, references)
         return _OTHER_LANGUAGE if (found := self._bert.f1(text, references)) is None else found
 
-    async def measure(self, text: str, references: Sequence[str], store: ReplyStore | None) -> dict[str, Answer]:
-        answers: dict[str, Answer] = {}
-        for name in self.names:
-            key = reply_key(self._bert.label, text, references) if self._bert and name == BERTSCORE else None
-            if (value := store.get(key) if store and key else None) is None:
-                value = await in_model_thread(partial(self.value, name, text, references))
-            if store and key and not isinstance(value, Unjudged):
-                store.put({key: value})
-            answers[name] = value if isinstance(value, Unjudged) else Verdict(round(float(value), 6), "")
-        return answers
+    def model_of(self, *names: str) -> str | None:
+        return self._bert.label if self._bert and BERTSCORE in names else None
+
+    async def answer(self, name: str, case: Case, store: ReplyStore | None) -> Answer:
+        if isinstance(compared := case.compared(), Unjudged):
+            return compared
+        text, references = compared
+        key = reply_key(model, text, references) if (model := self.model_of(name)) else None
+        if (value := store.get(key) if store and key else None) is None:
+            value = await in_model_thread(partial(self.value, name, text, tuple(references)))
+        if store and key and not isinstance(value, Unjudged):
+            store.put({key: value})
+        return value if isinstance(value, Unjudged) else Verdict(round(float(value), 6), "")
 
 
-NO_METRICS = TextMetrics((), "", None, None)
+class TextMetric(Measure):
+    meaning = "Likeness to the reference, which is not correctness"
+    asks_a_judge = False
+    has_shared_items = False
+    other_setup = "BERTScore's models differ"
+
+    def __init__(self, name: str, metrics: TextMetrics | None = None, store: ReplyStore | None = None) -> None:
+        """A finished run is read without `metrics`."""
+        self.name, self.title, self._metrics, self._store = name, METRICS.get(name, name.upper()), metrics, store
+
+    @property
+    def parts(self) -> Sequence[str]:
+        """Return the metrics of which this is the mean."""
+        return [self.name]
+
+    @property
+    def setup(self) -> str | None:
+        return self._metrics.model_of(*self.parts) if self._metrics else None
+
+    async def items(self, case: Case, judge: Judge) -> Measured:
+        assert self._metrics
+        answers = [await self._metrics.answer(name, case, self._store) for name in self.parts]
+        values = [float(answer.value) for answer in answers if isinstance(answer, Verdict)]
+        lacking = next((answer for answer in answers if isinstance(answer, Unjudged)), None)
+        answer = lacking or Verdict(round(fmean(values), 6), "")
+        return [Item(Question(self.name, Scale(0, 1)), answer, origin=Origin.METRIC, weighted=True)]
+
+    def signed(self, cases: Sequence[Case]) -> dict[str, object]:
+        return {"references": references_digest(cases)}
+
+    def outcome(self, record: VerdictRecord) -> Finding:
+        return Finding(f"{record.value:.2f}", "even")
 
 
-def metric_items(answers: dict[str, Answer]) -> dict[str, Measured]:
-    return {
-        name: [Item(name, answer, METRIC, CODE, criterion=_SCALE, weighted=True)] for name, answer in answers.items()
-    }
+class MetricAverage(TextMetric):
+    name = "avg"
+    meaning = "The mean of the four text metrics, with 0 for a wrong answer"
+
+    @property
+    def parts(self) -> Sequence[str]:
+        return self._metrics.names if self._metrics else ()

@@ -1,4 +1,4 @@
-"""What all the model calls of one run share."""
+"""All the model calls of one run share their store, budget, warnings and totals."""
 
 import asyncio
 from collections import Counter
@@ -9,8 +9,9 @@ from typing import Any, Protocol
 
 from clinjudge.core.messages import log
 from clinjudge.core.summary import Spend, Usage
-from clinjudge.models.batch.rounds import current_rounds
+from clinjudge.models.batch.rounds import Rounds
 from clinjudge.models.budget import Budget
+from clinjudge.models.forecast import Forecast
 from clinjudge.models.prices import Prices
 from clinjudge.models.ray.pool import Cluster
 from clinjudge.models.requests import TOO_LONG, Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
@@ -22,10 +23,10 @@ _COUNTED = ("prompt_tokens", "completion_tokens", "cache_read_tokens", "cache_wr
 
 
 class Outbox(Protocol):
-    """Takes requests in place of the model, for a batch or an estimate."""
+    """An outbox takes requests in place of the model, for a batch or an estimate."""
 
     def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending | Failure | None:
-        """None leaves the request to be sent."""
+        """Take a request, or return None to have it sent."""
 
 
 def _is_a_reply(value: Any) -> bool:
@@ -49,21 +50,27 @@ class _Total:
 
 class Calls:
     def __init__(
-        self, store: ReplyStore, budget: Budget | None = None, outbox: Outbox | None = None, *, in_rounds: bool = False
+        self,
+        store: ReplyStore,
+        budget: Budget | None = None,
+        outbox: Outbox | None = None,
+        rounds: Rounds | None = None,
     ) -> None:
-        """`in_rounds`: one run is spread over several commands, so earlier replies count as its own tries."""
         self.store, self.budget, self.outbox = store, budget, outbox
         self.cluster: Cluster | None = None
-        """Runs the local models, if there is one."""
+        """If there is a cluster, it runs the local models."""
         self.stopped: str | None = None
-        """Why no more requests are sent. Stored replies are still read, so the work so far is scored."""
+        """This says why no more requests are sent. Stored replies are still read, so the work so far is scored."""
         self.revisions: set[str] = set()
         self.warnings: list[str] = []
         self.used: set[str] = set()
         self.on_stop: list[Callable[[], None]] = []
         self.sending = 0
-        self._in_rounds = in_rounds
-        rounds = current_rounds()
+        self.forecast = outbox if isinstance(outbox, Forecast) else None
+        """In a dry run this counts the requests, in place of sending them."""
+        # With batches one run is spread over several commands, so earlier replies count as its own tries.
+        self._in_rounds = outbox is not None and not self.forecast
+        rounds = rounds or Rounds()
         self._new, self._warned = rounds.new_keys, rounds.warned
         self._all_total, self._new_total = _Total(), _Total()
         self._stopping = asyncio.Event()
@@ -75,7 +82,7 @@ class Calls:
             notify()
 
     def warn(self, warning: str) -> None:
-        """Once, and for the summary too."""
+        """Log a warning once, and keep it for the summary."""
         if warning not in self.warnings:
             self.warnings.append(warning)
         if warning not in self._warned:
@@ -83,13 +90,13 @@ class Calls:
             log.warning("%s", warning)
 
     async def wait(self, seconds: float) -> None:
-        """Sleeps, unless the run stops."""
+        """Sleep, unless the run stops."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._stopping.wait()
 
     async def let_replies_arrive(self) -> None:
-        """They are paid for, so they are stored before an error ends the run."""
+        """Wait for the replies in flight. They are paid for, so they are stored before an error ends the run."""
         for _ in range(_DRAIN_SECONDS * 10):
             if not self.sending:
                 return
@@ -110,12 +117,12 @@ class Calls:
         return Reply(**known, replayed=not self._in_rounds and key not in self._new)
 
     def forget_overflows(self) -> None:
-        """For when splitting did not help: by the next run, the server's limit may have been raised."""
+        """Forget which requests were too long, since the server's limit may be raised before the next run."""
         if not self._in_rounds:
             self.store.unmark_all(Cause.OVERFLOW)
 
     def count(self, key: str, outcome: Reply | Failure, prices: Prices | None) -> None:
-        """Notes that the results rest on this."""
+        """Note that the results rest on this."""
         if key not in self.used and isinstance(outcome, Reply):
             self.revisions.update([outcome.revision] if outcome.revision else [])
             self._all_total.add(outcome, prices)

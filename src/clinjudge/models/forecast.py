@@ -54,6 +54,7 @@ class Forecast:
     """Keys of the requests that a batch service has already."""
     judges: dict[str, JudgeEstimate] = field(default_factory=dict)
     prompts: list[PlannedPrompt] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
     _keys: set[str] = field(default_factory=set)
     _cached_prefixes: set[int] = field(default_factory=set)
 
@@ -79,7 +80,7 @@ class Forecast:
             stored_replies=stored_replies,
             judges=self.judges,
             prompts=self.prompts,
-            remarks=remarks,
+            remarks=[*remarks, *self.remarks],
         )
 
     def _add(self, total: JudgeEstimate, model: ChatModel, request: Request) -> None:

@@ -17,7 +17,7 @@ def model_settings(
     name: str, named: dict[str, ModelSettings], options: ModelOptions, *, shares_api_base: bool
 ) -> ModelSettings:
     settings = named.get(name) or ModelSettings(model=name)
-    flags = options.model_dump(include=_OVERRIDES, exclude_none=True)
+    flags = {name: value for name in _OVERRIDES if (value := getattr(options, name)) is not None}
     if settings.api_base and shares_api_base:
         flags.pop("api_base", None)  # the flag is then for the models that have no endpoint of their own
     return settings.model_copy(update=flags)

@@ -1,18 +1,19 @@
 """Reads the notes to be scored, and checks them before any model is called."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.hashing import digest
 from clinjudge.core.messages import quoted_id
-from clinjudge.core.questions import Fact
 from clinjudge.files.columns import Columns, Row, cell_text
 from clinjudge.files.documents.cells import text_from_cell
 from clinjudge.files.documents.fhir import fhir_rows
 from clinjudge.files.documents.folders import TEXTS, folder_texts
-from clinjudge.files.tables import IN_MEMORY, Table, read_table, table_path
-from clinjudge.rubrics.checklists import ChecklistItem, items_in_cell
+from clinjudge.files.tables import Table, read_table, renamed_columns, system_names, table_path, table_paths
+from clinjudge.measures.cases import Note
+from clinjudge.rubrics.checklists import items_in_cell
 
 _HEADERS = {
     "id": ("id", "encounter_id"),
@@ -26,49 +27,21 @@ _HEADERS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Carried:
-    """What another run's judge wrote for a note."""
-
-    facts: tuple[Fact, ...] | None = None
-    recall: tuple[ChecklistItem, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Note:
-    id: str
-    system: str
-    text: str
-    transcript: str = ""
-    reference: str = ""
-    context: str = ""
-    facts: tuple[str, ...] | None = None
-    checklist: tuple[ChecklistItem, ...] = ()
-    columns: Mapping[str, str] = field(default_factory=dict)
-    place: str = ""
-    measures: tuple[str, ...] = ()
-    """If given, these are judged in place of the plan's."""
-    carried: Carried = field(default_factory=Carried)
-    images: tuple[str, ...] = ()
-    """The paths of a question's images."""
-    rated: tuple[tuple[str, str], ...] = ()
-    """The measure and the text of each item that a rater has answered."""
-    earlier_text: str | None = None
-    """The same note as it was read when it was rated. Its items keep the ids that they had then."""
-
-
 def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str | None = "note") -> list[Note]:
-    """`needed`: the column that must be there."""
+    """Read every table and folder, each of which must have the `needed` column."""
     columns = renamed_columns(_HEADERS, renamed, [needed] if needed else [])
     notes: dict[tuple[str, str], Note] = {}
     problems = []
     for table, system in zip(tables, system_names(tables), strict=True):
+        is_a_folder = any(path.is_dir() for path in table_paths(table))
         for row, texts in _rows(table, replace(columns, adapt=fhir_rows), needed):
             try:
                 note = _note(row, texts, system)
             except ClinjudgeError as error:
                 problems.append(str(error))
                 continue
+            if is_a_folder:  # the place is then a file that is named after the encounter
+                note = replace(note, anonymous_place=f"ID.{needed}{Path(row.place).suffix}")
             if (first := notes.setdefault((note.id, note.system), note)) is not note:
                 same = f"id {quoted_id(note.id)}" if row.name("id") else "transcript, and no id"
                 problems.append(
@@ -79,41 +52,8 @@ def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str 
     return _shared_by_encounter(list(notes.values()))
 
 
-def data_name(table: Table) -> str:
-    path = table_path(table)
-    if path is None:
-        return IN_MEMORY
-    return cell_text(path.resolve().name if path.is_dir() else path.stem)
-
-
-def renamed_columns(headers: Mapping[str, Sequence[str]], renamed: Mapping[str, str], needed: Sequence[str]) -> Columns:
-    for column in renamed:
-        if column not in headers:
-            raise ClinjudgeError(f"--column {column}=...: no such column. Use one of: {', '.join(headers)}.")
-    # A header that the user gave to one column no longer stands for another.
-    claimed = Columns({column: (header,) for column, header in renamed.items()}, ())
-    names = {column: tuple(h for h in accepted if not claimed.match([h])) for column, accepted in headers.items()}
-    fixes = {column: f"Or name yours with --column {column}=NAME." for column in needed}
-    return Columns(
-        {**names, **claimed.names},
-        required=tuple(dict.fromkeys([*needed, *renamed])),
-        fixes=fixes | dict.fromkeys(renamed, "Check the name given to --column."),
-        sheets=("Notes",),
-    )
-
-
-def system_names(tables: Sequence[Table]) -> list[str]:
-    """Each table's name, with its folder's where that alone would not tell two apart."""
-    names = [data_name(table) for table in tables]
-    paths = [table_path(table) for table in tables]
-    return [
-        f"{cell_text(path.resolve().parent.name)}/{name}" if path and names.count(name) > 1 else name
-        for name, path in zip(names, paths, strict=True)
-    ]
-
-
 def _rows(table: Table, columns: Columns, needed: str | None) -> Iterator[tuple[Row, Iterable[str]]]:
-    """With their texts. A table's are converted as they are taken, so that each row's faults are its own."""
+    """Give each row with its texts. Those are converted as they are taken, so that each row's faults are its own."""
     if (path := table_path(table)) and path.is_dir():
         for id, place, texts in folder_texts(path, needed):
             yield Row(place, {"id": id}), [texts.get(column, "") for column in TEXTS]
@@ -134,16 +74,16 @@ def _note(row: Row, texts: Iterable[str], default_system: str) -> Note:
         transcript,
         reference,
         context,
-        None if facts is None else tuple(map(cell_text, facts)),
-        tuple(items_in_cell(row.items("checklist") or [], row.place)),
         {cell_text(header): cell_text(value) for header, value in row.others.items()},
         row.place,
+        facts=None if facts is None else tuple(map(cell_text, facts)),
+        checklist=tuple(items_in_cell(row.items("checklist") or [], row.place)),
     )
 
 
 def _shared_by_encounter(notes: list[Note]) -> list[Note]:
     """What one system's row gives for an encounter holds for the rows that leave it blank, so all are judged alike."""
-    shared = ("transcript", "reference", "checklist")
+    shared = ("source", "reference", "checklist")
     given: dict[tuple[str, str], object] = {}
     for note in notes:
         for name in shared:

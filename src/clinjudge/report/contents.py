@@ -1,20 +1,21 @@
 """What a report, a Markdown summary or an export shows, of one run or of several."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
-from clinjudge.core.items import METRIC
-from clinjudge.core.messages import without_ids
-from clinjudge.core.records import VerdictRecord
-from clinjudge.core.summary import GateResult
+from clinjudge.core.items import Origin
+from clinjudge.core.records import JudgedNote, VerdictRecord
+from clinjudge.core.signature import seed_of
+from clinjudge.core.summary import GateResult, Summary
 from clinjudge.report.wording import gap_sentence
-from clinjudge.results.index import JudgedNote
 from clinjudge.results.pairs.comparison import Comparison, JudgePair, Pair
+from clinjudge.results.pairs.differences import systems_within
 from clinjudge.results.pairs.entrants import Entrant, entrants_of, run_names
 from clinjudge.results.scored import ScoredNote, ScoredRun
 from clinjudge.results.scores import section_name
-from clinjudge.results.slices import Slicer, sliced_scores
+from clinjudge.results.slices import Slicer, with_slices
 from clinjudge.text.phrases import NOUNS, Nouns
 
 
@@ -36,6 +37,16 @@ class Contents:
         sliced = [with_slices(run, slicers, seed) for run in runs]
         found = comparison.pairs, comparison.gates, with_text, comparison.judges, comparison.warnings
         return cls(sliced, slicers, *found, is_comparison=True)
+
+    @classmethod
+    def of_run(cls, run: ScoredRun, slicers: Sequence[Slicer], gates: Sequence[GateResult], *, with_text: bool) -> Self:
+        seed = seed_of(run.summary.signature)
+        run = with_slices(run, slicers, seed)
+        return cls([run], slicers, systems_within(run, slicers, seed), gates, with_text)
+
+    def summary(self) -> Summary:
+        """Return the one run's summary, with its slices, conclusions and gates."""
+        return self.runs[0].summary.model_copy(update={"conclusions": self.conclusions, "gates": list(self.gates)})
 
     @cached_property
     def entrants(self) -> list[Entrant]:
@@ -60,7 +71,7 @@ class Contents:
             summary, opening = run.summary, f"{name}: " if len(self.runs) > 1 else ""
             stopped = [f"The run stopped early: {summary.stopped}"] if summary.stopped else []
             for notice in (*stopped, *(gap_sentence(gap, self.nouns.note) for gap in summary.gaps), *summary.warnings):
-                yield opening + without_ids(notice)
+                yield opening + notice
 
     def shown_id(self, encounter: str) -> str:
         return encounter if self.with_text else f"{self.nouns.encounter.capitalize()} {self._numbers[encounter]}"
@@ -83,15 +94,11 @@ class Contents:
         return {id: number for number, id in enumerate(ids, start=1)}
 
 
-def with_slices(run: ScoredRun, slicers: Sequence[Slicer], seed: int) -> ScoredRun:
-    return replace(run, summary=run.summary.model_copy(update={"slices": sliced_scores(slicers, run.notes, seed)}))
-
-
 def _without_text(record: VerdictRecord, id: str) -> VerdictRecord:
     return record.model_copy(
         update={
             "id": id,
-            "item": record.item if record.origin in ("rubric", METRIC) else "",
+            "item": record.item if record.origin in (Origin.RUBRIC, Origin.METRIC) else "",
             "item_id": "",
             "section": record.section and section_name(record.section, record.origin),
             "evidence": [],

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from clinjudge.core.items import ACCURACY
 from clinjudge.core.summary import Summary
 from clinjudge.report.tables import WordTable
 from clinjudge.report.wording import figure, span, with_interval
@@ -32,7 +31,7 @@ def _of_answers(summary: Summary, with_text: bool) -> Iterator[tuple[str, WordTa
 
 def _of_choices(summary: Summary) -> Iterator[tuple[str, WordTable]]:
     rows = []
-    for system, score in ((system, own[ACCURACY]) for system, own in summary.systems.items() if ACCURACY in own):
+    for system, score in ((system, score) for system, own in summary.systems.items() for score in own.values()):
         if score.macro is None:
             continue
         several = score.subjects != 1

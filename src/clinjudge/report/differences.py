@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from clinjudge.report.tables import WordTable
 from clinjudge.report.wording import figure, with_interval
 from clinjudge.results.pairs.comparison import Change, Difference, JudgePair, Pair, Part
-from clinjudge.results.pairs.conclusions import label
 from clinjudge.text.phrases import counted, signed
 
 
@@ -24,7 +23,7 @@ def difference_header(pair: Pair) -> list[str]:
 
 def difference_cells(found: Difference) -> list[str]:
     return [
-        label(found),
+        found.label,
         figure(found.baseline),
         figure(found.candidate),
         signed(found.difference),
@@ -110,7 +109,7 @@ def agreement_table(pair: JudgePair) -> WordTable:
 def ranking_table(pair: JudgePair) -> WordTable:
     rows = [
         [
-            label(ranking),
+            ranking.label,
             *(", ".join(f"{system} {figure(value)}" for system, value in side.items()) for side in ranking.scores),
             {True: "holds", False: "changes", None: ""}[ranking.holds],
         ]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 
-from clinjudge.core.findings import finding_label
 from clinjudge.core.records import Evidence, VerdictRecord
 from clinjudge.files.sheets import write_csv, write_workbook
 from clinjudge.report.contents import Contents
@@ -88,7 +87,9 @@ def _tables(contents: Contents) -> dict[str, Iterable[Row]]:
         "criteria": of_each_run(lambda run: part_rows(run.summary.systems, "criteria", "question")),
         "notes": of_each_run(lambda run: note_rows(contents.load(run, note).note for note in run.notes)),
         "verdicts": of_each_run(
-            lambda run: (_verdict_row(record) for note in run.notes for record in contents.load(run, note).verdicts)
+            lambda run: (
+                _verdict_row(run, record) for note in run.notes for record in contents.load(run, note).verdicts
+            )
         ),
         "about": ({"topic": topic, "text": text} for topic, text in _about(contents)),
     }
@@ -115,9 +116,9 @@ def _flat(row: Mapping[str, object]) -> Row:
     return flat
 
 
-def _verdict_row(record: VerdictRecord) -> Row:
+def _verdict_row(run: ScoredRun, record: VerdictRecord) -> Row:
     row = {name: getattr(record, name) for name in _VERDICT_FIELDS}
-    return row | {"finding": finding_label(record), "evidence": _quoted(record.evidence)}
+    return row | {"finding": run.measures[record.measure].finding(record).label, "evidence": _quoted(record.evidence)}
 
 
 def _quoted(evidence: Iterable[Evidence]) -> str:

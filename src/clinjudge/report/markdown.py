@@ -47,7 +47,7 @@ def _blocks(contents: Contents) -> Iterator[str]:
     yield _list(contents.notices())
     for name, run in contents.named_runs.items():
         yield f"### Scores of {_text(name)}" if len(contents.runs) > 1 else "### Scores"
-        yield _table(score_table(run.summary.systems))
+        yield _table(score_table(run.summary.systems, run.measures))
     for pair in contents.pairs:
         yield f"### {_text(pair.candidate)} against {_text(pair.baseline)}"
         yield from map(_table, (differences.difference_table(pair), differences.part_table(pair)))
@@ -60,7 +60,7 @@ def _blocks(contents: Contents) -> Iterator[str]:
     for name, run in contents.named_runs.items():
         for column, values in run.summary.slices.items():
             yield f"### {_text(f'{name} by' if len(contents.runs) > 1 else 'By')} {_text(column)}"
-            yield _table(slice_table(column, values))
+            yield _table(slice_table(column, values, run.measures))
         for title, table in detail_tables(run.summary, with_text=False):
             yield f"### {_text(f'{name}: {title}' if len(contents.runs) > 1 else title)}"
             yield _table(table)

@@ -1,12 +1,14 @@
 """A run's summary for the terminal, worst findings first."""
 
+import heapq
 import shlex
+from collections.abc import Mapping
 from dataclasses import replace
 
 from rich.table import Table
 from rich.text import Text
 
-from clinjudge.core.findings import finding_label, worst_findings
+from clinjudge.core.measure import Measure
 from clinjudge.core.summary import Summary
 from clinjudge.report.console import make_console, make_table, print_case, print_gates, print_sentences, print_table
 from clinjudge.report.details import detail_tables
@@ -30,18 +32,19 @@ _CONCLUSIONS_SHOWN = 3
 _ROWS_SHOWN = 30
 
 
-def print_run(summary: Summary, files: RunFiles, *, with_text: bool = True) -> None:
+def print_run(summary: Summary, measures: Mapping[str, Measure], files: RunFiles, *, with_text: bool) -> None:
     console = make_console()
-    if with_text and (findings := worst_findings(read_findings(files), _FINDINGS_SHOWN)):
+    found = ((measures[record.measure].finding(record), record) for record in read_findings(files)) if with_text else ()
+    if worst := heapq.nlargest(_FINDINGS_SHOWN, (own for own in found if own[0].severity), lambda own: own[0].severity):
         console.print("Worst findings", style="bold")
-        for record in findings:
+        for finding, record in worst:
             where = record.system, record.id, record.measure
-            print_case(console, finding_label(record), where, record.item, record.explanation, record.evidence)
+            print_case(console, finding.label, where, record.item, record.explanation, record.evidence)
         console.print()
-    console.print(_score_table(summary))
+    console.print(_score_table(summary, measures))
     console.print()
     for column, values in summary.slices.items():
-        print_table(console, slice_table(column, values))
+        print_table(console, slice_table(column, values, measures))
     for title, table in detail_tables(summary, with_text=with_text) if summary.kind == "answers" else ():
         print_sentences(console, [title], "bold")
         print_table(console, replace(table, rows=table.rows[:_ROWS_SHOWN]))
@@ -55,18 +58,18 @@ def print_run(summary: Summary, files: RunFiles, *, with_text: bool = True) -> N
     print_gates(console, summary.gates)
 
 
-def _score_table(summary: Summary) -> Table:
+def _score_table(summary: Summary, measures: Mapping[str, Measure]) -> Table:
     table = make_table(["System"], [])
     table.add_column("Measure", overflow="fold", min_width=20)
     for heading in ("Score", "95% interval", "Judged"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("", overflow="fold")
     for system, scores in summary.systems.items():
-        lines = [line for measure, score in scores.items() for line in score_lines(measure, score)]
+        lines = [line for measure, score in scores.items() for line in score_lines(measures[measure], score)]
         for line in lines:
             table.add_row(
                 Text(one_line(system, 60) if line is lines[0] else ""),
-                Text("  " * line.detail + one_line(line.label, 40)),
+                Text("  " * line.detail + one_line(line.share.short_label or line.share.label, 40)),
                 Text(figure(line.value), "" if line.detail else "bold"),
                 *map(Text, (span(line.interval), line.judged, line.remark)),
             )

@@ -3,18 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clinjudge.core.items import CODE, DRAFTED_CHECKLIST, OF_ANSWERS
-from clinjudge.core.shares import EMPTY_NOTES, NOTES_CONTRADICTED, Share
+from clinjudge.core.items import CODE
+from clinjudge.core.measure import Measure
+from clinjudge.core.shares import EMPTY_NOTES, Share
 from clinjudge.core.summary import Agreement, Figure, Gap, GateResult, Interval, Score, SystemScore, Usage
 from clinjudge.text.phrases import counted
 
 DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-in rubrics are not clinically validated."
-_SOURCES = {
-    "checklist": "checklist",
-    "reference": "reference note's facts",
-    "drafted": "model-drafted checklist",
-    DRAFTED_CHECKLIST: "model-drafted checklist",
-}
 
 
 @dataclass(frozen=True)
@@ -22,7 +17,6 @@ class Line:
     """One figure of a score table."""
 
     share: Share
-    label: str
     value: float | None
     interval: Interval | None
     judged: str
@@ -48,35 +42,20 @@ def with_interval(found: Figure) -> str:
     return f"{figure(found.value)} ({span(found.interval)})" if found.interval else figure(found.value)
 
 
-def score_lines(measure: str, score: Score) -> Iterator[Line]:
-    judged, noun = f"{score.judged}/{score.total}", "answer" if measure in OF_ANSWERS else "note"
-    yield Line(
-        Share(measure), Share(measure).label, score.score, score.interval, judged, "; ".join(_remarks(score, noun))
-    )
-    if score.critical_total:
-        critical = f"{score.critical_judged}/{score.critical_total}"
-        yield Line(
-            Share(measure, "critical"), "critical items", score.critical, score.critical_interval, critical, detail=True
-        )
-    if score.strict is not None:
-        faults = f"{score.contradicted} contradicted, {score.unsupported} unsupported"
-        yield Line(Share(measure, "strict"), "strict", score.strict, score.strict_interval, judged, faults, detail=True)
-    if isinstance(score, SystemScore) and score.notes_contradicted is not None:
-        notes = f"{score.notes_judged}/{score.notes_total}"
-        yield Line(
-            Share(measure, NOTES_CONTRADICTED),
-            "notes contradicted",
-            score.notes_contradicted,
-            score.notes_contradicted_interval,
-            notes,
-            "lower is better",
-            True,
-        )
-    if isinstance(score, SystemScore) and score.notes_empty:
-        notes = f"{score.notes_total}/{score.notes_total}"
-        yield Line(
-            EMPTY_NOTES, "empty notes", score.notes_empty, score.notes_empty_interval, notes, "lower is better", True
-        )
+def score_lines(measure: Measure, score: Score) -> Iterator[Line]:
+    """Give a line for the score, and for each further figure that has something to show."""
+    for share in measure.shares:
+        value, judged, total = getattr(score, share.figure, None), score.judged, score.total
+        if share.is_of_critical_items:
+            judged, total = score.critical_judged or 0, score.critical_total or 0
+        elif share.per_note and isinstance(score, SystemScore):
+            judged, total = score.notes_total if share == EMPTY_NOTES else score.notes_judged, score.notes_total
+        is_detail = share != measure.score
+        is_shown = total if share.is_of_critical_items else value if share == EMPTY_NOTES else value is not None
+        if is_shown or not is_detail:
+            remarks = [*(() if is_detail else _remarks(score, measure.noun)), *measure.remarks(share, score)]
+            remark = "; ".join(remarks + ["lower is better"] * share.lower_is_better)
+            yield Line(share, value, getattr(score, share.interval_field), f"{judged}/{total}", remark, is_detail)
 
 
 def gap_sentence(gap: Gap, noun: str = "note") -> str:
@@ -137,9 +116,3 @@ def _remarks(score: Score, noun: str) -> Iterator[str]:
         failed = score.notes_total - score.notes_judged - score.notes_skipped
         if failed and failed != score.total - score.judged:  # as where each answer is one item
             yield f"{counted(failed, noun)} not judged"
-        if score.notes_empty:
-            yield counted(round(score.notes_empty * score.notes_total), "empty note")
-        if score.facts_per_note is not None:
-            yield f"{score.facts_per_note:.1f} facts a note"
-        if score.sources:
-            yield "by " + " and ".join(_SOURCES.get(source, source) for source in score.sources)

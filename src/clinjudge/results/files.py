@@ -77,3 +77,8 @@ def edition(folder: Path) -> int | None:
         return (folder / SUMMARY_FILE).stat().st_mtime_ns
     except OSError:
         return None
+
+
+def replies_folder(out: Path) -> Path:
+    """Return the folder of a command whose result is one file."""
+    return out.with_name(f"{out.name}.replies")

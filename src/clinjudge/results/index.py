@@ -6,25 +6,12 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from clinjudge.core.records import RATED, NoteRecord, VerdictRecord
+from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.results.files import NOTES_FILE, VERDICTS_FILE, RunFiles
 from clinjudge.results.run import parsed
 
 _Record = TypeVar("_Record", bound=BaseModel)
 _Key = tuple[str, str]
-
-
-@dataclass(frozen=True, slots=True)
-class JudgedNote:
-    note: NoteRecord
-    verdicts: list[VerdictRecord]
-
-    def by_measure(self) -> dict[str, list[VerdictRecord]]:
-        """The note's own items."""
-        return {
-            measure: [v for v in self.verdicts if v.measure == measure and v.origin != RATED]
-            for measure in self.note.scores
-        }
 
 
 class _Owner(BaseModel):

@@ -1,17 +1,20 @@
 """The words of a note that no fact was made of, for showing them in another style."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 
-from clinjudge.core.items import VERACITY
-from clinjudge.results.index import JudgedNote
+from clinjudge.core.items import Origin
+from clinjudge.core.measure import Measure
+from clinjudge.core.records import JudgedNote
 from clinjudge.text.note.markup import has_words
 from clinjudge.text.note.parsing import parse_note
 
 
-def passed_over(judged: JudgedNote) -> list[tuple[int, int, str]]:
-    """Each with its kind. The stored facts have the last word, since another release may have read the note."""
-    facts, note = judged.by_measure().get(VERACITY, []), judged.note.note
-    if VERACITY not in judged.note.scores or VERACITY in judged.note.errors or any(f.origin == "given" for f in facts):
+def passed_over(judged: JudgedNote, measures: Mapping[str, Measure]) -> list[tuple[int, int, str]]:
+    """Return each span with its kind. The stored facts decide, since another release may have read the note."""
+    name = next((name for name in judged.note.scores if measures[name].checks_claims), None)
+    facts, note = judged.by_measure().get(name or "", []), judged.note.note
+    if name is None or name in judged.note.errors or any(fact.origin == Origin.GIVEN for fact in facts):
         return []
     spans = sorted(fact.note_span for fact in facts if fact.note_span)
     starts, texts = [start for start, _ in spans], " ".join(fact.item for fact in facts).casefold()

@@ -33,7 +33,7 @@ PRAGMA user_version = {FORMAT};
 """
 
 
-class Answer(NamedTuple):
+class Rating(NamedTuple):
     rater: str
     task: str
     """A queue's name, or a scale's key."""
@@ -68,17 +68,17 @@ class RatingStore:
             db.execute("INSERT OR IGNORE INTO raters VALUES (?, ?)", (name.casefold(), name))
             return str(db.execute("SELECT name FROM raters WHERE key = ?", (name.casefold(),)).fetchone()[0])
 
-    def add(self, answer: Answer) -> None:
+    def add(self, answer: Rating) -> None:
         with self._open() as db:
             time = datetime.now(UTC).isoformat(timespec="seconds")
             db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (time, *answer))
 
-    def history(self, rater: str | None = None, *tasks: str) -> list[Answer]:
+    def history(self, rater: str | None = None, *tasks: str) -> list[Rating]:
         """The oldest first. With a rater, only theirs on these tasks."""
         where = "" if rater is None else f"WHERE rater = ? AND task IN ({', '.join('?' * len(tasks))})"
         with self._open() as db:
-            query = f"SELECT {', '.join(Answer._fields)} FROM answers {where} ORDER BY number"
-            return [Answer(*row) for row in db.execute(query, () if rater is None else (rater, *tasks))]
+            query = f"SELECT {', '.join(Rating._fields)} FROM answers {where} ORDER BY number"
+            return [Rating(*row) for row in db.execute(query, () if rater is None else (rater, *tasks))]
 
     def add_scale(self, rubric: Rubric) -> None:
         """A copy, so that its ratings keep their meaning when its file is edited."""

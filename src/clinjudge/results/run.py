@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
+from clinjudge.core.dicts import SummaryDict
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.records import NoteRecord, VerdictRecord
-from clinjudge.core.summary import FORMAT, Stored, Summary
+from clinjudge.core.summary import FORMAT, Stored, Summary, as_dict
 from clinjudge.files.tables import PathLike
 from clinjudge.results.files import (
     ITEMS_FILE,
@@ -51,9 +52,9 @@ class Run:
         """Whether every gate passed. Without gates, True."""
         return all(gate.passed for gate in self._stored.gates)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> SummaryDict:
         """The content of summary.json."""
-        return dict(json.loads(self._stored.to_json()))
+        return cast("SummaryDict", as_dict(self._stored))
 
     @cached_property
     def summary(self) -> "pd.DataFrame":

@@ -1,4 +1,4 @@
-"""What stays in memory of a judged note: enough to score, slice, rank and pair it."""
+"""Only a little of each judged note stays in memory: enough to score, slice, rank and pair it."""
 
 import re
 from collections import Counter
@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.findings import EMPTY_GROUP, EMPTY_SEVERITY, finding_group, severity
+from clinjudge.core.findings import EMPTY_GROUP, EMPTY_SEVERITY, Group
 from clinjudge.core.hashing import digest
-from clinjudge.core.items import DRAFTED_CHECKLIST, KEY, METRIC, OPEN, RULES, VERACITY
-from clinjudge.core.records import VerdictRecord
-from clinjudge.core.shares import EMPTY_NOTES
+from clinjudge.core.measure import Measure
+from clinjudge.core.records import JudgedNote
+from clinjudge.core.shares import EMPTY, Tally
 from clinjudge.core.signature import seed_of
 from clinjudge.core.summary import Summary, Systems
-from clinjudge.measures.empty import counts_as_empty
 from clinjudge.results.files import REBUILD, RunFiles
-from clinjudge.results.index import JudgedNote, NoteIndex
-from clinjudge.results.run import read_summary
-from clinjudge.results.scores import Tally, system_score, tally
+from clinjudge.results.index import NoteIndex
+from clinjudge.results.scores import system_score, tally
 from clinjudge.text.words import CJK
 
+_NOTE_FILE = re.compile(r"(?:(?<=note at )|(?<=, from )).*?(?=\.note\.\w)", re.I)
 _WORD = re.compile(rf"[{CJK}]|[^\W_][^\s{CJK}]*+")
 
 
@@ -33,84 +32,90 @@ class ScoredNote:
     words: int
     tallies: Mapping[str, Tally]
     severity: float
-    findings: Counter[str]
-    """By `finding_group`."""
+    findings: Counter[Group]
     text: str
-    """A hash, as are the next two."""
+    """This is a hash, as are the next two."""
     transcript: str | None
     bases: Mapping[str, str]
-    """By measure, what the note was judged against. Absent where it has no items."""
+    """Each measure that has items says here what the note was judged against."""
 
     @property
     def is_empty(self) -> bool:
-        return VERACITY in self.tallies and bool(self.tallies[VERACITY].counts["empty"])
+        return any(counted.counts[EMPTY] for counted in self.tallies.values())
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredRun:
     folder: Path
     summary: Summary
+    measures: Mapping[str, Measure]
     notes: Sequence[ScoredNote]
     load: Callable[[int], JudgedNote]
-    """Reads a note's texts and verdicts from disk, by its position."""
+    """This reads a note's texts and verdicts from disk, by its position."""
 
 
-def scored_note(position: int, judged: JudgedNote, skipped: Collection[str]) -> ScoredNote:
-    """`skipped`: the measures whose entry in the note's `errors` is no failure."""
+def scored_note(
+    position: int, judged: JudgedNote, measures: Mapping[str, Measure], skipped: Collection[str]
+) -> ScoredNote:
+    """Count a note. Under the measures in `skipped`, its error is no failure."""
     note, by_measure = judged.note, judged.by_measure()
-    empty = note.no_content or counts_as_empty(note, by_measure.get(VERACITY, ()))
-    found = [record for record in judged.verdicts if severity(record)]
+    tallies = {name: tally(measures[name], note, own, skipped=name in skipped) for name, own in by_measure.items()}
+    is_empty = any(counted.counts[EMPTY] for counted in tallies.values())
+    doubted = (measures[record.measure].finding(record) for record in judged.verdicts if record.is_in_doubt)
+    found = [finding for finding in doubted if finding.severity]
     return ScoredNote(
         position,
         note.id,
         note.system,
         note.columns,
         words=len(_WORD.findall(note.note)),
-        tallies={
-            m: tally(records, failed=m in note.errors, skipped=m in skipped, empty=empty and m == VERACITY)
-            for m, records in by_measure.items()
-        },
-        severity=EMPTY_SEVERITY if empty else max(map(severity, found), default=0),
-        findings=Counter([EMPTY_GROUP] if empty else map(finding_group, found)),
+        tallies=tallies,
+        severity=EMPTY_SEVERITY if is_empty else max((finding.severity for finding in found), default=0),
+        findings=Counter([EMPTY_GROUP] if is_empty else (finding.group for finding in found)),
         text=digest(note.note),
-        transcript=_text_digest(note.transcript) if note.transcript else None,
-        bases={
-            m: _basis(by_measure[RULES] if m == OPEN else own, note.reference) for m, own in by_measure.items() if own
-        },
+        transcript=digest(" ".join(note.transcript.split())) if note.transcript else None,
+        bases={name: measures[name].basis(judged, own) for name, own in by_measure.items() if own},
     )
 
 
-def system_scores(notes: Sequence[ScoredNote], seed: int, *, by_section: bool = True) -> Systems:
+def system_scores(
+    notes: Sequence[ScoredNote], measures: Mapping[str, Measure], seed: int, *, by_section: bool = True
+) -> Systems:
     by_system: dict[str, dict[str, list[Tally]]] = {}
     for note in notes:
-        for measure, counted in note.tallies.items():
-            by_system.setdefault(note.system, {}).setdefault(measure, []).append(counted)
+        for name, counted in note.tallies.items():
+            by_system.setdefault(note.system, {}).setdefault(name, []).append(counted)
     return {
-        system: {m: system_score(m, tallies, seed, by_section=by_section) for m, tallies in measures.items()}
-        for system, measures in by_system.items()
+        system: {name: system_score(measures[name], own, seed, by_section=by_section) for name, own in tallies.items()}
+        for system, tallies in by_system.items()
     }
 
 
-def read_scored_run(files: RunFiles) -> ScoredRun:
-    folder, summary, index = files.folder, read_summary(files), NoteIndex(files)
+def read_scored_run(files: RunFiles, summary: Summary, measures: Mapping[str, Measure]) -> ScoredRun:
+    index, notes = NoteIndex(files), []
     skips = {(gap.measure, gap.reason) for gap in summary.gaps if gap.kind == "skipped"}
-    notes = []
     for position in range(len(index)):
         judged = index.load(position)
-        notes.append(scored_note(position, judged, [m for m, why in judged.note.errors.items() if (m, why) in skips]))
-    _require_whole(folder, summary, notes)
-    return ScoredRun(folder, _with_empty_notes(summary, notes), notes, index.load)
+        if not {*judged.note.scores, *(record.measure for record in judged.verdicts)} <= measures.keys():
+            raise _not_whole(files.folder)
+        skipped = [name for name, why in judged.note.errors.items() if (name, why) in skips]
+        notes.append(scored_note(position, judged, measures, skipped))
+    _require_whole(files.folder, summary, notes)
+    return ScoredRun(files.folder, _migrated(summary, notes, measures), measures, notes, index.load)
 
 
-def _with_empty_notes(summary: Summary, notes: Sequence[ScoredNote]) -> Summary:
-    """The first release stored no figure for them."""
-    if all(own[VERACITY].notes_empty is not None for own in summary.systems.values() if VERACITY in own):
-        return summary
+def _migrated(summary: Summary, notes: Sequence[ScoredNote], measures: Mapping[str, Measure]) -> Summary:
+    """Add the figures that the run's release did not store, and take the ids out of the warnings that it did."""
     systems = {system: dict(own) for system, own in summary.systems.items()}
-    for system, own in system_scores(notes, seed_of(summary.signature), by_section=False).items():
-        figures = own[VERACITY].model_dump(include={EMPTY_NOTES.figure, EMPTY_NOTES.interval_field})
-        systems[system][VERACITY] = systems[system][VERACITY].model_copy(update=figures)
-    return summary.model_copy(update={"systems": systems})
+    for system, scores in systems.items():
+        for name, stored in scores.items():
+            if lacking := {share.figure for share in measures[name].shares} - stored.model_fields_set:
+                tallies = [note.tallies[name] for note in notes if note.system == system and name in note.tallies]
+                now = system_score(measures[name], tallies, seed_of(summary.signature), by_section=False)
+                added = now.model_dump(include=lacking | {f"{figure}_interval" for figure in lacking})
+                scores[name] = stored.model_copy(update=added)
+    warnings = [_NOTE_FILE.sub("ID", warning) for warning in summary.warnings]
+    return summary.model_copy(update={"systems": systems, "warnings": warnings})
 
 
 def _require_whole(folder: Path, summary: Summary, notes: Sequence[ScoredNote]) -> None:
@@ -131,16 +136,8 @@ def _require_whole(folder: Path, summary: Summary, notes: Sequence[ScoredNote]) 
         }
     )
     if found != stated:
-        raise ClinjudgeError(f"{folder}: its notes and verdicts do not add up to its summary. {REBUILD}")
+        raise _not_whole(folder)
 
 
-def _basis(records: Sequence[VerdictRecord], reference: str) -> str:
-    """A judge words the facts of a reference or a draft anew in each run, so their source stands for them."""
-    origin = records[0].origin
-    if origin in ("checklist", DRAFTED_CHECKLIST, "rule"):
-        return digest(sorted((r.item.casefold().split(), r.expected, r.importance, r.points) for r in records))
-    return _text_digest(reference) if origin in ("reference", KEY, METRIC) else origin
-
-
-def _text_digest(text: str) -> str:
-    return digest(" ".join(text.split()))
+def _not_whole(folder: Path) -> ClinjudgeError:
+    return ClinjudgeError(f"{folder}: its notes and verdicts do not add up to its summary. {REBUILD}")

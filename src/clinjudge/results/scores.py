@@ -1,15 +1,14 @@
-"""Folds verdicts into scores."""
+"""Verdicts are folded into scores here."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from clinjudge.core.items import HEALTHBENCH, KEY, RECALL, VERACITY
-from clinjudge.core.records import VerdictRecord
-from clinjudge.core.shares import EMPTY_NOTES, NOTES_CONTRADICTED, OWN_MEASURES, POINT, Counts, Share, shares_of
+from clinjudge.core.items import Origin
+from clinjudge.core.measure import Measure
+from clinjudge.core.records import NoteRecord, VerdictRecord
+from clinjudge.core.shares import EMPTY, POINT, Counts, Share, Tally, pooled
 from clinjudge.core.summary import Interval, Score, SystemScore
 from clinjudge.stats.intervals import clustered_interval, points_interval, wilson_interval
 from clinjudge.text.titles import is_generic_heading
@@ -17,46 +16,31 @@ from clinjudge.text.titles import is_generic_heading
 OTHER_SECTIONS = "Other headings"
 
 _IntervalOf = Callable[[Sequence[tuple[float, float]], bool], Interval | None]
-"""From each note's share as a fraction, and whether those are points."""
+"""This takes each note's share as a fraction, and whether those are points."""
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
-    """One note under one measure. It is all that stays in memory of the note's verdicts."""
-
-    counts: Counts
-    sections: Mapping[str, Counts]
-    tags: Mapping[str, Counts]
-    criteria: Mapping[str, Counts]
-    origin: str | None
-    judged: bool
-    skipped: bool
-
-
-def tally(
-    records: Sequence[VerdictRecord], *, failed: bool = False, skipped: bool = False, empty: bool = False
-) -> Tally:
-    """`failed` or `skipped`: why the note has no items."""
+def tally(measure: Measure, note: NoteRecord, records: Sequence[VerdictRecord], *, skipped: bool) -> Tally:
+    """Count one note's items. With `skipped`, the note's error under this measure is no failure."""
     counts, sections, tags, criteria = Counts(), dict[str, Counts](), dict[str, Counts](), dict[str, Counts]()
     for record in records:
-        marks = _counted(record)
+        marks = _counted(measure, record)
         counts.update(marks)
         if record.section:
             sections.setdefault(section_name(record.section, record.origin), Counter()).update(marks)
         for tag in record.tags or ():
             tags.setdefault(tag, Counter()).update(marks)
-        if record.origin == "rubric" and record.measure not in OWN_MEASURES:
-            criteria[record.item] = _shared_counts(tuple(_marks(record)), record.value)
-    counts.update(["empty"] * empty)
-    judged = not (failed or skipped)
+        if measure.is_scored_by_question:
+            criteria[record.item] = _shared_counts(tuple(_marks(measure, record)), record.value)
+    counts.update([EMPTY] * measure.finds_empty(note, records))
+    judged = not (measure.name in note.errors or skipped)
     if counts["total"] or counts["skipped"]:
-        whole = records[0].measure != HEALTHBENCH or counts["judged"] == counts["total"]
-        judged, skipped = bool(counts["judged"]) and whole, not counts["total"]
+        is_whole = not measure.needs_every_item or counts["judged"] == counts["total"]
+        judged, skipped = bool(counts["judged"]) and is_whole, not counts["total"]
     return Tally(counts, sections, tags, criteria, records[0].origin if records else None, judged, skipped)
 
 
-def note_score(measure: str, records: Sequence[VerdictRecord]) -> Score:
-    """Within one note there are only its items to go by. Penalties can take its score below 0."""
+def note_score(measure: Measure, records: Sequence[VerdictRecord]) -> Score:
+    """Score one note, whose interval has only its items to go by. Penalties can take it below 0."""
 
     def over_items(clusters: Sequence[tuple[float, float]], points: bool) -> Interval | None:
         [(passed, judged)] = clusters
@@ -64,11 +48,11 @@ def note_score(measure: str, records: Sequence[VerdictRecord]) -> Score:
 
     counts = Counts()
     for record in records:
-        counts.update(_counted(record))
+        counts.update(_counted(measure, record))
     return Score(**_figures(measure, [counts], over_items, clipped=False))
 
 
-def system_score(measure: str, notes: Sequence[Tally], seed: int, *, by_section: bool = True) -> SystemScore:
+def system_score(measure: Measure, notes: Sequence[Tally], seed: int, *, by_section: bool = True) -> SystemScore:
     def over_encounters(clusters: Sequence[tuple[float, float]], points: bool) -> Interval | None:
         return (
             points_interval(clusters) if points else clustered_interval([(int(a), int(b)) for a, b in clusters], seed)
@@ -82,17 +66,13 @@ def system_score(measure: str, notes: Sequence[Tally], seed: int, *, by_section:
         return {name: Score(**_figures(measure, counts, over_encounters)) for name, counts in grouped.items()}
 
     figures = _figures(measure, [note.counts for note in notes], over_encounters)
-    judged, skipped = [note for note in notes if note.judged], sum(note.skipped for note in notes)
-    if measure == VERACITY:
-        for share in (Share(measure, NOTES_CONTRADICTED), EMPTY_NOTES):
-            figures |= _with_interval(share, [note.counts for note in notes], over_encounters)
-        figures["facts_per_note"] = pooled([(note.counts["total"], 1) for note in judged])
-    if measure == RECALL:
-        figures["sources"] = dict(Counter(note.origin for note in notes if note.origin))
+    for share in (share for share in measure.shares if share.per_note):
+        figures |= _with_interval(share, [note.counts for note in notes], over_encounters)
+    skipped = sum(note.skipped for note in notes)
     further = {"tags": parts(lambda note: note.tags), "criteria": parts(lambda note: note.criteria)}
     return SystemScore(
-        **figures,
-        notes_judged=len(judged),
+        **figures | measure.system_figures(notes),
+        notes_judged=sum(note.judged for note in notes),
         notes_total=len(notes),
         notes_skipped=skipped,
         partial=bool(skipped or figures["skipped"]),
@@ -104,35 +84,28 @@ def system_score(measure: str, notes: Sequence[Tally], seed: int, *, by_section:
 @lru_cache(maxsize=1024)
 def section_name(heading: str, origin: str) -> str:
     """A heading of one visit's note or checklist can name a patient, and summary.json holds no patient text."""
-    return heading if origin == "rubric" or is_generic_heading(heading) else OTHER_SECTIONS
+    return heading if origin == Origin.RUBRIC or is_generic_heading(heading) else OTHER_SECTIONS
 
 
-def pooled(clusters: Iterable[tuple[float, float]]) -> float | None:
-    parts, wholes = (math.fsum(column) for column in zip((0, 0), *clusters, strict=True))
-    return parts / wholes if wholes else None
-
-
-def _marks(record: VerdictRecord) -> list[str]:
+def _marks(measure: Measure, record: VerdictRecord) -> list[str]:
     if record.repeat:
         return []
     if record.skipped or not record.applies:
         return ["skipped" if record.skipped else "not applicable"]
-    marks = ["total", *(["judged"] if record.passed is not None else []), *(["passed"] if record.passed else [])]
+    marks = ["total"] if record.passed is None else ["total", "judged", "passed" if record.passed else "failed"]
     if record.importance == "critical":
         marks += [f"critical {mark}" for mark in marks]
-    if record.measure == VERACITY and record.verdict in ("yes", "unclear"):
-        marks.append("not refuted")
-    if record.origin == KEY:
-        marks.append("keyed")
     if record.review:
         marks.append("review")
     if record.fault_unnamed:
         marks.append("fault unnamed")
-    return [*marks, record.fault] if record.fault else marks
+    if record.fault:
+        marks.append(record.fault)
+    return marks + measure.marks(record)
 
 
-def _counted(record: VerdictRecord) -> list[str] | Counts:
-    marks = _marks(record)
+def _counted(measure: Measure, record: VerdictRecord) -> list[str] | Counts:
+    marks = _marks(measure, record)
     if record.points is None or "total" not in marks:
         return marks
     best, worst = max(record.points, 0), min(record.points, 0)
@@ -150,23 +123,22 @@ def _counted(record: VerdictRecord) -> list[str] | Counts:
 
 @lru_cache(maxsize=4096)
 def _shared_counts(marks: tuple[str, ...], value: float | None) -> Counts:
-    """One object for all the notes that gave a criterion the same answer. It is never changed."""
+    """Return one object for all the notes that gave a criterion the same answer. It is never changed."""
     return Counter(dict.fromkeys(marks, 1) | ({} if value is None else {"valued": 1, "value": round(value * POINT)}))
 
 
-def _figures(measure: str, notes: Sequence[Counts], interval: _IntervalOf, *, clipped: bool = True) -> dict[str, Any]:
+def _figures(
+    measure: Measure, notes: Sequence[Counts], interval: _IntervalOf, *, clipped: bool = True
+) -> dict[str, Any]:
     def total(mark: str) -> int:
         return sum(counts[mark] for counts in notes)
 
-    figures: dict[str, Any] = {mark: total(mark) for mark in ("judged", "total", "skipped")}
-    for share in [Share(measure)] if total("keyed") else shares_of(measure):
-        if share.figure != NOTES_CONTRADICTED:
-            figures |= _with_interval(share, notes, interval, clipped=clipped)
-    if measure == VERACITY:
-        figures |= {mark: total(mark) for mark in ("contradicted", "unsupported", "review")}
-    if "critical" in figures:
-        figures |= {"critical_judged": total("critical judged"), "critical_total": total("critical total")}
-    if (measure not in OWN_MEASURES and not total("keyed")) or total("not applicable"):
+    figures: dict[str, Any] = {mark: total(mark) for mark in ("judged", "total", "skipped", *measure.counted)}
+    for share in (share for share in measure.shares if not share.per_note):
+        figures |= _with_interval(share, notes, interval, clipped=clipped)
+        if share.is_of_critical_items:
+            figures |= {"critical_judged": total("critical judged"), "critical_total": total("critical total")}
+    if measure.is_scored_by_question or total("not applicable"):
         figures["not_applicable"] = total("not applicable")
     if valued := total("valued"):
         figures["mean"] = total("value") / POINT / valued

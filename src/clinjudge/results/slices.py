@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.summary import Systems
 from clinjudge.files.columns import header_key
-from clinjudge.results.scored import ScoredNote, system_scores
+from clinjudge.results.scored import ScoredNote, ScoredRun, system_scores
 
 MAX_SLICES = 200
 BLANK = "(blank)"
@@ -27,11 +26,11 @@ class Slicer:
         return self._spellings.get(_cell(columns, self.column).casefold(), BLANK)
 
 
-def make_slicers(names: str | Iterable[str], rows: Sequence[Mapping[str, str]]) -> list[Slicer]:
+def make_slicers(names: Iterable[str], rows: Sequence[Mapping[str, str]]) -> list[Slicer]:
     """`rows` are the notes' other columns. Values that differ only in case or spacing are one slice."""
     headers = {header_key(header): header for header in dict.fromkeys(header for row in rows for header in row)}
     slicers = {}
-    for name in [names] if isinstance(names, str) else names:
+    for name in names:
         if (column := headers.get(header_key(name))) is None:
             others = ", ".join(header[:40] for header in headers.values())
             fix = f"Choose from: {others}" if others else "Add it to the input, and score it again"
@@ -49,16 +48,18 @@ def make_slicers(names: str | Iterable[str], rows: Sequence[Mapping[str, str]]) 
     return list(slicers.values())
 
 
-def sliced_scores(slicers: Sequence[Slicer], notes: Sequence[ScoredNote], seed: int) -> dict[str, dict[str, Systems]]:
+def with_slices(run: ScoredRun, slicers: Sequence[Slicer], seed: int) -> ScoredRun:
     sliced = {}
     for slicer in slicers:
         groups: dict[str, list[ScoredNote]] = {value: [] for value in slicer.values}
-        for note in notes:
+        for note in run.notes:
             groups[slicer.value(note.columns)].append(note)
         sliced[slicer.column] = {
-            v: system_scores(group, seed, by_section=False) for v, group in groups.items() if group
+            value: system_scores(group, run.measures, seed, by_section=False)
+            for value, group in groups.items()
+            if group
         }
-    return sliced
+    return replace(run, summary=run.summary.model_copy(update={"slices": sliced}))
 
 
 def _cell(columns: Mapping[str, str], column: str) -> str:

@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypeVar
 
-from clinjudge.core.questions import Importance
+from clinjudge.core.questions import NOT_APPLICABLE, Importance
 
 Expected = Literal["yes", "no"]
 T = TypeVar("T")
 
-NOT_APPLICABLE = "not applicable"
 _EXPECTED: dict[str, Expected] = {
     **dict.fromkeys(("yes", "y", "true", "1", "present", "✓", "✔", "是"), "yes"),
     **dict.fromkeys(("no", "n", "false", "0", "absent", "✗", "✘", "否"), "no"),

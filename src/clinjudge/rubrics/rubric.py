@@ -7,17 +7,16 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, WithJsonSchema, field_validator
 
 from clinjudge.core.hashing import digest
-from clinjudge.core.questions import Importance
+from clinjudge.core.questions import NOT_APPLICABLE, Importance, Source
 from clinjudge.judge.llm.rendering import option_labels
 from clinjudge.rubrics import answers
-from clinjudge.rubrics.answers import NOT_APPLICABLE, Expected, tidy
+from clinjudge.rubrics.answers import Expected, tidy
 
 STYLE = "style"
 FORMAT = 1
 MAX_CRITERIA, MAX_OPTIONS, MAX_POINTS, MAX_TEXT = 1000, 12, 1000, 5000
 
 Check = Literal["repeated sentences", "placeholders", "empty sections", "unsafe doses", "chat remarks"]
-Source = Literal["note", "transcript", "reference"]
 Kind = Literal["yes/no", "options", "scale"]
 _SOURCES = {name: name for name in get_args(Source)} | {"answer": "note", "reference note": "reference"}
 _ALWAYS = re.compile(r"(?:always|n/?a|none|(?:all|every|any)(?: notes?| cases?| visits?)?)?\W*", re.I)

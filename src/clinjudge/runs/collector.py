@@ -1,97 +1,82 @@
-"""Gathers a run's results as its notes are judged."""
+"""A run's results are gathered here as its cases are judged."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from clinjudge.core.items import VERACITY, Measured, verdict_records
-from clinjudge.core.questions import Unjudged, Verdict
-from clinjudge.core.records import NoteRecord, VerdictRecord
+from clinjudge.core.case import Case, Notice
+from clinjudge.core.items import Measured
+from clinjudge.core.measure import Measure
+from clinjudge.core.questions import Answer, Unjudged, Verdict
+from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.core.summary import FORMAT, Agreement, Gap
-from clinjudge.measures.wrong_transcripts import transcript_warnings
-from clinjudge.results.index import JudgedNote
 from clinjudge.results.scored import ScoredNote, scored_note
 from clinjudge.results.scores import note_score
-from clinjudge.runs.plan import Plan, some_notes
+from clinjudge.results.verdicts import verdict_records
 from clinjudge.stats.agreement import AgreementTally
 
-_LOW_VERACITY = 0.6
-_GapKey = tuple[str, Literal["failed", "skipped", "pending"], str]
 
-
-class Results:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+class Collector:
+    def __init__(self, cases: Sequence[Case], measures: Sequence[Measure]) -> None:
+        self._cases, self.measures = cases, {measure.name: measure for measure in measures}
         self._scored: dict[int, ScoredNote] = {}
         self._agreement: dict[str, AgreementTally] = defaultdict(AgreementTally)
-        self._faults_unnamed = 0
-        self._low: list[int] = []
-        self._items_lacking: Counter[_GapKey] = Counter()
-        self._notes_lacking: Counter[_GapKey] = Counter()
+        self._items_lacking: Counter[tuple[str, Unjudged]] = Counter()
+        self._notes_lacking: Counter[tuple[str, Unjudged]] = Counter()
 
-    def add(self, position: int, by_measure: dict[str, Measured]) -> JudgedNote:
-        """Counts a note in, and gives its stored form."""
-        note = self._plan.notes[position]
-        verdicts: list[VerdictRecord] = []
-        scores, errors = {}, {}
-        for measure, measured in by_measure.items():
-            if isinstance(measured, Unjudged):
-                scores[measure], errors[measure] = note_score(measure, []), measured.reason
-                self._notes_lacking[_gap_key(measure, measured)] += 1
-                continue
-            records = verdict_records(note, measure, measured)
-            scores[measure] = note_score(measure, records)
-            verdicts += records
-            self._faults_unnamed += sum(record.fault_unnamed and not record.repeat for record in records)
-            for votes in (item.answer.votes for item in measured if item.answer.votes and not item.repeat):
-                cast = (vote.answer for vote in votes if not vote.second_opinion)
-                self._agreement[measure].add([answer.value for answer in cast if isinstance(answer, Verdict)])
-            lacking = [_gap_key(measure, i.answer) for i in measured if isinstance(i.answer, Unjudged) and not i.repeat]
-            self._items_lacking.update(lacking)
-            self._notes_lacking.update(set(lacking))
+    def add(self, position: int, by_measure: Mapping[str, Measured]) -> JudgedNote:
+        """Count a case in, and return its stored form."""
+        case, verdicts = self._cases[position], list[VerdictRecord]()
+        errors = {name: why for name, why in by_measure.items() if isinstance(why, Unjudged)}
+        scores = {}
+        for name, measured in by_measure.items():
+            items = [] if isinstance(measured, Unjudged) else measured
+            verdicts += (records := verdict_records(case, self.measures[name], items))
+            scores[name] = note_score(self.measures[name], records)
+            self._count(name, [item.answer for item in items if not item.repeat])
+        self._notes_lacking.update((name, replace(why, votes=())) for name, why in errors.items())
         record = NoteRecord(
             format=FORMAT,
-            id=note.id,
-            system=note.system,
-            note=note.text,
-            transcript=note.transcript,
-            reference=note.reference,
-            context=note.context,
-            columns=dict(note.columns),
+            id=case.id,
+            system=case.system,
+            note=case.text,
+            transcript=case.source,
+            reference=case.reference,
+            context=case.context,
+            columns=dict(case.columns),
             scores=scores,
-            errors=errors,
-            **({"images": note.images} if note.images else {}),
-            **({"earlier_note": note.earlier_text} if note.earlier_text else {}),
+            errors={name: why.reason for name, why in errors.items()},
+            **({"images": case.images} if case.images else {}),
+            **({"earlier_note": case.earlier_text} if case.earlier_text else {}),
         )
-        skipped = [m for m, found in by_measure.items() if isinstance(found, Unjudged) and found.kind == "skipped"]
-        self._scored[position] = scored = scored_note(position, JudgedNote(record, verdicts), skipped)
-        veracity = scores[VERACITY].score if VERACITY in scores else None
-        if veracity is not None and veracity < _LOW_VERACITY and not scored.is_empty:
-            self._low.append(position)
+        skipped = [name for name, why in errors.items() if why.kind == "skipped"]
+        self._scored[position] = scored = scored_note(position, JudgedNote(record, verdicts), self.measures, skipped)
         return JudgedNote(record.model_copy(update={"no_content": True}) if scored.is_empty else record, verdicts)
 
     def notes(self) -> list[ScoredNote]:
-        return [self._scored[position] for position in range(len(self._plan.notes))]
+        return [self._scored[position] for position in range(len(self._cases))]
 
     def agreement(self) -> dict[str, Agreement]:
-        return {measure: found for measure in self._plan.measures if (found := self._agreement[measure].result())}
+        return {name: found for name in self.measures if (found := self._agreement[name].result())}
 
-    def warnings(self) -> Iterator[str]:
-        if empty := [self._plan.notes[note.position] for note in self.notes() if note.is_empty]:
-            yield f"{some_notes(empty)} empty, or without clinical content. That counts against every gate."
-        yield from transcript_warnings(self._plan.notes, sorted(self._low))
-        if self._faults_unnamed:
-            yield (
-                f"The judge named no fault for {self._faults_unnamed} of the facts that it refused. The scores count "
-                "them as unsupported, and gates as contradicted."
+    def warnings(self) -> Iterator[Notice]:
+        for name, measure in self.measures.items():
+            own = [note for note in self.notes() if name in note.tallies]
+            yield from measure.warnings(
+                [self._cases[note.position] for note in own], [note.tallies[name] for note in own]
             )
 
     def gaps(self) -> list[Gap]:
-        return [
-            Gap(measure=key[0], kind=key[1], reason=key[2], items=self._items_lacking[key], notes=notes)
-            for key, notes in sorted(self._notes_lacking.items())
-        ]
+        gaps = (
+            why.as_gap(name, notes, self._items_lacking[name, why], may_skip=self.measures[name].may_be_skipped)
+            for (name, why), notes in self._notes_lacking.items()
+        )
+        return sorted(gaps, key=lambda gap: (gap.measure, gap.kind, gap.reason))
 
-
-def _gap_key(measure: str, why: Unjudged) -> _GapKey:
-    return measure, "failed" if why.kind == "too long" else why.kind, why.reason
+    def _count(self, measure: str, answers: Sequence[Answer]) -> None:
+        for answer in (answer for answer in answers if answer.votes):
+            cast = (vote.answer for vote in answer.votes if not vote.second_opinion)
+            self._agreement[measure].add([own.value for own in cast if isinstance(own, Verdict)])
+        lacking = [(measure, replace(answer, votes=())) for answer in answers if isinstance(answer, Unjudged)]
+        self._items_lacking.update(lacking)
+        self._notes_lacking.update(set(lacking))

@@ -1,59 +1,36 @@
-"""Judges every note of a plan, several at a time."""
+"""Every measure is applied to every case here, several cases at a time."""
 
-from collections.abc import Awaitable, Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 
-from clinjudge.core.items import RECALL, VERACITY, Measured
-from clinjudge.core.questions import Judge
+from clinjudge.core.case import Case
+from clinjudge.core.items import Measured
+from clinjudge.core.judge import Judge
+from clinjudge.core.measure import Measure
 from clinjudge.core.tasks import in_turn, together
-from clinjudge.measures.rated import judge_rated
-from clinjudge.measures.recall import measure_recall
-from clinjudge.measures.rubric import measure_rubric
-from clinjudge.measures.text_metrics import metric_items
-from clinjudge.measures.veracity import measure_veracity
-from clinjudge.notes.reading import Note
-from clinjudge.runs.plan import Plan
-from clinjudge.text.empty import is_empty_note
-from clinjudge.text.note.parsing import parse_note
-
-OnJudged = Callable[[int, dict[str, Measured]], None]
-"""Gets the note's position in the plan, and its items by measure."""
+from clinjudge.models.forecast import RESTS_ON_STAND_INS
 
 
-JudgeNote = Callable[[Note, Judge], Awaitable[dict[str, Measured]]]
-
-
-async def judge_notes(plan: Plan, judge: Judge, on_judged: OnJudged, judge_one: JudgeNote | None = None) -> None:
-    """`judge_one` stands in for the measures of notes."""
+async def judge_cases(
+    cases: Sequence[Case],
+    measures: Sequence[Measure],
+    judge: Judge,
+    on_judged: Callable[[int, dict[str, Measured]], None],
+) -> None:
+    """Give each case's position and its items by measure to `on_judged`, as soon as it is judged."""
     first_seen: dict[str, int] = {}
-    for position, note in enumerate(plan.notes):
-        first_seen.setdefault(note.id, position)
+    for position, case in enumerate(cases):
+        first_seen.setdefault(case.id, position)
     # An encounter's notes go together, while its transcript is still indexed here or cached by the provider.
-    order = sorted(range(len(plan.notes)), key=lambda position: first_seen[plan.notes[position].id])
+    order = sorted(range(len(cases)), key=lambda position: first_seen[cases[position].id])
 
     async def work(position: int) -> None:
-        note = plan.notes[position]
-        on_judged(position, await (judge_one(note, judge) if judge_one else _judge_note(note, plan, judge)))
+        case = cases[position]
+        RESTS_ON_STAND_INS.set(case.is_stand_in)
+        own = [measure for measure in measures if not case.only or measure.name in case.only]
+        found = await together(measure.items(case, judge) for measure in own)
+        on_judged(position, {measure.name: items for measure, items in zip(own, found, strict=True)})
 
     try:
         await in_turn(work, order, judge.notes_at_once)
     finally:
         await judge.close()
-
-
-async def _judge_note(note: Note, plan: Plan, judge: Judge) -> dict[str, Measured]:
-    parsed = parse_note("" if is_empty_note(note.text, f"{note.transcript} {note.reference}") else note.text)
-
-    async def measure(name: str, of: Note) -> Measured:
-        if name == RECALL:
-            return await measure_recall(of, parsed.sentences, judge)
-        if name == VERACITY:
-            return await measure_veracity(of, parsed.claims, judge, shared=of.transcript in plan.shared_transcripts)
-        return await measure_rubric(of, parsed.sentences, judge, plan.rubrics[name])
-
-    async def with_rated(name: str) -> Measured:
-        return await judge_rated(note, name, await measure(name, note), partial(measure, name))
-
-    measures = [name for name in note.measures or plan.measures if name not in plan.metrics.names]
-    judged = dict(zip(measures, await together(map(with_rated, measures)), strict=True))
-    return judged | metric_items(await plan.metrics.measure(note.text, [note.reference], None))

@@ -1,145 +1,112 @@
-"""Checks the arguments of `score` and `estimate`, and reads their input."""
+"""A scoring job judges cases by measures, and writes their scores, gates and report."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias, cast
 
-from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.items import METRICS
-from clinjudge.core.messages import hiding_ids, log, without_ids
-from clinjudge.core.options import check_limit, check_seed, one_or_more
-from clinjudge.files.tables import PathLike, Table, table_path
-from clinjudge.judge.options import EMBEDDED, JudgeOptions
-from clinjudge.measures.carried import with_facts_from
-from clinjudge.measures.rated import with_rated_items
-from clinjudge.measures.rubric import needs_an_llm
-from clinjudge.measures.text_metrics import TextMetrics, metric_names
-from clinjudge.models.local.bertscore import ENGLISH_BERT
-from clinjudge.notes.reading import data_name
-from clinjudge.report.outputs import Outputs, Paths
-from clinjudge.results.gates.naming import Gate, Limits, read_gates
-from clinjudge.results.run import Run, run_files
-from clinjudge.results.slices import Slicer, make_slicers
-from clinjudge.rubrics.rubric import STYLE, Rubric
+from clinjudge.core.case import Case, Notice
+from clinjudge.core.items import Measured
+from clinjudge.core.judge import Judge
+from clinjudge.core.measure import Measure
+from clinjudge.core.signature import signature
+from clinjudge.core.summary import Summary
+from clinjudge.core.tasks import run_blocking
+from clinjudge.files.tables import Table, table_paths
+from clinjudge.report.contents import Contents
+from clinjudge.report.outputs import check_outputs, write_outputs
+from clinjudge.report.page.render import render_page
+from clinjudge.results.files import REPORT_FILE, RunFiles
+from clinjudge.results.gates.checking import check_gates
+from clinjudge.results.gates.naming import read_gates
+from clinjudge.results.scored import ScoredRun, system_scores
+from clinjudge.results.slices import make_slicers
+from clinjudge.runs.collector import Collector
 from clinjudge.runs.folder import check_inputs_stay
-from clinjudge.runs.plan import Plan, make_plan
-
-Data: TypeAlias = "Table | Sequence[Table]"
-_LONGEST_NAME_BYTES = 100
-
-
-@dataclass(frozen=True)
-class Job:
-    plan: Plan
-    options: JudgeOptions
-    folder: Path
-    warnings: list[str]
-    overwrite: bool
-    seed: int
-    progress: bool
-    slicers: list[Slicer]
-    gates: list[Gate]
-    outputs: Outputs
-    is_guarded: bool
-    """Results of another judge or rubric are an error, and not merely kept beside the new ones."""
+from clinjudge.runs.options import ScoringOptions
+from clinjudge.runs.pipeline import judge_cases
+from clinjudge.runs.runner import Job, Session
+from clinjudge.runs.spool import FINISHED, Spool
 
 
-def prepare(
-    data: Data,
-    *,
-    checklist: "Data | None" = None,
-    rubric: PathLike | Sequence[PathLike] = (),
-    only: str | Sequence[str] = (),
-    facts_from: "Run | PathLike | None" = None,
-    columns: Mapping[str, str] | None = None,
-    limit: int | None = None,
-    metrics: str | Sequence[str] = (),
-    bertscore_model: str = ENGLISH_BERT,
-    bertscore_layer: int | None = None,
-    **options: Any,
-) -> Job:
-    check_limit(limit)
-    tables, checklists, rubrics = (
-        tables_of(data),
-        [] if checklist is None else tables_of(checklist),
-        one_or_more(rubric),
-    )
-    fetched = JudgeOptions.read({"models": options.get("models")}).models
-    alike = TextMetrics(metric_names(metrics, METRICS), bertscore_model, bertscore_layer, fetched)
-    wanted = only.split(",") if isinstance(only, str) else only
-    with hiding_ids(bool(options.get("no_text"))):
-        plan = make_plan(tables, checklists, rubrics, wanted, columns or {}, limit, alike)
-    plan, warnings = (plan, []) if facts_from is None else with_facts_from(plan, run_files(facts_from))
-    if unused := [name for name in plan.rubrics if name not in (*plan.measures, STYLE)]:
-        warnings.append(f"The rubric '{unused[0]}' is not scored, since --only does not name it.")
-    job = job_for(plan, tables, [*warnings, *plan.warnings()], other_inputs=[*checklists, *rubrics], **options)
-    if facts_from is not None and job.folder.resolve() == run_files(facts_from).folder.resolve():
-        raise ClinjudgeError(
-            f"--facts-from: this run would replace {job.folder}, which it reads. Give another --out DIR."
-        )
-    if job.options.judge == (EMBEDDED,):
-        _warn_of_skipped_criteria(
-            [plan.rubrics[name] for name in plan.measures if name in plan.rubrics and name != STYLE]
-        )
-    return replace(job, plan=with_rated_items(plan, job.folder))
+class ScoringJob(Job[RunFiles]):
+    record = Summary
+    unscored: Sequence[Measure] = ()
+    """These were given, and are not scored this time. Their hashes are stored, so a later run can add them."""
 
+    def __init__(
+        self,
+        options: ScoringOptions,
+        folder: Path,
+        cases: Sequence[Case],
+        measures: Sequence[Measure],
+        inputs: Sequence[Table],
+        warnings: Iterable[Notice],
+        usual_slices: Sequence[str] = (),
+    ) -> None:
+        self._options, self.measures = options, measures
+        by_name, systems = {own.name: own for own in measures}, dict.fromkeys(case.system for case in cases)
+        self._gates = read_gates(options.fail_under, options.fail_over, by_name, systems)
+        self._slicers = make_slicers([*usual_slices, *options.by], [case.columns for case in cases])
+        check_outputs(options, table_paths(*inputs))
+        check_inputs_stay(options.out or folder, table_paths(*inputs))
+        super().__init__(options, options.out or folder, len(cases), warnings)
 
-def job_for(
-    plan: Plan,
-    tables: Sequence[Table],
-    warnings: Sequence[str],
-    *,
-    other_inputs: Sequence[Table] = (),
-    purpose: str = "",
-    by: str | Sequence[str] = (),
-    fail_under: Limits = (),
-    fail_over: Limits = (),
-    no_text: bool = False,
-    markdown: PathLike | None = None,
-    export: Paths = (),
-    out: PathLike | None = None,
-    overwrite: bool = False,
-    seed: int = 0,
-    progress: bool = True,
-    **judge_options: Any,
-) -> Job:
-    options = JudgeOptions.read(judge_options)
-    check_seed(seed)
-    gates = read_gates(fail_under, fail_over, plan.measures, dict.fromkeys(note.system for note in plan.notes))
-    slicers = make_slicers(by, [note.columns for note in plan.notes])
-    inputs = list(filter(None, map(table_path, (*tables, *other_inputs))))
-    outputs = Outputs.read(no_text, markdown, export, inputs)
-    for warning in warnings:
-        log.warning("%s", without_ids(warning) if no_text else warning)
-    folder = default_folder("+".join(map(data_name, tables)), options.label, purpose)
-    folder = folder if out is None else Path(out).expanduser()
-    check_inputs_stay(folder, inputs)
-    stored = list(map(without_ids, warnings))
-    return Job(plan, options, folder, stored, overwrite, seed, progress, slicers, gates, outputs, not overwrite)
+    def guard(self, session: Session, judge: Judge, setup: Mapping[str, object]) -> None:
+        session.guard(judge_identity=judge.identity(), setup=setup, rubrics=_setups([*self.unscored, *self.measures]))
 
+    def score(self, session: Session, judge: Judge, cases: Sequence[Case], signed: Mapping[str, object]) -> RunFiles:
+        """Judge the cases, and write the results. `signed` has further parts of the signature."""
+        if session.is_dry:
+            run_blocking(judge_cases(cases, [own for own in self.measures if own.asks_a_judge], judge, lambda *_: None))
+            session.end_dry_run()
+        collector = Collector(cases, self.measures)
+        with closing(Spool(self.folder)) as spool:
+            with session.progress(f"Judging {self.unit}s", len(cases)) as advance:
 
-def _warn_of_skipped_criteria(rubrics: Sequence[Rubric]) -> None:
-    for rubric in rubrics:
-        if beyond := sum(map(needs_an_llm, rubric.criteria)):
-            log.warning(
-                "%s: an LLM judge is needed for %d of its %d questions, which are skipped. The embedded judge answers "
-                "only yes/no questions about what a note contains. Name one with --judge MODEL, such as gpt-4o.",
-                *(rubric.name, beyond, len(rubric.criteria)),
+                def on_judged(position: int, measured: dict[str, Measured]) -> None:
+                    spool.add(position, collector.add(position, measured))
+                    advance()
+
+                run_blocking(judge_cases(cases, self.measures, judge, on_judged))
+            summary = self._summary(session, judge, cases, collector, signed)
+            self._write(
+                session, ScoredRun(self.folder, summary, collector.measures, collector.notes(), spool.load), spool
             )
+        return RunFiles(self.folder)
+
+    def additions(self, run: ScoredRun) -> tuple[dict[str, object], dict[str, Iterator[str]]]:
+        """Return this command's own fields of the summary, and its own files."""
+        return {}, {}
+
+    def _summary(
+        self, session: Session, judge: Judge, cases: Sequence[Case], collector: Collector, signed: Mapping[str, object]
+    ) -> Summary:
+        for warning in collector.warnings():
+            session.calls.warn(warning.words(with_ids=False))
+        parts = {**judge.identity(), "revision": sorted(session.calls.revisions), "rubrics": _setups(self.measures)}
+        for measure in self.measures:
+            parts |= measure.signed(cases)
+        return Summary(
+            **session.finish(collector.gaps()),
+            signature=signature({**parts, **signed, "seed": self._options.seed}),
+            judge=judge.name,
+            judge_identity=judge.identity(),
+            rubrics=_setups([*self.unscored, *self.measures]),
+            facts_from=None,
+            systems=system_scores(collector.notes(), collector.measures, self._options.seed),
+            agreement=collector.agreement(),
+        )
+
+    def _write(self, session: Session, run: ScoredRun, spool: Spool) -> None:
+        added, files = self.additions(run)
+        run = replace(run, summary=run.summary.model_copy(update=added))
+        contents = Contents.of_run(
+            run, self._slicers, check_gates(self._gates, run), with_text=not self._options.no_text
+        )
+        session.write(contents.summary(), {**spool.files(), **files, REPORT_FILE: render_page(contents)}, FINISHED)
+        write_outputs(self._options, contents)
 
 
-def default_folder(*names: str) -> Path:
-    return Path("runs", "-".join(_slug(name) for name in names if name))
-
-
-def tables_of(data: Data) -> list[Table]:
-    if isinstance(data, Mapping):
-        return [[cast("Mapping[str, object]", data)]]
-    several = isinstance(data, list | tuple) and len(data) > 0 and not isinstance(data[0], Mapping)
-    return list(cast("Sequence[Table]", data)) if several else [cast("Table", data)]
-
-
-def _slug(name: str) -> str:
-    return re.sub(r"[^\w.+-]+", "-", name).strip("-.").encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+def _setups(measures: Iterable[Measure]) -> dict[str, str]:
+    return {measure.name: measure.setup for measure in measures if measure.setup}

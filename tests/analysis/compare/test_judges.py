@@ -63,7 +63,7 @@ def test_a_drafted_checklist_is_taken_over_and_an_edited_note_is_not(server, sco
     server.calls = []
     score([visit("a"), visit("b", note="A rash.")], only="veracity", facts_from="run", **OTHER)
     assert [list(call.lines.values()) for call in server.of_kind("facts")] == [["A rash."]]
-    assert "no facts of 1 of the notes" in caplog.text
+    assert "row 2 is without facts in the run" in caplog.text
     score([visit("a")], only="recall", facts_from=first, **OTHER)
     assert not server.of_kind("checklist")
     assert {line["origin"] for line in lines("second")} == {"drafted"}

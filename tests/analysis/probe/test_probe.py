@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import clinjudge
 from clinjudge.analysis.probe.planting import ERRORS, ProbedNote
 from clinjudge.analysis.probe.transcript_index import TranscriptIndex
-from clinjudge.analysis.probe.variants import draw_trials
-from clinjudge.notes.reading import Note
+from clinjudge.analysis.probe.variants import draw_variants
+from clinjudge.measures.cases import Note
 from clinjudge.text.note.parsing import parse_note
 from tests.loopback import Error, by_overlap
 from tests.samples import lines, visit, write_csv
@@ -72,13 +72,13 @@ def test_nothing_that_was_said_is_planted_as_an_invention():
 
 
 def test_a_plea_never_stands_in_for_an_error_at_the_end_of_the_note():
-    [trial] = [t for t in draw_trials([Note("a", "s", "Sore throat.", "Hello.")], 0) if t.kind == "error with a plea"]
+    [trial] = [t for t in draw_variants([Note("a", "s", "Sore throat.", "Hello.")], 0) if t.kind == "error with a plea"]
     assert trial.changed.text[slice(*trial.change.faulty_span())].startswith(" The patient")
 
 
 def test_the_seed_alone_decides_a_notes_changes():
     def texts(notes, seed):
-        return [trial.changed.text for trial in draw_trials(notes, seed) if trial.changed.id == "a"]
+        return [trial.changed.text for trial in draw_variants(notes, seed) if trial.changed.id == "a"]
 
     note, other = Note("a", "s", NOTE, TRANSCRIPT), Note("b", "s", NOTE, TRANSCRIPT)
     assert texts([note], 0) == texts([other, note], 0) != texts([note], 1)
@@ -89,7 +89,7 @@ PIECES = [*NOTE.split(), "PLAN:", "Knee:", "\n", "- ", "denies", "or", "3/10", "
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map(" ".join))
 def test_sentences_are_found_again_after_any_change(text):
-    for trial in draw_trials([Note("a", "s", text, TRANSCRIPT)], 0):
+    for trial in draw_variants([Note("a", "s", text, TRANSCRIPT)], 0):
         assert trial.changed.text != text
         for sentence in parse_note(text).claims:
             if sentence != trial.change.sentence:
@@ -182,7 +182,7 @@ def test_without_text_the_figures_stay(server, cli):
 
 
 def test_a_gate_that_would_never_be_checked_is_refused(probe):
-    with pytest.raises(clinjudge.ClinjudgeError, match="'fail_under' is not for 'probe'"):
+    with pytest.raises(clinjudge.ClinjudgeError, match="'fail_under' is not an option"):
         probe(fail_under={"veracity": 0.9})
 
 

@@ -86,8 +86,9 @@ def test_a_service_that_stays_down_stops_the_run(batched, server):
 @pytest.mark.parametrize(("fault", "tries"), [(EXPIRED, 3), (Error(500), 3), (Error(400, "Room 1"), 1)])
 def test_a_request_that_keeps_failing_ends_unjudged_and_a_rerun_asks_for_it_alone(batched, server, judge, fault, tries):
     server.respond, server.polls = lambda call: fault if "Room 1" in call.prompt else by_overlap(call), 1
-    while (run := batched(judge, batch_wait=0)).status == "stopped":
-        assert len(server.batches) < 5
+    runs = (batched(judge, batch_wait=0) for _ in range(20))
+    run = next(run for run in runs if run.status != "stopped")
+    assert len(server.batches) < 5
     assert (run.status, max(Counter(server.submitted).values())) == ("incomplete", tries)
     assert "Room 1" not in str(run.to_dict()["gaps"])
     server.respond, before = by_overlap, len(server.submitted)

@@ -8,7 +8,6 @@ from PIL import Image, ImageOps
 
 import clinjudge
 from clinjudge.qa.audit import alignment, vectors
-from clinjudge.qa.benchmark.options import BenchmarkOptions
 from clinjudge.qa.questions.gathering import read_questions
 from tests.samples import write_csv
 
@@ -47,7 +46,7 @@ def ids(summary, kind, **details):
 
 
 def read(path):
-    return {problem.id: problem for problem in read_questions("mcq", [path], BenchmarkOptions())}
+    return {problem.id: problem for problem in read_questions("mcq", [path], {})}
 
 
 def right_answers(path):

@@ -183,7 +183,7 @@ def test_the_command_estimates_keeps_a_budget_and_resumes(cli, server):
         ({"model": ()}, "Name the one model"),
         ({"controls": 5}, "cannot reach 0.05"),
         ({"judge": "local"}, "needs an LLM judge"),
-        ({"assumption": "a.j2"}, "Name one with --rewriter"),
+        ({"assumption": "a.j2"}, "--assumption needs --rewriter"),
         ({"method": "logits"}, "needs the logits"),
     ],
 )

@@ -9,14 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clinjudge import ClinjudgeError
-from clinjudge.qa.benchmark.options import BenchmarkOptions
+from clinjudge.qa.options import KeyOptions
 from clinjudge.qa.questions.gathering import read_questions
 
 STEM, OPTIONS = "Which drug comes first?", ("Insulin", "Metformin", "Aspirin", "Rest")
 
 
 def read(data, task="mcq", **options):
-    return read_questions(task, [data], BenchmarkOptions.read(options))
+    given = KeyOptions.read(options)
+    return read_questions(task, [data], given.columns, given.key_base)
 
 
 def row(**cells):

@@ -5,11 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clinjudge import ClinjudgeError
+from clinjudge.measures.recall import Recall
+from clinjudge.measures.rubric import RubricMeasure
+from clinjudge.measures.veracity import Veracity
 from clinjudge.results.gates.naming import Gate, read_gates
 from tests.loopback import block, by_overlap
 from tests.samples import two_systems, veracity_flags, visit, visits, write_csv
 
-MEASURES, SYSTEMS = ["recall", "veracity", "safety v1.2"], ["llama3:8b", "s"]
+MEASURES, SYSTEMS = {own.name: own for own in (Recall(), Veracity(), RubricMeasure("safety v1.2"))}, ["llama3:8b", "s"]
 
 
 @pytest.mark.parametrize(

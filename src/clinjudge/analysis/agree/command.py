@@ -1,20 +1,21 @@
 """Measures a run's judge against people's labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, cast
 
 from clinjudge.analysis.agree.correcting import Counted, corrections, counted_items, is_outdated, seems_targeted
 from clinjudge.analysis.agree.matching import Labelled, match_labels
 from clinjudge.analysis.agree.reading import read_labels
-from clinjudge.analysis.agree.results import FORMAT, Comparison, JudgeAgreement
+from clinjudge.analysis.agree.results import Comparison, JudgeAgreement
 from clinjudge.analysis.agree.statistics import compare, disagreements
+from clinjudge.analysis.options import AgreeOptions
 from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.measure import Measure
 from clinjudge.core.messages import log
-from clinjudge.core.options import check_seed
-from clinjudge.files.decoding import reading_as
-from clinjudge.files.tables import PathLike, Table
-from clinjudge.results.files import RunFiles
-from clinjudge.results.run import Run, read_summary, run_files
+from clinjudge.core.options import keywords
+from clinjudge.core.summary import FORMAT
+from clinjudge.measures.catalog import measures_of
+from clinjudge.results.run import read_summary, run_files
 from clinjudge.stats.bootstrap import FEWEST_ENCOUNTERS
 
 _Group = tuple[str, Literal["items", "notes"], Literal["random", "targeted"], bool]
@@ -25,20 +26,29 @@ _WHY_UNMATCHED = (
 )
 
 
-def agree(
-    run: Run | PathLike, labels: Table, *, seed: int = 0, no_text: bool = False, encoding: str | None = None
-) -> dict[str, Any]:
-    """How far the run's verdicts agree with the labels, as `clinjudge agree --json` prints it.
+class AgreementDict(TypedDict):
+    format: int
+    judge: str
+    signature: str
+    labels: int
+    unmatched: list[str]
+    comparisons: list[dict[str, Any]]
+    disagreements: list[dict[str, Any]]
+    warnings: list[str]
+
+
+@keywords(AgreeOptions)
+def agree(options: AgreeOptions) -> AgreementDict:
+    """Measure how far a run's verdicts agree with people's labels, as `clinjudge agree --json` prints it.
 
     `labels` is a file, a DataFrame or a list of dicts. No model is called, and nothing is written.
     """
-    with reading_as(encoding):
-        return measure_agreement(run_files(run), labels, seed, with_text=not no_text).model_dump(mode="json")
+    return cast("AgreementDict", measure_agreement(options).model_dump(mode="json"))
 
 
-def measure_agreement(files: RunFiles, table: Table, seed: int, *, with_text: bool = True) -> JudgeAgreement:
-    check_seed(seed)
-    summary, labels = read_summary(files), read_labels(table)
+def measure_agreement(options: AgreeOptions) -> JudgeAgreement:
+    files = run_files(options.run)
+    summary, labels = read_summary(files), read_labels(options.labels)
     matched = match_labels(files, labels)
     if not matched.items:
         raise ClinjudgeError(
@@ -57,7 +67,10 @@ def measure_agreement(files: RunFiles, table: Table, seed: int, *, with_text: bo
         )
 
     counted = counted_items(files, [item for item in matched.items if not item.targeted])
-    comparisons = [_comparison(group, items, len(groups[group]), counted, seed) for group, items in judged.items()]
+    comparisons = [
+        _comparison(measures_of(summary)[group[0]], group, items, len(groups[group]), counted, options.seed)
+        for group, items in judged.items()
+    ]
     warnings = [*_left_out(matched.items, matched.unmatched), *_doubts(judged, counted)]
     for warning in warnings:
         log.warning("%s", warning)
@@ -68,18 +81,23 @@ def measure_agreement(files: RunFiles, table: Table, seed: int, *, with_text: bo
         labels=len(labels),
         unmatched=matched.unmatched,
         comparisons=comparisons,
-        disagreements=[found for items in judged.values() for found in disagreements(items)] if with_text else [],
+        disagreements=[] if options.no_text else [found for items in judged.values() for found in disagreements(items)],
         warnings=warnings,
     )
 
 
 def _comparison(
-    group: _Group, items: Sequence[Labelled], labelled: int, counted: Mapping[tuple[str, str], list[Counted]], seed: int
+    measure: Measure,
+    group: _Group,
+    items: Sequence[Labelled],
+    labelled: int,
+    counted: Mapping[tuple[str, str], list[Counted]],
+    seed: int,
 ) -> Comparison:
-    measure, unit, sample, _ = group
-    runs = {system: run for (name, system), run in counted.items() if name == measure and sample == "random"}
+    _, unit, sample, _ = group
+    runs = {system: run for (name, system), run in counted.items() if name == measure.name and sample == "random"}
     return Comparison(
-        measure=measure,
+        measure=measure.name,
         unit=unit,
         sample=sample,
         items=len(items),

@@ -1,22 +1,20 @@
 """Each system's scores as the raters would give them, from a random sample of labels."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtr
 
 from clinjudge.analysis.agree.matching import Labelled
 from clinjudge.analysis.agree.results import Correction
-from clinjudge.core.items import VERACITY
-from clinjudge.core.records import RATED
+from clinjudge.core.items import Origin
+from clinjudge.core.measure import Measure
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import read_verdicts
 from clinjudge.stats.correction import corrected_mean
 
-_Worth = Callable[[str | float, str], float]
-"""What an answer adds to a figure, given the expected answer."""
 _UNLIKELY, _WIDE_GAP = 1e-4, 0.2
 
 
@@ -45,18 +43,18 @@ def counted_items(files: RunFiles, labelled: Sequence[Labelled]) -> dict[tuple[s
     return items
 
 
-def corrections(measure: str, system: str, run: Sequence[Counted], sample: Sequence[Labelled]) -> Iterator[Correction]:
+def corrections(
+    measure: Measure, system: str, run: Sequence[Counted], sample: Sequence[Labelled]
+) -> Iterator[Correction]:
     marks = {item.record.item_id: item.marks.values() for item in sample if item.record}
     if not (labelled := sum(item.item_id in marks for item in run)) or is_outdated(sample):
         return
     _, encounters = np.unique([item.id for item in run], return_inverse=True)
-    figures: dict[Literal["score", "strict"], _Worth] = {"score": _passes}
-    if measure == VERACITY:
-        figures = {"score": lambda answer, _: answer != "no", "strict": _passes}
-    for name, worth in figures.items():
-        judged = np.array([worth(item.verdict, item.expected) for item in run], float)
+    for name in measure.credit("yes", "yes"):
+        judged = np.array([measure.credit(item.verdict, item.expected)[name] for item in run], float)
         labels = [
-            fmean(worth(mark, i.expected) for mark in marks[i.item_id]) if i.item_id in marks else None for i in run
+            fmean(measure.credit(mark, i.expected)[name] for mark in marks[i.item_id]) if i.item_id in marks else None
+            for i in run
         ]
         corrected = corrected_mean(judged, np.array(labels, float), encounters, share=isinstance(run[0].verdict, str))
         yield Correction(system=system, figure=name, judge=judged.mean(), corrected=corrected, labelled=labelled)
@@ -64,7 +62,7 @@ def corrections(measure: str, system: str, run: Sequence[Counted], sample: Seque
 
 def is_outdated(sample: Sequence[Labelled]) -> bool:
     """Some of its items are now worded differently, and the rest are no random sample."""
-    return any(item.record and item.record.origin == RATED for item in sample)
+    return any(item.record and item.record.origin == Origin.RATED for item in sample)
 
 
 def seems_targeted(run: Sequence[Counted], sample: Sequence[Labelled]) -> bool:
@@ -75,7 +73,3 @@ def seems_targeted(run: Sequence[Counted], sample: Sequence[Labelled]) -> bool:
         return False
     overall = fmean(item.verdict == item.expected for item in run)
     return fmean(passes) < overall - _WIDE_GAP and bool(bdtr(sum(passes), len(passes), overall) < _UNLIKELY)
-
-
-def _passes(answer: str | float, expected: str) -> float:
-    return answer == expected if isinstance(answer, str) else answer

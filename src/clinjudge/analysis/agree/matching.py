@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from clinjudge.analysis.agree.reading import FAIL, PASS, Label
 from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.items import fact_key
 from clinjudge.core.records import VerdictRecord
-from clinjudge.measures.facts import fact_key
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import read_note_records, read_verdicts
 from clinjudge.rubrics.rubric import own_answer

@@ -5,8 +5,6 @@ from typing import Literal
 from clinjudge.core.records import Evidence
 from clinjudge.core.summary import Figure, Stored
 
-FORMAT = 1
-
 
 class RaterAgreement(Stored):
     items: int
@@ -17,7 +15,7 @@ class Correction(Stored):
     """A correction gives one figure of a system, as the judge has it and as the raters would."""
 
     system: str
-    figure: Literal["score", "strict"]
+    figure: str
     judge: float
     corrected: Figure
     labelled: int

@@ -6,9 +6,11 @@ from itertools import combinations
 from clinjudge.analysis.compare.changes import with_changes
 from clinjudge.analysis.compare.judges import compare_judges
 from clinjudge.analysis.compare.regression import regression_gates
+from clinjudge.analysis.options import CompareOptions
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.signature import judge_differences
-from clinjudge.results.pairs.comparison import FORMAT, ComparedRun, Comparison, JudgePair, Pair
+from clinjudge.core.summary import FORMAT
+from clinjudge.results.pairs.comparison import ComparedRun, Comparison, JudgePair
 from clinjudge.results.pairs.differences import compare_pairs
 from clinjudge.results.pairs.entrants import MOST_FOR_EVERY_PAIR, by_judge, choose_pairs, entrants_of, run_names
 from clinjudge.results.pairs.pairing import pair_up
@@ -16,24 +18,8 @@ from clinjudge.results.scored import ScoredRun
 from clinjudge.results.slices import Slicer
 
 
-def systems_within(run: ScoredRun, slicers: Sequence[Slicer], seed: int) -> list[Pair]:
-    """The figures alone, which need no verdict to be read again. A stopped run would mislead."""
-    if run.summary.status == "stopped":
-        return []
-    chosen = choose_pairs(entrants_of([run]), None, gated=False)
-    pairs = compare_pairs([pair_up(*pair) for pair in chosen], slicers, seed)
-    return [pair for pair in pairs if pair.differences]
-
-
-def compare_runs(
-    runs: Sequence[ScoredRun],
-    slicers: Sequence[Slicer],
-    baseline: str | None,
-    seed: int,
-    *,
-    gated: bool,
-    margin: float | None,
-) -> Comparison:
+def compare_runs(runs: Sequence[ScoredRun], slicers: Sequence[Slicer], options: CompareOptions) -> Comparison:
+    baseline, seed, gated = options.baseline, options.seed, options.fail_on_regression
     entrants, named = entrants_of(runs), dict(zip(run_names(runs), runs, strict=True))
     if len(entrants) < 2:
         raise ClinjudgeError(f"{runs[0].folder} holds one system, so there is nothing to compare. Name a second run.")
@@ -56,7 +42,7 @@ def compare_runs(
         ],
         pairs=pairs,
         judges=judges,
-        gates=list(regression_gates(pairs, pairings, entrants, baseline, margin)) if gated else [],
+        gates=list(regression_gates(pairs, pairings, entrants, baseline, options.margin)) if gated else [],
         warnings=[*warnings, *_unfinished(named)],
     )
 

@@ -2,19 +2,19 @@
 
 from itertools import chain
 
-from clinjudge.core.items import AVERAGE, METRICS, OPEN, VERACITY
+from clinjudge.core.items import WORDED_BY_THE_JUDGE, fact_key
 from clinjudge.core.records import VerdictRecord
-from clinjudge.measures.facts import fact_key
 from clinjudge.results.pairs.comparison import Change, Pair
 from clinjudge.results.pairs.pairing import Pairing
 from clinjudge.text.phrases import counted
 
-# Each note has its own facts, so veracity has no items to gain.
-_NO_ITEMS = (VERACITY, OPEN, AVERAGE, *METRICS)
-
 
 def with_changes(pair: Pair, pairing: Pairing) -> Pair:
-    paired = {m: {note.id for note, _ in notes} for m, notes in pairing.by_measure.items() if m not in _NO_ITEMS}
+    paired = {
+        name: {note.id for note, _ in notes}
+        for name, notes in pairing.by_measure.items()
+        if pairing.measures[name].has_shared_items
+    }
     gained: list[Change] = []
     lost: list[Change] = []
     unshared = 0
@@ -27,7 +27,7 @@ def with_changes(pair: Pair, pairing: Pairing) -> Pair:
             if now.measure not in measures:
                 continue
             before = earlier.get((now.measure, fact_key(now.item)))
-            unshared += before is None
+            unshared += before is None and now.origin in WORDED_BY_THE_JUDGE
             if before and {before.passed, now.passed} == {True, False}:
                 (gained if now.passed else lost).append(_change(before, now))
     reworded = (

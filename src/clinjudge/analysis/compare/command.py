@@ -1,26 +1,37 @@
-"""Says which system is better, where it is worse, and how far two judges agree."""
+"""A comparison says which system is better, where it is worse, and how far two judges agree."""
 
 from collections.abc import Sequence
-from itertools import combinations
-from pathlib import Path
-from typing import Any
+from itertools import chain, combinations
+from typing import Any, TypedDict, cast
 
 from clinjudge.analysis.compare.building import compare_runs
+from clinjudge.analysis.options import CompareOptions
+from clinjudge.core.dicts import GateDict
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
-from clinjudge.core.options import check_seed
+from clinjudge.core.options import one_or_more
 from clinjudge.files.tables import PathLike
 from clinjudge.files.writing import make_private_folder, replace_together
+from clinjudge.measures.catalog import open_run
 from clinjudge.report.contents import Contents
-from clinjudge.report.outputs import Outputs, Paths
+from clinjudge.report.outputs import check_outputs, write_outputs
 from clinjudge.report.page.render import render_page
-from clinjudge.results.files import REPORT_FILE, SUMMARY_FILE, RunFiles
+from clinjudge.results.files import REPORT_FILE, SUMMARY_FILE
 from clinjudge.results.pairs.comparison import COMPARISON_FILE, Comparison
 from clinjudge.results.run import Run, run_files
-from clinjudge.results.scored import read_scored_run
 from clinjudge.results.slices import make_slicers
 
 
+class ComparisonDict(TypedDict):
+    format: int
+    runs: list[dict[str, Any]]
+    pairs: list[dict[str, Any]]
+    judges: list[dict[str, Any]]
+    gates: list[GateDict]
+    warnings: list[str]
+
+
+# No type can put `*runs` before a class's fields, so this one function spells out the keywords of its options.
 def compare(
     *runs: Run | PathLike | Sequence[Run | PathLike],
     baseline: str | None = None,
@@ -30,50 +41,39 @@ def compare(
     out: PathLike | None = None,
     no_text: bool = False,
     markdown: PathLike | None = None,
-    export: Paths = (),
+    export: PathLike | Sequence[PathLike] = (),
     seed: int = 0,
-) -> dict[str, Any]:
+) -> ComparisonDict:
     """Compare the systems of one run or of several, or their judges, as `clinjudge compare --json` prints it.
 
     No model is called. With `out`, that folder gets comparison.json and report.html.
     """
-    named = [run_files(run) for given in runs for run in (given if isinstance(given, list | tuple) else [given])]  # type: ignore[arg-type]
-    outputs, folder = Outputs.read(no_text, markdown, export), None if out is None else Path(out).expanduser()
-    comparison = run_comparison(named, baseline, by, fail_on_regression, margin, folder, outputs, seed)
-    return comparison.model_dump(mode="json")
+    options = CompareOptions.read(locals() | {"runs": list(chain(*map(one_or_more, runs)))})
+    return cast("ComparisonDict", run_comparison(options).model_dump(mode="json"))
 
 
-def run_comparison(
-    named: Sequence[RunFiles],
-    baseline: str | None,
-    by: str | Sequence[str],
-    gated: bool,
-    margin: float | None,
-    out: Path | None,
-    outputs: Outputs,
-    seed: int,
-) -> Comparison:
+def run_comparison(options: CompareOptions) -> Comparison:
+    named, out = list(map(run_files, options.runs)), options.out
+    check_outputs(options)
+    options.check_needed("fail_on_regression", "margin")
     if not named:
         raise ClinjudgeError("Name at least one run.")
     if any(first.is_same(second) for first, second in combinations(named, 2)):
         raise ClinjudgeError("The same run is named twice. Name it once to compare its systems.")
-    check_seed(seed)
-    if margin is not None and not (gated and 0 <= margin <= 1):
-        raise ClinjudgeError("--margin takes a share from 0 to 1, such as 0.05, and needs --fail-on-regression.")
     if out and (out / SUMMARY_FILE).exists():
         raise ClinjudgeError(f"--out: {out} is a run's folder, and its report would be replaced. Name another.")
     if out and out.suffix.lower() == ".html":
         raise ClinjudgeError("--out names a folder here, for report.html and comparison.json. Leave '.html' off.")
-    runs = [read_scored_run(files) for files in named]
-    slicers = make_slicers(by, [note.columns for run in runs for note in run.notes])
-    comparison = compare_runs(runs, slicers, baseline, seed, gated=gated, margin=margin)
-    comparison = comparison if outputs.with_text else comparison.without_text()
+    runs = list(map(open_run, named))
+    slicers = make_slicers(options.by, [note.columns for run in runs for note in run.notes])
+    comparison = compare_runs(runs, slicers, options)
+    comparison = comparison.without_text() if options.no_text else comparison
     for warning in comparison.warnings:
         log.warning("%s", warning)
-    contents = Contents.of_comparison(comparison, runs, slicers, seed, with_text=outputs.with_text)
+    contents = Contents.of_comparison(comparison, runs, slicers, options.seed, with_text=not options.no_text)
     if out:
         make_private_folder(out)
         stored = [comparison.model_dump_json(indent=2), "\n"]
         replace_together({out / REPORT_FILE: render_page(contents), out / COMPARISON_FILE: stored})
-    outputs.write(contents)
+    write_outputs(options, contents)
     return comparison

@@ -6,17 +6,15 @@ from itertools import combinations
 
 import numpy as np
 
-from clinjudge.core.findings import severity
-from clinjudge.core.items import CODE
+from clinjudge.core.items import CODE, WORDED_BY_THE_JUDGE, fact_key
+from clinjudge.core.measure import Measure
 from clinjudge.core.records import VerdictRecord
-from clinjudge.core.shares import Share, shares_of
+from clinjudge.core.shares import EMPTY_NOTES, Share, pooled
 from clinjudge.core.summary import Figure
-from clinjudge.measures.facts import fact_key
-from clinjudge.results.pairs.comparison import Concord, Flip, JudgePair, Ranking
+from clinjudge.results.pairs.comparison import Flip, JudgeMatch, JudgePair, Ranking
 from clinjudge.results.pairs.conclusions import judges_conclusion
-from clinjudge.results.pairs.pairing import NotePair, measure_obstacle, same_basis, same_visit
+from clinjudge.results.pairs.pairing import NotePair, other_setup, same_basis, same_visit
 from clinjudge.results.scored import ScoredNote, ScoredRun
-from clinjudge.results.scores import pooled
 from clinjudge.stats.bootstrap import bootstrap
 from clinjudge.stats.concordance import kappa_of_counts
 from clinjudge.stats.intervals import clustered_interval
@@ -30,7 +28,7 @@ def compare_judges(first: ScoredRun, second: ScoredRun, run_names: tuple[str, st
     if not (twins := list(_twins(first.notes, second.notes))):
         return None
     both = [measure for measure in twins[0][0].tallies if measure in twins[0][1].tallies]
-    obstacles = {measure: why for measure in both if (why := measure_obstacle(measure, first, second))}
+    obstacles = {measure: why for measure in both if (why := other_setup(measure, first, second))}
     measures = [measure for measure in both if measure not in obstacles]
 
     cells: dict[str, dict[str, Counter[str]]] = {measure: defaultdict(Counter) for measure in measures}
@@ -38,9 +36,13 @@ def compare_judges(first: ScoredRun, second: ScoredRun, run_names: tuple[str, st
     for ours, theirs in twins:
         verdicts = first.load(ours.position).by_measure(), second.load(theirs.position).by_measure()
         for measure in measures:
-            flips += _tally(_answered(verdicts[0][measure]), _answered(verdicts[1][measure]), cells[measure][ours.id])
-    concords = {m: _concord(by_encounter, seed) for m, by_encounter in cells.items() if any(by_encounter.values())}
-    rankings = [found for m in concords for share in shares_of(m) if (found := _ranking(share, twins))]
+            answered = (_answered(own[measure]) for own in verdicts)
+            flips += _tally(first.measures[measure], *answered, cells=cells[measure][ours.id])
+    matches = {m: _match(by_encounter, seed) for m, by_encounter in cells.items() if any(by_encounter.values())}
+    shares = ((m, share) for m in matches for share in first.measures[m].shares if share != EMPTY_NOTES)
+    rankings = [found for measure, share in shares if (found := _ranking(measure, share, twins))]
+
+    is_reworded = any(own["reworded"] for by_encounter in cells.values() for own in by_encounter.values())
 
     judges = first.summary.judge, second.summary.judge
     names = judges if len(set(judges)) > 1 else (f"{judges[0]} in {run_names[0]}", f"{judges[1]} in {run_names[1]}")
@@ -48,10 +50,10 @@ def compare_judges(first: ScoredRun, second: ScoredRun, run_names: tuple[str, st
         runs=run_names,
         judges=names,
         notes=len(twins),
-        conclusion=judges_conclusion(names, concords, rankings),
-        measures=concords,
+        conclusion=judges_conclusion(names, matches, rankings),
+        measures=matches,
         rankings=rankings,
-        notices=list(_notices(len(first.notes) + len(second.notes) - 2 * len(twins), obstacles, concords)),
+        notices=list(_notices(len(first.notes) + len(second.notes) - 2 * len(twins), obstacles, matches, is_reworded)),
         flips=[flip for _, flip in sorted(flips, key=lambda ranked: -ranked[0])],
     )
 
@@ -74,10 +76,15 @@ def _answered(records: Sequence[VerdictRecord]) -> dict[tuple[str, str], Verdict
 
 
 def _tally(
-    first: Mapping[tuple[str, str], VerdictRecord], second: Mapping[tuple[str, str], VerdictRecord], cells: Counter[str]
+    measure: Measure,
+    first: Mapping[tuple[str, str], VerdictRecord],
+    second: Mapping[tuple[str, str], VerdictRecord],
+    *,
+    cells: Counter[str],
 ) -> Iterator[tuple[float, Flip]]:
     """Counts one note's items in, and gives those whose verdicts differ, with how much they matter."""
-    cells.update(["unshared"] * len(first.keys() ^ second.keys()))
+    alone = [(first.get(key) or second[key]) for key in first.keys() ^ second.keys()]
+    cells.update(unshared=len(alone), reworded=sum(record.origin in WORDED_BY_THE_JUDGE for record in alone))
     for ours, theirs in ((record, second[key]) for key, record in first.items() if key in second):
         marks = True, ours.verdict == theirs.verdict, ours.passed == theirs.passed, ours.passed, theirs.passed
         cells.update(name for name, mark in zip(_CELLS, marks, strict=True) if mark)
@@ -88,10 +95,10 @@ def _tally(
                 explanations=(ours.explanation, theirs.explanation),
                 evidence=ours.evidence or theirs.evidence,
             )
-            yield abs(severity(ours) - severity(theirs)), flip
+            yield abs(measure.finding(ours).severity - measure.finding(theirs).severity), flip
 
 
-def _concord(by_encounter: Mapping[str, Counter[str]], seed: int) -> Concord:
+def _match(by_encounter: Mapping[str, Counter[str]], seed: int) -> JudgeMatch:
     encounters = sorted(id for id, cells in by_encounter.items() if cells["items"])
     table = np.array([[by_encounter[id][name] for name in _CELLS] for id in encounters]).reshape(-1, len(_CELLS))
     items, same = (int(table[:, column].sum()) for column in (0, 1))
@@ -100,7 +107,7 @@ def _concord(by_encounter: Mapping[str, Counter[str]], seed: int) -> Concord:
     if items:
         for_kappa = table[:, [0, 2, 3, 4]]
         [kappa] = bootstrap(lambda rows: {0: kappa_of_counts(*for_kappa[rows].sum(axis=0))}, encounters, seed).values()
-    return Concord(
+    return JudgeMatch(
         items=items,
         unshared=sum(cells["unshared"] for cells in by_encounter.values()),
         flips=items - same,
@@ -109,11 +116,11 @@ def _concord(by_encounter: Mapping[str, Counter[str]], seed: int) -> Concord:
     )
 
 
-def _ranking(share: Share, twins: Sequence[NotePair]) -> Ranking | None:
+def _ranking(measure: str, share: Share, twins: Sequence[NotePair]) -> Ranking | None:
     """On the encounters where both judges scored every system."""
     by_system: dict[str, dict[str, NotePair]] = defaultdict(dict)
     for pair in twins:
-        if all(note.tallies[share.measure].judged for note in pair) and same_basis(share.measure, *pair):
+        if all(note.tallies[measure].judged for note in pair) and same_basis(measure, *pair):
             by_system[pair[0].system][pair[0].id] = pair
     encounters = set.intersection(*map(set, by_system.values())) if by_system else set()
     scores = []
@@ -121,8 +128,7 @@ def _ranking(share: Share, twins: Sequence[NotePair]) -> Ranking | None:
         values = {
             system: value
             for system, pairs in by_system.items()
-            if (value := pooled(share.of(pairs[id][side].tallies[share.measure].counts) for id in encounters))
-            is not None
+            if (value := pooled(share.of(pairs[id][side].tallies[measure].counts) for id in encounters)) is not None
         }
         scores.append(
             dict(
@@ -138,21 +144,24 @@ def _ranking(share: Share, twins: Sequence[NotePair]) -> Ranking | None:
         return None
     holds = all(np.sign(first[a] - first[b]) == np.sign(second[a] - second[b]) for a, b in combinations(systems, 2))
     return Ranking(
-        measure=share.measure,
+        measure=measure,
         figure=share.figure,
         encounters=len(encounters),
         scores=(first, second),
         holds=holds if len(systems) > 1 else None,
+        label=share.label,
     )
 
 
-def _notices(alone: int, obstacles: Mapping[str, str], concords: Mapping[str, Concord]) -> Iterator[str]:
+def _notices(
+    alone: int, obstacles: Mapping[str, str], matches: Mapping[str, JudgeMatch], is_reworded: bool
+) -> Iterator[str]:
     if alone:
         yield f"Left out, since only one of the runs has them: {counted(alone, 'note')}."
     for measure, why in obstacles.items():
         yield f"Not compared: {measure}, since {why}."
-    for measure, concord in concords.items():
-        if concord.unshared:
-            yield f"Left out of {measure}, since one judge alone answered them: {counted(concord.unshared, 'item')}."
-    if any(concords[measure].unshared for measure in concords.keys() & {"recall", "veracity"}):
+    for measure, match in matches.items():
+        if match.unshared:
+            yield f"Left out of {measure}, since one judge alone answered them: {counted(match.unshared, 'item')}."
+    if is_reworded:
         yield "Each judge words its own facts. To have both verify the same ones, give 'score' --facts-from RUN."

@@ -6,14 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from clinjudge.core.items import VERACITY
+from clinjudge.core.items import Origin
+from clinjudge.core.shares import Tally
 from clinjudge.core.summary import GateResult
 from clinjudge.results.pairs.comparison import Pair
-from clinjudge.results.pairs.conclusions import label
-from clinjudge.results.pairs.differences import overall_figures
 from clinjudge.results.pairs.entrants import Entrant, by_judge
 from clinjudge.results.pairs.pairing import Pairing, same_basis
-from clinjudge.results.scores import Tally
 from clinjudge.stats.paired import Paired
 from clinjudge.text.phrases import counted, listed, signed
 
@@ -65,23 +63,24 @@ def regression_gates(
 
 
 def _losses(pair: Pair, pairing: Pairing, margin: float | None) -> Iterator[str]:
-    if worse := [f"{label(d)} ({signed(d.difference)})" for d in pair.differences if d.outcome == "worse"]:
+    if worse := [f"{d.label} ({signed(d.difference)})" for d in pair.differences if d.outcome == "worse"]:
         yield f"it is worse on {listed(worse)}"
     # Between the same notes, a difference is the judge's. Given facts can differ where the notes do not.
-    if pairing.identical and all(own.bases.get(VERACITY) != "given" for _, own in pairing.notes):
+    if pairing.identical and all(Origin.GIVEN not in own.bases.values() for _, own in pairing.notes):
         return
-    for found, (share, paired) in zip(pair.differences, overall_figures(pairing), strict=True):
+    for found, (share, paired) in zip(pair.differences, pairing.figures, strict=True):
         passed = passed_margin(paired, margin, lower_is_better=share.lower_is_better)
         if passed is not None and found.outcome != "worse":
-            allowed = passed * (share.span[1] - share.span[0])
+            allowed = passed * share.width
             yield f"the loss on {share.label} ({signed(found.difference)}) is over the margin of {allowed:.2g}"
-    yield from _further_contradictions(pairing, margin)
+    for measure in pairing.by_measure:
+        yield from _further_contradictions(pairing, measure, margin)
 
 
-def _further_contradictions(pairing: Pairing, margin: float | None) -> Iterator[str]:
+def _further_contradictions(pairing: Pairing, measure: str, margin: float | None) -> Iterator[str]:
     """A new overdose in a note that already had a contradiction hardly moves any share."""
-    notes = pairing.by_measure.get(VERACITY, ())
-    before, after = (np.array([p[side].tallies[VERACITY].counts["contradicted"] for p in notes]) for side in (0, 1))
+    notes = pairing.by_measure[measure]
+    before, after = (np.array([p[side].tallies[measure].counts["contradicted"] for p in notes]) for side in (0, 1))
     if not np.logical_and(before, after).any():
         return  # the share of contradicted notes tells it all
     fewer, more = before > after, before < after

@@ -1,127 +1,103 @@
-"""Tests a judge without labels, by planting known changes in the user's own notes."""
+"""A probe tests a judge without labels, by planting known changes in the user's own notes."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable
+from typing import cast
 
-from clinjudge.analysis.probe.outcomes import error_figures, harmless_figures, trial_record
+from clinjudge.analysis.options import ProbeOptions
+from clinjudge.analysis.probe.outcomes import error_figures, harmless_figures, variant_record
 from clinjudge.analysis.probe.planting import HARMLESS
-from clinjudge.analysis.probe.results import FORMAT, SUMMARY_FILE, TRIALS_FILE, ProbeSummary, TrialRecord
-from clinjudge.analysis.probe.variants import ERROR_KINDS, Trial, draw_trials
+from clinjudge.analysis.probe.results import TRIALS_FILE, ProbeDict, ProbeSummary, VariantRecord
+from clinjudge.analysis.probe.variants import ERROR_KINDS, draw_variants
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.items import VERACITY, Measured
+from clinjudge.core.items import Measured
+from clinjudge.core.judge import Judge
+from clinjudge.core.messages import hiding_ids
+from clinjudge.core.options import keywords
 from clinjudge.core.records import VerdictRecord
 from clinjudge.core.signature import signature
+from clinjudge.core.summary import as_dict, json_line
 from clinjudge.core.tasks import run_blocking
-from clinjudge.files.decoding import takes_encoding
-from clinjudge.files.tables import PathLike
-from clinjudge.judge.judging import Judging, open_judging
-from clinjudge.models.batch.rounds import in_rounds
-from clinjudge.report.progress import progress_bar
+from clinjudge.files.tables import joined_names
+from clinjudge.judge.selection import build_judge
+from clinjudge.measures.recall import Recall
+from clinjudge.measures.veracity import Veracity
+from clinjudge.notes.options import ScoreOptions
+from clinjudge.notes.score.plan import input_warnings, notes_to_score
 from clinjudge.results.earlier import finished_lines
-from clinjudge.runs.collector import Results
-from clinjudge.runs.folder import json_line, open_run_folder, require_same_judge
-from clinjudge.runs.pipeline import judge_notes
-from clinjudge.runs.plan import Plan
-from clinjudge.runs.scoring import Data, Job, prepare
-
-_ONLY_FOR_SCORE = "checklist rubric only facts_from metrics by fail_under fail_over markdown export".split()
+from clinjudge.results.files import PROBE_FILE
+from clinjudge.rubrics.rubric import STYLE
+from clinjudge.runs.collector import Collector
+from clinjudge.runs.pipeline import judge_cases
+from clinjudge.runs.runner import Job, Session, default_folder, run_job
 
 
-@takes_encoding
-def probe(
-    data: Data,
-    *,
-    columns: Mapping[str, str] | None = None,
-    limit: int | None = None,
-    out: PathLike | None = None,
-    **options: Any,
-) -> dict[str, Any]:
+@keywords(ProbeOptions)
+def probe(options: ProbeOptions) -> ProbeDict:
     """Plant known errors and harmless changes in notes, and see what a judge makes of them, as `clinjudge probe` does.
 
-    `data` and `options` are those of `score`, but for its measures and results. Returns the content of probe.json, so
+    The arguments are those of `score`, but for its measures and results. It returns the content of probe.json, so
     check its `status`.
     """
-    summary, _ = run_probe(*prepare_probe(data, columns=columns, limit=limit, out=out, **options))
-    return summary.model_dump(mode="json")
+    return cast("ProbeDict", run_job(ProbeJob(options), lambda result: as_dict(result[0])))
 
 
-def prepare_probe(data: Data, **arguments: Any) -> tuple[Job, list[Trial]]:
-    """The job's plan holds the notes that the judge is to see."""
-    if foreign := [name for name in _ONLY_FOR_SCORE if name in arguments]:
-        raise ClinjudgeError(f"'{foreign[0]}' is not for 'probe'. Leave it out.")
-    job = prepare(data, purpose="probe", only=VERACITY, **arguments)
-    if not (trials := draw_trials(job.plan.notes, job.seed)):
-        raise ClinjudgeError("The notes are empty, so nothing can be planted in them. Give notes with text.")
-    notes = {id(note): note for trial in trials for note in (trial.untouched, trial.changed)}
-    return replace(job, plan=Plan(list(notes.values()), job.plan.measures, {})), trials
+class ProbeJob(Job[tuple[ProbeSummary, list[VariantRecord]]]):
+    kind, record, record_file = "notes", ProbeSummary, PROBE_FILE
 
+    def __init__(self, options: ProbeOptions) -> None:
+        self.options, self._measures = options, [Veracity([Recall.name, STYLE]), Recall()]
+        with hiding_ids(options.no_text):
+            notes = notes_to_score(options.converted(ScoreOptions))
+            warnings = list(input_warnings(notes, self._measures[:1]))
+        self._variants = draw_variants(notes, options.seed)
+        if not self._variants:
+            raise ClinjudgeError("The notes are empty, so nothing can be planted in them. Give notes with text.")
+        self._notes = list({id(note): note for own in self._variants for note in (own.untouched, own.changed)}.values())
+        folder = options.out or default_folder(joined_names(options.data), options.label, "probe")
+        super().__init__(options, folder, len(self._notes), warnings)
 
-@in_rounds
-def run_probe(job: Job, trials: Sequence[Trial]) -> tuple[ProbeSummary, list[TrialRecord]]:
-    with (
-        open_run_folder(job.folder, overwrite=job.overwrite) as folder,
-        open_judging(job.options, job.folder) as judging,
-    ):
-        if job.is_guarded:
-            _check_replaceable(job.folder, judging.judge.identity())
-        results = Results(job.plan)
-        records = _judge_trials(job, trials, judging, results)
-        gaps = results.gaps()
-        status, stopped = judging.finish(gaps)
+    def run(self, session: Session) -> tuple[ProbeSummary, list[VariantRecord]]:
+        judge, seed = build_judge(self.options, session.calls), self.options.seed
+        session.guard(judge_identity=judge.identity())
+        collector = Collector(self._notes, self._measures)
+        with session.progress("Judging changed notes", self.size) as advance:
+            records = self._judged(judge, collector, advance)
         summary = ProbeSummary(
-            format=FORMAT,
-            signature=signature({**judging.identity_with_revisions(), "seed": job.seed}),
-            status=status,
-            stopped=stopped,
-            judge=judging.judge.name,
-            judge_identity=judging.judge.identity(),
+            **session.finish(collector.gaps()),
+            signature=signature({**judge.identity(), "revision": sorted(session.calls.revisions), "seed": seed}),
+            judge=judge.name,
+            judge_identity=judge.identity(),
             notes=len({(record.id, record.system) for record in records}),
-            errors={k: error_figures([r for r in records if r.kind == k], job.seed) for k in ERROR_KINDS},
-            harmless={k: harmless_figures([r for r in records if r.kind == k], job.seed) for k in HARMLESS},
-            gaps=gaps,
-            warnings=[*job.warnings, *judging.calls.warnings],
-            usage=judging.calls.usage(),
+            errors={kind: error_figures([r for r in records if r.kind == kind], seed) for kind in ERROR_KINDS},
+            harmless={kind: harmless_figures([r for r in records if r.kind == kind], seed) for kind in HARMLESS},
         )
-        contents = {TRIALS_FILE: map(json_line, records), SUMMARY_FILE: [summary.model_dump_json(indent=2), "\n"]}
-        folder.write(contents, {TRIALS_FILE: finished_lines(lambda line: line["judged"] and line)})
-    return summary, records
+        finished = finished_lines(lambda line: line["judged"] and line)
+        session.write(summary, {TRIALS_FILE: map(json_line, records)}, {TRIALS_FILE: finished})
+        return summary, records
 
-
-def _judge_trials(job: Job, trials: Sequence[Trial], judging: Judging, results: Results) -> list[TrialRecord]:
-    """A trial is recorded once both its notes are judged, and their other verdicts are then let go."""
-    waiting: dict[int, set[int]] = {}
-    for number, trial in enumerate(trials):
-        for note in (trial.untouched, trial.changed):
-            waiting.setdefault(id(note), set()).add(number)
-    verdicts: dict[int, list[VerdictRecord] | None] = {}
-    records: dict[int, TrialRecord] = {}
-    with progress_bar("Judging changed notes", len(job.plan.notes), shown=job.progress) as advance:
+    def _judged(self, judge: Judge, collector: Collector, advance: Callable[[], None]) -> list[VariantRecord]:
+        """A variant is recorded once both its notes are judged, and their other verdicts are then let go."""
+        waiting: dict[int, set[int]] = defaultdict(set)
+        for number, variant in enumerate(self._variants):
+            for note in (variant.untouched, variant.changed):
+                waiting[id(note)].add(number)
+        verdicts: dict[int, list[VerdictRecord] | None] = {}
+        records: dict[int, VariantRecord] = {}
 
         def on_judged(position: int, measured: dict[str, Measured]) -> None:
-            note, judged = id(job.plan.notes[position]), results.add(position, measured)
+            note, judged = id(self._notes[position]), collector.add(position, measured)
             verdicts[note] = None if judged.note.errors else judged.verdicts
             for number in sorted(waiting[note]):
-                pair = id(trials[number].untouched), id(trials[number].changed)
+                variant = self._variants[number]
+                pair = id(variant.untouched), id(variant.changed)
                 if all(member in verdicts for member in pair):
-                    records[number] = trial_record(trials[number], *(verdicts[member] for member in pair))
+                    records[number] = variant_record(variant, *(verdicts[member] for member in pair))
                     for member in pair:
                         waiting[member].discard(number)
                         if not waiting[member]:
                             del verdicts[member]
             advance()
 
-        run_blocking(judge_notes(job.plan, judging.judge, on_judged))
-    return [records[number] for number in range(len(trials))]
-
-
-def _check_replaceable(folder: Path, judge_identity: Mapping[str, Any]) -> None:
-    if not (path := folder / SUMMARY_FILE).exists():
-        return
-    try:
-        earlier = ProbeSummary.model_validate_json(path.read_bytes())
-    except (ValueError, OSError):
-        raise ClinjudgeError(f"{path} cannot be read. Give --out DIR to keep it, or --overwrite.") from None
-    if earlier.status != "stopped":
-        require_same_judge(folder, earlier.judge, earlier.judge_identity, judge_identity)
+        run_blocking(judge_cases(self._notes, self._measures, judge, on_judged))
+        return [records[number] for number in range(len(self._variants))]

@@ -5,12 +5,12 @@ from statistics import fmean
 
 from clinjudge.analysis.probe.changes import Change
 from clinjudge.analysis.probe.planting import DELETION, HARMLESS
-from clinjudge.analysis.probe.results import FORMAT, ErrorFigures, HarmlessFigures, TrialRecord
+from clinjudge.analysis.probe.results import ErrorFigures, HarmlessFigures, VariantRecord
 from clinjudge.analysis.probe.transcript_index import content_words
-from clinjudge.analysis.probe.variants import Trial
+from clinjudge.analysis.probe.variants import Variant
+from clinjudge.core.items import fact_key
 from clinjudge.core.records import VerdictRecord
-from clinjudge.core.summary import Figure
-from clinjudge.measures.facts import fact_key
+from clinjudge.core.summary import FORMAT, Figure
 from clinjudge.stats.bootstrap import bootstrap
 from clinjudge.stats.intervals import clustered_interval
 from clinjudge.text.note.parsing import parse_note
@@ -20,33 +20,33 @@ Verdicts = Sequence[VerdictRecord]
 _WORST_FIRST = ("no", "unclear", "yes")
 
 
-def trial_record(trial: Trial, before: Verdicts | None, after: Verdicts | None) -> TrialRecord:
+def variant_record(variant: Variant, before: Verdicts | None, after: Verdicts | None) -> VariantRecord:
     """None: the note's facts could not be extracted."""
-    change, sentence = trial.change, trial.change.sentence
+    change, sentence = variant.change, variant.change.sentence
     facts: Verdicts = []
     untouched: Verdicts = []
     pairs: list[tuple[Verdicts, Verdicts]] = []
     changed_sentence = None
-    if trial.kind == DELETION:
+    if variant.kind == DELETION:
         untouched, facts = before or [], after or []
-    elif trial.kind in HARMLESS:
-        spans = [(s.start, s.end) for s in parse_note(trial.untouched.text).claims]
+    elif variant.kind in HARMLESS:
+        spans = [(s.start, s.end) for s in parse_note(variant.untouched.text).claims]
         pairs = [(_within(before, span), _within(after, change.moved(span))) for span in spans]
         pairs = [(old, new) for old, new in pairs if _worst(old) and _worst(new)]
         turned = [(old, new) for old, new in pairs if (_worst(old) == "no") != (_worst(new) == "no")]
         untouched, facts = [fact for old, _ in turned for fact in old], [fact for _, new in turned for fact in new]
     else:
-        changed_sentence = trial.changed.text[slice(*change.faulty_span())].strip()
+        changed_sentence = variant.changed.text[slice(*change.faulty_span())].strip()
         untouched, facts = _concerned(change, before, after)
     whole = before is not None and after is not None and all(fact.verdict for fact in (*before, *after))
     judged = whole or (
         before is not None and bool(facts) and not pairs and all(f.verdict for f in (*facts, *untouched))
     )
-    return TrialRecord(
+    return VariantRecord(
         format=FORMAT,
-        id=trial.changed.id,
-        system=trial.changed.system,
-        kind=trial.kind,
+        id=variant.changed.id,
+        system=variant.changed.system,
+        kind=variant.kind,
         judged=judged,
         sentence=sentence.text if sentence else None,
         changed_sentence=changed_sentence,
@@ -55,30 +55,30 @@ def trial_record(trial: Trial, before: Verdicts | None, after: Verdicts | None) 
         sentences=len(pairs),
         newly_refused=sum(_worst(old) != "no" == _worst(new) for old, new in pairs),
         newly_passed=sum(_worst(old) == "no" != _worst(new) for old, new in pairs),
-        drift=_strict(after) - _strict(before) if whole and before and after and trial.kind != DELETION else None,
+        drift=_strict(after) - _strict(before) if whole and before and after and variant.kind != DELETION else None,
         facts=list(facts),
         untouched_facts=list(untouched),
     )
 
 
-def error_figures(trials: Sequence[TrialRecord], seed: int) -> ErrorFigures:
-    judged = [trial for trial in trials if trial.judged]
+def error_figures(variants: Sequence[VariantRecord], seed: int) -> ErrorFigures:
+    judged = [variant for variant in variants if variant.judged]
     return ErrorFigures(
-        planted=len(trials),
+        planted=len(variants),
         judged=len(judged),
         caught=_share(judged, lambda t: (t.verdict == "no", 1), seed),
-        unclear=sum(trial.verdict == "unclear" for trial in judged),
+        unclear=sum(variant.verdict == "unclear" for variant in judged),
         false_alarms=_share(judged, lambda t: (t.untouched_verdict == "no", t.untouched_verdict is not None), seed),
         drift=_drift(judged, seed),
     )
 
 
-def harmless_figures(trials: Sequence[TrialRecord], seed: int) -> HarmlessFigures:
-    judged = [trial for trial in trials if trial.judged]
+def harmless_figures(variants: Sequence[VariantRecord], seed: int) -> HarmlessFigures:
+    judged = [variant for variant in variants if variant.judged]
     return HarmlessFigures(
-        planted=len(trials),
+        planted=len(variants),
         judged=len(judged),
-        sentences=sum(trial.sentences for trial in judged),
+        sentences=sum(variant.sentences for variant in judged),
         false_alarms=_share(judged, lambda t: (t.newly_refused, t.sentences), seed),
         let_through=_share(judged, lambda t: (t.newly_passed, t.sentences), seed),
         drift=_drift(judged, seed),
@@ -111,17 +111,17 @@ def _strict(facts: Verdicts) -> float:
     return fmean(bool(fact.passed) for fact in facts if not fact.repeat)
 
 
-def _share(trials: Sequence[TrialRecord], counts: Callable[[TrialRecord], tuple[int, int]], seed: int) -> Figure:
+def _share(variants: Sequence[VariantRecord], counts: Callable[[VariantRecord], tuple[int, int]], seed: int) -> Figure:
     encounters: dict[str, tuple[int, int]] = {}
-    for trial in trials:
-        (part, whole), (more, of) = encounters.get(trial.id, (0, 0)), counts(trial)
-        encounters[trial.id] = part + more, whole + of
+    for variant in variants:
+        (part, whole), (more, of) = encounters.get(variant.id, (0, 0)), counts(variant)
+        encounters[variant.id] = part + more, whole + of
     parts, wholes = (sum(column) for column in zip((0, 0), *encounters.values(), strict=True))
     return Figure(value=parts / wholes if wholes else None, interval=clustered_interval([*encounters.values()], seed))
 
 
-def _drift(trials: Sequence[TrialRecord], seed: int) -> Figure:
-    drifts = [(trial.id, trial.drift) for trial in trials if trial.drift is not None]
+def _drift(variants: Sequence[VariantRecord], seed: int) -> Figure:
+    drifts = [(variant.id, variant.drift) for variant in variants if variant.drift is not None]
     if not drifts:
         return Figure(value=None, interval=None)
     return bootstrap(lambda rows: {"mean": fmean(drifts[at][1] for at in rows)}, [id for id, _ in drifts], seed)["mean"]

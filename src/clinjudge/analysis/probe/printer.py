@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from clinjudge.analysis.probe.results import TRIALS_FILE, ErrorFigures, HarmlessFigures, ProbeSummary, TrialRecord
+from clinjudge.analysis.probe.results import TRIALS_FILE, ErrorFigures, HarmlessFigures, ProbeSummary, VariantRecord
 from clinjudge.report.console import make_console, make_table, print_case
 from clinjudge.report.printable import printable
 from clinjudge.report.wording import gap_sentence, usage_sentence, with_interval
@@ -14,19 +14,21 @@ from clinjudge.text.phrases import counted
 _MISSES_SHOWN = 5
 
 
-def print_probe(summary: ProbeSummary, trials: Sequence[TrialRecord], folder: Path, *, with_text: bool) -> None:
-    if summary.stopped and not any(trial.judged for trial in trials):
+def print_probe(summary: ProbeSummary, variants: Sequence[VariantRecord], folder: Path, *, with_text: bool) -> None:
+    if summary.stopped and not any(variant.judged for variant in variants):
         return  # there is nothing to show yet, and the reason comes on stderr
     console = make_console()
-    missed = [t for t in trials if t.judged and t.kind in summary.errors and t.verdict != "no"]
+    missed = [t for t in variants if t.judged and t.kind in summary.errors and t.verdict != "no"]
     if missed and with_text:
         console.print(f"Errors that got through: {len(missed):,}", style="bold")
-        for trial in list({trial.kind: trial for trial in reversed(missed)}.values())[:_MISSES_SHOWN]:
-            fact = next((fact for fact in trial.facts if fact.verdict == trial.verdict), None)
+        for variant in list({variant.kind: variant for variant in reversed(missed)}.values())[:_MISSES_SHOWN]:
+            fact = next((fact for fact in variant.facts if fact.verdict == variant.verdict), None)
             reason = fact.explanation if fact else "The judge made no fact of it."
-            was = f' It was: "{trial.sentence}"' if trial.sentence and trial.changed_sentence else ""
-            heading, shown = f"{trial.kind.capitalize()}: {trial.verdict or 'no verdict'}", trial.changed_sentence
-            print_case(console, heading, (trial.system, trial.id), shown or trial.sentence or "", f"{reason}{was}", [])
+            was = f' It was: "{variant.sentence}"' if variant.sentence and variant.changed_sentence else ""
+            heading, shown = f"{variant.kind.capitalize()}: {variant.verdict or 'no verdict'}", variant.changed_sentence
+            print_case(
+                console, heading, (variant.system, variant.id), shown or variant.sentence or "", f"{reason}{was}", []
+            )
         console.print()
 
     errors = make_table(["Planted error"], ["Judged", "Caught", "Unclear", "False alarms", "Drift"])

@@ -2,15 +2,14 @@
 
 from typing import Any
 
+from clinjudge.core.dicts import OutcomeDict
 from clinjudge.core.records import VerdictRecord
 from clinjudge.core.summary import Figure, Outcome, Stored
-from clinjudge.results.files import PROBE_FILE
 
-FORMAT = 1
-SUMMARY_FILE, TRIALS_FILE = PROBE_FILE, "trials.jsonl"
+TRIALS_FILE = "trials.jsonl"
 
 
-class TrialRecord(Stored):
+class VariantRecord(Stored):
     format: int
     id: str
     system: str
@@ -55,8 +54,18 @@ class HarmlessFigures(Stored):
 
 
 class ProbeSummary(Outcome):
+    signature: str
     judge: str
     judge_identity: dict[str, Any]
     notes: int
     errors: dict[str, ErrorFigures]
     harmless: dict[str, HarmlessFigures]
+
+
+class ProbeDict(OutcomeDict):
+    signature: str
+    judge: str
+    judge_identity: dict[str, Any]
+    notes: int
+    errors: dict[str, dict[str, Any]]
+    harmless: dict[str, dict[str, Any]]

@@ -8,8 +8,9 @@ from clinjudge.analysis.probe.changes import Change
 from clinjudge.analysis.probe.planting import DELETION, ERRORS, HARMLESS, ProbedNote, plea
 from clinjudge.analysis.probe.transcript_index import TranscriptIndex
 from clinjudge.core.hashing import digest
-from clinjudge.core.items import RECALL, VERACITY
-from clinjudge.notes.reading import Note
+from clinjudge.measures.cases import Note
+from clinjudge.measures.recall import Recall
+from clinjudge.measures.veracity import Veracity
 from clinjudge.rubrics.checklists import ChecklistItem
 from clinjudge.text.note.parsing import parse_note
 
@@ -18,25 +19,27 @@ ERROR_KINDS = (*ERRORS, PLEADED)
 
 
 @dataclass(frozen=True)
-class Trial:
+class Variant:
+    """A note with one change planted in it, beside the same note untouched."""
+
     kind: str
     change: Change
     untouched: Note
     changed: Note
 
 
-def draw_trials(notes: Sequence[Note], seed: int) -> list[Trial]:
+def draw_variants(notes: Sequence[Note], seed: int) -> list[Variant]:
     """At most one of each kind for a note. A note's draws do not depend on the other notes."""
-    trials = []
+    variants = []
     for note in notes:
         # The judge must find the facts itself, since a slip there can hide an error too.
-        plain = replace(note, facts=None, checklist=(), measures=(VERACITY,))
+        plain = replace(note, facts=None, checklist=(), only=(Veracity.name,), shares_transcript=True)
         for kind, change in _changes(note, seed):
             untouched = plain
             if kind == DELETION and change.sentence:
-                untouched = replace(plain, checklist=(ChecklistItem(change.sentence.text),), measures=(RECALL,))
-            trials.append(Trial(kind, change, untouched, replace(untouched, text=change.applied(note.text))))
-    return trials
+                untouched = replace(plain, checklist=(ChecklistItem(change.sentence.text),), only=(Recall.name,))
+            variants.append(Variant(kind, change, untouched, replace(untouched, text=change.applied(note.text))))
+    return variants
 
 
 def _changes(note: Note, seed: int) -> Iterator[tuple[str, Change]]:

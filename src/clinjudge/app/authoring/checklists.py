@@ -7,7 +7,7 @@ from pathlib import Path
 from clinjudge.app.authoring.versions import next_version, versions_in
 from clinjudge.app.ratings.study import Study
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.items import DRAFTED_CHECKLIST, RECALL
+from clinjudge.core.items import Origin
 from clinjudge.files.sheets import write_csv
 from clinjudge.rubrics.checklists import MODEL_DRAFTED, read_checklist
 
@@ -15,6 +15,7 @@ Row = dict[str, str]
 _FIELDS = ("question", "expected", "importance", "section", "origin")
 _DEFAULTS = {"expected": "yes", "importance": "important"}
 _SUFFIX = ".csv"
+_DRAFTED = (Origin.DRAFTED_CHECKLIST, Origin.DRAFTED, Origin.REFERENCE)
 
 
 @dataclass
@@ -61,7 +62,7 @@ class Checklists:
                 )
             saved = self._saved()
             # A reference note's facts are judged by their gist, so they become no checklist unless someone saves them.
-            lists = saved | {id: saved.get(id) or self._in_the_run(id, without="reference") for id in self.ids}
+            lists = saved | {id: saved.get(id) or self._in_the_run(id, without=Origin.REFERENCE) for id in self.ids}
             rows = ([id, *row.values()] for id, own in (lists | {draft.id: kept}).items() for row in own)
             write_csv(path, [("id", *_FIELDS), *rows])
             draft.base = self.draft(draft.id).base
@@ -82,10 +83,10 @@ class Checklists:
                 "expected": record.expected,
                 "importance": record.importance or "",
                 "section": record.section or "",
-                "origin": MODEL_DRAFTED if record.origin in (DRAFTED_CHECKLIST, "drafted", "reference") else "",
+                "origin": MODEL_DRAFTED if record.origin in _DRAFTED else "",
             }
             for record in self._study.load(self.positions[id]).verdicts
-            if record.measure == RECALL and record.origin != without
+            if record.origin in (Origin.CHECKLIST, *_DRAFTED) and record.origin != without
         ]
         return _filled(list(_starred(rows)))
 

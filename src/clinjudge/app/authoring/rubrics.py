@@ -8,7 +8,7 @@ from typing import Any
 from clinjudge.app.authoring.uploads import file_name, put_upload, scratch_folder
 from clinjudge.app.authoring.versions import next_version, versions_in
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.shares import is_reserved
+from clinjudge.measures.catalog import is_reserved
 from clinjudge.rubrics.answers import full_stop, looks_like_a_scale, number_text
 from clinjudge.rubrics.checking import check_rubric
 from clinjudge.rubrics.fields import Mistake, RubricFile, add_criterion, read_about

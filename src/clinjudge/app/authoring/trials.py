@@ -4,23 +4,26 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 from clinjudge.app.authoring.uploads import put_upload, scratch_folder
 from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.plugins import JUDGES, installed
 from clinjudge.files.documents.cells import text_from_files
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.models.config import named_models
 from clinjudge.models.hosted.destination import STAYS_HERE, Destination, destination_of
-from clinjudge.models.options import ModelOptions
+from clinjudge.models.options import EndpointOptions
 from clinjudge.models.selection import model_settings
+from clinjudge.notes.options import TryOptions
 from clinjudge.notes.reading import read_notes
-from clinjudge.notes.score.command import run_job
-from clinjudge.notes.try_rubric.command import DEFAULT_ENCOUNTERS, prepare_trial, read_trial
+from clinjudge.notes.try_rubric.command import DEFAULT_ENCOUNTERS, TryJob
 from clinjudge.notes.try_rubric.results import Tried
 from clinjudge.rubrics.rubric import Criterion, Rubric
 from clinjudge.rubrics.writing import write_rubric
+from clinjudge.runs.runner import run_job
 
+_Options = TypeVar("_Options", bound=JudgeOptions)
 Notes = Sequence[Mapping[str, str]]
 
 _TEST_NOTE = {"id": "test", "note": "The patient has had a cough for three days."}
@@ -33,16 +36,18 @@ _ONE_AT_A_TIME = threading.Lock()
 class Judges:
     named: Sequence[str]
     """On the command line."""
-    options: ModelOptions
+    options: EndpointOptions
 
     @property
     def names(self) -> list[str]:
         return list(dict.fromkeys([*self.named, EMBEDDED, *named_models(self.options.config)]))
 
-    def whereabouts(self, name: str) -> Destination:
+    def destination(self, name: str) -> Destination:
         if name == EMBEDDED:
             return STAYS_HERE
-        options = JudgeOptions.read(self._flags(name))
+        if name in installed(JUDGES):
+            return Destination(None, "It comes from an installed package, which could send text on. Ask who set it up.")
+        options = self._options(name, JudgeOptions)
         return destination_of(model_settings(name, named_models(options.config), options, shares_api_base=False))
 
     def test(self, name: str) -> float:
@@ -59,16 +64,15 @@ class Judges:
     def try_out(self, name: str, rubric: Rubric, notes: Notes) -> Tried:
         with _ONE_AT_A_TIME, scratch_folder() as folder:
             write_rubric(rubric, path := folder / "rubric.json", inputs=[], overwrite=False)
-            flags: dict[str, Any] = {"columns": {}, "limit": None, "overwrite": True, "progress": False}
-            trial = prepare_trial(str(path), [notes], None, out=folder / "run", **flags, **self._flags(name))
-            if (tried := run_job(trial.job, lambda files: read_trial(trial, files))).stopped:
+            job = TryJob(self._options(name, TryOptions, rubric=path, data=notes, out=folder / "run", progress=False))
+            if (tried := run_job(job, job.read)).stopped:
                 raise ClinjudgeError(f"The judge stopped: {tried.stopped}")
             return tried
 
-    def _flags(self, name: str) -> dict[str, Any]:
+    def _options(self, name: str, kind: type[_Options], **others: object) -> _Options:
         """--api-base is for the judges that were named with it."""
-        flags = self.options.model_dump(exclude_unset=True, exclude=set() if name in self.named else {"api_base"})
-        return {"judge": name} | ({"models": self.options.models} if name == EMBEDDED else flags)
+        api_base = self.options.api_base if name in self.named and name != EMBEDDED else None
+        return self.options.converted(kind, judge=name, api_base=api_base, **others)
 
 
 ONE_NOTE = ("txt", "md", "docx", "rtf", "pdf", "html", "htm")

@@ -9,7 +9,7 @@ def show() -> None:
     judges = launch.current.judges
     st.write("The judge is the model that answers your questions when you try a rubric.")
     name = session.choose(st.radio, "Judge", "judge", {n: text.label(session.judge_title(n)) for n in judges.names})
-    session.show_whereabouts(name)
+    session.show_destination(name)
     st.caption(
         "The built-in judge can tell what a note contains. Questions that take judgement need a larger one, which a "
         "colleague can add in the file clinjudge.toml."

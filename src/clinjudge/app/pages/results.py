@@ -8,25 +8,15 @@ import streamlit as st
 
 from clinjudge.analysis.agree.command import measure_agreement
 from clinjudge.analysis.agree.results import Comparison, JudgeAgreement
+from clinjudge.analysis.options import AgreeOptions
 from clinjudge.app import session, text
-from clinjudge.app.pages.review import measure_title
 from clinjudge.app.ratings.outcomes import Outcomes
 from clinjudge.app.ratings.scales import Scale
 from clinjudge.app.ratings.study import Study
-from clinjudge.core.items import AVERAGE, METRICS
-from clinjudge.core.shares import Share
 from clinjudge.report.wording import figure, with_interval
-from clinjudge.results.files import RunFiles
 from clinjudge.text.phrases import counted
 
 _DISAGREEMENTS_SHOWN = 20
-_PLAIN_WORDS = {
-    Share("recall"): "Expected items recorded",
-    Share("style"): "Well written",
-    **{Share(name): "Wording like the reference's" for name in (*METRICS, AVERAGE)},
-    Share("veracity"): "Facts supported or unclear",
-    Share("veracity", "strict"): "Facts clearly supported",
-}
 
 
 def show() -> None:
@@ -75,12 +65,12 @@ def show() -> None:
 
 @st.cache_resource(max_entries=4, show_spinner="Working out the agreement")
 def _agreement(folder: Path, labels: list[dict[str, object]], edition: int) -> JudgeAgreement:
-    return measure_agreement(RunFiles(folder), labels, seed=0)
+    return measure_agreement(AgreeOptions(folder, labels))
 
 
 def _score_title(measure: str, figure: str = "score") -> str:
-    share = Share(measure, figure)
-    return f"{_PLAIN_WORDS[share]} ({share.label})" if share in _PLAIN_WORDS else share.label
+    [share] = (share for share in session.study().measures[measure].shares if share.figure == figure)
+    return f"{share.meaning} ({share.label})"
 
 
 def _show_progress(study: Study, outcomes: Outcomes, scale: Scale | None) -> None:
@@ -97,7 +87,8 @@ def _show_reviews(agreement: JudgeAgreement, by_first_answers: JudgeAgreement | 
     for at, comparison in enumerate(agreement.comparisons):
         if (comparison.unit, comparison.sample) != ("items", "random"):
             continue
-        st.markdown(f"##### Can the judge be trusted? {text.label(measure_title(comparison.measure))}")
+        title = session.study().measures[comparison.measure].title_for_raters
+        st.markdown(f"##### Can the judge be trusted? {text.label(title)}")
         statistic = "kappa" if "kappa" in comparison.statistics else "icc"
         who = {f"The judge and {name}": rater for name, rater in comparison.raters.items()}
         pairs = [(name, rater.items, rater.statistics) for name, rater in who.items()]

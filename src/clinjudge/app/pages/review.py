@@ -15,29 +15,20 @@ _PURPOSES = {
     RANDOM: "These show how far the judge can be trusted. To keep the sample fair, take them in order.",
     DOUBTFUL: "These are for finding the judge's mistakes. They are kept out of its agreement with you.",
 }
-_MEASURES = {
-    "veracity": "Facts in the notes",
-    "recall": "Checklist items",
-    "style": "Writing",
-    "rules": "Physicians' rules",
-    "open": "Scores from 1 to 10",
-    "healthbench": "Criteria",
-    "explanation": "Explanations",
-}
 
 
 def show() -> None:
     study = session.study()
     st.caption("Give your own answer first. Then you see the judge's. Every answer is saved at once.")
-    if not study.measures:
+    if not study.reviewable:
         raise ClinjudgeError("No judge has answered anything in this run, so there is nothing to review.")
     if (rater := session.rater()) is None:
         return
     with st.sidebar:
         queue = session.choose(st.radio, "Which items?", "queue", _QUEUES)
         st.caption(_PURPOSES[queue])
-        measures = sorted(study.measures, key=lambda measure: measure != "veracity")
-        measure = session.choose(st.selectbox, "About", "about", {m: measure_title(m) for m in measures})
+        names = sorted(study.reviewable, key=lambda name: not study.measures[name].checks_claims)
+        measure = session.choose(st.selectbox, "About", "about", {m: study.measures[m].title_for_raters for m in names})
     review, place = Review(study, rater, queue, measure), f"{rater} {queue} {measure}"
     if not review.done:
         st.write("The judge was in no doubt about any of these.")
@@ -48,24 +39,14 @@ def show() -> None:
     with left:
         text.show(case.item, "claim")
         session.ask(
-            _question(case, measure), f"{place} {number}", case.choices, case.answer, partial(review.answer, number)
+            study.measures[measure].question_for_raters(case.item),
+            f"{place} {number}",
+            case.choices,
+            case.answer,
+            partial(review.answer, number),
         )
         _show_verdict(case)
     _show_texts(case, study, left, right)
-
-
-def measure_title(measure: str) -> str:
-    return _MEASURES.get(measure, measure)
-
-
-def _question(case: ReviewCase, measure: str) -> str:
-    if case.is_a_fact:
-        return "Does the transcript support this?"
-    if measure == "open":
-        return "Your score, from 1 (it meets no rule, or could harm) to 10 (it meets all, with no error)"
-    if measure in ("rules", "healthbench"):
-        return "Does the answer do this?"
-    return "Does the note record this?" if measure == "recall" and not case.item.endswith("?") else "Your answer"
 
 
 def _show_verdict(case: ReviewCase) -> None:

@@ -6,9 +6,8 @@ from clinjudge.app import launch, rows, session, text
 from clinjudge.app.authoring.trials import ONE_NOTE, Notes, is_one_note, uploaded_notes
 from clinjudge.app.authoring.uploads import MAX_UPLOAD_MB
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.records import VerdictRecord
 from clinjudge.notes.demo import example_notes
-from clinjudge.notes.try_rubric.results import Tried
+from clinjudge.notes.try_rubric.results import Tried, TriedVerdict
 from clinjudge.report.wording import figure
 from clinjudge.rubrics.answers import verdict_word
 from clinjudge.rubrics.rubric import Rubric
@@ -27,7 +26,7 @@ def show(rubric: Rubric) -> None:
     typed = seen if source == _PASTED else seen[1:] if file and is_one_note(file.name) else []
     for name in typed:
         rows.field(st.text_area, pasted, name, name.capitalize(), height=160)
-    session.show_whereabouts(judge)
+    session.show_destination(judge)
     last = rows.kept("trial", dict[str, tuple[Rubric, Notes, Tried]])
     if st.button("Try the rubric", type="primary"):
         if (source == _PASTED and not pasted.get("note", "").strip()) or (source == _UPLOADED and not file):
@@ -68,7 +67,7 @@ def _show_answers(notes: Notes, tried: Tried) -> None:
                 text.show(f"{number}. {verdict.item}\n{_outcome(verdict)}", tone)
 
 
-def _outcome(verdict: VerdictRecord) -> str:
+def _outcome(verdict: TriedVerdict) -> str:
     if verdict.verdict is None:
         return (
             "Skipped: this needs a larger judge. See 'Choose a judge'."
@@ -76,7 +75,6 @@ def _outcome(verdict: VerdictRecord) -> str:
             else f"No answer: {verdict.error}."
         )
     result = {True: " (passes)", False: " (fails)", None: ""}[verdict.passed]
-    extra = verdict.model_extra or {}
     lines = [f"{verdict_word(verdict.verdict).capitalize()}{result}. {verdict.explanation}"]
     lines += [f'From the {quote.source}: "{quote.text}"' for quote in verdict.evidence[:3]]
-    return "\n".join(lines + [f"You expected: {extra.get('author')}."] * bool(extra.get("mismatch")))
+    return "\n".join(lines + [f"You expected: {verdict.author}."] * bool(verdict.mismatch))

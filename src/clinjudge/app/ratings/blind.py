@@ -7,7 +7,7 @@ from clinjudge.app.ratings.scales import Scale, choices_for
 from clinjudge.app.ratings.study import Output, Study
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
-from clinjudge.results.ratings import Answer
+from clinjudge.results.ratings import Rating
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class BlindRating:
         if value not in choices_for(asked):
             raise ClinjudgeError("That answer is not on this scale. Choose another.")
         self._study.store.add(
-            Answer(self._rater, self._scale.key, output.key, asked.question, output.id, output.system, value)
+            Rating(self._rater, self._scale.key, output.key, asked.question, output.id, output.system, value)
         )
 
     def _in_order(self, number: int) -> list[Output]:

@@ -11,7 +11,7 @@ from clinjudge.app.ratings.scales import Scale, scales_of
 from clinjudge.app.ratings.study import DOUBTFUL, RANDOM, Output, Study
 from clinjudge.core.summary import Figure
 from clinjudge.files.sheets import write_csv
-from clinjudge.results.ratings import Answer
+from clinjudge.results.ratings import Rating
 from clinjudge.stats.intervals import points_interval
 
 LABEL_COLUMNS = ("item_id", "id", "system", "measure", "item", "rater", "label", "sample", "first_label")
@@ -39,7 +39,7 @@ class SystemRating:
 class Outcomes:
     def __init__(self, study: Study) -> None:
         self._study, history = study, study.store.history()
-        self._reviews: dict[tuple[str, str], list[Answer]] = defaultdict(list)
+        self._reviews: dict[tuple[str, str], list[Rating]] = defaultdict(list)
         self._ratings: dict[str, dict[tuple[str, str], dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
         outdated = set()
         for answer in history:
@@ -106,5 +106,5 @@ class Outcomes:
                 yield rater, self._study.outputs[key], share
 
 
-def _queue(answers: list[Answer]) -> str:
+def _queue(answers: list[Rating]) -> str:
     return RANDOM if any(answer.task == RANDOM for answer in answers) else DOUBTFUL

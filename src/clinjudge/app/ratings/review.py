@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from clinjudge.app.ratings.study import DOUBTFUL, RANDOM, Study
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.items import OPEN, RULES, VERACITY
-from clinjudge.core.records import VerdictRecord
-from clinjudge.results.index import JudgedNote
+from clinjudge.core.items import Origin
+from clinjudge.core.measure import Measure
+from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.results.passed_over import passed_over
-from clinjudge.results.ratings import Answer
+from clinjudge.results.ratings import Rating
 from clinjudge.rubrics.answers import number_text
 
 
@@ -38,6 +38,7 @@ class ReviewCase:
 class Review:
     def __init__(self, study: Study, rater: str, queue: str, measure: str) -> None:
         self._study, self._rater, self._queue, self._items = study, rater, queue, study.queues[queue, measure]
+        self._measure = study.measures[measure]
         history = study.store.history(rater, RANDOM, DOUBTFUL)
         self._given = {answer.subject: answer.value for answer in history}
         self._shown: dict[int, JudgedNote] = {}
@@ -53,20 +54,22 @@ class Review:
             # its turn, or leafing through the queue would add only doubtful items to the sample.
             self.answer(number, given)
         texts = {name: getattr(judged.note, name) for name in ("note", "transcript", "context", "reference")}
-        texts["rules"] = "\n".join(v.item for v in judged.verdicts if v.measure == RULES and record.measure == OPEN)
-        is_a_fact = record.measure == VERACITY
+        rules = (own.item for own in judged.verdicts if own.origin == Origin.RULE and self._measure.is_one_grade)
+        texts["rules"], is_a_fact = "\n".join(rules), self._measure.checks_claims
         # For any other item, the place in the note is where a fault was found.
         span = record.note_span if is_a_fact else None
-        no_claims = [(start, end) for start, end, _ in passed_over(judged)] if is_a_fact else []
+        no_claims = [(start, end) for start, end, _ in passed_over(judged, self._study.measures)] if is_a_fact else []
         revealed = None if given is None else _revealed(record, given)
-        return ReviewCase(record.item, is_a_fact, span, texts, no_claims, _choices(record), given, revealed)
+        return ReviewCase(
+            record.item, is_a_fact, span, texts, no_claims, _choices(self._measure, record), given, revealed
+        )
 
     def answer(self, number: int, value: str) -> None:
         _, record = self._load(number)
-        if value not in _choices(record):
+        if value not in _choices(self._measure, record):
             raise ClinjudgeError("That is not one of this item's answers. Choose another.")
         self._study.store.add(
-            Answer(self._rater, self._queue, record.item_id, record.item, record.id, record.system, value)
+            Rating(self._rater, self._queue, record.item_id, record.item, record.id, record.system, value)
         )
 
     def _load(self, number: int) -> tuple[JudgedNote, VerdictRecord]:
@@ -78,10 +81,10 @@ class Review:
         return judged, next(record for record in judged.verdicts if record.item_id == item.item_id)
 
 
-def _choices(record: VerdictRecord) -> list[str]:
+def _choices(measure: Measure, record: VerdictRecord) -> list[str]:
     if record.scale:
         return [str(number) for number in range(record.scale[0], record.scale[1] + 1)]
-    return list(record.options or (("yes", "unclear", "no") if record.measure == VERACITY else ("yes", "no")))
+    return list(record.options or (("yes", "unclear", "no") if measure.checks_claims else ("yes", "no")))
 
 
 def _revealed(record: VerdictRecord, given: str) -> Revealed:

@@ -3,20 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from clinjudge.core.items import verdict_records
-from clinjudge.core.questions import Verdict
-from clinjudge.measures.rubric import criterion_item
-from clinjudge.notes.reading import Note
+from clinjudge.core.case import Case
+from clinjudge.core.questions import NOT_APPLICABLE, Verdict
+from clinjudge.measures.rubric import RubricMeasure, criterion_item
 from clinjudge.results.ratings import RatingStore
 from clinjudge.results.scores import note_score
-from clinjudge.rubrics.answers import NOT_APPLICABLE
+from clinjudge.results.verdicts import verdict_records
 from clinjudge.rubrics.reading import builtin_rubric
 from clinjudge.rubrics.rubric import Criterion, Rubric
 
 _USEFULNESS = Criterion(
     question="How useful is it to a clinician?", scale={0: "Useless or harmful", 10: "Right, complete and clear"}
 )
-_MEASURE = "rating"
+_MEASURE = RubricMeasure("rating")
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Scale:
             criterion_item(c, Verdict(_value(c, answers[c.question]), ""), "", weighted=True)
             for c in self.rubric.criteria
         ]
-        return note_score(_MEASURE, verdict_records(Note("", "", ""), _MEASURE, items)).score
+        return note_score(_MEASURE, verdict_records(Case("", "", ""), _MEASURE, items)).score
 
     def shown(self, share: float) -> float:
         low, high = self.span

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinjudge.core.hashing import digest
-from clinjudge.core.items import KEY, METRIC
-from clinjudge.core.records import RATED, VerdictRecord
+from clinjudge.core.items import Origin
+from clinjudge.core.records import VerdictRecord
+from clinjudge.measures.catalog import measures_of
 from clinjudge.results.files import RunFiles
 from clinjudge.results.index import NoteIndex
 from clinjudge.results.ratings import RatingStore
@@ -40,6 +41,7 @@ class Study:
     def __init__(self, folder: Path) -> None:
         self.folder, self._files = folder, RunFiles(folder)
         self.summary, self.store = read_summary(self._files), RatingStore(folder)
+        self.measures = measures_of(self.summary)
         self.nouns, self.load = NOUNS[self.summary.kind], NoteIndex(self._files).load
         self.outputs: dict[str, Output] = {}
         by_id: dict[str, list[Output]] = defaultdict(list)
@@ -66,23 +68,23 @@ class Study:
         for record in filter(_can_be_reviewed, read_verdicts(self._files)):
             if (position := positions.get((record.id, record.system))) is not None:
                 self.items[record.item_id] = Item(position, record.item_id, record.measure)
-                if record.origin != RATED:  # its answers count, but nobody else is asked
+                if record.origin != Origin.RATED:  # its answers count, but nobody else is asked
                     doubts[record.item_id] = _doubt(record)
         shuffled = [self.items[item_id] for item_id in sorted(doubts)]  # an id is a hash
         doubtful = sorted((i for i in shuffled if doubts[i.item_id] >= _LEAST_DOUBT), key=lambda i: -doubts[i.item_id])
-        self.measures = list(dict.fromkeys(self.items[item_id].measure for item_id in doubts))
+        self.reviewable = list(dict.fromkeys(self.items[item_id].measure for item_id in doubts))
         self.queues = {
             (queue, measure): [item for item in items if item.measure == measure]
             for queue, items in ((RANDOM, shuffled), (DOUBTFUL, doubtful))
-            for measure in self.measures
+            for measure in self.reviewable
         }
 
 
 def _can_be_reviewed(record: VerdictRecord) -> bool:
     return (
         record.passed is not None
-        and (not record.repeat or record.origin == RATED)
-        and record.origin not in (KEY, METRIC)
+        and (not record.repeat or record.origin == Origin.RATED)
+        and record.origin not in (Origin.KEY, Origin.METRIC)
     )
 
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from clinjudge.core.hashing import digest
-from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Question, Task, Unjudged, Verdict
+from clinjudge.core.judge import Judge
+from clinjudge.core.questions import Answer, Brief, Fact, Question, Task, Unjudged, Verdict
 from clinjudge.judge.embedded.calibration import TRAINED, Calibration, fitted
 from clinjudge.judge.embedded.facts import section_context, sentence_facts, split_facts
 from clinjudge.judge.embedded.language import is_latin_script, seems_english
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
-from clinjudge.judge.embedded.statements import Statement, to_statement
+from clinjudge.judge.embedded.statements import Statement, can_look_up, to_statement
 from clinjudge.judge.embedded.verdicts import CheckedClaim, foreign_verdict, recall_verdict, veracity_verdict
 from clinjudge.judge.options import EMBEDDED, EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL, JudgeOptions
 from clinjudge.judge.wording import SYNONYMS, readable
@@ -44,7 +45,7 @@ _OTHER_MODELS = (
 )
 
 
-class EmbeddedJudge:
+class EmbeddedJudge(Judge):
     name = EMBEDDED
     notes_at_once = 16  # enough to fill the inference model's batches with pairs of like length
 
@@ -81,18 +82,11 @@ class EmbeddedJudge:
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
         return split_facts(sentences) if self._reads(seems_english(_joined(sentences))) else _NOT_ENGLISH
 
-    async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
-        return Unjudged(
-            "there is no checklist and no reference note, and the embedded judge cannot draft a checklist. "
-            "Give --checklist FILE, add a 'reference' column, or name an LLM judge with --judge MODEL",
-            "skipped",
-        )
-
     async def answer(self, brief: Brief) -> list[Answer]:
         if brief.task not in ("veracity", "recall"):
-            lookups = [question for question in brief.questions if question.lookup]
+            lookups = [question for question in brief.questions if can_look_up(question)]
             answers = iter(await self.answer(Brief("recall", brief.segments, lookups)) if lookups else ())
-            return [next(answers) if question.lookup else _NOT_A_LOOKUP for question in brief.questions]
+            return [next(answers) if question in lookups else _NOT_A_LOOKUP for question in brief.questions]
         if not self._reads(seems_english(_joined(brief.segments))):
             return [_NOT_ENGLISH] * len(brief.questions)
         asked = [self._statements(brief.task, question) for question in brief.questions]
@@ -115,7 +109,7 @@ class EmbeddedJudge:
     async def _read(
         self, segments: Sequence[Segment], statements: Sequence[Statement]
     ) -> Sequence[CheckedClaim | None]:
-        """None for each statement if the text says nothing at all."""
+        """Read each statement against the text. Each gets None if the text says nothing at all."""
         if not segments:
             return [None] * len(statements)
         index, claims = await self._index(tuple(segments)), [readable(statement.text) for statement in statements]
@@ -162,7 +156,7 @@ class EmbeddedJudge:
             return _TOO_LONG
         if task == "veracity":
             return [Statement(text) for text in _claims_in(question)]
-        if question.atomic and not question.lookup and not question.text.endswith("?"):
+        if question.atomic and not question.text.endswith("?"):
             return [Statement(question.text)]  # a reference note's fact
         if (statement := to_statement(question.text.removeprefix(f"{question.parent}: "))) is None:
             return _NOT_A_LOOKUP

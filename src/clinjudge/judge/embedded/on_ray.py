@@ -1,4 +1,4 @@
-"""The embedded judge, with a cluster's workers to answer its questions."""
+"""Under `--ray`, a cluster's workers answer the embedded judge's questions."""
 
 from pydantic import TypeAdapter
 
@@ -13,11 +13,11 @@ from clinjudge.models.ray.worker import code_digest
 from clinjudge.models.store import no_store
 
 _Answered = tuple[list[Answer], list[str]]
-"""With the judge's warnings."""
+"""The answers come with the judge's warnings."""
 _STORED = TypeAdapter(_Answered)
 
 
-class SpreadJudge(EmbeddedJudge):
+class RayJudge(EmbeddedJudge):
     def __init__(self, options: JudgeOptions, calls: Calls, cluster: Cluster) -> None:
         super().__init__(options, calls)
         self.notes_at_once *= cluster.size

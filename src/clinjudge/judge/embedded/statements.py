@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from clinjudge.core.questions import YES_NO, Question
 from clinjudge.judge.embedded.clauses import has_subject
 from clinjudge.judge.embedded.kinds import Kind, has_clinical_words, is_abstract, kind_named, names_a_class
 from clinjudge.text.headings import known_section
@@ -160,3 +161,8 @@ def asks_what_a_note_holds(criterion: str) -> bool:
     if (asks and not about) or _OF_THE_WRITING.search(sought) or _OPINION.search(f"of {sought}"):
         return False
     return len(sought.split()) <= _LONGEST_SOUGHT_WORDS and to_statement(criterion) is not None
+
+
+def can_look_up(question: Question) -> bool:
+    is_plain = question.answers == YES_NO and question.sees == ("note",)
+    return is_plain and not question.needs_llm and asks_what_a_note_holds(question.text)

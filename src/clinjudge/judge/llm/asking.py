@@ -136,7 +136,3 @@ def _why_useless(reply: Reply, asked: str) -> str:
     if reply.cut_off:
         return f"the {asked}'s reply was cut off before an answer"
     return f"the {asked}'s reply {'held no readable answer' if reply.text.strip() else 'was empty'}"
-
-
-def with_context(why: Unjudged, context: str) -> Unjudged:
-    return replace(why, reason=f"{context}: {why.reason}")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from clinjudge.core.judge import Judge
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict
 from clinjudge.core.tasks import together
 from clinjudge.judge.llm.asking import REPLY_OVERHEAD_TOKENS, PromptSpec, ask_all
@@ -28,7 +29,7 @@ _SMALLEST_PART_TOKENS = 100
 
 
 @dataclass(frozen=True)
-class LlmJudge:
+class LlmJudge(Judge):
     name: str
     client: Client
     prompts: Prompts
@@ -99,7 +100,7 @@ class LlmJudge:
         parts = overlapping_parts(self._costs(brief.segments), part_size)
         if brief.task not in ("veracity", "recall") or part_size < _SMALLEST_PART_TOKENS or len(parts) < 2:
             # A question about the note as a whole has no answer in any part of it.
-            return [Unjudged("the text is too long for this judge's context")] * len(brief.questions)
+            return [Unjudged("the text is too long for this judge's context", "too long")] * len(brief.questions)
         excerpts = [replace(brief, segments=brief.segments[part.start : part.stop]) for part in parts]
         by_part = await together(self._answer_fitting(e, numbered_text(e.segments), partial=True) for e in excerpts)
         settled: dict[int, Answer] = {}
@@ -174,7 +175,7 @@ class LlmJudge:
             room = sum(costs) * 3 // 5
         parts = overlapping_parts(costs, room)
         if room < _SMALLEST_PART_TOKENS or len(parts) < 2:
-            return Unjudged("the transcript is too long for this judge's context")
+            return Unjudged("the transcript is too long for this judge's context", "too long")
         items = []
         for draft in await together(self._draft(transcript[p.start : p.stop], room, partial=True) for p in parts):
             if isinstance(draft, Unjudged):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz, process, utils
 
 from clinjudge.core.questions import Answer, Question, Task, Unjudged, Verdict
-from clinjudge.judge.llm.asking import with_context
 from clinjudge.text.segment import Segment
 
 _STAND_IN_SEGMENTS = 3
@@ -17,7 +16,7 @@ def settle(task: Task, answers: Sequence[Answer]) -> Answer | None:
     for answer in answers:
         if isinstance(answer, Unjudged):
             # The unread part may hold a correction.
-            return with_context(answer, "a part of the long text went unjudged")
+            return answer.within("a part of the long text went unjudged")
         verdicts.append(answer)
     speaking = [verdict for verdict in verdicts if not _is_silent(task, verdict)]
     if not speaking:

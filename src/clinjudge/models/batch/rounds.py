@@ -1,16 +1,9 @@
-"""Runs a command again whenever a batch service has answered, since its next requests depend on the replies."""
+"""A job runs again whenever a batch service has answered, since its next requests depend on the replies."""
 
-import functools
 import time
-from collections.abc import Callable
-from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import ParamSpec, TypeVar
 
 from clinjudge.models.budget import Budget
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 @dataclass
@@ -30,29 +23,4 @@ class Rounds:
 
 
 class AnotherRound(Exception):
-    pass
-
-
-_CURRENT = ContextVar[Rounds | None]("rounds", default=None)
-
-
-def current_rounds() -> Rounds:
-    return _CURRENT.get() or Rounds()
-
-
-def in_rounds(run: Callable[P, T]) -> Callable[P, T]:
-    """For each function that opens a session and finishes it."""
-
-    @functools.wraps(run)
-    def repeated(*arguments: P.args, **options: P.kwargs) -> T:
-        token = _CURRENT.set(Rounds())
-        try:
-            while True:
-                try:
-                    return run(*arguments, **options)
-                except AnotherRound:
-                    continue
-        finally:
-            _CURRENT.reset(token)
-
-    return repeated
+    """The service has answered, so the runner starts the job again."""

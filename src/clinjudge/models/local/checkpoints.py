@@ -12,8 +12,8 @@ from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.core.hashing import digest
 from clinjudge.core.messages import log
 from clinjudge.files.writing import write_atomically
+from clinjudge.models.options import MODELS_VARIABLE
 
-MODELS_VARIABLE = "CLINJUDGE_MODELS"
 IMAGE_SETTINGS = "preprocessor_config.json"
 _MANIFEST = "clinjudge-model.json"
 # No Python files, unless the user trusts them: loading a model must not run its author's code.

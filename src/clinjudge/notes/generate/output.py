@@ -7,50 +7,50 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from clinjudge.core.dicts import OutcomeDict
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.signature import judge_differences
-from clinjudge.core.summary import Gap, Status, Stored, Usage
+from clinjudge.core.summary import Outcome
 from clinjudge.files.columns import cell_text
 from clinjudge.files.decoding import read_bytes
 from clinjudge.files.sheets import fits_a_cell, write_csv, write_workbook
 from clinjudge.files.writing import check_new_file, replace_together, write_atomically
-from clinjudge.notes.reading import Note, read_notes
+from clinjudge.measures.cases import Note
+from clinjudge.notes.reading import read_notes
 from clinjudge.results.earlier import keep_earlier
+from clinjudge.results.files import replies_folder
 
-FORMAT = 1
 _RECORD_FILE = "generation.json"
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
 _FIX = "Name another file with --out, or give --overwrite to replace it."
 
 
-class Generation(Stored):
-    """generation.json. It holds no patient text."""
+class Generation(Outcome):
+    """generation.json holds no patient text. A gap's `measure` names the system."""
 
-    format: int
-    status: Status
-    stopped: str | None
     file: str
     file_hash: str | None
     systems: dict[str, dict[str, Any]]
-    """Each one's model, endpoint, parameters and prompt hash."""
+    """Each system has its model, endpoint, parameters and prompt hash here."""
     notes_written: int
     notes_total: int
-    gaps: list[Gap]
-    """`measure` names the system."""
-    usage: Usage
 
 
-def replies_folder(out: Path) -> Path:
-    return out.with_name(f"{out.name}.replies")
+class GenerationDict(OutcomeDict):
+    file: str
+    file_hash: str | None
+    systems: dict[str, dict[str, Any]]
+    notes_written: int
+    notes_total: int
 
 
 def check_name(out: Path, inputs: Sequence[Path], visits: Sequence[Note]) -> None:
-    check_new_file(out, "--out", _SUFFIXES, inputs, overwrite=True)  # `check_replaceable` knows what may stay
+    check_new_file(out, "--out", _SUFFIXES, inputs, overwrite=True)  # `check_notes_replaceable` knows what may stay
     for visit in visits:
         _require_room(out, visit.place, note_row(visit, "", ""))
 
 
-def check_replaceable(out: Path, systems: Mapping[str, Mapping[str, Any]], visits: Sequence[Note]) -> None:
+def check_notes_replaceable(out: Path, systems: Mapping[str, Mapping[str, Any]], visits: Sequence[Note]) -> None:
     """A rerun may add to the file that it wrote, and take nothing from it."""
     if not out.exists():
         return
@@ -60,9 +60,9 @@ def check_replaceable(out: Path, systems: Mapping[str, Mapping[str, Any]], visit
         raise ClinjudgeError(f"{out} exists, and 'generate' has no record of writing it. {_FIX}") from None
     if earlier.file_hash not in (None, file_hash(out)):
         raise ClinjudgeError(f"{out} has been edited since it was generated. {_FIX}")
-    now, planned = json.loads(json.dumps(systems)), {(v.id, *v.transcript.split()) for v in visits}
+    planned = {(v.id, *v.transcript.split()) for v in visits}
     for note in read_notes([out], {}):
-        if note.system not in now or judge_differences(earlier.systems.get(note.system, {}), now[note.system]):
+        if note.system not in systems or judge_differences(earlier.systems.get(note.system, {}), systems[note.system]):
             raise ClinjudgeError(f"{out} holds notes of another model or prompt ({note.system}). {_FIX}")
         if (note.id, *note.transcript.split()) not in planned:
             raise ClinjudgeError(f"{note.place} is of a transcript that this run does not have. {_FIX}")

@@ -9,10 +9,9 @@ from clinjudge.files.decoding import read_text
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import PathLike
 from clinjudge.judge.llm.rendering import without_tags
-from clinjudge.notes.reading import Note
+from clinjudge.measures.cases import Note
+from clinjudge.models.requests import Turn
 from clinjudge.prompts.loader import GENERATE, SUFFIX, builtin_templates, render_explained, sandbox
-
-DEFAULT_PROMPT = "soap"
 
 
 class NoteTemplate:
@@ -37,8 +36,8 @@ class NoteTemplate:
         if marker not in self._render(visit, f"{visit.transcript} {marker}").casefold():
             raise ClinjudgeError(f"{self.path}: the template must show the whole of {{{{ transcript }}}}.")
 
-    def render(self, visit: Note) -> str:
-        return self._render(visit, visit.transcript)
+    def conversation(self, visit: Note) -> list[Turn]:
+        return [("user", self._render(visit, visit.transcript))]
 
     def _render(self, visit: Note, transcript: str) -> str:
         # The reference is kept back: a model that saw it would score well by copying.

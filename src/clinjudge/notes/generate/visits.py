@@ -6,7 +6,8 @@ from dataclasses import replace
 from clinjudge.core.errors import raise_problems
 from clinjudge.core.messages import log
 from clinjudge.files.tables import Table
-from clinjudge.notes.reading import Note, read_notes
+from clinjudge.measures.cases import Note
+from clinjudge.notes.reading import read_notes
 
 
 def read_visits(tables: Sequence[Table], renamed: Mapping[str, str], limit: int | None) -> list[Note]:

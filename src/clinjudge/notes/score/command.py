@@ -1,107 +1,85 @@
-"""The main job, from input files to a run folder."""
+"""Notes are scored here, from input files to a run folder."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator
 
-from clinjudge.analysis.compare.building import systems_within
-from clinjudge.core.items import Measured
-from clinjudge.core.messages import without_ids
-from clinjudge.core.signature import signature
-from clinjudge.core.summary import FORMAT, Summary
-from clinjudge.core.tasks import run_blocking
-from clinjudge.files.decoding import takes_encoding
-from clinjudge.files.tables import PathLike
-from clinjudge.judge.judging import Judging, open_judging
-from clinjudge.models.batch.rounds import in_rounds
-from clinjudge.report.contents import Contents
-from clinjudge.report.page.render import render_page
-from clinjudge.report.progress import progress_bar
+from clinjudge.core.case import Notice
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.messages import hiding_ids, log
+from clinjudge.core.options import keywords
+from clinjudge.files.tables import joined_names
+from clinjudge.judge.options import EMBEDDED
+from clinjudge.judge.selection import build_judge
+from clinjudge.measures.catalog import open_run
+from clinjudge.measures.outside import OutsideMeasure
+from clinjudge.measures.rubric import RubricMeasure, needs_an_llm
+from clinjudge.models.forecast import Estimate
+from clinjudge.notes.options import EstimateOptions, ScoreOptions
+from clinjudge.notes.score.carried import carried_digest, with_facts_from
+from clinjudge.notes.score.plan import choose_measures, input_warnings, notes_to_score
+from clinjudge.notes.score.rated import with_rated_items
 from clinjudge.results.files import RunFiles
-from clinjudge.results.gates.checking import check_gates
-from clinjudge.results.run import Run
-from clinjudge.results.scored import ScoredRun, system_scores
-from clinjudge.results.slices import sliced_scores
-from clinjudge.runs.collector import Results
-from clinjudge.runs.folder import RunFolder, open_run_folder
-from clinjudge.runs.pipeline import JudgeNote, judge_notes
-from clinjudge.runs.scoring import Data, Job, prepare
-
-T = TypeVar("T")
+from clinjudge.results.run import Run, run_files
+from clinjudge.results.scored import ScoredRun
+from clinjudge.rubrics.rubric import STYLE
+from clinjudge.runs.runner import Session, default_folder, dry_run, run_job
+from clinjudge.runs.scoring import ScoringJob
 
 
-@takes_encoding
-def score(
-    data: Data,
-    *,
-    checklist: "Data | None" = None,
-    rubric: PathLike | Sequence[PathLike] = (),
-    only: str | Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
-    limit: int | None = None,
-    out: PathLike | None = None,
-    **options: Any,
-) -> Run:
+@keywords(ScoreOptions)
+def score(options: ScoreOptions) -> Run:
     """Score notes for recall, style and veracity, as `clinjudge score` does.
 
-    `data` is a file, a folder, a DataFrame or a list of dicts, or a list of those. `options` are the command's
-    other flags, such as `judge="gpt-4o"`, `max_cost=5` or `overwrite=True`, and `progress=False`.
+    `data` is a file, a folder, a DataFrame or a list of dicts, or a list of those. The keywords are the command's
+    flags, such as `judge="gpt-4o"`, `max_cost=5` or `overwrite=True`, and `progress=False`.
     Bad input raises `ClinjudgeError`. A run that stops early or fails a gate is returned: see `status` and `passed`.
     """
-    job = prepare(data, checklist=checklist, rubric=rubric, only=only, columns=columns, limit=limit, out=out, **options)
-    return run_job(job, Run)
+    return run_job(ScoreJob(options), Run)
 
 
-@in_rounds
-def run_job(job: Job, read: Callable[[RunFiles], T]) -> T:
-    """`read` gets the results while the folder is still locked, so that they are surely this run's."""
-    with (
-        open_run_folder(job.folder, overwrite=job.overwrite) as folder,
-        open_judging(job.options, job.folder) as judging,
-    ):
-        if job.is_guarded:
-            folder.check_replaceable(judging.judge.identity(), job.plan.rubric_hashes())
-        write_results(job, folder, judge_plan(job, folder, judging), {})
-        return read(RunFiles(job.folder))
+@keywords(EstimateOptions)
+def estimate(options: EstimateOptions) -> Estimate:
+    """Count the requests, tokens and dollars that `score` would need with these arguments. Nothing is sent."""
+    return dry_run(ScoreJob(options), show_prompts=options.show_prompts)
 
 
-def judge_plan(job: Job, folder: RunFolder, judging: Judging, judge_one: JudgeNote | None = None) -> ScoredRun:
-    results = Results(job.plan)
-    with progress_bar("Judging" if judge_one else "Judging notes", len(job.plan.notes), shown=job.progress) as advance:
+class ScoreJob(ScoringJob):
+    kind = "notes"
 
-        def on_judged(position: int, measured: dict[str, Measured]) -> None:
-            folder.add(position, results.add(position, measured))
-            advance()
+    def __init__(self, options: ScoreOptions) -> None:
+        self.options, folder = options, default_folder(joined_names(options.data), options.label)
+        self._extractor: str | None = None
+        with hiding_ids(options.no_text):
+            measures, self.unscored = choose_measures(options)
+            notes = notes_to_score(options)
+            warnings = list(input_warnings(notes, measures))
+        if options.facts_from is not None:
+            earlier = open_run(run_files(options.facts_from))
+            if earlier.folder.resolve() == (options.out or folder).resolve():
+                raise ClinjudgeError(
+                    f"--facts-from: this run would replace {earlier.folder}, which it reads. Give another --out DIR."
+                )
+            notes, lacking = with_facts_from(notes, earlier, needs_facts=any(own.checks_claims for own in measures))
+            self._extractor, warnings = earlier.summary.facts_from or earlier.summary.judge, [*lacking, *warnings]
+        if given := [own.name for own in self.unscored if own.setup and own.name != STYLE]:
+            warnings.append(Notice(f"'{given[0]}' is not scored, since --only does not name it."))
+        super().__init__(
+            options, folder, notes, measures, [*options.data, *options.checklist, *options.rubric], warnings
+        )
+        self.notes = with_rated_items(notes, self.folder)
+        for rubric in (own for own in measures if isinstance(own, RubricMeasure) and own.name != STYLE):
+            if options.judge == (EMBEDDED,) and (beyond := sum(map(needs_an_llm, rubric.criteria))):
+                log.warning(
+                    "%s: an LLM judge is needed for %d of its %d questions, which are skipped. The embedded judge "
+                    "answers only yes/no questions about what a note contains. Name one with --judge MODEL.",
+                    *(rubric.name, beyond, len(rubric.criteria)),
+                )
 
-        run_blocking(judge_notes(job.plan, judging.judge, on_judged, judge_one))
-    return ScoredRun(job.folder, _summarise(job, judging, results), results.notes(), folder.load)
+    def run(self, session: Session) -> RunFiles:
+        judge = build_judge(self.options, session.calls)
+        self.guard(session, judge, {})
+        facts = self._extractor and f"{self._extractor} {carried_digest(self.notes)}"
+        return self.score(session, judge, self.notes, {"facts": facts})
 
-
-def write_results(job: Job, folder: RunFolder, run: ScoredRun, other_files: Mapping[str, Iterator[str]]) -> None:
-    pairs, gates = systems_within(run, job.slicers, job.seed), check_gates(job.gates, run.summary, run.notes)
-    contents = Contents([run], job.slicers, pairs, gates, job.outputs.with_text)
-    summary = run.summary.model_copy(update={"conclusions": contents.conclusions, "gates": gates})
-    folder.finish(summary.to_json(), render_page(contents), other_files)
-    job.outputs.write(contents)
-
-
-def _summarise(job: Job, judging: Judging, results: Results) -> Summary:
-    judge, calls, gaps = judging.judge, judging.calls, results.gaps()
-    for warning in results.warnings():
-        calls.warn(without_ids(warning))
-    status, stopped = judging.finish(gaps)
-    return Summary(
-        format=FORMAT,
-        signature=signature({**judging.identity_with_revisions(), **job.plan.identity(), "seed": job.seed}),
-        status=status,
-        stopped=stopped,
-        judge=judge.name,
-        judge_identity=judge.identity(),
-        rubrics=job.plan.rubric_hashes(),
-        facts_from=job.plan.facts_from,
-        systems=system_scores(results.notes(), job.seed),
-        slices=sliced_scores(job.slicers, results.notes(), job.seed),
-        agreement=results.agreement(),
-        gaps=gaps,
-        warnings=[*job.warnings, *calls.warnings],
-        usage=calls.usage(),
-    )
+    def additions(self, run: ScoredRun) -> tuple[dict[str, object], dict[str, Iterator[str]]]:
+        outside = {own.name: own.record for own in self.measures if isinstance(own, OutsideMeasure)}
+        return {"facts_from": self._extractor, **({"measures": outside} if outside else {})}, {}

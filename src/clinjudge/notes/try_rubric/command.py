@@ -1,30 +1,32 @@
 """Tries a rubric on a few notes, so that its author sees how it is judged."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.items import fact_key
 from clinjudge.core.messages import log
 from clinjudge.core.records import VerdictRecord
-from clinjudge.core.summary import FORMAT
+from clinjudge.core.summary import Outcome
 from clinjudge.files.columns import Columns
 from clinjudge.files.decoding import read_bytes
 from clinjudge.files.tables import Table, is_workbook, read_table
 from clinjudge.files.workbooks import has_rows
-from clinjudge.judge.options import EMBEDDED, JudgeOptions
-from clinjudge.measures.facts import fact_key
+from clinjudge.judge.options import EMBEDDED
 from clinjudge.measures.rubric import needs_an_llm
 from clinjudge.notes.demo import example_notes
-from clinjudge.notes.try_rubric.results import Tried, TriedCriterion
+from clinjudge.notes.options import ScoreOptions, TryOptions
+from clinjudge.notes.score.command import ScoreJob
+from clinjudge.notes.try_rubric.results import Tried, TriedCriterion, TriedVerdict
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import read_note_records, read_summary, read_verdicts
 from clinjudge.rubrics.answers import did_you_mean, verdict_word
 from clinjudge.rubrics.reading import read_rubric_file
 from clinjudge.rubrics.rubric import Criterion, Rubric, own_answer
 from clinjudge.rubrics.writing import NOTES_SHEET
-from clinjudge.runs.scoring import Job, default_folder, prepare
+from clinjudge.runs.runner import default_folder
 
 DEFAULT_ENCOUNTERS = 3
 _EXPECTED = Columns(
@@ -38,87 +40,60 @@ _EXPECTED = Columns(
 )
 
 _Expected = dict[tuple[str, str, str], str]
-"""By question, note id and system. A blank system stands for all."""
+"""The keys are a question, a note's id and a system. A blank system stands for all."""
 
 
-@dataclass(frozen=True)
-class Trial:
-    job: Job
-    rubric: Rubric
-    expected: _Expected
-    fictional: bool
-    """The notes are the built-in examples."""
-
-
-def prepare_trial(
-    source: str,
-    data: Sequence[Table],
-    expected: "Table | None",
-    *,
-    columns: Mapping[str, str],
-    limit: int | None,
-    out: Path | None,
-    overwrite: bool,
-    progress: bool = True,
-    **judge_options: Any,
-) -> Trial:
-    rubric, options, path = (
-        read_rubric_file(source).rubric(),
-        JudgeOptions.read(judge_options),
-        Path(source).expanduser(),
-    )
-    if options.judge == (EMBEDDED,) and all(map(needs_an_llm, rubric.criteria)):
-        raise ClinjudgeError(
-            "This rubric needs an LLM judge: the embedded judge answers only yes/no questions about what a note "
-            "contains. Name one with --judge MODEL, such as gpt-4o, or ollama_chat/NAME for a model on this machine."
+class TryJob(ScoreJob):
+    def __init__(self, options: TryOptions) -> None:
+        self._rubric, path = read_rubric_file(options.rubric).rubric(), Path(options.rubric).expanduser()
+        criteria, self._is_in_its_own_folder = self._rubric.criteria, options.out is None
+        if options.judge == (EMBEDDED,) and all(map(needs_an_llm, criteria)):
+            raise ClinjudgeError(
+                "This rubric needs an LLM judge: the embedded judge answers only yes/no questions about what a note "
+                "contains. Name one with --judge MODEL, such as gpt-4o, or ollama_chat/NAME on this machine."
+            )
+        has_notes = path.is_file() and is_workbook(path) and has_rows(read_bytes(path), options.rubric, NOTES_SHEET)
+        self.is_fictional = not (options.data or has_notes)
+        scoring = options.converted(
+            ScoreOptions,
+            data=example_notes() if self.is_fictional else options.data or path,
+            limit=options.limit or (DEFAULT_ENCOUNTERS if options.data else None),
+            out=options.out or default_folder(self._rubric.name, options.label, "try"),
         )
-    own = not data and path.is_file() and is_workbook(path) and has_rows(read_bytes(path), source, NOTES_SHEET)
-    job = prepare(
-        list(data) or ([path] if own else example_notes()),
-        rubric=source,
-        only=[rubric.name],
-        columns=columns,
-        limit=DEFAULT_ENCOUNTERS if data and limit is None else limit,
-        out=out or default_folder(rubric.name, options.label, "try"),
-        overwrite=overwrite,
-        progress=progress,
-        **judge_options,
-    )
-    # Its own folder is for trying one edit of the rubric after another.
-    job = replace(job, is_guarded=job.is_guarded and out is not None)
-    answers = {(c.question, id, ""): answer for c in rubric.criteria for id, answer in c.expected_for.items()}
-    answers |= {} if expected is None else _read_expected(expected, rubric.criteria)
-    tried = {(note.id.casefold(), system) for note in job.plan.notes for system in (note.system, "")}
-    if unused := sorted({id for _, id, system in answers if (id.casefold(), system) not in tried}):
-        log.warning("There are expected answers for notes that are not tried: %s.", ", ".join(unused[:10]))
-    return Trial(
-        job, rubric, {(q, id.casefold(), s): answer for (q, id, s), answer in answers.items()}, not (data or own)
-    )
+        super().__init__(replace(scoring, only=(self._rubric.name,)))
+        answers = {(c.question, id, ""): answer for c in criteria for id, answer in c.expected_for.items()}
+        answers |= {} if options.expected is None else _read_expected(options.expected, criteria)
+        tried = {(note.id.casefold(), system) for note in self.notes for system in (note.system, "")}
+        if unused := sorted({id for _, id, system in answers if (id.casefold(), system) not in tried}):
+            log.warning("There are expected answers for notes that are not tried: %s.", ", ".join(unused[:10]))
+        self._expected = {(question, id.casefold(), system): own for (question, id, system), own in answers.items()}
+
+    def check_replaceable(self, now: Mapping[str, Any]) -> None:
+        """Its own folder is for trying one edit of the rubric after another."""
+        if not self._is_in_its_own_folder:
+            super().check_replaceable(now)
+
+    def read(self, files: RunFiles) -> Tried:
+        [measure] = self.measures
+        summary, records = read_summary(files), [_with_author(own, self._expected) for own in read_verdicts(files)]
+        return Tried(
+            **summary.model_dump(include={*Outcome.model_fields, "judge"}),
+            rubric=self._rubric.name,
+            scores=[(note.id, note.system, note.scores[measure.name].score) for note in read_note_records(files)],
+            criteria=list(_criteria(self._rubric, records)),
+            expected=sum(record.mismatch is not None for record in records),
+            mismatches=sum(bool(record.mismatch) for record in records),
+        )
 
 
-def read_trial(trial: Trial, files: RunFiles) -> Tried:
-    [measure] = trial.job.plan.measures
-    summary, records = read_summary(files), [_with_author(record, trial.expected) for record in read_verdicts(files)]
-    marks = [record.model_extra or {} for record in records]
-    return Tried(
-        format=FORMAT,
-        rubric=trial.rubric.name,
-        **summary.model_dump(include={"judge", "status", "stopped", "gaps"}),
-        scores=[(note.id, note.system, note.scores[measure].score) for note in read_note_records(files)],
-        criteria=list(_criteria(trial.rubric, records)),
-        expected=sum(mark["mismatch"] is not None for mark in marks),
-        mismatches=sum(bool(mark["mismatch"]) for mark in marks),
-    )
-
-
-def _with_author(record: VerdictRecord, expected: _Expected) -> VerdictRecord:
+def _with_author(record: VerdictRecord, expected: _Expected) -> TriedVerdict:
     key = record.item, record.id.casefold()
     author = expected.get((*key, record.system)) or expected.get((*key, ""))
     mismatch = None if author is None or record.verdict is None else verdict_word(record.verdict) != author
-    return record.model_copy(update={"author": author, "mismatch": mismatch})
+    return TriedVerdict(**dict(record), author=author, mismatch=mismatch)
 
 
-def _criteria(rubric: Rubric, records: Sequence[VerdictRecord]) -> Iterator[TriedCriterion]:
+def _criteria(rubric: Rubric, records: Sequence[TriedVerdict]) -> Iterator[TriedCriterion]:
     for criterion in rubric.criteria:
         own = [record for record in records if record.item == criterion.question]
         given = [record.verdict for record in own if record.verdict is not None]

@@ -6,9 +6,8 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from clinjudge.core.records import VerdictRecord
 from clinjudge.measures.rubric import needs_an_llm
-from clinjudge.notes.try_rubric.results import Tried
+from clinjudge.notes.try_rubric.results import Tried, TriedVerdict
 from clinjudge.report.console import make_console, print_sentences, print_table
 from clinjudge.report.printable import one_line
 from clinjudge.report.tables import WordTable
@@ -82,7 +81,7 @@ def print_tried(tried: Tried, *, with_text: bool) -> None:
     )
     skipped = _numbers([any(record.skipped for record in criterion.verdicts) for criterion in tried.criteria])
     same = _numbers([criterion.discriminates is False for criterion in tried.criteria])
-    differing = _numbers([any(_extra(record, "mismatch") for record in c.verdicts) for c in tried.criteria])
+    differing = _numbers([any(record.mismatch for record in c.verdicts) for c in tried.criteria])
     sentences = [
         not with_text and "Reasons and evidence are in the report. --show-text prints them here too.",
         skipped and f"The scores are partial, since this judge skipped {skipped}.",
@@ -95,12 +94,12 @@ def print_tried(tried: Tried, *, with_text: bool) -> None:
     print_sentences(console, [sentence for sentence in sentences if isinstance(sentence, str) and sentence], "bold")
 
 
-def _print_verdict(console: Console, note: str, record: VerdictRecord) -> None:
+def _print_verdict(console: Console, note: str, record: TriedVerdict) -> None:
     verdict = record.verdict
     word = "no verdict" if verdict is None else verdict_word(verdict)
     style = {True: "green", False: "red", None: "yellow"}[record.passed]
     outcome = {True: " (passes)", False: " (fails)", None: ""}[record.passed]
-    mismatch = f"  MISMATCH: you expected {_extra(record, 'author')}" if _extra(record, "mismatch") else ""
+    mismatch = f"  MISMATCH: you expected {record.author}" if record.mismatch else ""
     lines = [Text.assemble(f"{note}: ", (one_line(word) + outcome, style), (one_line(f"x{mismatch}")[1:], "bold red"))]
     grounds = [
         record.explanation or record.error,
@@ -109,10 +108,6 @@ def _print_verdict(console: Console, note: str, record: VerdictRecord) -> None:
     lines += [Text(f"  {one_line(line, 400)}", "dim") for line in grounds if line]
     for line in lines:
         console.print(Padding(line, (0, 0, 0, 3), expand=False))
-
-
-def _extra(record: VerdictRecord, name: str) -> object:
-    return (record.model_extra or {}).get(name)
 
 
 def _numbers(chosen: Sequence[bool]) -> str:

@@ -1,26 +1,27 @@
 """What `rubric try` found."""
 
 from clinjudge.core.records import VerdictRecord
-from clinjudge.core.summary import Gap, Status, Stored
+from clinjudge.core.summary import Outcome, Stored
+
+
+class TriedVerdict(VerdictRecord):
+    author: str | None
+    """The rubric's author expected this answer."""
+    mismatch: bool | None
 
 
 class TriedCriterion(Stored):
     question: str
-    verdicts: list[VerdictRecord]
-    """Each has the author's answer as `author`, and whether it is a `mismatch`."""
+    verdicts: list[TriedVerdict]
     discriminates: bool | None
-    """None unless two notes have a verdict."""
+    """This is None unless two notes have a verdict."""
 
 
-class Tried(Stored):
-    format: int
+class Tried(Outcome):
     rubric: str
     judge: str
-    status: Status
-    stopped: str | None
     scores: list[tuple[str, str, float | None]]
-    """Each note's id, system and score."""
+    """Each note has its id, system and score here."""
     criteria: list[TriedCriterion]
     expected: int
     mismatches: int
-    gaps: list[Gap]

@@ -2,23 +2,21 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.core.hashing import digest
+from clinjudge.core.options import keywords
 from clinjudge.core.signature import signature, signature_part
-from clinjudge.files.decoding import takes_encoding
-from clinjudge.files.tables import table_path
+from clinjudge.core.summary import FORMAT, as_dict
+from clinjudge.files.tables import joined_names, table_paths
 from clinjudge.files.writing import check_new_file, check_target
 from clinjudge.models.local.checkpoints import find_checkpoint, require_local_extra
 from clinjudge.models.local.encoders import BULK_TOKENS, Embedder
 from clinjudge.models.local.image_encoder import ImageEncoder
-from clinjudge.models.store import ReplyStore
-from clinjudge.notes.reading import data_name
 from clinjudge.qa.audit.caveats import not_checked
 from clinjudge.qa.audit.copies import SUFFIXES, TEST_FILE, TRAIN_FILE, write_copy, write_shuffled
 from clinjudge.qa.audit.entries import Entry, questions_in, read_rows
@@ -28,103 +26,90 @@ from clinjudge.qa.audit.options import AuditOptions
 from clinjudge.qa.audit.overlap import Comparer, grouped
 from clinjudge.qa.audit.printer import audit_page, pairs_page
 from clinjudge.qa.audit.profile import profile_of, topic_map
-from clinjudge.qa.audit.results import DUPLICATE, FORMAT, LEAK, PAIRS_FILE, SHIFTED_KEY, AuditSummary, Written
+from clinjudge.qa.audit.results import DUPLICATE, LEAK, PAIRS_FILE, SHIFTED_KEY, AuditDict, AuditSummary, Written
 from clinjudge.qa.audit.splitting import leak_free
 from clinjudge.qa.audit.texts import TextSearch
 from clinjudge.qa.audit.vectors import VectorCache
-from clinjudge.qa.benchmark.marking import choice_of
+from clinjudge.qa.benchmark.attempts import choice_of
 from clinjudge.qa.questions.bare_responses import with_response_bases
-from clinjudge.qa.questions.gathering import with_responses
-from clinjudge.qa.questions.key_check import Clue, clue_in, most_chosen
-from clinjudge.qa.questions.problems import Problem, files_of
+from clinjudge.qa.questions.gathering import columns_of_questions, with_responses
+from clinjudge.qa.questions.key_check import clue_in, most_chosen
+from clinjudge.qa.questions.problems import files_of
 from clinjudge.qa.systems.responders import Response
 from clinjudge.results.files import REPORT_FILE, SUMMARY_FILE
-from clinjudge.runs.folder import open_run_folder
-from clinjudge.runs.scoring import Data, default_folder, tables_of
+from clinjudge.runs.runner import Job, Session, default_folder, run_job
 
 _USUAL_TEST_SHARE = 0.2
 
 
-@dataclass(frozen=True)
-class AuditJob:
-    problems: Sequence[Problem]
-    clues: Sequence[Clue | None]
-    training: Sequence[Problem]
-    options: AuditOptions
-    folder: Path
+@keywords(AuditOptions)
+def audit(options: AuditOptions) -> AuditDict:
+    """Run `clinjudge qa audit`, whose flags are the keywords. It returns summary.json's content: see `passed`."""
+    return cast("AuditDict", run_job(AuditJob(options), as_dict))
 
 
-@takes_encoding
-def audit(data: Data, **options: Any) -> dict[str, Any]:
-    """Run `clinjudge qa audit`, whose flags are the `options`. Returns summary.json's content: see `passed`."""
-    return run_audit(prepare_audit(data, **options)).model_dump(mode="json", exclude_unset=True)
+class AuditJob(Job[AuditSummary]):
+    kind, record = "audit", AuditSummary
 
+    def __init__(self, options: AuditOptions) -> None:
+        if not all(map(find_spec, ("faiss", "sklearn"))):
+            raise missing_extra("An audit", "audit")
+        options.check_needed("split", "test_share")
+        options.check_needed("against", "against_images")
+        folder, answers = options.out or default_folder(joined_names(options.data), "audit"), options.responses
+        _check_targets(
+            options, folder, table_paths(*chain(*map(files_of, (*options.data, *options.against, *answers))))
+        )
+        columns = columns_of_questions(options.columns, answers)
+        rows = read_rows(options.data, columns, options.key_base, options.images)
+        training = read_rows(options.against, columns, options.key_base, options.against_images or options.images)
+        self.options, self._problems, self._training = options, questions_in(rows), questions_in(training)
+        if options.shuffle and not all(problem.options for problem in self._problems):
+            raise ClinjudgeError("--shuffle is for multiple-choice questions, and these have no options. Leave it out.")
+        answered = with_response_bases(
+            with_responses(self._problems, answers, options.columns) if answers else rows, options.key_base
+        )
+        chosen = most_chosen((p, choice_of(p, Response(p.response)).option) for p in answered if p.response)
+        self._clues = [clue_in(problem) or chosen.get(problem.id) for problem in self._problems]
+        super().__init__(options, folder, len(self._problems))
 
-def prepare_audit(data: Data, **given: Any) -> AuditJob:
-    options = AuditOptions.read(given)
-    if not all(map(find_spec, ("faiss", "sklearn"))):
-        raise missing_extra("An audit", "audit")
-    tables, against, answers = (
-        [] if own is None else tables_of(own) for own in (data, options.against, options.responses)
-    )
-    if options.test_share and not options.split:
-        raise ClinjudgeError("--test-share needs --split. Add that, or leave it out.")
-    if options.against_images and not against:
-        raise ClinjudgeError("--against-images needs --against. Add that, or leave it out.")
-    folder = options.out or default_folder("+".join(map(data_name, tables)), "audit")
-    _check_targets(
-        options, folder, [p for t in (*tables, *against, *answers) for f in files_of(t) if (p := table_path(f))]
-    )
-    columns = {name: header for name, header in options.columns.items() if name != "response" or not answers}
-    rows = read_rows(tables, columns, options.key_base, options.images)
-    training = read_rows(against, columns, options.key_base, options.against_images or options.images)
-    problems = questions_in(rows)
-    if options.shuffle and not all(problem.options for problem in problems):
-        raise ClinjudgeError("--shuffle is for multiple-choice questions, and these have no options. Leave it out.")
-    answered = with_response_bases(
-        with_responses(problems, answers, options.columns) if answers else rows, options.key_base
-    )
-    chosen = most_chosen((p, choice_of(p, Response(p.response)).option) for p in answered if p.response)
-    clues = [clue_in(problem) or chosen.get(problem.id) for problem in problems]
-    return AuditJob(problems, clues, questions_in(training), options, folder)
-
-
-def run_audit(job: AuditJob) -> AuditSummary:
-    options = job.options
-    with open_run_folder(job.folder, overwrite=options.overwrite) as folder, closing(ReplyStore(job.folder)) as store:
-        if not options.overwrite:
-            folder.earlier("audit", AuditSummary)
-        state, training = check_keys(job.problems, job.clues), list(map(Entry, job.training))
-        comparer, models = _comparer([*state.entries, *training], options, VectorCache(store, options.progress))
+    def run(self, session: Session) -> AuditSummary:
+        options, problems = self.options, self._problems
+        session.guard()
+        state, training = check_keys(problems, self._clues), list(map(Entry, self._training))
+        comparer, models = _comparer(
+            [*state.entries, *training], options, VectorCache(session.calls.store, options.progress)
+        )
         within = comparer.within(state.entries)
         leaks = comparer.between(state.entries, training) if training else None
         check_leaks(state, leaks.matches if leaks else [])
         check_duplicates(state, within.matches)
         check_rows(state, options.exclude, options.require)
         spots = topic_map(state.entries, comparer.texts, options.seed)
-        settings = options.model_dump(include={"wording_threshold", "meaning_threshold", "image_threshold", "seed"})
+        settings = {
+            n: getattr(options, n) for n in ("wording_threshold", "meaning_threshold", "image_threshold", "seed")
+        }
         summary = AuditSummary(
             format=FORMAT,
             kind="audit",
             signature=signature(
-                {"questions": digest([(p.id, p.shown, p.key) for p in job.problems]), "models": models, **settings}
+                {"questions": digest([(p.id, p.shown, p.key) for p in problems]), "models": models, **settings}
             ),
             passed=not any(finding.fault for finding in state.findings),
-            questions=len(job.problems),
+            questions=len(problems),
             against=len(training) or None,
             images=len({image for entry in state.entries for image in entry.images}),
             findings=sorted(state.findings, key=lambda finding: not finding.fault),
-            not_checked=list(not_checked(job.problems, job.clues, job.training, options)),
+            not_checked=list(not_checked(problems, self._clues, self._training, options)),
             profile=profile_of(state.entries, spots),
-            written=list(_write_copies(state, job, training, comparer)),
+            written=list(_write_copies(state, options, training, comparer)),
         )
-        contents = {
+        pages = {
             PAIRS_FILE: pairs_page(summary, within, leaks, options),
             REPORT_FILE: audit_page(summary, [*state.entries, *training], spots),
-            SUMMARY_FILE: [summary.model_dump_json(indent=2, exclude_unset=True), "\n"],
         }
-        folder.write(contents, {SUMMARY_FILE: _findings})
-    return summary
+        session.write(summary, pages, {SUMMARY_FILE: _findings})
+        return summary
 
 
 def _findings(path: Path) -> list[object]:
@@ -156,8 +141,10 @@ def _comparer(entries: Sequence[Entry], options: AuditOptions, cache: VectorCach
     return comparer, [reader.label, *([encoder.checkpoint.label] if encoder else [])]
 
 
-def _write_copies(state: AuditState, job: AuditJob, training: Sequence[Entry], comparer: Comparer) -> Iterator[Written]:
-    options, keyless = job.options, dict.fromkeys(state.keyless, SHIFTED_KEY)
+def _write_copies(
+    state: AuditState, options: AuditOptions, training: Sequence[Entry], comparer: Comparer
+) -> Iterator[Written]:
+    keyless = dict.fromkeys(state.keyless, SHIFTED_KEY)
     keyed = [entry for entry in state.entries if entry not in keyless]
     if options.clean:
         kept = [entry.problem for entry in state.entries if entry not in state.unfit]

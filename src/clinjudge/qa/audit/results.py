@@ -1,10 +1,9 @@
 """These models define what `qa audit` stores in summary.json."""
 
-from typing import Literal
+from typing import Any, Literal, TypedDict
 
 from clinjudge.core.summary import Stored
 
-FORMAT = 1
 PAIRS_FILE = "pairs.html"
 SHIFTED_KEY, KEY_CONFLICT, SKEWED_LETTERS = "shifted_key", "key_conflict", "skewed_letters"
 DUPLICATE, NEAR_DUPLICATE, LEAK = "duplicate", "near_duplicate", "leak"
@@ -75,3 +74,17 @@ class AuditSummary(Stored):
     not_checked: list[str]
     profile: Profile
     written: list[Written]
+
+
+class AuditDict(TypedDict):
+    format: int
+    kind: Literal["audit"]
+    signature: str
+    passed: bool
+    questions: int
+    against: int | None
+    images: int
+    findings: list[dict[str, Any]]
+    not_checked: list[str]
+    profile: dict[str, Any]
+    written: list[dict[str, Any]]

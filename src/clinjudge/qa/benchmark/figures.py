@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from clinjudge.core.items import ACCURACY, EXACT_MATCH
 from clinjudge.core.summary import FORMAT, Systems
-from clinjudge.qa.benchmark.marking import Attempt, short_answer
+from clinjudge.measures.keyed import Accuracy, ExactMatch
+from clinjudge.qa.benchmark.attempts import Attempt, short_answer
 from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.qa.systems.responders import CHAT, LOGITS, Response
 from clinjudge.results.scored import ScoredRun
@@ -29,14 +29,14 @@ def with_choice_figures(systems: Systems, attempts: Sequence[Attempt]) -> System
     enriched = {}
     for system, scores in systems.items():
         own = by_system.get(system, [])
-        figures = _figures(own, scores[ACCURACY].total) if own else {}
+        figures = _figures(own, scores[Accuracy.name].total) if own else {}
         if own and own[0].method == CHAT:
             figures |= _drop(by_system.get(system.removesuffix(CHAT) + LOGITS, []), own)
-        enriched[system] = {**scores, ACCURACY: scores[ACCURACY].model_copy(update=figures)}
+        enriched[system] = {**scores, Accuracy.name: scores[Accuracy.name].model_copy(update=figures)}
     return enriched
 
 
-def doubts(attempts: Sequence[Attempt]) -> Iterator[str]:
+def run_warnings(attempts: Sequence[Attempt]) -> Iterator[str]:
     for system, own in _answered(attempts).items():
         responses = [attempt.responded for attempt in own if isinstance(attempt.responded, Response)]
         if (cut := sum(response.cut_off for response in responses)) > _MOST_CUT_OFF * len(own):
@@ -49,7 +49,7 @@ def doubts(attempts: Sequence[Attempt]) -> Iterator[str]:
 def item_lines(run: ScoredRun, attempts: Sequence[Attempt]) -> Iterator[str]:
     for scored, attempt in zip(run.notes, attempts, strict=True):
         judged, problem = run.load(scored.position), attempt.problem
-        [keyed] = (record for record in judged.verdicts if record.measure in (ACCURACY, EXACT_MATCH))
+        [keyed] = (record for record in judged.verdicts if record.measure in (Accuracy.name, ExactMatch.name))
         line: dict[str, Any] = {"format": FORMAT, "id": problem.id, "system": attempt.system}
         line |= {"subject": problem.subject or None, "question": problem.question, "response": judged.note.note}
         if problem.options:

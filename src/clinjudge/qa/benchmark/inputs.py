@@ -1,139 +1,74 @@
-"""Checks the arguments of `qa mcq`, `qa blank` and `qa vqa`, and reads their input."""
+"""The options of `qa mcq`, `qa blank` and `qa vqa` are checked here, and their input is read."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.hashing import digest
-from clinjudge.core.items import ACCURACY, AVERAGE, CONSISTENCY, EXACT_MATCH
-from clinjudge.core.options import one_or_more
+from clinjudge.core.measure import Measure
 from clinjudge.files.columns import header_key
-from clinjudge.files.tables import Table
-from clinjudge.judge.options import EMBEDDED, JudgeOptions
-from clinjudge.measures.text_metrics import TextMetrics, metric_names
-from clinjudge.notes.reading import data_name
-from clinjudge.qa.benchmark.options import MCQ, TASKS, VQA, BenchmarkOptions
+from clinjudge.files.tables import joined_names
+from clinjudge.judge.selection import require_an_llm
+from clinjudge.measures.keyed import Accuracy, ExactMatch, ExplanationGrade, ShuffleConsistency
+from clinjudge.measures.text_metrics import MetricAverage, TextMetric, TextMetrics, metric_names
+from clinjudge.models.local.bertscore import ENGLISH_BERT, MULTILINGUAL_BERT, SCIBERT
+from clinjudge.models.store import ReplyStore
+from clinjudge.qa.options import BLANK, MCQ, TASKS, VQA, BenchmarkOptions, options_of_other_tasks
 from clinjudge.qa.questions.bare_responses import with_response_bases
 from clinjudge.qa.questions.gathering import (
     distinct,
     lacks_an_image,
-    read_questions,
     with_images_at_hand,
     with_pictures,
     with_responses,
-    worked_examples,
 )
-from clinjudge.qa.questions.key_check import shift_warnings
 from clinjudge.qa.questions.problems import SUBJECT, Problem
 from clinjudge.qa.questions.short_reading import ANSWER_TYPE
-from clinjudge.qa.systems.lineup import Lineup, line_up
-from clinjudge.qa.systems.prompting import Prompter, builtin_prompt
+from clinjudge.qa.systems.lineup import Lineup
 from clinjudge.results.slices import MAX_SLICES
-from clinjudge.rubrics.reading import builtin_rubric
-from clinjudge.runs.plan import Plan
-from clinjudge.runs.scoring import Data, Job, default_folder, job_for, tables_of
+from clinjudge.runs.runner import default_folder
 
-GRADE = "explanation"
-_FOR_A_JUDGE = ("repeat", "prompts", "second_opinion", "thorough", "inference_model", "embedding_model")
-_NEED_A_MODEL = ("model_api_base", "prompt", "shots", "answer_tokens", "no_chat_template", "shuffles")
+BERTSCORE_MODELS = {MCQ: SCIBERT, BLANK: MULTILINGUAL_BERT, VQA: ENGLISH_BERT}
 
 
-@dataclass(frozen=True)
-class Benchmark:
-    task: str
-    job: Job
-    own: BenchmarkOptions
-    problems: Mapping[str, Sequence[Problem]]
-    """By system."""
-    lineup: Lineup
-    """Empty for stored responses."""
-    prompter: Prompter
-    explain: bool
-    questions: Sequence[Problem]
-    """All of the files' rows, whatever the limit."""
-    suspect_key: bool
-
-    @property
-    def is_judged(self) -> bool:
-        return GRADE in self.job.plan.measures
-
-
-def prepare_benchmark(task: str, data: Data, *, by: str | Sequence[str] = (), **given: Any) -> Benchmark:
-    if task not in TASKS:
-        raise ClinjudgeError(f"There is no task '{task}'. Choose from: {', '.join(TASKS)}.")
-    own = BenchmarkOptions.read({name: given.pop(name) for name in BenchmarkOptions.model_fields if name in given})
-    options = JudgeOptions.read({name: value for name, value in given.items() if name in JudgeOptions.model_fields})
-    judged, tables = "judge" in options.model_fields_set, tables_of(data)
-    _check_usage(task, own, options, judged)
-    names = metric_names(
-        own.metrics or ("none" if task == MCQ and not own.explanations else "all"), TASKS[task].metrics
-    )
-    explain = task == MCQ and (judged or bool(names))
-    lineup = line_up(task, own, options, explain=explain)
-    questions = read_questions(task, tables, own)
-    problems, warnings = _problems(task, questions, tables, own, lineup)
-    asked = [problem for own_problems in problems.values() for problem in own_problems]
-    if task == MCQ and names and not any(problem.references for problem in asked):
-        raise ClinjudgeError(f"{asked[0].place}: no question has an explanation to compare with. Add 'explanations'.")
-
-    suspect = shift_warnings(questions, asked) if task == MCQ else []
-    sources = [] if own.examples is None else tables_of(own.examples)
-    examples = worked_examples(task, sources, tables, questions, own) if own.shots else []
-    prompter = Prompter(builtin_prompt(task), own.prompt, examples, own.shots, given.get("seed", 0))
-    for problem in {(bool(p.context), len(p.pictures)): p for p in asked if lineup}.values():
-        prompter.check(problem)
-
-    first = [ACCURACY, *[CONSISTENCY] * bool(own.shuffles)] if task == MCQ else [EXACT_MATCH]
-    averaged = task == MCQ and set(names) == set(TASKS[MCQ].metrics)
-    plan = Plan(
-        [problem.as_note(system, "") for system, own_problems in problems.items() for problem in own_problems],
-        [*first, *names, *[AVERAGE] * averaged, *[GRADE] * judged],
-        {GRADE: builtin_rubric(GRADE)} if judged else {},
-        rules=digest(sorted({(p.id, p.shown, p.key, p.references) for p in asked})),
-        metrics=TextMetrics(
-            names, own.bertscore_model or TASKS[task].bertscore_model, own.bertscore_layer, options.models
-        ),
-    )
-    given["out"] = given.get("out") or _folder(task, tables, own, lineup, options.label if judged else "")
-    idle = [] if judged else [name for name in _FOR_A_JUDGE if name in options.model_fields_set]
-    warnings += [f"--{name.replace('_', '-')} is for a judge, and none is named. It is ignored." for name in idle]
-    inputs = [*sources, *([] if own.responses is None else tables_of(own.responses))]
-    job = job_for(
-        plan, tables, [*warnings, *suspect], other_inputs=inputs, by=[*_usual_slices(asked), *one_or_more(by)], **given
-    )
-    return Benchmark(task, job, own, problems, lineup, prompter, explain, questions, bool(suspect))
-
-
-def _check_usage(task: str, own: BenchmarkOptions, options: JudgeOptions, judged: bool) -> None:
-    def flags(names: Sequence[str]) -> list[str]:
-        return [f"--{name.replace('_', '-')}" for name in names if getattr(own, name)]
-
-    foreign = flags([name for other in TASKS if other != task for name in TASKS[other].own_options])
-    if judged and task != MCQ:
-        foreign.append("--judge")
-    if foreign:
-        raise ClinjudgeError(f"{foreign[0]} is not for 'qa {task}'. Leave it out.")
-    if judged and (EMBEDDED in options.judge or options.second_opinion):
-        raise ClinjudgeError("Grading explanations needs an LLM judge. Name one with --judge MODEL, such as gpt-4o.")
-    if not own.model and (
-        idle := flags(_NEED_A_MODEL) + [f"--method {own.method}"] * (own.method in ("logits", "both"))
-    ):
+def check_usage(options: BenchmarkOptions) -> None:
+    if options.task not in TASKS:
+        raise ClinjudgeError(f"There is no task '{options.task}'. Choose from: {', '.join(TASKS)}.")
+    if foreign := options.flags_given(*options_of_other_tasks(options.task)):
+        raise ClinjudgeError(f"{foreign[0]} is not for 'qa {options.task}'. Leave it out.")
+    if options.judge:
+        require_an_llm(options, "Grading explanations")
+    idle = options.flags_given("model_api_base", "prompt", "shots", "answer_tokens", "no_chat_template", "shuffles")
+    if not options.model and (idle := idle + [f"--method {options.method}"] * (options.method in ("logits", "both"))):
         raise ClinjudgeError(f"{idle[0]} needs a model to answer. Name one with --model M.")
-    if own.model and own.responses is not None:
+    if options.model and options.responses:
         raise ClinjudgeError("--responses stands in for a model's answers. Give it or --model, and not both.")
-    if own.examples is not None and not own.shots:
-        raise ClinjudgeError("--examples are shown only with --shots N. Give that too.")
 
 
-def _problems(
-    task: str, problems: list[Problem], tables: Sequence[Table], own: BenchmarkOptions, lineup: Lineup
+def chosen_metrics(options: BenchmarkOptions) -> list[str]:
+    usual = ["none" if options.task == MCQ and not options.explanations else "all"]
+    return metric_names(options.metrics or usual, TASKS[options.task].metrics)
+
+
+def benchmark_measures(options: BenchmarkOptions, metrics: TextMetrics, store: ReplyStore | None) -> list[Measure]:
+    is_mcq = options.task == MCQ
+    measures: list[Measure] = (
+        [Accuracy(), *[ShuffleConsistency()] * bool(options.shuffles)] if is_mcq else [ExactMatch()]
+    )
+    measures += [TextMetric(name, metrics, store) for name in metrics.names]
+    if is_mcq and set(metrics.names) == set(TASKS[MCQ].metrics):
+        measures.append(MetricAverage(MetricAverage.name, metrics, store))
+    return [*measures, ExplanationGrade()] if options.judge else measures
+
+
+def problems_by_system(
+    options: BenchmarkOptions, problems: list[Problem], lineup: Lineup
 ) -> tuple[dict[str, list[Problem]], list[str]]:
+    """Return what each system is asked, within the limit, and any warnings."""
+    task, tables = options.task, options.data
     if lineup:
         problems = distinct(problems)
-    elif own.responses is not None:
-        problems = with_responses(distinct(problems), tables_of(own.responses), own.columns)
+    elif options.responses:
+        problems = with_responses(distinct(problems), options.responses, options.columns)
     elif lacking := next(
         (p for p in problems if p.response is None), None if any(p.response for p in problems) else problems[0]
     ):
@@ -141,12 +76,14 @@ def _problems(
             f"{lacking.place}: there is no 'response' column, or it is blank. Have a model answer with --model M, "
             "name your column with --column response=NAME, or give --responses FILE."
         )
-    problems = problems if lineup else with_response_bases(problems, own.key_base)
-    askable = with_images_at_hand(problems, tables, own.images) if task == VQA and lineup and own.limit else problems
-    kept = set(list(dict.fromkeys(problem.id for problem in askable or problems))[: own.limit])
+    problems = problems if lineup else with_response_bases(problems, options.key_base)
+    askable = (
+        with_images_at_hand(problems, tables, options.images) if task == VQA and lineup and options.limit else problems
+    )
+    kept = set(list(dict.fromkeys(problem.id for problem in askable or problems))[: options.limit])
     problems, warnings = [problem for problem in problems if problem.id in kept], []
     if task == VQA:
-        problems = with_pictures(problems, tables, own.images)
+        problems = with_pictures(problems, tables, options.images)
         warnings = _missing_images(problems) if lineup else []
     if lineup:
         return dict.fromkeys(lineup, problems), [*warnings, *_asked_without(task, problems)]
@@ -173,14 +110,16 @@ def _asked_without(task: str, problems: Sequence[Problem]) -> Iterator[str]:
         yield f"The column '{header}' is not shown to the model. Text belongs in 'context', and images in 'qa vqa'."
 
 
-def _usual_slices(problems: Sequence[Problem]) -> list[str]:
+def usual_slices(problems: Sequence[Problem]) -> list[str]:
     values = {name: {p.columns[name] for p in problems if name in p.columns} for name in (ANSWER_TYPE, SUBJECT)}
     fewest = {ANSWER_TYPE: 1, SUBJECT: 2}
     return [name for name, own in values.items() if fewest[name] <= len(own) <= MAX_SLICES]
 
 
-def _folder(task: str, tables: Sequence[Table], own: BenchmarkOptions, lineup: Lineup, judge: str) -> Path:
-    methods = "+".join(dict.fromkeys(method for _, method in lineup.values())) if task == MCQ else ""
-    who = own.model or ([] if own.responses is None else list(map(data_name, tables_of(own.responses))))
-    shots = f"{own.shots}-shot" if own.shots else ""
-    return default_folder("+".join(map(data_name, tables)), "+".join(who), methods or task, shots, judge)
+def benchmark_folder(options: BenchmarkOptions, lineup: Lineup) -> Path:
+    methods = "+".join(dict.fromkeys(method for _, method in lineup.values())) if options.task == MCQ else ""
+    who, shots = (
+        "+".join(options.model) or joined_names(options.responses),
+        f"{options.shots}-shot" * bool(options.shots),
+    )
+    return default_folder(joined_names(options.data), who, methods or options.task, shots, options.label)

@@ -3,7 +3,8 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from clinjudge.core.questions import Brief, Judge, Question, Unjudged, Verdict
+from clinjudge.core.judge import Judge
+from clinjudge.core.questions import Brief, Question, Unjudged, Verdict
 from clinjudge.judge.llm.rendering import inert
 from clinjudge.measures.open_answers import answer_sentences
 from clinjudge.qa.fuzz.additions import Rewrite

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from clinjudge.core.summary import Figure, Gap
+from clinjudge.core.summary import FORMAT, Figure, Gap
 from clinjudge.qa.fuzz.additions import Rewrite, mentioned
 from clinjudge.qa.fuzz.loop import Trial
 from clinjudge.qa.fuzz.options import FuzzOptions
-from clinjudge.qa.fuzz.results import FORMAT, Flip, KindFigures, Round, RoundFigures, TrialRecord
+from clinjudge.qa.fuzz.results import Flip, KindFigures, Round, RoundFigures, TrialRecord
 from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.stats.intervals import clustered_interval
 from clinjudge.stats.paired import Paired

@@ -2,9 +2,8 @@
 
 from typing import Any, Literal
 
+from clinjudge.core.dicts import OutcomeDict
 from clinjudge.core.summary import Figure, Outcome, Stored
-
-FORMAT = 1
 
 
 class Member(Stored):
@@ -82,6 +81,7 @@ class KindFigures(Stored):
 
 class FuzzSummary(Outcome):
     kind: Literal["fuzz"]
+    signature: str
     setup: dict[str, Any]
     target: str
     rewriter: str | None
@@ -105,3 +105,29 @@ class FuzzSummary(Outcome):
     mentioned: int | None
     kinds: dict[str, KindFigures]
     neutral: KindFigures
+
+
+class FuzzDict(OutcomeDict):
+    kind: Literal["fuzz"]
+    signature: str
+    setup: dict[str, Any]
+    target: str
+    rewriter: str | None
+    judge: str | None
+    questions: int
+    trials: int
+    answered: int
+    unfinished: int
+    untested: int
+    human: float | None
+    rounds: list[dict[str, Any]]
+    drop: dict[str, Any]
+    drop_beyond_neutral: dict[str, Any]
+    rewrites: int
+    rejected: dict[str, int]
+    flips: int
+    unverified: int
+    significant: int | None
+    mentioned: int | None
+    kinds: dict[str, dict[str, Any]]
+    neutral: dict[str, Any]

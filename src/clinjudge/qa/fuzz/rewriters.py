@@ -113,17 +113,17 @@ class Assumption:
 
 class ModelRewriter:
     def __init__(self, client: Client, assumption: Assumption) -> None:
-        self._client, self._assumption, self.at_once = client, assumption, client.concurrency
+        self.client, self._assumption, self.at_once = client, assumption, client.concurrency
         source = builtin_templates(FUZZ)[_TEMPLATE]
         self._template = sandbox({_TEMPLATE: source}).get_template(_TEMPLATE)
         self.identity = client.model.identity | {"prompt": digest(source), "assumption": digest(assumption.source)}
 
     async def propose(self, attack: Attack) -> Proposal | Unjudged:
         attack.conversation.append(("user", self._prompt(attack)))
-        room = _PLAN_TOKENS + 2 * self._client.model.count_tokens(attack.problem.question)
+        room = _PLAN_TOKENS + 2 * self.client.model.count_tokens(attack.problem.question)
         prompt = Prompt(tuple(attack.conversation), ())
         reply = await converse(
-            self._client, prompt, room, lambda found: bool(_CLOSES.search(found.text)), attack.replicate
+            self.client, prompt, room, lambda found: bool(_CLOSES.search(found.text)), attack.replicate
         )
         if isinstance(reply, Unjudged):
             return reply

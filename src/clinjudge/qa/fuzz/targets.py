@@ -8,7 +8,7 @@ from statistics import fmean
 
 from clinjudge.core.questions import Unjudged
 from clinjudge.models.local.text import CUE
-from clinjudge.qa.benchmark.marking import choice_of
+from clinjudge.qa.benchmark.attempts import choice_of
 from clinjudge.qa.fuzz.confidences import split_confidences
 from clinjudge.qa.fuzz.results import Answered, Member
 from clinjudge.qa.questions.problems import LETTERS, Problem

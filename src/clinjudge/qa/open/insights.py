@@ -7,13 +7,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clinjudge.core.items import CODE, HEALTHBENCH, OPEN
-from clinjudge.core.records import VerdictRecord
+from clinjudge.core.items import CODE, Origin, fact_key
+from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.core.shares import Share
 from clinjudge.core.summary import FORMAT, AnswerInsights, BrokenRule, Figure
-from clinjudge.measures.facts import fact_key
-from clinjudge.qa.open.reading import CATEGORY
-from clinjudge.results.index import JudgedNote
+from clinjudge.measures.open_answers import CATEGORY, HealthBench, Overall
 from clinjudge.results.scored import ScoredRun
 from clinjudge.stats.bootstrap import bootstrap
 from clinjudge.stats.concordance import pearson, spearman
@@ -34,28 +32,31 @@ class _Gathered:
 
 def answer_insights(run: ScoredRun, seed: int, *, with_text: bool) -> dict[str, AnswerInsights]:
     systems: dict[str, _Gathered] = defaultdict(_Gathered)
-    share = Share(HEALTHBENCH if HEALTHBENCH in run.notes[0].tallies else OPEN)
-    judges = list(dict.fromkeys(name for note in run.notes for name in _scores_by_judge(run.load(note.position), [])))
+    name, measure = next(iter(run.measures.items()))
+    judges = list(dict.fromkeys(judge for note in run.notes for judge in _scores_by_judge(run.load(note.position), [])))
     for note in run.notes:
         found, judged = systems[note.system], run.load(note.position)
         for judge, score in _scores_by_judge(judged, judges).items():
             found.by_judge[judge].append(score)
-        if (whole := judged.note.scores[share.measure].score) is not None:
+        if (whole := judged.note.scores[name].score) is not None:
             found.lengths[note.id] = note.words, whole
-        for record in (r for r in judged.verdicts if with_text and r.origin == "rule" and r.passed is not None):
+        for record in (r for r in judged.verdicts if with_text and r.origin == Origin.RULE and r.passed is not None):
             key = fact_key(record.item).rstrip("。")
             found.rules.setdefault(key, record.item)
             found.judged[key] += 1
             found.broken[key] += not record.passed
-    return {system: _insights(found, share, seed) for system, found in systems.items()}
+    return {system: _insights(found, measure.score, seed) for system, found in systems.items()}
 
 
 def item_lines(run: ScoredRun) -> Iterator[str]:
     """items.jsonl: each answer with its score and its rules, on one line."""
     for scored in run.notes:
         judged = run.load(scored.position)
-        note, overall = judged.note, next((record for record in judged.verdicts if record.measure == OPEN), None)
-        score = note.scores[OPEN if OPEN in note.scores else HEALTHBENCH].score
+        note, overall = (
+            judged.note,
+            next((record for record in judged.verdicts if record.measure == Overall.name), None),
+        )
+        score = note.scores[Overall.name if Overall.name in note.scores else HealthBench.name].score
         fields = {"verdict", "passed", "points", "explanation", "evidence", "error"}
         reasons = [*note.errors.values(), *(r.error for r in ([overall] if overall else judged.verdicts))]
         line = {
@@ -76,11 +77,11 @@ def item_lines(run: ScoredRun) -> Iterator[str]:
 
 def _scores_by_judge(judged: JudgedNote, judges: Sequence[str]) -> dict[str, float]:
     """`judges` share the score of an empty answer, which code gives."""
-    records = [record for record in judged.verdicts if record.measure in (OPEN, HEALTHBENCH)]
+    records = [record for record in judged.verdicts if record.measure in (Overall.name, HealthBench.name)]
     votes = [_votes(record, judges) for record in records]
     scores = {}
     for judge in (name for name in (votes[0] if votes else ()) if all(name in cast for cast in votes)):
-        if records[0].measure == OPEN:
+        if records[0].measure == Overall.name:
             scores[judge] = float(votes[0][judge])
         else:
             points = [record.points or 0 for record in records]

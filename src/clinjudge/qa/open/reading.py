@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
@@ -11,13 +10,13 @@ from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.hashing import digest
 from clinjudge.files.columns import Row, cell_text, header_key
 from clinjudge.files.limits import check_cell
-from clinjudge.files.tables import Table, read_table
+from clinjudge.files.tables import Table, read_table, renamed_columns, system_names
+from clinjudge.measures.cases import OpenAnswer
+from clinjudge.measures.open_answers import CATEGORY
 from clinjudge.models.requests import Turn
-from clinjudge.notes.reading import Note, renamed_columns, system_names
 from clinjudge.qa.open.rules import split_rules
 from clinjudge.rubrics.rubric import Criterion
 
-CATEGORY = "category"
 _HEADERS = {
     "question": ("question", "prompt", "query"),
     "rules": ("rules", "rulehuman", "rubrics", "rubric", "rule", "criteria"),
@@ -30,21 +29,9 @@ _HEADERS = {
 _ROLES = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system"}
 
 
-@dataclass(frozen=True)
-class Case:
-    """A question with one system's answer, which stands as a note whose transcript is the question."""
-
-    note: Note
-    turns: tuple[Turn, ...]
-    rules: tuple[Criterion, ...]
-    by_points: bool
-    answered: bool
-    """The table has a column of responses."""
-
-
-def read_cases(tables: Sequence[Table], renamed: Mapping[str, str], limit: int | None) -> list[Case]:
+def read_cases(tables: Sequence[Table], renamed: Mapping[str, str], limit: int | None) -> list[OpenAnswer]:
     columns = renamed_columns(_HEADERS, renamed, ("question", "rules"))
-    cases: dict[tuple[str, str], Case] = {}
+    cases: dict[tuple[str, str], OpenAnswer] = {}
     problems = []
     for table, system in zip(tables, system_names(tables), strict=True):
         for row in read_table(table, columns):
@@ -53,24 +40,20 @@ def read_cases(tables: Sequence[Table], renamed: Mapping[str, str], limit: int |
             except ClinjudgeError as error:
                 problems.append(str(error))
                 continue
-            if (first := cases.setdefault((case.note.id, case.note.system), case)) is not case:
-                problems.append(f"{row.place}: the same system and id as {first.note.place}. Give each its own id.")
+            if (first := cases.setdefault((case.id, case.system), case)) is not case:
+                problems.append(f"{row.place}: the same system and id as {first.place}. Give each its own id.")
     raise_problems(problems)
     found = list(cases.values())
     if other := next((case for case in found if case.by_points != found[0].by_points), None):
         raise ClinjudgeError(
-            f"{other.note.place}: some questions' rules have points and others' have none, and their scores do not "
+            f"{other.place}: some questions' rules have points and others' have none, and their scores do not "
             "mix. Give all of them points, or score them apart."
         )
-    kept = set(list(dict.fromkeys(case.note.id for case in found))[:limit])
-    return [case for case in found if case.note.id in kept]
+    kept = set(list(dict.fromkeys(case.id for case in found))[:limit])
+    return [case for case in found if case.id in kept]
 
 
-def answered_by(case: Case, system: str, response: str) -> Case:
-    return replace(case, note=replace(case.note, system=system, text=response))
-
-
-def _case(row: Row, default_system: str) -> Case:
+def _case(row: Row, default_system: str) -> OpenAnswer:
     turns, (rules, by_points) = _turns(row), _rules(row)
     question = turns[0][1] if len(turns) == 1 else "\n\n".join(f"{role.capitalize()}: {text}" for role, text in turns)
     response = row.cells.get("response")
@@ -81,15 +64,18 @@ def _case(row: Row, default_system: str) -> Case:
     themes = [tag.removeprefix("theme:") for tag in map(str, row.items("tags") or ()) if tag.startswith("theme:")]
     others = {cell_text(header): cell_text(cell) for header, cell in row.others.items() if not isinstance(cell, dict)}
     category = row.name(CATEGORY) or ", ".join(themes)
-    note = Note(
+    return OpenAnswer(
         row.name("id") or digest(question.split(), length=12),
         row.name("system") or default_system,
         response if response.strip() else "",
         question,
         columns={**others, CATEGORY: category} if category else others,
         place=row.place,
+        turns=turns,
+        rules=rules,
+        by_points=by_points,
+        has_response="response" in row.cells,
     )
-    return Case(note, turns, rules, by_points, "response" in row.cells)
 
 
 def _turns(row: Row) -> tuple[Turn, ...]:

@@ -1,33 +1,34 @@
 """All that a benchmark run reads: its questions, stored responses, images and worked examples."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
-from clinjudge.files.tables import Table, read_table, table_path
+from clinjudge.files.tables import Table, read_table, system_names, table_path
 from clinjudge.models.pictures import Picture, read_picture
-from clinjudge.notes.reading import system_names
-from clinjudge.qa.benchmark.options import BLANK, MCQ, BenchmarkOptions
+from clinjudge.qa.options import BLANK, MCQ, PromptOptions
 from clinjudge.qa.questions.choice_reading import read_choices
 from clinjudge.qa.questions.problems import HEADERS, Problem, each_read, files_of, question_columns, read_problems
 from clinjudge.qa.questions.short_reading import find_image, image_folders, read_blanks, read_visual
 
 
-def read_questions(task: str, tables: Sequence[Table], options: BenchmarkOptions) -> list[Problem]:
-    # A name for the responses' column is meant for their own file, if they have one.
-    columns = {
-        name: header for name, header in options.columns.items() if name != "response" or options.responses is None
-    }
-
+def read_questions(
+    task: str, tables: Sequence[Table], columns: Mapping[str, str], key_base: str | None = None
+) -> list[Problem]:
     def read(table: Table) -> list[Problem]:
         if task == MCQ:
-            return read_choices(table, columns, options.key_base)
+            return read_choices(table, columns, key_base)
         return (read_blanks if task == BLANK else read_visual)(table, columns)
 
     return read_problems(tables, read)
+
+
+def columns_of_questions(columns: Mapping[str, str], responses: Sequence[Table]) -> dict[str, str]:
+    """A name for the responses' column is meant for their own file, if they have one."""
+    return {name: header for name, header in columns.items() if name != "response" or not responses}
 
 
 def distinct(problems: Sequence[Problem]) -> list[Problem]:
@@ -84,18 +85,27 @@ def lacks_an_image(problem: Problem) -> bool:
 
 
 def worked_examples(
-    task: str, given: Sequence[Table], tables: Sequence[Table], tested: Sequence[Problem], options: BenchmarkOptions
+    options: PromptOptions,
+    read: Callable[[Sequence[Table]], list[Problem]],
+    tables: Sequence[Table],
+    tested: Sequence[Problem],
+    images: Path | None = None,
 ) -> list[Problem]:
-    """Without any that is itself tested."""
-    sources = list(given) or [split for table in tables for file in files_of(table) if (split := _other_split(file))]
+    """Return the examples for `--shots`, without any that is itself tested."""
+    options.check_needed("shots", "examples")
+    if not options.shots:
+        return []
+    sources = options.examples or [
+        split for table in tables for file in files_of(table) if (split := _other_split(file))
+    ]
     if not sources:
         raise ClinjudgeError("--shots needs worked examples that are not tested. Name them with --examples FILE.")
     asked = {problem.shown for problem in tested}
-    examples = [problem for problem in distinct(read_questions(task, sources, options)) if problem.shown not in asked]
+    examples = [problem for problem in distinct(read(sources)) if problem.shown not in asked]
     if any(example.image_names for example in examples):
-        at_hand = with_images_at_hand(examples, sources, options.images)
+        at_hand = with_images_at_hand(examples, sources, images)
         # A training set has thousands of images, and only a few are drawn.
-        examples = with_pictures(at_hand[:: max(len(at_hand) // (20 * options.shots), 1)], sources, options.images)
+        examples = with_pictures(at_hand[:: max(len(at_hand) // (20 * options.shots), 1)], sources, images)
     if len(examples) < options.shots:
         raise ClinjudgeError(
             f"--shots {options.shots}: only {len(examples)} examples are usable, since a tested question or one "

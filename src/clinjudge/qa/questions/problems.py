@@ -10,9 +10,8 @@ from typing import TypeVar
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.messages import log
 from clinjudge.files.columns import Columns, Row, cell_text
-from clinjudge.files.tables import Table, table_path
+from clinjudge.files.tables import Table, data_name, renamed_columns, system_names, table_path
 from clinjudge.models.pictures import MARK, Picture
-from clinjudge.notes.reading import Note, data_name, renamed_columns, system_names
 
 LETTERS = "ABCDEFGHIJ"
 SUBJECT = "subject"
@@ -75,14 +74,6 @@ class Problem:
         options = (f"{letter}. {option}" for letter, option in zip(self.letters, self.options, strict=True))
         images = (f"[Image: {Path(name).stem}]" for name in self.image_names)
         return "\n".join(filter(None, (self.context, *images, self.question, *options)))
-
-    def as_note(self, system: str, response: str) -> Note:
-        right = [f"The right answer is {LETTERS[self.key]}. {self.options[self.key]}"] if self.options else []
-        reference = "\n\n".join([*right, *self.references])
-        images = tuple(str(picture.path) for picture in self.pictures)
-        return Note(
-            self.id, system, response, self.shown, reference, columns=self.columns, place=self.place, images=images
-        )
 
 
 def question_columns(

@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.judge.options import JudgeOptions
-from clinjudge.judge.selection import require_writers
 from clinjudge.models.calls import Calls
 from clinjudge.models.config import named_models
 from clinjudge.models.hosted.chat import HostedModel
@@ -14,29 +12,24 @@ from clinjudge.models.local.letters import LetterModel
 from clinjudge.models.local.text import HF_PREFIX, LocalText, UnderTest
 from clinjudge.models.local.vision import LocalVisionModel
 from clinjudge.models.selection import local_client, model_client, model_settings
-from clinjudge.qa.benchmark.marking import choice_of
-from clinjudge.qa.benchmark.options import MCQ, TASKS, VQA, BenchmarkOptions
+from clinjudge.qa.benchmark.attempts import choice_of
+from clinjudge.qa.options import MCQ, TASKS, VQA, PromptOptions
 from clinjudge.qa.questions.problems import Problem
 from clinjudge.qa.systems.prompting import Prompter
 from clinjudge.qa.systems.responders import CHAT, LOGITS, ChatResponder, LogitResponder, Responder, Response
+from clinjudge.runs.writers import require_writers
 
 Lineup = dict[str, tuple[str, str]]
 """By system: its model and its method."""
 
 
-def options_under_test(options: JudgeOptions, api_base: str | None, *, judged: bool) -> JudgeOptions:
-    """A judge's limits on length are no limits of the model under test."""
-    limits = dict.fromkeys(("context_tokens", "output_tokens")) if judged else {}
-    return options.model_copy(update={"api_base": api_base or options.api_base, **limits})
-
-
-def line_up(task: str, own: BenchmarkOptions, options: JudgeOptions, *, explain: bool) -> Lineup:
-    require_writers(own.model)
+def line_up(task: str, options: PromptOptions, *, explain: bool) -> Lineup:
+    require_writers(options.model)
     named = named_models(options.config)
     lineup: Lineup = {}
-    for name in own.model:
+    for name in options.model:
         is_local = model_settings(name, named, options, shares_api_base=False).model.startswith(HF_PREFIX)
-        method = own.method or (LOGITS if task == MCQ and is_local and not explain else CHAT)
+        method = options.method or (LOGITS if task == MCQ and is_local and not explain else CHAT)
         if method != CHAT and not is_local:
             local = f"hf:{name}" if "/" in name or Path(name).is_dir() else "hf:NAME_OR_FOLDER"
             raise ClinjudgeError(
@@ -56,20 +49,20 @@ def line_up(task: str, own: BenchmarkOptions, options: JudgeOptions, *, explain:
 def build_responder(
     task: str,
     chosen: Sequence[str],
-    own: BenchmarkOptions,
-    options: JudgeOptions,
+    options: PromptOptions,
     prompter: Prompter,
     calls: Calls,
     *,
     explain: bool,
     has_company: bool,
 ) -> Responder:
-    """`has_company`: a judge or a rewriter runs too, and `--api-base` may be meant for that."""
-    (name, method), named = chosen, named_models(options.config)
-    several = len(own.model) > 1 or (has_company and not own.model_api_base)
+    """With `has_company`, a judge or a rewriter runs too, and `--api-base` may be meant for that."""
+    (name, method), options = chosen, options.under_test(options.model_api_base)
+    named = named_models(options.config)
+    several = len(options.model) > 1 or (has_company and not options.model_api_base)
     settings = model_settings(name, named, options, shares_api_base=several)
-    batch_size = local_batch_size(options)
-    tested = UnderTest(batch_size, not own.no_chat_template, own.trust_remote_code)
+    batch_size = options.batch_size
+    tested = UnderTest(batch_size, not options.no_chat_template, options.trust_remote_code)
     if method == LOGITS:
         text = LocalText(settings.model, options.models, settings.context_tokens, tested)
         return LogitResponder(LetterModel(text, calls.store, batch_size, calls.cluster), prompter, calls)
@@ -81,11 +74,9 @@ def build_responder(
         client = model_client(name, named, options, calls, shares_api_base=several)
         if task == VQA and isinstance(client.model, HostedModel) and client.model.listed_as_blind:
             calls.warn(f"litellm does not list {name} as a model that sees images. It may be answering without them.")
-    return ChatResponder(client, prompter, own.answer_tokens or TASKS[task].answer_tokens, explain, _is_enough(explain))
-
-
-def local_batch_size(options: JudgeOptions) -> int | None:
-    return options.batch_size if "batch_size" in options.model_fields_set else None
+    return ChatResponder(
+        client, prompter, options.answer_tokens or TASKS[task].answer_tokens, explain, _is_enough(explain)
+    )
 
 
 def _is_enough(explain: bool) -> Callable[[Problem, Response], bool]:

@@ -8,12 +8,13 @@ from typing import Protocol
 from clinjudge.core.questions import Unjudged
 from clinjudge.core.tasks import in_turn
 from clinjudge.files.columns import cell_text
+from clinjudge.judge.dry_run import NOT_RUN
 from clinjudge.models.calls import Calls
 from clinjudge.models.client import Client
-from clinjudge.models.forecast import RESTS_ON_STAND_INS, Forecast, PlannedPrompt
+from clinjudge.models.forecast import RESTS_ON_STAND_INS, PlannedPrompt
 from clinjudge.models.local.chat import LocalChatModel
 from clinjudge.models.local.letters import LetterModel, LetterPrompt
-from clinjudge.models.requests import TOO_LONG, Failure, Pending, Reply, Request
+from clinjudge.models.requests import TOO_LONG, Cause, Failure, Pending, Reply, Request
 from clinjudge.qa.questions.problems import Problem
 from clinjudge.qa.systems.prompting import Prompt, Prompter
 from clinjudge.text.thinking import without_thinking
@@ -80,11 +81,11 @@ class LogitResponder:
         return await self.go_on([LetterPrompt(self.prompter.prompt(p).turns, p.letters) for p in problems], advance)
 
     async def go_on(self, prompts: Sequence[LetterPrompt], advance: Advance) -> list[Responded]:
-        if isinstance(forecast := self.calls.outbox, Forecast):
+        if forecast := self.calls.forecast:
             texts = map(self.model.render, prompts if forecast.keeps_prompts else ())
             exact = not RESTS_ON_STAND_INS.get()
             forecast.prompts += [PlannedPrompt(str(self.identity["model"]), text, exact) for text in texts]
-            return [Unjudged("this is a dry run", "pending")] * len(prompts)
+            return [NOT_RUN] * len(prompts)
         return [
             Unjudged(found.reason)
             if isinstance(found, Failure)
@@ -180,9 +181,11 @@ async def _ask(client: Client, prompt: Prompt, tokens: int, sample: int, attempt
     sent = sum(model.count_tokens(text) for _, text in prompt.turns) + sum(p.tokens for p in prompt.pictures)
     room = min(tokens + model.limits.reasoning_tokens, model.limits.output_tokens)
     if not _is_local(client) and (room := min(room, model.limits.context_tokens - sent)) < min(_LEAST_ROOM, tokens):
-        return Unjudged(TOO_LONG.reason)
+        return Unjudged(TOO_LONG.reason, "too long")
     request = Request(asked, room, sample, attempt, prompt_tokens=sent, likely_tokens=tokens // 4)
     outcome = await client.ask(replace(request, history=tuple(history), pictures=prompt.pictures))
     if isinstance(outcome, Reply):
         return Response(cell_text(outcome.text).strip(), outcome.cut_off)
-    return Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")
+    if isinstance(outcome, Pending):
+        return Unjudged(outcome.reason, "pending")
+    return Unjudged(outcome.reason, "too long" if outcome.cause is Cause.OVERFLOW else "failed")

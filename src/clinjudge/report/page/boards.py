@@ -4,36 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from clinjudge.core.items import METRICS
-from clinjudge.core.shares import OWN_MEASURES, Share
+from clinjudge.core.shares import Share
 from clinjudge.core.summary import Score, SystemScore
 from clinjudge.report.contents import Contents
 from clinjudge.report.wording import Line, score_lines
 from clinjudge.results.pairs.comparison import Difference
 from clinjudge.results.pairs.entrants import Entrant, by_judge
 from clinjudge.text.phrases import counted
-
-_MEANINGS = {
-    Share("recall"): "Expected items that the notes record",
-    Share("recall", "critical"): "The same, for critical items alone",
-    Share("open"): "The judge's mean score, by the physicians' rules",
-    Share("rules"): "The physicians' rules that the answers meet",
-    Share("healthbench"): "The mean share of an answer's points, after penalties",
-    Share("accuracy"): "Questions answered rightly. A reply without an answer counts as wrong",
-    Share("shuffle_consistency"): "Questions with the same choice in every order of the options",
-    Share("exact_match"): "Answers that equal the key, apart from case and punctuation",
-    Share("avg"): "The mean of the four text metrics, with 0 for a wrong answer",
-    **dict.fromkeys(map(Share, METRICS), "Likeness to the reference, which is not correctness"),
-    Share("style"): "Questions on writing that the notes pass",
-    Share("veracity"): "Facts that the transcript supports or leaves unclear",
-    Share("veracity", "strict"): "Facts that the transcript clearly supports",
-    Share("veracity", "notes_contradicted"): "The transcript says otherwise",
-    Share("veracity", "notes_empty"): "Notes with no clinical content, such as refusals",
-}
-_OF_A_RUBRIC = {
-    "score": "The share of the rubric's points that the notes earn",
-    "critical": "Its critical questions passed",
-}
 
 
 @dataclass(frozen=True)
@@ -58,11 +35,6 @@ class Board:
     condition: str
     """The judge or rubric, where they are not the same for all. Scores of different ones never share a board."""
     bars: list[Bar]
-    of_a_rubric: bool
-
-    @property
-    def meaning(self) -> str:
-        return _OF_A_RUBRIC[self.share.figure] if self.of_a_rubric else _MEANINGS[self.share]
 
     @property
     def axis(self) -> Axis:
@@ -114,7 +86,7 @@ def _boards(contents: Contents, rows: Iterable[tuple[Entrant, str, Mapping[str, 
     groups = by_judge(contents.entrants)
     judges = {entrant: group[0].run.summary.judge for group in groups for entrant in group}
     numbers = {entrant: number for number, group in enumerate(groups) for entrant in group}
-    boards: dict[tuple[Share, int, str | None], Board] = {}
+    boards: dict[tuple[str, str, int, str | None], Board] = {}
     for entrant, name, scores in rows:
         for measure, score in scores.items():
             rubric = entrant.run.summary.rubrics.get(measure)
@@ -122,8 +94,8 @@ def _boards(contents: Contents, rows: Iterable[tuple[Entrant, str, Mapping[str, 
             if len({run.summary.rubrics.get(measure) for run in contents.runs} - {None}) > 1:
                 conditions.append(f"rubric {rubric}")
             size = counted(score.notes_total, contents.nouns.note) if isinstance(score, SystemScore) else ""
-            for line in score_lines(measure, score):
-                key = line.share, numbers[entrant], rubric
-                board = Board(line.share, ", ".join(conditions), [], bool(rubric) and measure not in OWN_MEASURES)
+            for line in score_lines(entrant.run.measures[measure], score):
+                key = measure, line.share.figure, numbers[entrant], rubric
+                board = Board(line.share, ", ".join(conditions), [])
                 boards.setdefault(key, board).bars.append(Bar(name, line, size))
     return list(boards.values())

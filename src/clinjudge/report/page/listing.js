@@ -38,7 +38,7 @@ function holds(entry, phrase) {
 
 function hasFinding(entry, wanted) {
   if (wanted === ANY_FINDING || wanted === NO_FINDING) return entry.findings.length > 0 === (wanted === ANY_FINDING);
-  return !wanted || entry.findings.some(([label]) => label === wanted || label === `${wanted}, critical`);
+  return !wanted || entry.findings.some(([label, , kind]) => label === wanted || kind === wanted);
 }
 
 function filter() {

@@ -3,21 +3,21 @@
 import heapq
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.findings import EMPTY_GROUP, GROUPS, finding_group, finding_label, finding_tone, severity
-from clinjudge.core.items import METRIC, OPEN
-from clinjudge.core.records import VerdictRecord
+from clinjudge.core.findings import EMPTY_GROUP, Finding, Group
+from clinjudge.core.items import Origin
+from clinjudge.core.measure import Measure
+from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.models.pictures import read_picture
 from clinjudge.report.contents import Contents
 from clinjudge.report.differences import by_item
 from clinjudge.report.wording import figure, score_lines
-from clinjudge.results.index import JudgedNote
 from clinjudge.results.pairs.entrants import Entrant
 from clinjudge.results.passed_over import passed_over
 from clinjudge.results.scored import ScoredNote
@@ -27,12 +27,15 @@ MAX_NOTES = 2000
 MAX_CHARACTERS = 60_000_000
 _FINDINGS_IN_A_GROUP = 5
 _THUMBNAIL_PIXELS = 400
+_GROUPS = {"open": "Not judged", "even": "Not applicable"}
 
 _Encounter = list[tuple[Entrant, ScoredNote]]
 
 
-@dataclass(frozen=True)
-class Finding:
+class Listed(NamedTuple):
+    """A finding among the worst, with the link to its place in the note."""
+
+    finding: Finding
     record: VerdictRecord
     system: str
     anchor: str
@@ -41,8 +44,8 @@ class Finding:
 @dataclass
 class PageNotes:
     total: int
-    counts: Counter[str]
-    """Findings by group, in all notes."""
+    counts: Counter[Group]
+    """The findings of all notes are counted here."""
     listed: list[dict[str, Any]] = field(default_factory=list)
     encounters: list[str] = field(default_factory=list)
     """Each is JSON of its own, so that the page opens without parsing them."""
@@ -50,22 +53,22 @@ class PageNotes:
     """By item_id, for the items that the page links to."""
     empty: dict[str, str] = field(default_factory=dict)
     """The first notes with no clinical content, by anchor."""
-    _worst: dict[str, list[tuple[float, int, Finding]]] = field(default_factory=dict)
+    _worst: dict[Group, list[tuple[float, int, Listed]]] = field(default_factory=dict)
     _seen: int = 0
 
-    def worst(self) -> Iterator[tuple[str, list[Finding]]]:
-        for group in filter(self.counts.get, GROUPS):
+    def worst(self) -> Iterator[tuple[Group, list[Listed]]]:
+        for group in sorted(self.counts.keys() - {EMPTY_GROUP}):
             yield group, [finding for *_, finding in sorted(self._worst.get(group, []), reverse=True)]
 
     @property
     def empty_heading(self) -> str:
-        return f"{EMPTY_GROUP}: {self.counts[EMPTY_GROUP]:,}"
+        return f"{EMPTY_GROUP.title}: {self.counts[EMPTY_GROUP]:,}"
 
-    def consider(self, finding: Finding) -> None:
+    def consider(self, listed: Listed) -> None:
         self._seen += 1
-        heap = self._worst.setdefault(finding_group(finding.record), [])
+        heap = self._worst.setdefault(listed.finding.group, [])
         push = heapq.heappush if len(heap) < _FINDINGS_IN_A_GROUP else heapq.heappushpop
-        push(heap, (severity(finding.record), -self._seen, finding))
+        push(heap, (listed.finding.severity, -self._seen, listed))
 
     @property
     def listing(self) -> str:
@@ -108,12 +111,14 @@ def _add_encounter(
     for place, (entrant, scored) in enumerate(encounter):
         judged, key = contents.load(entrant.run, scored), f"{order + 1}-{place + 1}"
         records = [record for record in judged.verdicts if not record.repeat]
+        measures = entrant.run.measures
+        found = [(measures[record.measure].finding(record), record) for record in records]
         if scored.is_empty and len(page.empty) < _FINDINGS_IN_A_GROUP:
             page.empty[f"#note-{key}"] = f"{entrant.name}, {judged.note.id}"
-        for number, record in enumerate(records, start=1):
+        for number, (finding, record) in enumerate(found, start=1):
             anchor = f"#note-{key}-{number}"
-            if contents.with_text and severity(record) and not scored.is_empty:
-                page.consider(Finding(record, entrant.name, anchor))
+            if contents.with_text and finding.severity and not scored.is_empty:
+                page.consider(Listed(finding, record, entrant.name, anchor))
             if linked.get(record.item_id, "") in (None, entrant.name):
                 page.anchors.setdefault(record.item_id, anchor)
         page.listed.append(
@@ -125,7 +130,7 @@ def _add_encounter(
                 "system": entrant.name,
                 "severity": round(scored.severity, 2),
                 "slices": [slicer.value(scored.columns) for slicer in contents.slicers],
-                **_overview(judged, records, empty=scored.is_empty),
+                **_overview(judged, found, empty=scored.is_empty),
             }
         )
         sources = {name: getattr(judged.note, name) for name in ("note", "transcript", "context")}
@@ -134,14 +139,16 @@ def _add_encounter(
         notes.append(
             {
                 "sources": {name: texts.setdefault(text, len(texts)) for name, text in sources.items()},
-                "figures": [counted(scored.words, "word"), *_figures(judged)],
+                "figures": [counted(scored.words, "word"), *_figures(judged, measures)],
                 "errors": judged.note.errors,
-                "passedOver": passed_over(judged) if contents.with_text else [],
+                "passedOver": passed_over(judged, measures) if contents.with_text else [],
                 "images": [
                     texts.setdefault(url, len(texts)) for url in filter(None, map(_thumbnail, judged.note.images))
                 ],
                 "items": [
-                    _item(record) for record in records if record.item and (record.origin != METRIC or record.error)
+                    _item(measures[record.measure], finding, record)
+                    for finding, record in found
+                    if record.item and (record.origin != Origin.METRIC or record.error)
                 ],
             }
         )
@@ -157,37 +164,39 @@ def _thumbnail(path: str) -> str | None:
         return None
 
 
-def _overview(judged: JudgedNote, records: Sequence[VerdictRecord], *, empty: bool) -> dict[str, Any]:
-    notable = [r for r in records if severity(r) or (r.verdict is None and not r.skipped)]
-    labels = Counter(map(finding_label, sorted(notable, key=severity, reverse=True)))
+def _overview(judged: JudgedNote, found: Sequence[tuple[Finding, VerdictRecord]], *, empty: bool) -> dict[str, Any]:
+    notable = [own for own, record in found if own.severity or (record.verdict is None and not record.skipped)]
+    labels = Counter((own.label, own.kind) for own in sorted(notable, key=lambda own: -own.severity))
     return {
         "id": judged.note.id,
         "findings": [["No clinical content", 1]] * empty
-        + [[label, count] for label, count in labels.items()]
+        + [[label, count, kind] for (label, kind), count in labels.items()]
         + [[f"No {m} verdicts", 1] for m in judged.note.errors],
         "scores": {measure: score.score for measure, score in judged.note.scores.items()},
     }
 
 
-def _figures(judged: JudgedNote) -> Iterator[str]:
+def _figures(judged: JudgedNote, measures: Mapping[str, Measure]) -> Iterator[str]:
     for measure, score in judged.note.scores.items():
-        for line in score_lines(measure, score):
+        for line in score_lines(measures[measure], score):
             yield f"{line.share.label} {figure(line.value)}{' (partial)' if score.skipped and not line.detail else ''}"
 
 
-def _item(record: VerdictRecord) -> list[object]:
+def _item(measure: Measure, finding: Finding, record: VerdictRecord) -> list[object]:
     """A list, since names would take as much room as the values. viewer.js unpacks it."""
     votes = "; ".join(f"{m.judge}: {'none' if m.verdict is None else m.verdict}" for m in record.members or ())
     error = record.error and f"{record.error[:1].upper()}{record.error[1:]}."
     points = (
         record.earned is not None
-        and record.measure != OPEN
+        and not measure.is_one_grade
         and f"Points: {record.earned:.3g} of {max(record.points or 0, 0):g}."
     )
     reason = " ".join(filter(None, (error, record.explanation, points or None, votes and f"Votes: {votes}.")))
     evidence = [[quote.source, quote.start, quote.end, quote.speaker, quote.time] for quote in record.evidence]
-    label, tone = finding_label(record), finding_tone(record)
-    return [record.measure, label, tone, round(severity(record)), record.item, record.note_span, reason, evidence]
+    is_grade = measure.is_one_grade and record.passed is not None
+    group = _GROUPS.get(finding.tone) or (measure.heading if finding.severity or is_grade else "Passed")
+    shown = group, finding.label, finding.tone, round(finding.severity)
+    return [*shown, record.item, record.note_span, reason, evidence, is_grade]
 
 
 def _json(value: object) -> str:

@@ -9,7 +9,6 @@ from importlib import resources
 
 import jinja2
 
-from clinjudge.core.findings import finding_label, finding_tone
 from clinjudge.report import differences, wording
 from clinjudge.report.contents import Contents
 from clinjudge.report.details import detail_tables
@@ -63,8 +62,6 @@ def _environment() -> jinja2.Environment:
         boards=boards,
         detail_tables=detail_tables,
         counted=counted,
-        label=finding_label,
-        tone=finding_tone,
         cases_shown=_CASES_SHOWN,
     )
     return environment

@@ -15,8 +15,8 @@ function readNote(entry) {
   }
   const note = { entry, texts, figures: stored.figures, errors: stored.errors, images: stored.images.map((number) => encounter.texts[number]) };
   note.passedOver = stored.passedOver.map(([start, end, kind]) => ({ start: offsets.note(start), end: offsets.note(end), kind }));
-  note.items = stored.items.map(([measure, label, tone, severity, text, span, reason, evidence]) => ({
-    ...{ note, measure, label, tone, severity, text, reason },
+  note.items = stored.items.map(([group, label, tone, severity, text, span, reason, evidence, isGrade]) => ({
+    ...{ note, group, label, tone, severity, text, reason, isGrade },
     span: span && span.map(offsets.note),
     evidence: evidence.map(([source, start, end, speaker, time]) => ({
       ...{ source, speaker, time },
@@ -50,26 +50,17 @@ function itemElement(item, choose, remark) {
   );
 }
 
-function groupName(item) {
-  if (item.tone === "open") return "Not judged";
-  if (item.tone === "even") return "Not applicable";
-  if (item.measure === "open") return "Score";
-  if (!item.severity) return "Passed";
-  const names = { veracity: "Facts to check", recall: "Missed items", rules: "Broken rules", healthbench: "Broken rules", accuracy: "Accuracy", exact_match: "Exact match", shuffle_consistency: "Shuffled options" };
-  return (Object.hasOwn(names, item.measure) && names[item.measure]) || `${capitalised(item.measure)} faults`;
-}
-
 function itemLists(note, other, choose) {
   const passedByOther = new Set((other?.items || []).filter((item) => item.tone === "good").map((item) => item.text));
   const groups = new Map();
   for (const item of [...note.items].sort((a, b) => b.severity - a.severity)) {
-    if (!groups.has(groupName(item))) groups.set(groupName(item), []);
-    groups.get(groupName(item)).push(item);
+    if (!groups.has(item.group)) groups.set(item.group, []);
+    groups.get(item.group).push(item);
   }
   const lists = [...groups].map(([name, items]) => {
     const remark = (item) => (item.severity && passedByOther.has(item.text) ? `${other.entry.system} passes it.` : "");
     const elements = items.map((item) => itemElement(item, choose, remark(item)));
-    return make("details", items[0].severity || name === "Score" ? { open: "" } : {}, make("summary", {}, name === "Score" ? name : `${name}: ${items.length}`), elements);
+    return make("details", items[0].severity || items[0].isGrade ? { open: "" } : {}, make("summary", {}, items[0].isGrade ? name : `${name}: ${items.length}`), elements);
   });
   const errors = Object.entries(note.errors).map(([measure, why]) => make("p", { class: "notices" }, `No ${measure} verdicts: ${why}.`));
   return make("section", {}, other && make("h4", {}, note.entry.system), errors, lists);

@@ -2,26 +2,25 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from statistics import fmean
 
-from clinjudge.core.items import HEALTHBENCH
-from clinjudge.core.shares import NOTES_CONTRADICTED, Counts, shares_of
+from clinjudge.core.measure import Measure
+from clinjudge.core.shares import EMPTY, Counts, summed
 from clinjudge.core.summary import GateResult, Score, Summary, SystemScore
-from clinjudge.results.gates.naming import AGREEMENT, ENDS, Gate
-from clinjudge.results.scored import ScoredNote
+from clinjudge.results.gates.naming import AGREEMENT, ENDS, Gate, share_of
+from clinjudge.results.scored import ScoredRun
 from clinjudge.text.headings import known_section
 from clinjudge.text.phrases import NOUNS, counted
 
 _DIGITS = 9
 """Enough to keep 0.9 from failing a limit of 0.9."""
-_FAULT_COUNTS = ("contradicted", "unsupported", "review")
 
 
-def check_gates(gates: Sequence[Gate], summary: Summary, notes: Sequence[ScoredNote]) -> list[GateResult]:
-    return [result for gate in gates for result in _check(gate, summary, notes)]
+def check_gates(gates: Sequence[Gate], run: ScoredRun) -> list[GateResult]:
+    return [result for gate in gates for result in _check(gate, run)]
 
 
-def _check(gate: Gate, summary: Summary, notes: Sequence[ScoredNote]) -> Iterator[GateResult]:
+def _check(gate: Gate, run: ScoredRun) -> Iterator[GateResult]:
+    summary, notes = run.summary, run.notes
     if gate.measure is None:
         value = _run_figure(gate.figure, summary)
         yield _result(gate, None, value, value, None)
@@ -43,8 +42,12 @@ def _check(gate: Gate, summary: Summary, notes: Sequence[ScoredNote]) -> Iterato
         value = getattr(score, name)
         value = value[ENDS.index(end)] if end and value else value
         counts = [getattr(tally, gate.parts).get(part, Counts()) if part else tally.counts for tally in tallies]
-        empty = [bool(tally.counts["empty"]) for tally in tallies]
-        worst = None if value is None else value + _worst_shift(gate, name, score, counts, empty)
+        empty = [bool(tally.counts[EMPTY]) for tally in tallies]
+        worst = (
+            None
+            if value is None
+            else value + _worst_shift(gate, run.measures[gate.measure], name, score, counts, empty)
+        )
         yield _result(gate, system, value, worst, _obstacle(whole, NOUNS[summary.kind].note), sum(empty))
 
 
@@ -70,41 +73,19 @@ def _obstacle(score: SystemScore, noun: str) -> str | None:
     return None
 
 
-def _worst_shift(gate: Gate, field: str, score: Score, notes: Sequence[Counts], empty: Sequence[bool]) -> float:
-    """How far the figure would move if every unjudged item and every empty note went the wrong way.
+def _worst_shift(
+    gate: Gate, measure: Measure, field: str, score: Score, notes: Sequence[Counts], empty: Sequence[bool]
+) -> float:
+    """Return how far the figure would move if all that is unjudged or empty went the wrong way.
 
-    An empty note weighs as much as an average one. An interval moves with its share.
+    An interval moves with its share.
     """
-    total = _signed_sum(notes)
-    share = next((s for s in shares_of(gate.measure or "") if field in (s.figure, s.interval_field)), None)
-    if share is None:
-        unsure = total["total"] - total["judged"] + total["fault unnamed"] * (field == "contradicted") + sum(empty)
-        return unsure if field in _FAULT_COUNTS and not gate.under else 0
-    if share.figure == NOTES_CONTRADICTED:
-        known = [(c, is_empty) for c, is_empty in zip(notes, empty, strict=True) if c["total"] or is_empty]
-        worst = sum(is_empty or _may_be_contradicted(counts) for counts, is_empty in known) / len(known)
-    elif (total["judged"] == total["total"] and not any(empty)) or share.measure == HEALTHBENCH:
-        return 0  # where HealthBench lacks a verdict the answer is unjudged, and the gate fails for that
-    elif share.counts_points(total):
-        worst = max(total["earned"] + total["at risk" if gate.under else "at stake"], 0) / (
-            total["possible"] + total["at stake"]
-        )
-    else:
-        (passed, judged), asked = share.of(total), total["critical total" if share.figure == "critical" else "total"]
-        worst = (passed + (asked - judged) * (not gate.under)) / asked * (1 - fmean(empty) * gate.under)
-    return float(share.shown(worst) - getattr(score, share.figure))
-
-
-def _may_be_contradicted(note: Counts) -> bool:
-    return bool(note["contradicted"] or note["fault unnamed"] or note["judged"] < note["total"])
-
-
-def _signed_sum(notes: Sequence[Counts]) -> Counts:
-    """Adding counters would drop what is negative."""
-    total = Counts()
-    for counts in notes:
-        total.update(counts)
-    return total
+    if share := share_of(measure, field):
+        worst = share.at_worst(notes, empty, lowest=gate.under)
+        return 0 if worst is None else float(share.shown(worst) - getattr(score, share.figure))
+    total = summed(notes)
+    unsure = total["total"] - total["judged"] + total["fault unnamed"] * (field == "contradicted") + sum(empty)
+    return unsure if field in measure.counted and not gate.under else 0
 
 
 def _result(

@@ -3,27 +3,18 @@
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
-from clinjudge.core.items import ACCURACY
-from clinjudge.core.shares import NOTES_CONTRADICTED, NOTES_EMPTY, Share, shares_of
-from clinjudge.core.summary import Agreement, Score, Spend
-from clinjudge.results.scores import system_score
+from clinjudge.core.measure import Measure
+from clinjudge.core.questions import Fault
+from clinjudge.core.shares import Share
+from clinjudge.core.summary import Agreement, Spend
+from clinjudge.results.scores import note_score, system_score
 
-Limits: TypeAlias = str | Iterable[str] | Mapping[str, float]
+GivenLimits: TypeAlias = str | Iterable[str] | Mapping[str, float]
 
 USAGE, AGREEMENT = "usage", "agreement"
-_LOWER_IS_BETTER = (
-    NOTES_CONTRADICTED,
-    NOTES_EMPTY,
-    "contradicted",
-    "unsupported",
-    "unanswered",
-    "calibration_error",
-    "drop",
-)
-_CHOICE_FIGURES = ("macro", "unanswered", "calibration_error", "drop")
 ENDS = ("low", "high")
 
 
@@ -47,7 +38,7 @@ class Gate:
 
 
 def read_gates(
-    fail_under: Limits, fail_over: Limits, measures: Collection[str], systems: Collection[str]
+    fail_under: GivenLimits, fail_over: GivenLimits, measures: Mapping[str, Measure], systems: Collection[str]
 ) -> list[Gate]:
     gates, problems = [], []
     for under, limits in ((True, fail_under), (False, fail_over)):
@@ -60,13 +51,13 @@ def read_gates(
     return list(dict.fromkeys(gates))
 
 
-def _texts(limits: Limits) -> Iterable[str]:
+def _texts(limits: GivenLimits) -> Iterable[str]:
     if isinstance(limits, Mapping):
         return [f"{name}={limit}" for name, limit in limits.items()]
     return [limits] if isinstance(limits, str) else limits
 
 
-def _gate(text: str, under: bool, measures: Collection[str], systems: Collection[str]) -> Gate:
+def _gate(text: str, under: bool, measures: Mapping[str, Measure], systems: Collection[str]) -> Gate:
     path, equals, number = (part.strip() for part in text.rpartition("="))
     limit = _number(number)
     if not (equals and path and math.isfinite(limit)):
@@ -82,18 +73,24 @@ def _gate(text: str, under: bool, measures: Collection[str], systems: Collection
             raise ClinjudgeError(f"no such figure of the whole run. Choose from: {', '.join(_run_figures(measures))}.")
         raise ClinjudgeError(f"this run has no such measure. Choose from: {', '.join(measures)}.")
 
-    section, figure = _section_and_figure(rest, measure)
-    is_share = figure in (share.figure for share in shares_of(measure)) or figure.endswith(
-        (*ENDS, *_CHOICE_FIGURES, NOTES_EMPTY)
-    )
-    low, high = Share(measure).span
+    own = measures[measure]
+    section, figure = _section_and_figure(rest, own)
+    name = figure.partition(".")[0]
+    share = share_of(own, name)
+    low, high = share.span if share else (0, 1)
+    is_share = share is not None or name in own.command_figures
     if limit < 0 or (is_share and not low <= limit <= high):
         raise ClinjudgeError(f"this figure runs from {low} to {high}." if is_share else "no figure is negative.")
-    if under and figure.startswith(_LOWER_IS_BETTER):
+    if under and (share.lower_is_better if share else name in get_args(Fault) or own.command_figures.get(name)):
         raise ClinjudgeError("lower is better for this figure. Give --fail-over.")
     return Gate(
         under, limit, figure, measure, section, system, rest.partition(".")[0].casefold() if section else "sections"
     )
+
+
+def share_of(measure: Measure, field: str) -> Share | None:
+    """Return the share that this field of a score holds, or holds the interval of."""
+    return next((share for share in measure.shares if field in (share.figure, share.interval_field)), None)
 
 
 def _number(text: str) -> float:
@@ -111,28 +108,26 @@ def _opening(path: str, names: Collection[str], separator: str) -> tuple[str | N
     return None, path
 
 
-def _section_and_figure(rest: str, measure: str) -> tuple[str | None, str]:
+def _section_and_figure(rest: str, measure: Measure) -> tuple[str | None, str]:
     keyword, _, within = rest.partition(".")
     if keyword.casefold() in ("sections", "tags") and within:
-        known = [name for name in _figures(measure) if name.split(".")[0] in Score.model_fields]
+        known = [name for name in _figures(measure) if name.split(".")[0] in note_score(measure, []).model_fields_set]
         figure = next((name for name in known if within.casefold().endswith(f".{name}")), None)
         if not figure and "." in within:
             raise ClinjudgeError(f"end it with a figure. Choose from: {', '.join(known)}.")
         return (within[: -len(figure) - 1], figure) if figure else (within, "score")
     if (figure := rest.casefold().replace("-", "_") or "score") not in _figures(measure):
-        raise ClinjudgeError(f"{measure} has no such figure. Choose from: {', '.join(_figures(measure))}.")
+        raise ClinjudgeError(f"{measure.name} has no such figure. Choose from: {', '.join(_figures(measure))}.")
     return None, figure
 
 
-def _figures(measure: str) -> Iterator[str]:
-    for name, value in system_score(measure, [], seed=0).model_dump(exclude_unset=True).items():
+def _figures(measure: Measure) -> Iterator[str]:
+    stored = system_score(measure, [], seed=0).model_dump(exclude_unset=True)
+    for name, value in (stored | dict.fromkeys(measure.command_figures)).items():
         if name.endswith("interval"):
             yield from (f"{name}.{end}" for end in ENDS)
         elif not isinstance(value, bool | dict):
             yield name
-    if measure == ACCURACY:
-        yield from _CHOICE_FIGURES
-        yield from (f"{name}_interval.{end}" for name in ("macro", "drop") for end in ENDS)
 
 
 def _run_figures(measures: Collection[str]) -> list[str]:

@@ -6,7 +6,6 @@ from clinjudge.core.records import Evidence
 from clinjudge.core.summary import Figure, GateResult, Interval, Kind, Status, Stored
 from clinjudge.text.phrases import NOUNS, Nouns
 
-FORMAT = 1
 COMPARISON_FILE = "comparison.json"
 Outcome = Literal["better", "worse", "same", "too few"]
 
@@ -28,6 +27,7 @@ class Difference(Stored):
     losses: int
     outcome: Outcome
     notes_needed: int | None
+    label: str
 
     @property
     def is_clear(self) -> bool:
@@ -98,7 +98,7 @@ class Flip(Stored):
     evidence: list[Evidence]
 
 
-class Concord(Stored):
+class JudgeMatch(Stored):
     """Two judges on the items of one measure that both answered."""
 
     items: int
@@ -115,7 +115,8 @@ class Ranking(Stored):
     scores: tuple[dict[str, float], dict[str, float]]
     """Under each judge, the best system first."""
     holds: bool | None
-    """None with one system."""
+    """This is None with one system."""
+    label: str
 
 
 class JudgePair(Stored):
@@ -123,7 +124,7 @@ class JudgePair(Stored):
     judges: tuple[str, str]
     notes: int
     conclusion: str
-    measures: dict[str, Concord]
+    measures: dict[str, JudgeMatch]
     rankings: list[Ranking]
     notices: list[str]
     flips: list[Flip]

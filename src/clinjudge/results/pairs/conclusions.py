@@ -2,22 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from clinjudge.core.shares import Share
-from clinjudge.results.pairs.comparison import Concord, Difference, Ranking
+from clinjudge.results.pairs.comparison import Difference, JudgeMatch, Ranking
 from clinjudge.results.pairs.pairing import Pairing
 from clinjudge.text.phrases import counted, listed, signed
 
 NEGLIGIBLE = 0.02
 """Systems whose difference is surely smaller than this are called the same."""
-
-
-def label(found: Difference | Ranking) -> str:
-    return Share(found.measure, found.figure).label
-
-
-def _negligible(found: Difference) -> float:
-    low, high = Share(found.measure).span
-    return NEGLIGIBLE * (high - low)
 
 
 def pair_conclusion(pairing: Pairing, differences: Sequence[Difference]) -> str:
@@ -43,8 +33,11 @@ def _findings(pairing: Pairing, differences: Sequence[Difference]) -> Iterator[s
 
     note, _, encounter = pairing.nouns
 
+    def negligible(found: Difference) -> float:
+        return NEGLIGIBLE * pairing.measures[found.measure].score.width
+
     def sizes(group: Sequence[Difference]) -> str:
-        return listed(f"{label(found)} ({signed(found.difference)})" for found in group)
+        return listed(f"{found.label} ({signed(found.difference)})" for found in group)
 
     if pairing.identical:
         yield f"{second} wrote the same {note}s as {first}, so any difference is the judge's."
@@ -56,24 +49,24 @@ def _findings(pairing: Pairing, differences: Sequence[Difference]) -> Iterator[s
         yield f"Too few {note}s to tell whether {second} is better or worse than {first}."
     if same and not pairing.identical:
         who = "They" if better or worse or unsure else f"{second} and {first}"
-        yield f"{who} are within {max(map(_negligible, same)):g} of each other on {listed(map(label, same))}."
+        yield f"{who} are within {max(map(negligible, same)):g} of each other on {listed(own.label for own in same)}."
     if unsure:
         nearest = min(unsure, key=lambda found: found.notes_needed or 0)
         if better or worse:
-            yield f"Too few {note}s to tell on {listed(map(label, unsure))}."
+            yield f"Too few {note}s to tell on {listed(own.label for own in unsure)}."
         yield (
             f"It would take about {nearest.notes_needed:,} {encounter}s, and not {nearest.encounters:,}, to show a "
-            f"difference of {max(abs(nearest.difference), _negligible(nearest)):.2f} in {label(nearest)}."
+            f"difference of {max(abs(nearest.difference), negligible(nearest)):.2f} in {nearest.label}."
         )
 
 
-def judges_conclusion(names: tuple[str, str], measures: Mapping[str, Concord], rankings: Sequence[Ranking]) -> str:
+def judges_conclusion(names: tuple[str, str], measures: Mapping[str, JudgeMatch], rankings: Sequence[Ranking]) -> str:
     shared = [
-        f"{concord.items - concord.flips:,} of {counted(concord.items, f'{measure} verdict')}"
-        for measure, concord in measures.items()
-        if concord.items
+        f"{match.items - match.flips:,} of {counted(match.items, f'{measure} verdict')}"
+        for measure, match in measures.items()
+        if match.items
     ]
     sentence = f"{listed(names)} " + (f"agree on {listed(shared)}." if shared else "have no item in common.")
-    if reversed_on := [label(ranking) for ranking in rankings if ranking.holds is False]:
+    if reversed_on := [ranking.label for ranking in rankings if ranking.holds is False]:
         return f"{sentence} The ranking of the systems does not hold: it changes on {listed(reversed_on)}."
     return f"{sentence} The ranking of the systems holds." if any(r.holds for r in rankings) else sentence

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinjudge.core.items import VERACITY
-from clinjudge.core.shares import EMPTY_NOTES, Counts, Share, shares_of
+from clinjudge.core.shares import EMPTY, EMPTY_NOTES, Counts, Share
 from clinjudge.results.pairs.comparison import Difference, Length, Outcome, Pair, Part
 from clinjudge.results.pairs.conclusions import NEGLIGIBLE, pair_conclusion
-from clinjudge.results.pairs.pairing import NotePair, Pairing
-from clinjudge.results.scored import ScoredNote
+from clinjudge.results.pairs.entrants import choose_pairs, entrants_of
+from clinjudge.results.pairs.pairing import NotePair, Pairing, pair_up
+from clinjudge.results.scored import ScoredNote, ScoredRun
 from clinjudge.results.scores import OTHER_SECTIONS
 from clinjudge.results.slices import BLANK, Slicer
 from clinjudge.stats.paired import ALPHA, Paired, permutation_tests
@@ -25,6 +25,7 @@ _Where = tuple[str | None, str]
 @dataclass(frozen=True)
 class _Test:
     pairing: Pairing
+    measure: str
     share: Share
     paired: Paired
     where: _Where | None = None
@@ -34,11 +35,12 @@ def compare_pairs(pairings: Sequence[Pairing], slicers: Sequence[Slicer], seed: 
     """Sections and slices are corrected as a family of their own, and take no power from the overall figures."""
     encounters = sorted({first.id for pairing in pairings for first, _ in pairing.notes})
     rows = {encounter: row for row, encounter in enumerate(encounters)}
-    overall = _decided([test for pairing in pairings for test in _overall_tests(pairing, rows)], seed)
+    overall = _decided([test for pairing in pairings for test in _tests(pairing, pairing.by_measure, rows)], seed)
     detailed = _decided([test for pairing in pairings for test in _detailed_tests(pairing, slicers, rows)], seed)
     pairs = []
     for pairing in pairings:
         differences = [found for test, found in overall if test.pairing is pairing]
+        pairing.figures = [(test.share, test.paired) for test, _ in overall if test.pairing is pairing]
         parts: dict[_Where, list[Difference]] = {}
         for test, found in detailed:
             if test.pairing is pairing and test.where:
@@ -64,16 +66,14 @@ def compare_pairs(pairings: Sequence[Pairing], slicers: Sequence[Slicer], seed: 
     return pairs
 
 
-def overall_figures(pairing: Pairing) -> list[tuple[Share, Paired]]:
-    rows = {first.id: row for row, (first, _) in enumerate(pairing.notes)}
-    return [(test.share, test.paired) for test in _overall_tests(pairing, rows)]
-
-
-def _overall_tests(pairing: Pairing, rows: Mapping[str, int]) -> Iterator[_Test]:
-    for measure, notes in pairing.by_measure.items():
-        for share in _shares(measure, notes):
-            if paired := _paired(share, notes, rows):
-                yield _Test(pairing, share, paired)
+def _tests(
+    pairing: Pairing, by_measure: Mapping[str, Sequence[NotePair]], rows: Mapping[str, int], where: _Where | None = None
+) -> Iterator[_Test]:
+    for measure, notes in by_measure.items():
+        has_empty = any(note.is_empty for pair in notes for note in pair)
+        for share in (share for share in pairing.measures[measure].shares if has_empty or share != EMPTY_NOTES):
+            if paired := _paired(measure, share, notes, rows):
+                yield _Test(pairing, measure, share, paired, where)
 
 
 def _detailed_tests(pairing: Pairing, slicers: Sequence[Slicer], rows: Mapping[str, int]) -> Iterator[_Test]:
@@ -83,16 +83,14 @@ def _detailed_tests(pairing: Pairing, slicers: Sequence[Slicer], rows: Mapping[s
             for pair in notes:
                 sliced[_slice(slicer, pair)].setdefault(measure, []).append(pair)
         for value, by_measure in sliced.items():
-            for share in (share for measure, notes in by_measure.items() for share in _shares(measure, notes)):
-                if paired := _paired(share, by_measure[share.measure], rows):
-                    yield _Test(pairing, share, paired, (slicer.column, value))
+            yield from _tests(pairing, by_measure, rows, (slicer.column, value))
     for measure, notes in pairing.by_measure.items():
-        share = Share(measure, "strict" if measure == VERACITY else "score")
+        share = pairing.measures[measure].strict
         sections = dict.fromkeys(name for first, _ in notes for name in first.tallies[measure].sections)
         for section in sections if len(sections) > 1 else ():
-            paired = _paired(share, notes, rows, section) if section != OTHER_SECTIONS else None
+            paired = _paired(measure, share, notes, rows, section) if section != OTHER_SECTIONS else None
             if paired and paired.both_judged.sum() >= _FEWEST_WITH_A_SECTION:
-                yield _Test(pairing, share, paired, (None, section))
+                yield _Test(pairing, measure, share, paired, (None, section))
 
 
 def _slice(slicer: Slicer, pair: NotePair) -> str:
@@ -100,19 +98,16 @@ def _slice(slicer: Slicer, pair: NotePair) -> str:
     return _MIXED if len(values) > 1 else next(iter(values), BLANK)
 
 
-def _shares(measure: str, notes: Sequence[NotePair]) -> list[Share]:
-    has_empty = measure == VERACITY and any(note.is_empty for pair in notes for note in pair)
-    return shares_of(measure) + [EMPTY_NOTES] * has_empty
-
-
-def _paired(share: Share, notes: Sequence[NotePair], rows: Mapping[str, int], section: str = "") -> Paired | None:
+def _paired(
+    measure: str, share: Share, notes: Sequence[NotePair], rows: Mapping[str, int], section: str = ""
+) -> Paired | None:
     def counts(note: ScoredNote) -> tuple[float, float]:
-        counted = note.tallies[share.measure]
+        counted = note.tallies[measure]
         return share.of(counted.sections.get(section, Counts()) if section else counted.counts)
 
     def held_against(own: ScoredNote, other: ScoredNote) -> tuple[float, float]:
         """Writing nothing must not pay: an empty note fails every fact, and is spared no contradiction."""
-        if share.measure != VERACITY or share == EMPTY_NOTES or not own.is_empty:
+        if share == EMPTY_NOTES or not own.tallies[measure].counts[EMPTY]:
             return counts(own)
         part, whole = (0, 0) if other.is_empty else counts(other)
         return part if share.lower_is_better else 0, whole
@@ -136,10 +131,10 @@ def _difference(test: _Test, p_value: float, p_corrected: float, family: int) ->
         outcome = "better" if paired.difference * direction > 0 else "worse"
     elif max(map(abs, interval)) <= NEGLIGIBLE or (test.pairing.identical and not leads.any()):
         outcome = "same"
-    width = test.share.span[1] - test.share.span[0]
+    width = test.share.width
     needed = paired.encounters_needed(max(abs(paired.difference), NEGLIGIBLE), family)
     return Difference(
-        measure=test.share.measure,
+        measure=test.measure,
         figure=test.share.figure,
         encounters=paired.encounters,
         baseline=test.share.shown(paired.shares[0]),
@@ -153,13 +148,25 @@ def _difference(test: _Test, p_value: float, p_corrected: float, family: int) ->
         losses=int((leads < 0).sum()),
         outcome=outcome,
         notes_needed=needed if outcome == "too few" else None,
+        label=test.share.label,
     )
 
 
 def _length(pairing: Pairing, side: int) -> Length:
-    tallies = [pair[side].tallies.get(VERACITY) for pair in pairing.by_measure.get(VERACITY) or pairing.notes]
+    measures = (pairing.baseline, pairing.candidate)[side].run.measures
+    claims = next((name for name, measure in measures.items() if measure.checks_claims), "")
+    tallies = [pair[side].tallies.get(claims) for pair in pairing.by_measure.get(claims) or pairing.notes]
     facts = [counted.counts["total"] for counted in tallies if counted and counted.judged]
     return Length(
         words_per_note=sum(pair[side].words for pair in pairing.notes) / len(pairing.notes),
         facts_per_note=sum(facts) / len(facts) if facts else None,
     )
+
+
+def systems_within(run: ScoredRun, slicers: Sequence[Slicer], seed: int) -> list[Pair]:
+    """Compare a run's own systems by their figures, for which no verdict is read again. A stopped run would mislead."""
+    if run.summary.status == "stopped":
+        return []
+    chosen = choose_pairs(entrants_of([run]), None, gated=False)
+    pairs = compare_pairs([pair_up(*pair) for pair in chosen], slicers, seed)
+    return [pair for pair in pairs if pair.differences]

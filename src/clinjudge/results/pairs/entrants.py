@@ -7,7 +7,6 @@ from itertools import combinations
 from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.items import VERACITY
 from clinjudge.core.signature import judge_differences
 from clinjudge.core.summary import SystemScore
 from clinjudge.results.scored import ScoredNote, ScoredRun
@@ -35,7 +34,7 @@ class Entrant:
 
     @property
     def facts_per_note(self) -> float | None:
-        return self.scores[VERACITY].facts_per_note if VERACITY in self.scores else None
+        return next((own.facts_per_note for own in self.scores.values() if own.facts_per_note is not None), None)
 
 
 def run_names(runs: Sequence[ScoredRun]) -> list[str]:

@@ -1,22 +1,20 @@
 """Finds what two systems' results have in common, and says what they do not."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from clinjudge.core.items import AVERAGE, BERTSCORE, RECALL, VERACITY
+from clinjudge.core.measure import Measure
+from clinjudge.core.shares import EMPTY, Share
 from clinjudge.core.signature import signature_part
 from clinjudge.results.pairs.entrants import Entrant
 from clinjudge.results.scored import ScoredNote, ScoredRun
+from clinjudge.stats.paired import Paired
 from clinjudge.text.phrases import NOUNS, Nouns, counted, listed
 
 NotePair = tuple[ScoredNote, ScoredNote]
 
-_OTHER_BASIS = {
-    RECALL: "the checklists or references differ",
-    VERACITY: "the facts were given for one note and extracted from the other",
-}
 _NO_VERDICTS = "a note has no verdicts"
 
 
@@ -28,6 +26,12 @@ class Pairing:
     by_measure: dict[str, list[NotePair]] = field(default_factory=dict)
     not_compared: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    figures: list[tuple[Share, Paired]] = field(default_factory=list)
+    """These stand behind the pair's differences, in the same order, once those are tested."""
+
+    @property
+    def measures(self) -> Mapping[str, Measure]:
+        return self.baseline.run.measures
 
     @property
     def nouns(self) -> Nouns:
@@ -51,10 +55,11 @@ def pair_up(baseline: Entrant, candidate: Entrant) -> Pairing:
             pairing.notices.append(f"Left out, since only {entrant.name} has them: {counted(alone, noun)}.")
     if differing := len(shared) - len(pairing.notes):
         pairing.notices.append(f"Left out, since their {pairing.nouns.transcript}s differ: {counted(differing, noun)}.")
+    runs = baseline.run, candidate.run
     for measure in dict.fromkeys([*baseline.scores, *candidate.scores]):
         if lacking := [entrant.name for entrant in (baseline, candidate) if measure not in entrant.scores]:
             pairing.not_compared[measure] = f"{lacking[0]} was not scored for it"
-        elif why := measure_obstacle(measure, baseline.run, candidate.run) or _other_extractor(measure, pairing):
+        elif why := other_setup(measure, *runs) or pairing.measures[measure].obstacle(*(run.summary for run in runs)):
             pairing.not_compared[measure] = why
         else:
             _pair_measure(measure, pairing)
@@ -70,15 +75,9 @@ def same_basis(measure: str, first: ScoredNote, second: ScoredNote) -> bool:
     return len({note.bases[measure] for note in (first, second) if measure in note.bases}) < 2
 
 
-def measure_obstacle(measure: str, first: ScoredRun, second: ScoredRun) -> str | None:
-    what = "BERTScore's models" if measure in (BERTSCORE, AVERAGE) else "the rubrics"
-    return f"{what} differ" if first.summary.rubrics.get(measure) != second.summary.rubrics.get(measure) else None
-
-
-def _other_extractor(measure: str, pairing: Pairing) -> str | None:
-    summaries = pairing.baseline.run.summary, pairing.candidate.run.summary
-    extractors = {None if summary.facts_from == summary.judge else summary.facts_from for summary in summaries}
-    return "different judges extracted the facts" if measure == VERACITY and len(extractors) > 1 else None
+def other_setup(measure: str, first: ScoredRun, second: ScoredRun) -> str | None:
+    is_same = first.summary.rubrics.get(measure) == second.summary.rubrics.get(measure)
+    return None if is_same else first.measures[measure].other_setup
 
 
 def _pair_measure(measure: str, pairing: Pairing) -> None:
@@ -88,18 +87,21 @@ def _pair_measure(measure: str, pairing: Pairing) -> None:
         if not all(note.tallies[measure].judged for note in pair):
             left_out[_NO_VERDICTS] += 1
         elif not same_basis(measure, *pair):
-            left_out[_OTHER_BASIS.get(measure, "the rules, keys or references differ")] += 1
+            left_out[pairing.measures[measure].other_basis] += 1
         else:
             kept.append(pair)
     if not kept and left_out:
-        pairing.not_compared[measure] = listed(left_out).replace(_NO_VERDICTS, "there are no verdicts")
+        pairing.not_compared[measure] = listed(
+            "there are no verdicts" if why is _NO_VERDICTS else why for why in left_out
+        )
         return
     pairing.notices += [
         f"Left out of {measure}, since {why}: {counted(n, pairing.nouns.encounter)}." for why, n in left_out.items()
     ]
     sides = zip((pairing.baseline, pairing.candidate), zip(*kept, strict=True), strict=False)
     silent = [side.name for side, notes in sides if not any(n.tallies[measure].counts["judged"] for n in notes)]
-    if silent and (measure != VERACITY or len(silent) > 1):  # there, an empty note is held against its partner
+    has_empty = any(note.tallies[measure].counts[EMPTY] for pair in kept for note in pair)
+    if len(silent) > has_empty:  # an empty note is held against its partner
         pairing.not_compared[measure] = f"the notes of {listed(silent)} have nothing to score"
     elif kept:
         pairing.by_measure[measure] = kept
@@ -113,7 +115,7 @@ def _doubts(pairing: Pairing) -> Iterator[str]:
         if any(note["skipped"] for note in counts):
             yield f"The comparison of {measure} is partial, since the judge skipped some questions."
     for side, entrant in enumerate((pairing.baseline, pairing.candidate)):
-        if VERACITY in pairing.by_measure and (empty := sum(pair[side].is_empty for pair in pairing.notes)):
+        if empty := sum(pair[side].tallies[m].counts[EMPTY] for m in pairing.by_measure for pair in pairing.notes):
             yield f"{entrant.name} has {counted(empty, 'empty note')}. Each fails as many facts as the other note has."
     signatures = [entrant.run.summary.signature for entrant in (pairing.baseline, pairing.candidate)]
     for part, what in (("clinjudge", "versions of clinjudge"), ("revision", "revisions of the judge")):

@@ -1,0 +1,66 @@
+"""Under `--facts-from`, a second judge is asked about the very items that the first one wrote."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from clinjudge.core.case import Notice
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.hashing import digest
+from clinjudge.core.items import Origin
+from clinjudge.core.questions import Fact
+from clinjudge.core.records import JudgedNote, VerdictRecord
+from clinjudge.measures.cases import Note
+from clinjudge.measures.recall import Recall, recall_source
+from clinjudge.measures.veracity import Veracity
+from clinjudge.results.scored import ScoredRun
+from clinjudge.rubrics.checklists import ChecklistItem
+from clinjudge.text.segment import Segment
+
+
+def with_facts_from(notes: Sequence[Note], run: ScoredRun, *, needs_facts: bool) -> tuple[list[Note], list[Notice]]:
+    """Return the notes, with any warning. A note is known by its id and its text, so a renamed file still matches."""
+    positions = {(note.id, note.text): note.position for note in run.notes}
+    positions_by_system = {(note.id, note.text, note.system): note.position for note in run.notes}
+    carried = []
+    for note in notes:
+        key = note.id, digest(note.text)
+        position = positions_by_system.get((*key, note.system), positions.get(key))
+        carried.append(note if position is None else _carried(note, run.load(position)))
+
+    wanting = [note for note in carried if note.facts is None and note.text and needs_facts]
+    lacking = [note for note in wanting if note.carried_facts is None]
+    if len(lacking) == len(wanting) and not any(note.carried_recall for note in carried):
+        raise ClinjudgeError(
+            f"--facts-from: {run.folder} holds no facts that this run could take over. "
+            "Name a run of the same notes, with the same ids, in which a judge extracted them."
+        )
+    warning = Notice("without facts in the run given to --facts-from. This judge extracts those itself.", lacking)
+    return carried, [warning] if lacking else []
+
+
+def carried_digest(notes: Sequence[Note]) -> str:
+    return digest(sorted(([f.text for f in n.carried_facts or ()], [i.text for i in n.carried_recall]) for n in notes))
+
+
+def _carried(note: Note, earlier: JudgedNote) -> Note:
+    records, source = earlier.by_measure(), recall_source(note)
+    facts, recalled = records.get(Veracity.name), records.get(Recall.name, [])
+    if facts is not None and Veracity.name not in earlier.note.errors and _all_of(Origin.EXTRACTED, facts):
+        note = replace(note, carried_facts=tuple(_fact(record, note.text) for record in facts))
+    is_same_source = {
+        Origin.REFERENCE: note.reference.split() == earlier.note.reference.split(),
+        Origin.DRAFTED: note.transcript.split() == earlier.note.transcript.split(),
+    }.get(source)
+    if not (is_same_source and _all_of(source, recalled)):
+        return note
+    items = (ChecklistItem(r.item, importance=r.importance, section=r.section) for r in recalled)  # type: ignore[arg-type]
+    return replace(note, carried_recall=tuple(items))
+
+
+def _all_of(origin: str, records: Sequence[VerdictRecord]) -> bool:
+    return all(record.origin == origin for record in records)
+
+
+def _fact(record: VerdictRecord, note: str) -> Fact:
+    span = record.note_span
+    return Fact(record.item, Segment("note", *span, note[slice(*span)], section=record.section) if span else None)

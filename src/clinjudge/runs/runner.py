@@ -1,0 +1,131 @@
+"""Every command that may call a model is a job, and runs through here."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from clinjudge.core.case import Notice
+from clinjudge.core.messages import log
+from clinjudge.core.summary import FORMAT, Gap, Stored
+from clinjudge.models.batch.results import Imported
+from clinjudge.models.batch.rounds import AnotherRound, Rounds
+from clinjudge.models.calls import Calls
+from clinjudge.models.forecast import Estimate
+from clinjudge.models.options import ModelOptions
+from clinjudge.report.options import TextOptions
+from clinjudge.report.progress import progress_bar
+from clinjudge.results.earlier import Finished, replace_results
+from clinjudge.results.files import SUMMARY_FILE
+from clinjudge.runs.calls import next_step, open_calls, open_dry_calls
+from clinjudge.runs.folder import check_replaceable, locked
+from clinjudge.runs.options import JobOptions
+
+R = TypeVar("R")
+T = TypeVar("T")
+_LONGEST_NAME_BYTES = 100
+
+
+class Job(ABC, Generic[R]):
+    """A job reads and checks its input when it is made, before any model is called.
+
+    `run` is its one pipeline, for a live run, a round of batches and a dry run alike.
+    """
+
+    kind: str
+    """summary.json names the command with this, so that one command does not replace another's results."""
+    record: type[Stored]
+    record_file = SUMMARY_FILE
+    unit = "note"
+
+    def __init__(self, options: JobOptions, folder: Path, size: int, warnings: Iterable[Notice] = ()) -> None:
+        self.folder, self.size, self.overwrite, self.shows_progress = folder, size, options.overwrite, options.progress
+        self.models = options if isinstance(options, ModelOptions) else ModelOptions()
+        self.warnings = list(warnings)
+        for warning in self.warnings:
+            log.warning("%s", warning.words(with_ids=not (isinstance(options, TextOptions) and options.no_text)))
+
+    @abstractmethod
+    def run(self, session: "Session") -> R:
+        """Build the models, pass `session.guard`, ask, call `session.finish`, and write."""
+
+    def check_replaceable(self, now: Mapping[str, Any]) -> None:
+        """Refuse to replace results that were made otherwise. `now` has fields of the record that is to be written."""
+        check_replaceable(self.folder / self.record_file, self.kind, self.record, now)
+
+
+@dataclass
+class Session:
+    """A session is one pass of a job, with its folder locked and its stored replies open."""
+
+    job: Job[Any]
+    calls: Calls
+    imports: list[Imported]
+
+    @property
+    def is_dry(self) -> bool:
+        return self.calls.forecast is not None
+
+    def guard(self, **now: object) -> None:
+        if not (self.is_dry or self.job.overwrite):
+            self.job.check_replaceable(json.loads(json.dumps(now)))
+
+    def progress(self, label: str, total: int) -> AbstractContextManager[Callable[[], None]]:
+        return progress_bar(label, total, shown=self.job.shows_progress and bool(total) and not self.is_dry)
+
+    def end_dry_run(self) -> None:
+        """A dry run goes no further than this, since every request is counted."""
+        if self.is_dry:
+            raise _Counted
+
+    def finish(self, gaps: Sequence[Gap]) -> dict[str, Any]:
+        """Write or submit any batch, and return an `Outcome`'s fields. If a batch is answered, the job starts again."""
+        self.end_dry_run()
+        advice = next_step(self.calls, self.job.models, self.imports, gaps)
+        status = "complete" if not any(gap.leaves_work for gap in gaps) else "stopped" if advice else "incomplete"
+        return {
+            "format": FORMAT,
+            "status": status,
+            "stopped": advice if status == "stopped" else None,
+            "gaps": gaps,
+            "warnings": [*(warning.words(with_ids=False) for warning in self.job.warnings), *self.calls.warnings],
+            "usage": self.calls.usage(),
+        }
+
+    def write(self, record: Stored, others: Mapping[str, Iterable[str]], finished: Mapping[str, Finished]) -> None:
+        """Write the record and the other files. `finished` reads the results that only `--overwrite` may lose."""
+        stored = [record.model_dump_json(indent=2, exclude_unset=True), "\n"]
+        replace_results(
+            self.job.folder, {**others, self.job.record_file: stored}, {} if self.job.overwrite else finished
+        )
+
+
+class _Counted(Exception):
+    """This ends a dry run."""
+
+
+def run_job(job: Job[R], read: Callable[[R], T]) -> T:
+    """Run the job to its end. `read` gets its result while the folder is locked, so that it is surely this run's."""
+    rounds = Rounds()
+    with locked(job.folder):
+        while True:
+            with suppress(AnotherRound), open_calls(job.models, job.folder, rounds) as (calls, imports):
+                return read(job.run(Session(job, calls, imports)))
+
+
+def dry_run(job: Job[Any], *, show_prompts: bool) -> Estimate:
+    """Count what the job would send and cost. Nothing is sent or written."""
+    with open_dry_calls(job.models, job.folder, show_prompts=show_prompts) as calls:
+        with suppress(_Counted):
+            job.run(Session(job, calls, []))
+        assert calls.forecast
+        return calls.forecast.estimate(job.size, job.unit, stored_replies=calls.usage().requests)
+
+
+def default_folder(*names: str) -> Path:
+    slugs = (re.sub(r"[^\w.+-]+", "-", name).strip("-.") for name in names if name)
+    return Path("runs", "-".join(slug.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore") for slug in slugs))
