@@ -1,6 +1,7 @@
 """The docs' examples run, and their tables keep up with the code."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -30,22 +31,6 @@ from tests.tiny_models import ROWS, TEMPLATE, tiny
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
-COMMANDS = (
-    "generate",
-    "score",
-    "compare",
-    "report",
-    "probe",
-    "agree",
-    "models fetch",
-    "qa open",
-    "qa mcq",
-    "qa vqa",
-    "qa fuzz",
-    "qa audit",
-    "app",
-)
-COMMANDS += tuple(f"rubric {name}" for name in ("new", "check", "try", "draft", "convert"))
 
 
 def page(name):
@@ -58,12 +43,9 @@ def example(name, language):
     return path
 
 
-def test_the_reference_has_exactly_the_flags_that_help_shows(cli):
-    def flags(text):
-        return set(re.findall(r"--[a-z][a-z-]+[a-z]\b", text)) - {"--help"}
-
-    shown = "".join(cli(*command.split(), "--help").out for command in COMMANDS)
-    assert flags(page("docs/reference.md")) == flags(shown)
+def test_the_command_reference_is_current(capsys):
+    runpy.run_path(str(ROOT / "scripts/commands.py"), run_name="__main__")
+    assert page("docs/commands.md") == capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -89,7 +71,7 @@ def test_every_field_is_documented(name, model):
     assert [field for field in model.model_fields if f"`{field}`" not in text] in ([], ["format"])
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/reference.md", "docs/checking-a-judge.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/reference.md", "docs/architecture.md", "docs/checking-a-judge.md"])
 def test_python_examples_run(server, monkeypatch, name):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("ANTHROPIC_API_BASE", server.url)
@@ -158,3 +140,14 @@ def test_file_examples_are_valid():
     assert list(read_checklist(example("docs/input.md", "csv"), ["visit-1"])) == ["", "visit-1"]
     assert len(read_cases([example("docs/open-questions.md", "csv")], {}, None)[0].rules) == 2
     assert len(read_details(example("docs/fuzzing.md", "csv"))) == 2
+
+
+@pytest.mark.parametrize("name", ["measure.py", "judge.py"])
+def test_the_examples_of_extending_are_the_packages_own(name):
+    assert f"```python\n{page(f'examples/house_rules/house_rules/{name}')}```" in page("docs/extending.md")
+
+
+def test_the_architecture_has_the_layers_of_the_tree_in_their_order():
+    shown = re.findall(r"`(\w+)/`", "".join(re.findall(r"^\| `[^|]*", page("docs/architecture.md"), re.M)))
+    assert [*shown, "version"] == re.findall(r"\w+", page(".importlinter").partition("layers =")[2])
+    assert set(shown) == {path.parent.name for path in ROOT.glob("src/clinjudge/*/__init__.py")}

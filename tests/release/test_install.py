@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.house_rules import EXAMPLE, classifier
 from tests.samples import visit, write_csv
 from tests.serving import Person, running_app
 
@@ -83,6 +84,18 @@ def test_without_an_extra_a_command_names_the_ways_on(base):
         "local": ["qa", "mcq", exam, "--model", "hf:any/model"],
     }
     assert all(f'"clinjudge[{extra}]"' in base(*command, status=2) for extra, command in needs.items())
+
+
+def test_an_outside_package_adds_a_measure_and_a_judge(base, server, monkeypatch):
+    base.install(EXAMPLE)
+    notes, llm = write_csv("n.csv", [visit()]), ("--judge", "gpt-4o", "--api-base", server.url)
+    assert "Gate FAILED" in base(
+        "score", notes, *llm, "--measure", "follow_up", "--fail-under", "follow_up=1", status=1
+    )
+    with classifier() as service:
+        monkeypatch.setenv("CLASSIFIER_URL", service.url)
+        assert "Judge: endpoint" in base("score", notes, "--judge", "endpoint", "--only", "veracity")
+    assert len(service.claims) == 4
 
 
 def test_from_a_git_url(base, server):

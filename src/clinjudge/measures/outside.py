@@ -46,7 +46,8 @@ class OutsideMeasure(Measure):
         if not {"questions", "items"} & own:
             raise ClinjudgeError(f"The measure '{name}' asks nothing. Give it a method 'questions' or 'items'.")
         try:
-            record = OutsideRecord.model_validate(given, from_attributes=True)
+            described = {member: getattr(given, member) for member in OutsideRecord.model_fields}
+            record = OutsideRecord.model_validate(described, from_attributes=True)
         except ValidationError as error:
             raise_problems(
                 [f"The measure '{name}', {'.'.join(map(str, p['loc']))}: {p['msg']}." for p in error.errors()]

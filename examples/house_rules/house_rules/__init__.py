@@ -1,0 +1,1 @@
+"""A fictional clinic's own measure and judge."""
