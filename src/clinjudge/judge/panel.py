@@ -8,6 +8,7 @@ from statistics import fmean
 from clinjudge.core.judge import Judge
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Question, Scale, Unjudged, Verdict, Vote
 from clinjudge.core.tasks import together
+from clinjudge.judge.llm.judge import LlmJudge
 from clinjudge.judge.options import EMBEDDED
 from clinjudge.text.segment import Segment
 
@@ -46,8 +47,8 @@ class Panel(Judge):
 
     @property
     def _writer(self) -> Judge:
-        """One member writes the items, so that all vote on the same ones."""
-        return next(member for member in self.members if member.name != EMBEDDED)
+        """One member writes the items, so that all vote on the same ones. An LLM does that best."""
+        return min(self.members, key=lambda member: (not isinstance(member, LlmJudge), member.name == EMBEDDED))
 
 
 def decide(question: Question, votes: tuple[Vote, ...]) -> Answer:
