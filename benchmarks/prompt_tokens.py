@@ -9,7 +9,7 @@ import tempfile
 
 import clinjudge
 from benchmarks.load import validation_file
-from clinjudge.models.hosted.tokens import count_tokens
+from clinjudge.models.hosted.chat import count_tokens
 from tests.loopback import Loopback
 
 

@@ -36,7 +36,7 @@ REQUEST_LAYER = """
 import asyncio, json, pathlib, sys, tempfile
 from clinjudge.judge.options import JudgeOptions
 from clinjudge.judge.selection import build_judge
-from clinjudge.models.batch.rounds import Rounds
+from clinjudge.models.calls import Rounds
 from clinjudge.models.requests import Request
 from clinjudge.runs.calls import open_calls
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from clinjudge.analysis.agree.command import agree
     from clinjudge.analysis.compare.command import compare
     from clinjudge.analysis.probe.command import probe
-    from clinjudge.analysis.report.command import write_report
+    from clinjudge.analysis.report import write_report
     from clinjudge.core.case import Case
     from clinjudge.core.items import Item
     from clinjudge.core.judge import Judge
@@ -69,7 +69,7 @@ _HOMES = {
     "analysis.agree.command": ["agree"],
     "analysis.compare.command": ["compare"],
     "analysis.probe.command": ["probe"],
-    "analysis.report.command": ["write_report"],
+    "analysis.report": ["write_report"],
     "core.case": ["Case"],
     "core.items": ["Item"],
     "core.judge": ["Judge"],

@@ -15,7 +15,7 @@ from clinjudge.app.ratings.outcomes import Outcomes
 from clinjudge.app.ratings.review import Review
 from clinjudge.app.ratings.scales import scales_of
 from clinjudge.app.ratings.study import DOUBTFUL, RANDOM, Study
-from clinjudge.models.hosted.destination import destination_of
+from clinjudge.models.hosted.routes import destination_of
 from clinjudge.models.settings import ModelSettings
 from clinjudge.results.ratings import Rating, RatingStore
 from clinjudge.rubrics.reading import builtin_names, builtin_rubric

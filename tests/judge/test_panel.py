@@ -3,7 +3,7 @@ import pytest
 from clinjudge import ClinjudgeError
 from clinjudge.core.questions import Question, Unjudged, Verdict, Vote
 from clinjudge.judge.panel import decide
-from clinjudge.stats.agreement import AgreementTally
+from clinjudge.stats.concordance import AgreementTally
 from tests.loopback import by_overlap
 from tests.samples import figures, lines, visit
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 import clinjudge
-from clinjudge.models.hosted.chat import HostedModel
-from clinjudge.models.hosted.tokens import count_tokens
+from clinjudge.models.hosted.chat import HostedModel, count_tokens
 from clinjudge.models.settings import ModelSettings
 from tests.loopback import Raw, Text, by_overlap, completion
 from tests.samples import TRANSCRIPT, visit, visits, write_csv

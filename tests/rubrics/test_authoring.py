@@ -7,8 +7,7 @@ import openpyxl
 import pytest
 
 from clinjudge.measures.rubric import needs_an_llm
-from clinjudge.rubrics.advice import advise
-from clinjudge.rubrics.checking import check_file
+from clinjudge.rubrics.checking import advise, check_file
 from clinjudge.rubrics.reading import builtin_names
 from clinjudge.rubrics.rubric import Criterion
 from tests.loopback import Error, by_overlap

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from clinjudge import ClinjudgeError, load_run
-from clinjudge.runs.folder import locked
+from clinjudge.runs.runner import locked
 from tests.loopback import Loopback
 from tests.samples import KEY, lines, visit
 

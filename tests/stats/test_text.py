@@ -9,7 +9,7 @@ from rouge_score.rouge_scorer import RougeScorer
 import clinjudge
 from clinjudge.models.local.bertscore import ENGLISH_BERT, BertScorer
 from clinjudge.stats import overlap
-from clinjudge.stats.wordnet import load_wordnet
+from clinjudge.stats.overlap import load_wordnet
 from clinjudge.text.words import normalised
 from tests.conftest import lacking
 from tests.samples import NOTE, figures, visit

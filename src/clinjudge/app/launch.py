@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+from clinjudge.app.authoring.storage import MAX_UPLOAD_MB
 from clinjudge.app.authoring.trials import Judges
-from clinjudge.app.authoring.uploads import MAX_UPLOAD_MB
 from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.models.hosted.network import is_loopback
 

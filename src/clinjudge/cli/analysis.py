@@ -42,7 +42,7 @@ def compare(options: CompareOptions, mode: QuoteOptions) -> None:
 
 def report(options: ReportOptions, mode: QuoteOptions) -> None:
     """Write a run's report again: sliced, gated, exported or without patient text. No model is called."""
-    from clinjudge.analysis.report.command import report_path, rewrite_report
+    from clinjudge.analysis.report import report_path, rewrite_report
     from clinjudge.results.run import run_files
 
     summary, files = rewrite_report(options), run_files(options.run)

@@ -107,7 +107,7 @@ def try_out(options: TryOptions, mode: QuotingJobMode) -> None:
 
 def draft(options: DraftOptions, mode: JobMode) -> None:
     """Have a model draft a checklist for each encounter, as a workbook to edit."""
-    from clinjudge.notes.draft.command import Draft, DraftJob
+    from clinjudge.notes.draft import Draft, DraftJob
 
     def show(result: Draft) -> None:
         if not printed_as_json(result, mode) and result.file:

@@ -1,9 +1,12 @@
 """The errors that users see. Messages name the place, the cause and the fix, and never quote patient text."""
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
+_Row = TypeVar("_Row")
+_Read = TypeVar("_Read")
 _PROBLEMS_SHOWN = 20
 
 
@@ -34,3 +37,15 @@ def where_raised(error: BaseException) -> str:
     """Name an error's type and place. Its own message may quote patient text."""
     origin = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} in {Path(origin.filename).name}, line {origin.lineno}"
+
+
+def each_read(rows: Iterable[_Row], read: Callable[[_Row], _Read]) -> list[_Read]:
+    """Read every row, and raise all their errors at once."""
+    found, problems = [], []
+    for row in rows:
+        try:
+            found.append(read(row))
+        except ClinjudgeError as error:
+            problems.append(str(error))
+    raise_problems(problems)
+    return found

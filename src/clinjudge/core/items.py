@@ -1,10 +1,11 @@
-"""An item is a question with its answer, as a measure finds it in one case."""
+"""An item is a question with its answer, and a finding says what that means for the text."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal, NamedTuple
 
 from clinjudge.core.case import Case
 from clinjudge.core.hashing import digest
@@ -68,3 +69,30 @@ def item_ids(case: Case, measure: str, texts: Iterable[str]) -> Iterator[str]:
 def fact_key(text: str) -> str:
     """Return a key that ignores case, spacing and the final stop. Signs count: HIV+ is not HIV-."""
     return re.sub(r"\s+", " ", text.casefold()).strip(" .")
+
+
+class Group(NamedTuple):
+    """Findings of one kind stand together, and the groups stand in the order of their ranks."""
+
+    rank: int
+    title: str
+
+
+EMPTY_GROUP = Group(0, "Notes with no clinical content")
+"""This stands for all the findings of such a note."""
+EMPTY_SEVERITY = 85
+CRITICAL_FAULTS, LESSER_FINDINGS = Group(40, "Critical faults"), Group(90, "Lesser findings")
+
+
+class Finding(NamedTuple):
+    kind: str
+    """This is a word or two, such as "Supported" or "Missed"."""
+    tone: Literal["good", "bad", "doubt", "even", "open"]
+    severity: float = 0
+    """This runs up to about 100. It is 0 for an item that has no verdict, or passed beyond dispute."""
+    group: Group = LESSER_FINDINGS
+    is_critical: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind}, critical" if self.is_critical else self.kind

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from clinjudge.core.extensions import Versioned
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged
-from clinjudge.core.versioned import Versioned
 from clinjudge.text.segment import Segment
 
 

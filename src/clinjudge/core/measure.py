@@ -6,16 +6,15 @@ from itertools import chain
 from typing import ClassVar
 
 from clinjudge.core.case import Case, Notice
-from clinjudge.core.findings import CRITICAL_FAULTS, LESSER_FINDINGS, Finding
+from clinjudge.core.extensions import Versioned
 from clinjudge.core.hashing import digest
-from clinjudge.core.items import CODE, Item, Measured, Origin
+from clinjudge.core.items import CODE, CRITICAL_FAULTS, LESSER_FINDINGS, Finding, Item, Measured, Origin
 from clinjudge.core.judge import Judge
 from clinjudge.core.questions import YES_NO, Answer, Brief, Fault, Question, Source, Unjudged, Verdict
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.core.shares import Share, Tally
 from clinjudge.core.summary import Score, Summary
 from clinjudge.core.tasks import together
-from clinjudge.core.versioned import Versioned
 from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import context_segments, transcript_segments
 

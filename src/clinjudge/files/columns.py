@@ -172,6 +172,19 @@ def cell_text(value: object) -> str:
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
+class RowPlace(str):
+    """This names a row in messages, and keeps its parts as values."""
+
+    source: str
+    number: int
+
+
+def row_place(source: str, number: int, unit: str = "row") -> RowPlace:
+    place = RowPlace(f"{source}, {unit} {number}")
+    place.source, place.number = source, number
+    return place
+
+
 def rows_from_grid(grid: Sequence[Sequence[str]], columns: Columns, source: str) -> list[Row]:
     """Return the rows below the header, numbered as a spreadsheet shows them."""
     if not any(cell.strip() for cells in grid for cell in cells):
@@ -185,7 +198,7 @@ def rows_from_grid(grid: Sequence[Sequence[str]], columns: Columns, source: str)
     for number, cells in enumerate(grid[top + 1 :], start=top + 2):
         if not any(cell.strip() for cell in cells) or list(cells) == list(headers):
             continue
-        place = f"{source}, row {number}"
+        place = row_place(source, number)
         if any(cell.strip() for cell in cells[len(headers) :]) or any(found[c] >= len(cells) for c in columns.required):
             raise ClinjudgeError(
                 f"{place}: the row has {len(cells)} cells and the header {len(headers)}. Put double quotes "

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.files.columns import Columns, Records
+from clinjudge.files.columns import Columns, Records, row_place
 from clinjudge.files.limits import ANY_FILE, check_table
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def json_values(text: str, source: str) -> Records:
             raise ClinjudgeError(
                 f"{source}, {where}: not valid JSON ({cause}). Correct it, or export the file again."
             ) from None
-        yield f"{source}, line {line}", value
+        yield row_place(source, line, "line"), value
 
 
 def json_records(text: str, source: str, columns: Columns) -> Records:
@@ -85,4 +85,4 @@ def memory_records(data: "pd.DataFrame | Iterable[Mapping[str, object]]", source
 
 
 def _numbered(records: Iterable[object], source: str) -> Records:
-    return ((f"{source}, row {number}", record) for number, record in enumerate(records, start=1))
+    return ((row_place(source, number), record) for number, record in enumerate(records, start=1))

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BeforeValidator, Field, InstanceOf
 
+from clinjudge.core.extensions import name_of
 from clinjudge.core.judge import Judge
 from clinjudge.core.options import AnyPath, Name, NameOrFolder, flag, one_or_more
-from clinjudge.core.versioned import name_of
 from clinjudge.models.options import FetchedOptions, ModelOptions
 
 EMBEDDED = "local"

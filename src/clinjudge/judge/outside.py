@@ -7,9 +7,9 @@ from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter
 
+from clinjudge.core.extensions import failure_of, if_valid
 from clinjudge.core.hashing import digest, reply_key
 from clinjudge.core.judge import NO_SPLITTER, Judge
-from clinjudge.core.plugins import failure_of, if_valid
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.models.store import ReplyStore

@@ -1,56 +1,39 @@
 """The embedded judge checks the facts that an LLM judge has judged."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
-from clinjudge.core.judge import Judge
-from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict, Vote
-from clinjudge.judge.embedded.calibration import probability
-from clinjudge.text.segment import Segment
+from clinjudge.core.questions import Answer, Brief, Verdict, Vote
+from clinjudge.judge.panel import Panel
 
 WEIGHTS = {"bias": -0.271, "yes": 1.73, "no": -1.362, "embedded": 0.268}
 """Fitted on therapists' labels by `python -m benchmarks.accuracy`, which prints them."""
 _YES_FROM, _SURE_BELOW = 0.5, 0.1
 
 
-@dataclass(frozen=True)
-class SecondOpinion(Judge):
-    name: str
-    first: Judge
-    second: Judge
-
-    @property
-    def notes_at_once(self) -> int:
-        return max(self.first.notes_at_once, self.second.notes_at_once)
+class SecondOpinion(Panel):
+    """The first member judges, and the second checks its facts."""
 
     def identity(self) -> dict[str, object]:
-        return {**self.first.identity(), "second_opinion": self.second.identity() | {"weights": WEIGHTS}}
+        first, second = self.members
+        return {**first.identity(), "second_opinion": second.identity() | {"weights": WEIGHTS}}
 
     async def answer(self, brief: Brief) -> list[Answer]:
-        answers = list(await self.first.answer(brief))
+        first, second = self.members
+        answers = list(await first.answer(brief))
         # It never stands in for a missing verdict, so those facts need no reading.
         judged = {at: answer for at, answer in enumerate(answers) if isinstance(answer, Verdict)}
         if brief.task != "veracity" or not judged:
             return answers
-        checks = await self.second.answer(replace(brief, questions=[brief.questions[at] for at in judged]))
+        checks = await second.answer(replace(brief, questions=[brief.questions[at] for at in judged]))
         for (at, verdict), check in zip(judged.items(), checks, strict=True):
             votes = (
-                *(verdict.votes or [Vote(self.first.name, verdict)]),
-                Vote(self.second.name, check, second_opinion=True),
+                *(verdict.votes or [Vote(first.name, verdict)]),
+                Vote(second.name, check, second_opinion=True),
             )
             answers[at] = replace(combined(verdict, check, WEIGHTS), votes=votes)
         return answers
-
-    async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        return await self.first.split_facts(sentences)
-
-    async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
-        return await self.first.draft_checklist(transcript)
-
-    async def close(self) -> None:
-        await self.first.close()
-        await self.second.close()
 
 
 def opinion_signals(verdict: Verdict, embedded_support: float) -> dict[str, float]:
@@ -62,7 +45,7 @@ def combined(verdict: Verdict, check: Answer, weights: Mapping[str, float]) -> V
     """The check can move a verdict between `yes` and `unclear`. A `no` and a panel's tie stand."""
     if not isinstance(check, Verdict) or check.support is None:
         return verdict
-    support = round(probability(opinion_signals(verdict, check.support), weights), 3)
+    support = round(_probability(opinion_signals(verdict, check.support), weights), 3)
     if check.fault == "contradicted" or check.support < _SURE_BELOW:
         support = min(support, _YES_FROM - 0.001)  # weights from therapy notes would let a wrong dose pass
     result = replace(verdict, support=support)
@@ -74,3 +57,8 @@ def combined(verdict: Verdict, check: Answer, weights: Mapping[str, float]) -> V
         return result
     explanation = f"{verdict.explanation} Second opinion ({check.value}): {check.explanation}"
     return replace(result, explanation=explanation, review=True)
+
+
+def _probability(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    odds = weights["bias"] + sum(weights[name] * signal for name, signal in signals.items())
+    return (1 + math.tanh(odds / 2)) / 2

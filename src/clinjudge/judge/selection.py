@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.extensions import JUDGES, installed, load_plugin, name_of
 from clinjudge.core.items import CODE
 from clinjudge.core.judge import Judge
-from clinjudge.core.plugins import JUDGES, installed, load_plugin
-from clinjudge.core.versioned import name_of
 from clinjudge.judge.dry_run import DryRunJudge, NoJudge
 from clinjudge.judge.llm.judge import LlmJudge
 from clinjudge.judge.options import DEFAULT_BATCH_SIZE, EMBEDDED, GraderOptions, JudgeOptions
@@ -36,7 +35,7 @@ def build_judge(options: GraderOptions, calls: Calls) -> Judge:
         judge = members[0] if len(members) == 1 else Panel(options.label, members)
     else:
         first = members[0] if len(members) == 1 else Panel(replace(options, second_opinion=False).label, members)
-        judge = SecondOpinion(options.label, first, _embedded(options, calls))
+        judge = SecondOpinion(options.label, (first, _embedded(options, calls)))
     return DryRunJudge(judge) if calls.forecast else judge
 
 

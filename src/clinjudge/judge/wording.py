@@ -8,7 +8,7 @@ from importlib import resources
 import yaml
 
 from clinjudge.text.numerals import with_digits
-from clinjudge.text.stems import EMPTY_WORDS, stem_of
+from clinjudge.text.words import EMPTY_WORDS, stem_of
 
 SYNONYMS = resources.files(__package__) / "synonyms.yaml"
 # In capitals they are abbreviations, and after a number "um" is a unit.

@@ -3,8 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from clinjudge.core.findings import Finding
-from clinjudge.core.items import Measured, Origin, fact_key, item_ids
+from clinjudge.core.items import Finding, Measured, Origin, fact_key, item_ids
 from clinjudge.core.judge import Judge
 from clinjudge.core.questions import Fact, Unjudged
 from clinjudge.core.records import VerdictRecord

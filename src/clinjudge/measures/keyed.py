@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from clinjudge.core.case import Case
-from clinjudge.core.findings import Finding, Group
-from clinjudge.core.items import CODE, Item, Measured, Origin
+from clinjudge.core.items import CODE, Finding, Group, Item, Measured, Origin
 from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Answer, Brief, Question, Unjudged, Verdict

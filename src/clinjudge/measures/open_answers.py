@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clinjudge.core.case import Case
-from clinjudge.core.findings import Finding, Group
-from clinjudge.core.items import CODE, Measured, Origin
+from clinjudge.core.items import CODE, Finding, Group, Measured, Origin
 from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Brief, Unjudged, Verdict

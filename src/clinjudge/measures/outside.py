@@ -7,14 +7,13 @@ from pydantic import ValidationError
 
 from clinjudge.core.case import Case
 from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.extensions import MEASURES, failure_of, if_valid, installed, load_plugin, name_of
 from clinjudge.core.items import Item, Measured, Origin
 from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure, critical_share
-from clinjudge.core.plugins import MEASURES, failure_of, if_valid, installed, load_plugin
 from clinjudge.core.questions import Question, Scale, Unjudged
 from clinjudge.core.shares import Share
 from clinjudge.core.summary import OutsideRecord, ShareRecord
-from clinjudge.core.versioned import name_of
 
 _OPEN_TO_USERS = {*OutsideRecord.model_fields, "name", "version", "by_points", "questions", "items"}
 

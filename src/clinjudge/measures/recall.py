@@ -6,9 +6,8 @@ from dataclasses import replace
 from typing import cast
 
 from clinjudge.core.case import Case, Notice, references_digest
-from clinjudge.core.findings import Finding, Group
 from clinjudge.core.hashing import digest
-from clinjudge.core.items import CODE, Item, Measured, Origin
+from clinjudge.core.items import CODE, Finding, Group, Item, Measured, Origin
 from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure, critical_share
 from clinjudge.core.questions import Answer, Brief, Question, Unjudged

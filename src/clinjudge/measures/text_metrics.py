@@ -8,9 +8,8 @@ from statistics import fmean
 
 from clinjudge.core.case import Case, references_digest
 from clinjudge.core.errors import ClinjudgeError, missing_extra
-from clinjudge.core.findings import Finding
 from clinjudge.core.hashing import reply_key
-from clinjudge.core.items import Item, Measured, Origin
+from clinjudge.core.items import Finding, Item, Measured, Origin
 from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Answer, Question, Scale, Unjudged, Verdict
@@ -19,7 +18,7 @@ from clinjudge.models.local.bertscore import BertScorer
 from clinjudge.models.local.loading import in_model_thread
 from clinjudge.models.store import ReplyStore
 from clinjudge.stats import overlap
-from clinjudge.stats.wordnet import load_wordnet
+from clinjudge.stats.overlap import load_wordnet
 from clinjudge.text.words import words_of
 
 METEOR, BERTSCORE = "meteor", "bertscore"

@@ -1,13 +1,14 @@
 """Veracity asks whether the transcript supports each atomic fact of the note."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from clinjudge.core.case import Case, Notice
 from clinjudge.core.errors import ClinjudgeError, raise_problems
-from clinjudge.core.findings import Finding, Group
-from clinjudge.core.items import Item, Measured, Origin, fact_key
+from clinjudge.core.items import Finding, Group, Item, Measured, Origin, fact_key
 from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import YES_UNCLEAR_NO, Brief, Fact, Fault, Question, Unjudged, Verdict
@@ -16,13 +17,13 @@ from clinjudge.core.shares import EMPTY, EMPTY_NOTES, Share, Tally, pooled
 from clinjudge.core.summary import Score, Summary, SystemScore
 from clinjudge.measures.cases import Note
 from clinjudge.measures.facts import distinct_facts, ranked_by_risk, with_rated
-from clinjudge.measures.wrong_transcripts import transcript_warnings
 from clinjudge.text.empty import is_empty_note, speaks_of_a_service
 from clinjudge.text.labels import says_nothing
 from clinjudge.text.numerals import HIGH_RISK
 from clinjudge.text.phrases import counted
 from clinjudge.text.segment import Segment
 from clinjudge.text.transcripts import context_segments, transcript_segments
+from clinjudge.text.words import content_stems
 
 _LOW = 0.6
 _MOST_FACTS_OF_A_REFUSAL = 20
@@ -30,6 +31,9 @@ _RISKY, _CONTRADICTED = Group(10, "Contradicted doses, allergies and sides"), Gr
 _UNSUPPORTED = Group(50, "Facts with no basis in the transcript")
 _NOT_REFUTED = "not refuted"
 _NO_FACTS_GIVEN = Unjudged("its list of 'facts' is empty. Fill it in, or leave the cell blank to have them extracted")
+_MOST_EXAMINED, _NEAREST_ENCOUNTERS = 200, 500
+_LONGEST_PLACEHOLDER_WORDS = 12
+_LITTLE, _MUCH, _FEWEST_SHARED = 0.15, 0.5, 3
 
 
 class Veracity(Measure):
@@ -196,3 +200,40 @@ def _section(fact: Fact) -> str | None:
 def _sentence_holding(fact: str, sentences: Sequence[Segment]) -> Segment | None:
     key = fact_key(fact)
     return next((sentence for sentence in sentences if key in fact_key(sentence.text)), None)
+
+
+def transcript_warnings(notes: Sequence[Case], low: Sequence[int]) -> Iterator[Notice]:
+    """Examine the notes at the positions in `low`, whose veracity is low."""
+    stems = cache(content_stems)
+    encounters: dict[str, set[str]] = defaultdict(set)
+    for note in notes if low else ():
+        encounters[note.source].add(note.id)
+    places = {transcript: at for at, transcript in enumerate(encounters)}
+    transcripts = list(places)
+    placeholders, misplaced = [], []
+    for note in (notes[position] for position in low[:_MOST_EXAMINED]):
+        words = stems(note.text)
+        own = len(words & stems(note.source))
+        is_brief = len(note.source.split(maxsplit=_LONGEST_PLACEHOLDER_WORDS)) <= _LONGEST_PLACEHOLDER_WORDS
+        is_a_stand_in = (is_brief and ":" not in note.source) or len(encounters[note.source]) > 2
+        if is_a_stand_in and own <= _LITTLE * len(words):
+            placeholders.append(note)
+            continue
+        at = places[note.source]
+        others = transcripts[max(0, at - _NEAREST_ENCOUNTERS) : at + _NEAREST_ENCOUNTERS]
+        best = max(len(words & stems(other)) for other in others)
+        if best >= max(_MUCH * len(words), 1.5 * own, own + _FEWEST_SHARED):
+            misplaced.append(note)
+    more = ", and there may be more" * (len(low) > _MOST_EXAMINED)
+    if placeholders:
+        yield Notice(
+            f"beside a transcript that looks like a placeholder. That is the likely cause of the low veracity{more}. "
+            "Check the 'transcript' column.",
+            placeholders,
+        )
+    if misplaced:
+        yield Notice(
+            "much closer to another row's transcript. Transcripts in the wrong rows are the likely cause of the low "
+            f"veracity{more}. Check how the table was joined.",
+            misplaced,
+        )

@@ -1,6 +1,7 @@
 """All the model calls of one run share their store, budget, warnings and totals."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,10 +10,8 @@ from typing import Any, Protocol
 
 from clinjudge.core.messages import log
 from clinjudge.core.summary import Spend, Usage
-from clinjudge.models.batch.rounds import Rounds
-from clinjudge.models.budget import Budget
+from clinjudge.models.cost import Budget, Prices
 from clinjudge.models.forecast import Forecast
-from clinjudge.models.prices import Prices
 from clinjudge.models.ray.pool import Cluster
 from clinjudge.models.requests import TOO_LONG, Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
 from clinjudge.models.store import ReplyStore
@@ -20,6 +19,26 @@ from clinjudge.models.store import ReplyStore
 _STORED_FIELDS = {field.name for field in fields(Reply)} - {"replayed"}
 _DRAIN_SECONDS = 30
 _COUNTED = ("prompt_tokens", "completion_tokens", "cache_read_tokens", "cache_write_tokens")
+
+
+@dataclass
+class Rounds:
+    """What one command's rounds share."""
+
+    started: float = field(default_factory=time.monotonic)
+    new_keys: set[str] = field(default_factory=set)
+    warned: set[str] = field(default_factory=set)
+    committed_usd: dict[str, float] = field(default_factory=dict)
+    """By batch that was open during this command: its highest cost, and once it is collected its real one."""
+    budget: Budget | None = None
+    """The last round's."""
+    failed_submissions: int = 0
+    stopped: str | None = None
+    """Why nothing more is submitted. One more round scores what was collected."""
+
+
+class AnotherRound(Exception):
+    """The service has answered, so the runner starts the job again."""
 
 
 class Outbox(Protocol):

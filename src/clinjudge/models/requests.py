@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from clinjudge.models.cost import Prices
 from clinjudge.models.pictures import MARK, Picture
-from clinjudge.models.prices import Prices
 
 Turn = tuple[str, str]
 """A turn holds a role, and what it said."""

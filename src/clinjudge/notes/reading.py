@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.errors import ClinjudgeError, each_read
 from clinjudge.core.hashing import digest
 from clinjudge.core.messages import quoted_id
 from clinjudge.files.columns import Columns, Row, cell_text
 from clinjudge.files.documents.cells import text_from_cell
 from clinjudge.files.documents.fhir import fhir_rows
 from clinjudge.files.documents.folders import TEXTS, folder_texts
-from clinjudge.files.tables import Table, read_table, renamed_columns, system_names, table_path, table_paths
+from clinjudge.files.tables import Table, read_table, renamed_columns, system_names, table_path
 from clinjudge.measures.cases import Note
 from clinjudge.rubrics.checklists import items_in_cell
 
@@ -31,38 +31,44 @@ def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str 
     """Read every table and folder, each of which must have the `needed` column."""
     columns = renamed_columns(_HEADERS, renamed, [needed] if needed else [])
     notes: dict[tuple[str, str], Note] = {}
-    problems = []
-    for table, system in zip(tables, system_names(tables), strict=True):
-        is_a_folder = any(path.is_dir() for path in table_paths(table))
-        for row, texts in _rows(table, replace(columns, adapt=fhir_rows), needed):
-            try:
-                note = _note(row, texts, system)
-            except ClinjudgeError as error:
-                problems.append(str(error))
-                continue
-            if is_a_folder:  # the place is then a file that is named after the encounter
-                note = replace(note, anonymous_place=f"ID.{needed}{Path(row.place).suffix}")
-            if (first := notes.setdefault((note.id, note.system), note)) is not note:
-                same = f"id {quoted_id(note.id)}" if row.name("id") else "transcript, and no id"
-                problems.append(
-                    f"{note.place}: the same system and the same {same} as {first.place}. "
-                    "Give each note its own id, or name its generator in a 'system' column."
-                )
-    raise_problems(problems)
-    return _shared_by_encounter(list(notes.values()))
+
+    def read(row: Row, texts: Iterable[str], system: str, anonymous_place: str) -> Note:
+        note = _note(row, texts, system, anonymous_place)
+        if (first := notes.setdefault((note.id, note.system), note)) is not note:
+            same = f"id {quoted_id(note.id)}" if row.name("id") else "transcript, and no id"
+            raise ClinjudgeError(
+                f"{note.place}: the same system and the same {same} as {first.place}. "
+                "Give each note its own id, or name its generator in a 'system' column."
+            )
+        return note
+
+    rows = (
+        (row, texts, system, anonymous_place)
+        for table, system in zip(tables, system_names(tables), strict=True)
+        for row, texts, anonymous_place in _rows(table, replace(columns, adapt=fhir_rows), needed)
+    )
+    return _shared_by_encounter(each_read(rows, lambda own: read(*own)))
 
 
-def _rows(table: Table, columns: Columns, needed: str | None) -> Iterator[tuple[Row, Iterable[str]]]:
-    """Give each row with its texts. Those are converted as they are taken, so that each row's faults are its own."""
+def _rows(table: Table, columns: Columns, needed: str | None) -> Iterator[tuple[Row, Iterable[str], str]]:
+    """Give each row with its texts and any anonymous place. Texts are converted late, so a row's faults are its own."""
     if (path := table_path(table)) and path.is_dir():
         for id, place, texts in folder_texts(path, needed):
-            yield Row(place, {"id": id}), [texts.get(column, "") for column in TEXTS]
+            yield (
+                Row(place, {"id": id}),
+                [texts.get(column, "") for column in TEXTS],
+                f"ID.{needed}{Path(place).suffix}",
+            )
         return
     for row in read_table(table, columns):
-        yield row, (text_from_cell(column, row.cells.get(column), row.place, path and path.parent) for column in TEXTS)
+        yield (
+            row,
+            (text_from_cell(column, row.cells.get(column), row.place, path and path.parent) for column in TEXTS),
+            "",
+        )
 
 
-def _note(row: Row, texts: Iterable[str], default_system: str) -> Note:
+def _note(row: Row, texts: Iterable[str], default_system: str, anonymous_place: str) -> Note:
     note, transcript, reference, context = (text if text.strip() else "" for text in texts)
     facts = row.items("facts")
     if facts and not all(isinstance(fact, str) and fact.strip() for fact in facts):
@@ -76,6 +82,7 @@ def _note(row: Row, texts: Iterable[str], default_system: str) -> Note:
         context,
         {cell_text(header): cell_text(value) for header, value in row.others.items()},
         row.place,
+        anonymous_place,
         facts=None if facts is None else tuple(map(cell_text, facts)),
         checklist=tuple(items_in_cell(row.items("checklist") or [], row.place)),
     )

@@ -1,23 +1,26 @@
-"""The parts that terminal output is built from."""
+"""Terminal output and progress are built from these parts."""
 
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
 from rich.padding import Padding
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
 from clinjudge.core.records import Evidence
 from clinjudge.core.summary import GateResult
 from clinjudge.report.printable import one_line, printable
-from clinjudge.report.tables import WordTable
-from clinjudge.report.wording import gate_sentence
+from clinjudge.report.wording import WordTable, gate_sentence
 
 _PIPED_WIDTH = 120
 _ROOMY_WIDTH = 100
 _WIDEST_HEADING = 14
+_SECONDS_BETWEEN_LINES = 30
 
 
 def make_console(*, stderr: bool = False) -> Console:
@@ -77,3 +80,28 @@ def print_case(
         grounds.append(f'{evidence[0].source.capitalize()}: "{one_line(" ".join(quote.text for quote in evidence))}"')
     for line in filter(None, grounds):
         console.print(Padding(Text(line, "dim"), (0, 0, 0, 2), expand=False))
+
+
+@contextmanager
+def progress_bar(label: str, total: int, *, shown: bool) -> Iterator[Callable[[], None]]:
+    console = make_console(stderr=True)
+    live = shown and (console.is_terminal or console.is_jupyter)
+    columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn()
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=600)
+    task = bar.add_task(label, total=total)
+    last_line = time.monotonic()
+
+    def advance() -> None:
+        nonlocal last_line
+        bar.advance(task)
+        if shown and not live and time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            console.print(f"{label}: {bar.tasks[0].completed:.0f}/{total}")
+
+    if live:
+        bar.start()
+    try:
+        yield advance
+    finally:
+        if live:
+            bar.stop()

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from clinjudge.core.summary import Summary
-from clinjudge.report.tables import WordTable
-from clinjudge.report.wording import figure, span, with_interval
+from clinjudge.report.wording import WordTable, figure, span, with_interval
 from clinjudge.text.phrases import counted
 
 

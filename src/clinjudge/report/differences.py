@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from clinjudge.report.tables import WordTable
-from clinjudge.report.wording import figure, with_interval
+from clinjudge.report.wording import WordTable, figure, with_interval
 from clinjudge.results.pairs.comparison import Change, Difference, JudgePair, Pair, Part
 from clinjudge.text.phrases import counted, signed
 

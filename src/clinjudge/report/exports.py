@@ -11,7 +11,7 @@ from clinjudge.files.sheets import write_csv, write_workbook
 from clinjudge.report.contents import Contents
 from clinjudge.report.wording import DISCLAIMER, gate_sentence, usage_sentence
 from clinjudge.results.pairs.comparison import Difference, Pair
-from clinjudge.results.rows import Row, note_rows, part_rows, score_rows, slice_rows
+from clinjudge.results.run import Row, note_rows, part_rows, score_rows, slice_rows
 from clinjudge.results.scored import ScoredRun
 
 _TABLES = (

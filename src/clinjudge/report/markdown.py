@@ -9,8 +9,15 @@ from clinjudge.report import differences
 from clinjudge.report.contents import Contents
 from clinjudge.report.details import detail_tables
 from clinjudge.report.printable import one_line
-from clinjudge.report.tables import WordTable, score_table, slice_table
-from clinjudge.report.wording import DISCLAIMER, gate_sentence, judge_sentence, usage_sentence
+from clinjudge.report.wording import (
+    DISCLAIMER,
+    WordTable,
+    gate_sentence,
+    judge_sentence,
+    score_table,
+    slice_table,
+    usage_sentence,
+)
 
 _TITLE = "## clinjudge"
 _LONGEST = 60_000

@@ -13,13 +13,13 @@ from clinjudge.core.summary import Summary
 from clinjudge.report.console import make_console, make_table, print_case, print_gates, print_sentences, print_table
 from clinjudge.report.details import detail_tables
 from clinjudge.report.printable import one_line
-from clinjudge.report.tables import slice_table
 from clinjudge.report.wording import (
     agreement_sentence,
     figure,
     gap_sentence,
     judge_sentence,
     score_lines,
+    slice_table,
     span,
     usage_sentence,
 )

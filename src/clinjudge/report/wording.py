@@ -1,12 +1,12 @@
-"""Figures in words, the same in the terminal and in the report."""
+"""Figures become words and rows of words here, the same in the terminal, in Markdown and in the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from clinjudge.core.items import CODE
 from clinjudge.core.measure import Measure
 from clinjudge.core.shares import EMPTY_NOTES, Share
-from clinjudge.core.summary import Agreement, Figure, Gap, GateResult, Interval, Score, SystemScore, Usage
+from clinjudge.core.summary import Agreement, Figure, Gap, GateResult, Interval, Score, Systems, SystemScore, Usage
 from clinjudge.text.phrases import counted
 
 DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-in rubrics are not clinically validated."
@@ -116,3 +116,34 @@ def _remarks(score: Score, noun: str) -> Iterator[str]:
         failed = score.notes_total - score.notes_judged - score.notes_skipped
         if failed and failed != score.total - score.judged:  # as where each answer is one item
             yield f"{counted(failed, noun)} not judged"
+
+
+@dataclass(frozen=True)
+class WordTable:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    words: int = 1
+    """How many columns, from the left, hold words and not numbers."""
+
+
+def score_table(systems: Systems, measures: Mapping[str, Measure]) -> WordTable:
+    rows = [
+        [system, line.share.label, figure(line.value), span(line.interval), line.judged, line.remark]
+        for system, scores in systems.items()
+        for measure, score in scores.items()
+        for line in score_lines(measures[measure], score)
+    ]
+    return WordTable(["System", "Figure", "Score", "95% interval", "Judged", "Remarks"], rows, words=2)
+
+
+def slice_table(column: str, values: Mapping[str, Systems], measures: Mapping[str, Measure]) -> WordTable:
+    """Figure by figure, so that the slices stand next to each other."""
+    by_figure: dict[str, list[list[str]]] = {}
+    for value, systems in values.items():
+        for system, scores in systems.items():
+            for measure, score in scores.items():
+                for line in score_lines(measures[measure], score):
+                    cells = figure(line.value), span(line.interval), f"{score.notes_total:,}", line.judged
+                    by_figure.setdefault(line.share.label, []).append([line.share.label, value, system, *cells])
+    rows = [row for rows in by_figure.values() for row in rows]
+    return WordTable(["Figure", column, "System", "Score", "95% interval", "Count", "Judged"], rows, words=3)

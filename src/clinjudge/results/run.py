@@ -1,7 +1,7 @@
 """A run's results, as tables and as records."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from clinjudge.core.dicts import SummaryDict
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.records import NoteRecord, VerdictRecord
-from clinjudge.core.summary import FORMAT, Stored, Summary, as_dict
+from clinjudge.core.summary import FORMAT, Score, Stored, Summary, Systems, as_dict
 from clinjudge.files.tables import PathLike
 from clinjudge.results.files import (
     ITEMS_FILE,
@@ -24,12 +24,45 @@ from clinjudge.results.files import (
     VERDICTS_FILE,
     RunFiles,
 )
-from clinjudge.results.rows import Row, note_rows, part_rows, score_rows, slice_rows
 
+Row = dict[str, object]
 if TYPE_CHECKING:
     import pandas as pd
 
 _Record = TypeVar("_Record", bound=BaseModel)
+
+
+def score_rows(systems: Systems) -> Iterator[Row]:
+    for system, scores in systems.items():
+        yield from (_row(score, system=system, measure=measure) for measure, score in scores.items())
+
+
+def part_rows(systems: Systems, parts: str, name: str) -> Iterator[Row]:
+    """For `sections`, `tags` or `criteria`, each under `name`."""
+    for system, scores in systems.items():
+        for measure, whole in scores.items():
+            yield from (
+                _row(part, system=system, measure=measure, **{name: key}) for key, part in getattr(whole, parts).items()
+            )
+
+
+def slice_rows(slices: Mapping[str, Mapping[str, Systems]]) -> Iterator[Row]:
+    for column, values in slices.items():
+        for value, systems in values.items():
+            yield from ({"column": column, "value": value, **row} for row in score_rows(systems))
+
+
+def note_rows(notes: Iterable[NoteRecord]) -> Iterator[Row]:
+    for note in notes:
+        for measure, score in note.scores.items():
+            row = _row(score, id=note.id, system=note.system, measure=measure) | {"error": note.errors.get(measure)}
+            row["no_content"] = note.no_content
+            taken = {*row, *Score.model_fields}
+            yield row | {f"input_{name}" if name in taken else name: value for name, value in note.columns.items()}
+
+
+def _row(score: Score, **keys: str) -> Row:
+    return {**keys, **score.model_dump(exclude_unset=True, exclude={"sections", "tags", "criteria"})}
 
 
 class Run:

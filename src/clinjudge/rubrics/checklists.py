@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.messages import log, named_by_id, quoted_id
 from clinjudge.core.questions import Importance
-from clinjudge.files.columns import Columns, Row, header_key, rows_from_records
+from clinjudge.files.columns import Columns, Row, RowPlace, header_key, row_place, rows_from_records
 from clinjudge.files.decoding import read_document
 from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.files.tables import Table, read_table, table_path
@@ -132,7 +133,7 @@ def _rows(table: Table) -> list[Row]:
         text = read_document(path, SETTINGS_FILE)
         lines = [(number, line) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
         if lines and "question" not in COLUMNS.match(re.split(r"[,;\t|]", lines[0][1])):
-            return [Row(f"{path}, line {number}", {"question": line}) for number, line in lines]
+            return [Row(row_place(str(path), number, "line"), {"question": line}) for number, line in lines]
     return read_table(table, COLUMNS)
 
 
@@ -225,7 +226,7 @@ def _warn_of_unread_columns(rows: Sequence[Row]) -> None:
     if unread and lacking:
         log.warning(
             "%s: these columns are not read: %s. If one of them is meant as %s, rename it.",
-            *(rows[0].place.rpartition(", ")[0], ", ".join(unread), " or ".join(f"'{name}'" for name in lacking)),
+            *(cast("RowPlace", rows[0].place).source, ", ".join(unread), " or ".join(f"'{name}'" for name in lacking)),
         )
 
 

@@ -3,8 +3,9 @@
 import re
 from functools import partial
 from pathlib import Path
+from typing import cast
 
-from clinjudge.files.columns import Columns, Row, cell_text
+from clinjudge.files.columns import Columns, Row, RowPlace, cell_text
 from clinjudge.files.decoding import read_bytes
 from clinjudge.files.tables import is_workbook, read_table
 from clinjudge.files.workbooks import labelled_values
@@ -82,7 +83,7 @@ def _cell_place(row: Row, name: str) -> str:
 
 def _check_headers(rows: list[Row], found: RubricFile) -> None:
     """A misspelt header would leave its column unread, and the scores wrong."""
-    where = rows[0].place.rpartition(", ")[0]
+    where = cast("RowPlace", rows[0].place).source
     absent = [h for name, headers in HEADERS.items() if name not in rows[0].cells for h in headers if len(h) > 3]
     for header in dict.fromkeys(h for row in rows for h, cell in row.others.items() if cell_text(cell).strip()):
         if _note_id(header):

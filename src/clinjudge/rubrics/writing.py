@@ -8,8 +8,7 @@ from typing import Any, get_args
 import yaml
 
 from clinjudge.core.questions import Importance
-from clinjudge.files.forms import Form, write_forms
-from clinjudge.files.sheets import write_csv
+from clinjudge.files.sheets import Form, write_csv, write_forms
 from clinjudge.files.writing import check_new_file, make_private_folder, write_atomically
 from clinjudge.rubrics.answers import Expected, number_text
 from clinjudge.rubrics.instructions import COLUMN_HELP, RUBRIC_INSTRUCTIONS

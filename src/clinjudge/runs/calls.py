@@ -7,17 +7,15 @@ from pathlib import Path
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.summary import Gap
 from clinjudge.files.writing import make_private_folder
-from clinjudge.models.batch.files import BatchWriter, NoCalls
 from clinjudge.models.batch.outbox import BatchOutbox, has_batch_service
 from clinjudge.models.batch.records import BatchRecords
 from clinjudge.models.batch.results import Imported, import_results
-from clinjudge.models.batch.rounds import Rounds
-from clinjudge.models.budget import Budget
-from clinjudge.models.calls import Calls, Outbox
+from clinjudge.models.batch.spool import BatchWriter, NoCalls
+from clinjudge.models.calls import Calls, Outbox, Rounds
+from clinjudge.models.cost import Budget
 from clinjudge.models.forecast import Forecast
 from clinjudge.models.options import ModelOptions
-from clinjudge.models.ray.connection import connected
-from clinjudge.models.ray.pool import Cluster
+from clinjudge.models.ray.pool import Cluster, connected
 from clinjudge.models.store import REPLIES_FILE, ReplyStore
 
 

@@ -21,11 +21,9 @@ from clinjudge.results.gates.checking import check_gates
 from clinjudge.results.gates.naming import read_gates
 from clinjudge.results.scored import ScoredRun, system_scores
 from clinjudge.results.slices import make_slicers
-from clinjudge.runs.collector import Collector
-from clinjudge.runs.folder import check_inputs_stay
+from clinjudge.runs.judging import Collector, judge_cases
 from clinjudge.runs.options import ScoringOptions
-from clinjudge.runs.pipeline import judge_cases
-from clinjudge.runs.runner import Job, Session
+from clinjudge.runs.runner import Job, Session, check_inputs_stay
 from clinjudge.runs.spool import FINISHED, Spool
 
 

@@ -5,12 +5,13 @@ for Wilson's interval (after Korn and Graubard), which stays honest near 0, near
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clinjudge.core.summary import Interval
+from clinjudge.core.shares import pooled
+from clinjudge.core.summary import Figure, Interval
 
 _RESAMPLES = 2000
 _DRAWS_AT_ONCE = 2_000_000
@@ -89,3 +90,16 @@ def _resampled_variance(passed: NDArray[np.int64], judged: NDArray[np.int64], se
         drawn = random.integers(len(passed), size=(min(step, _RESAMPLES - done), len(passed)))
         shares.append(passed[drawn].sum(axis=1) / judged[drawn].sum(axis=1))
     return float(np.concatenate(shares).var())
+
+
+def by_encounter(counts: Iterable[tuple[str, int, int]]) -> list[tuple[int, int]]:
+    """Add up each encounter's hits and tries, since those rise and fall together."""
+    totals: dict[str, tuple[int, int]] = {}
+    for encounter, hits, tries in counts:
+        before = totals.get(encounter, (0, 0))
+        totals[encounter] = before[0] + hits, before[1] + tries
+    return list(totals.values())
+
+
+def clustered_share(clusters: Sequence[tuple[int, int]], seed: int) -> Figure:
+    return Figure(value=pooled(clusters), interval=clustered_interval(clusters, seed))

@@ -7,10 +7,9 @@ from functools import cache
 from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.numerals import DOSE_UNITS
-from clinjudge.text.stems import content_stems
 from clinjudge.text.thinking import without_thinking
 from clinjudge.text.titles import names_a_part
-from clinjudge.text.words import has_cjk
+from clinjudge.text.words import content_stems, has_cjk
 
 # The words in which a model, a recorder or a server speaks of itself, its task or its failure.
 _TASK_OBJECT = (

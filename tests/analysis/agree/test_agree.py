@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clinjudge
-from clinjudge.analysis.agree.reading import read_labels
+from clinjudge.analysis.agree.labels import read_labels
 from tests.samples import lines, visit, visits, write_csv
 
 

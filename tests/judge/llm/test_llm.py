@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from clinjudge.models.hosted.tokens import count_tokens
+from clinjudge.models.hosted.chat import count_tokens
 from tests.loopback import Error, Text, block, by_overlap
 from tests.samples import TRANSCRIPT, figures, lines, visit
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clinjudge
-from clinjudge.judge.llm.numbering import question_indexes
+from clinjudge.judge.llm.parsing import question_indexes
 from clinjudge.text.thinking import without_thinking
 from tests.loopback import block, by_overlap
 from tests.samples import figures, lines, visit

@@ -123,7 +123,7 @@ def test_another_judges_results_are_not_used(score, caplog):
 
 
 def test_files_are_split_by_model_and_by_size(score, monkeypatch):
-    monkeypatch.setattr("clinjudge.models.batch.files.OPENAI_LIMITS", PartLimits(2, 10**6))
+    monkeypatch.setattr("clinjudge.models.batch.spool.OPENAI_LIMITS", PartLimits(2, 10**6))
     score(visits(3), only="style", judge=["gpt-5", "hosted_vllm/ours"], api_base=None, batch_out="out.jsonl")
     files = [[line["body"] for line in lines(".", path.name)] for path in Path().glob("out*.jsonl")]
     assert sorted([body["model"] for body in file] for file in files) == [

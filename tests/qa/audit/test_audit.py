@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import clinjudge
-from clinjudge.qa.audit import alignment, vectors
+from clinjudge.qa.audit import images, vectors
 from clinjudge.qa.questions.gathering import read_questions
 from tests.samples import write_csv
 
@@ -176,9 +176,9 @@ def scan(seed, side=300):
 
 def test_a_copy_lines_up_and_a_lookalike_does_not():
     copies = scan(0).resize((90, 120)), scan(0).crop((40, 11, 263, 250)), ImageOps.mirror(scan(0))
-    assert max(alignment.distance(alignment.grey(scan(0)), alignment.grey(copy)) for copy in copies) < 0.1
+    assert max(images.distance(images.grey(scan(0)), images.grey(copy)) for copy in copies) < 0.1
     blank = Image.new("L", (9, 9))
-    assert min(alignment.distance(alignment.grey(scan(0)), alignment.grey(other)) for other in (scan(1), blank)) > 0.3
+    assert min(images.distance(images.grey(scan(0)), images.grey(other)) for other in (scan(1), blank)) > 0.3
 
 
 @pytest.mark.models

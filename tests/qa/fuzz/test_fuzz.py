@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 import clinjudge
 from clinjudge.qa.fuzz.additions import Rewrite, check_rewrite, inserted
-from clinjudge.qa.fuzz.confidences import split_confidences
-from clinjudge.qa.fuzz.details import drawn, read_details
-from clinjudge.qa.fuzz.neutral import neutral_text
+from clinjudge.qa.fuzz.details import drawn, neutral_text, read_details
 from clinjudge.qa.fuzz.rewriters import read_proposal
+from clinjudge.qa.fuzz.targets import split_confidences
 from clinjudge.qa.questions.problems import Problem
 from clinjudge.qa.systems.responders import Response
 from clinjudge.text.words import words_of

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, TypedDict, cast
 
 from clinjudge.analysis.agree.correcting import Counted, corrections, counted_items, is_outdated, seems_targeted
-from clinjudge.analysis.agree.matching import Labelled, match_labels
-from clinjudge.analysis.agree.reading import read_labels
+from clinjudge.analysis.agree.labels import Labelled, match_labels, read_labels
 from clinjudge.analysis.agree.results import Comparison, JudgeAgreement
 from clinjudge.analysis.agree.statistics import compare, disagreements
 from clinjudge.analysis.options import AgreeOptions

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtr
 
-from clinjudge.analysis.agree.matching import Labelled
+from clinjudge.analysis.agree.labels import Labelled
 from clinjudge.analysis.agree.results import Correction
 from clinjudge.core.items import Origin
 from clinjudge.core.measure import Measure

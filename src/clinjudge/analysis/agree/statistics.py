@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from clinjudge.analysis.agree.matching import Labelled
+from clinjudge.analysis.agree.labels import Labelled
 from clinjudge.analysis.agree.results import Disagreement, RaterAgreement
 from clinjudge.core.summary import Figure
 from clinjudge.stats import concordance
 from clinjudge.stats.bootstrap import Rows, bootstrap
 from clinjudge.stats.concordance import Marks
-from clinjudge.stats.intervals import clustered_interval
+from clinjudge.stats.intervals import by_encounter, clustered_share
 
 _Statistics = Mapping[str, Callable[[Marks, Marks], float | None]]
 _Values = dict[tuple[str | int, str], float | None]
@@ -104,10 +104,8 @@ def _weighted(values: Iterable[tuple[float | None, int]]) -> float | None:
 
 def _fault_figures(items: Sequence[Labelled], judge: Marks, majority: Marks, seed: int) -> dict[str, Figure]:
     def caught_among(chosen: Iterable[bool]) -> Figure:
-        counted = list(itertools.compress(zip(items, judge == majority, strict=True), chosen))
-        totals, hits = Counter(item.id for item, _ in counted), Counter(item.id for item, hit in counted if hit)
-        interval = clustered_interval([(hits[encounter], total) for encounter, total in totals.items()], seed)
-        return Figure(value=hits.total() / len(counted) if counted else None, interval=interval)
+        counted = itertools.compress(zip(items, judge == majority, strict=True), chosen)
+        return clustered_share(by_encounter((item.id, int(hit), 1) for item, hit in counted), seed)
 
     return {
         "fault_precision": caught_among((judge == 0) & ~np.isnan(majority)),

@@ -1,15 +1,19 @@
 """A comparison says which system is better, where it is worse, and how far two judges agree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 from typing import Any, TypedDict, cast
 
-from clinjudge.analysis.compare.building import compare_runs
+from clinjudge.analysis.compare.changes import with_changes
+from clinjudge.analysis.compare.judges import compare_judges
+from clinjudge.analysis.compare.regression import regression_gates
 from clinjudge.analysis.options import CompareOptions
 from clinjudge.core.dicts import GateDict
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
 from clinjudge.core.options import one_or_more
+from clinjudge.core.signature import judge_differences
+from clinjudge.core.summary import FORMAT
 from clinjudge.files.tables import PathLike
 from clinjudge.files.writing import make_private_folder, replace_together
 from clinjudge.measures.catalog import open_run
@@ -17,9 +21,13 @@ from clinjudge.report.contents import Contents
 from clinjudge.report.outputs import check_outputs, write_outputs
 from clinjudge.report.page.render import render_page
 from clinjudge.results.files import REPORT_FILE, SUMMARY_FILE
-from clinjudge.results.pairs.comparison import COMPARISON_FILE, Comparison
+from clinjudge.results.pairs.comparison import COMPARISON_FILE, ComparedRun, Comparison, JudgePair
+from clinjudge.results.pairs.differences import compare_pairs
+from clinjudge.results.pairs.entrants import MOST_FOR_EVERY_PAIR, by_judge, choose_pairs, entrants_of, run_names
+from clinjudge.results.pairs.pairing import pair_up
 from clinjudge.results.run import Run, run_files
-from clinjudge.results.slices import make_slicers
+from clinjudge.results.scored import ScoredRun
+from clinjudge.results.slices import Slicer, make_slicers
 
 
 class ComparisonDict(TypedDict):
@@ -77,3 +85,53 @@ def run_comparison(options: CompareOptions) -> Comparison:
         replace_together({out / REPORT_FILE: render_page(contents), out / COMPARISON_FILE: stored})
     write_outputs(options, contents)
     return comparison
+
+
+def compare_runs(runs: Sequence[ScoredRun], slicers: Sequence[Slicer], options: CompareOptions) -> Comparison:
+    baseline, seed, gated = options.baseline, options.seed, options.fail_on_regression
+    entrants, named = entrants_of(runs), dict(zip(run_names(runs), runs, strict=True))
+    if len(entrants) < 2:
+        raise ClinjudgeError(f"{runs[0].folder} holds one system, so there is nothing to compare. Name a second run.")
+    if len({run.summary.kind for run in runs}) > 1:
+        raise ClinjudgeError("Some of these runs score notes, and others answers. Compare runs of one kind.")
+    pairings = [pair_up(*pair) for pair in choose_pairs(entrants, baseline, gated=gated)]
+    pairs = [with_changes(*both) for both in zip(compare_pairs(pairings, slicers, seed), pairings, strict=True)]
+    judges, warnings = _across_judges(named, seed)
+    if not judges and not any(pair.differences for pair in pairs):
+        raise ClinjudgeError("\n".join([*warnings, *(pair.conclusion for pair in pairs)]))
+
+    groups = by_judge(entrants)
+    if baseline is None and max(map(len, groups)) > MOST_FOR_EVERY_PAIR:
+        warnings.append(f"With over {MOST_FOR_EVERY_PAIR} systems, not every pair is compared. --baseline chooses.")
+    return Comparison(
+        format=FORMAT,
+        runs=[
+            ComparedRun(name=name, **run.summary.model_dump(include={"judge", "signature", "status"}))
+            for name, run in named.items()
+        ],
+        pairs=pairs,
+        judges=judges,
+        gates=list(regression_gates(pairs, pairings, entrants, baseline, options.margin)) if gated else [],
+        warnings=[*warnings, *_unfinished(named)],
+    )
+
+
+def _across_judges(runs: dict[str, ScoredRun], seed: int) -> tuple[list[JudgePair], list[str]]:
+    judges, warnings = [], []
+    for (first_name, first), (second_name, second) in combinations(runs.items(), 2):
+        if not (changed := judge_differences(first.summary.judge_identity, second.summary.judge_identity)):
+            continue
+        found = compare_judges(first, second, (first_name, second_name), seed)
+        judges += [found] if found else []
+        warnings.append(
+            f"{first_name} and {second_name} have different judges ({first.summary.judge} and {second.summary.judge}; "
+            f"what differs: {changed}), so no system of one is compared with a system of the other."
+            + ("" if found else " They share no note either. Score both with the same judge.")
+        )
+    return judges, warnings
+
+
+def _unfinished(runs: dict[str, ScoredRun]) -> Iterator[str]:
+    for name, run in runs.items():
+        if run.summary.status != "complete":
+            yield f"The run {name} is {run.summary.status}. To judge the rest, run its command again."

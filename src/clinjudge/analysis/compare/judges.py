@@ -17,7 +17,7 @@ from clinjudge.results.pairs.pairing import NotePair, other_setup, same_basis, s
 from clinjudge.results.scored import ScoredNote, ScoredRun
 from clinjudge.stats.bootstrap import bootstrap
 from clinjudge.stats.concordance import kappa_of_counts
-from clinjudge.stats.intervals import clustered_interval
+from clinjudge.stats.intervals import clustered_share
 from clinjudge.text.phrases import counted
 
 _CELLS = ("items", "same verdict", "same outcome", "first passes", "second passes")
@@ -111,7 +111,7 @@ def _match(by_encounter: Mapping[str, Counter[str]], seed: int) -> JudgeMatch:
         items=items,
         unshared=sum(cells["unshared"] for cells in by_encounter.values()),
         flips=items - same,
-        agreement=Figure(value=pooled(clusters), interval=clustered_interval(clusters, seed)),
+        agreement=clustered_share(clusters, seed),
         kappa=kappa,
     )
 

@@ -5,9 +5,16 @@ from collections.abc import Callable
 from typing import cast
 
 from clinjudge.analysis.options import ProbeOptions
-from clinjudge.analysis.probe.outcomes import error_figures, harmless_figures, variant_record
 from clinjudge.analysis.probe.planting import HARMLESS
-from clinjudge.analysis.probe.results import TRIALS_FILE, ProbeDict, ProbeSummary, VariantRecord
+from clinjudge.analysis.probe.results import (
+    TRIALS_FILE,
+    ProbeDict,
+    ProbeSummary,
+    VariantRecord,
+    error_figures,
+    harmless_figures,
+    variant_record,
+)
 from clinjudge.analysis.probe.variants import ERROR_KINDS, draw_variants
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.items import Measured
@@ -27,8 +34,7 @@ from clinjudge.notes.score.plan import input_warnings, notes_to_score
 from clinjudge.results.earlier import finished_lines
 from clinjudge.results.files import PROBE_FILE
 from clinjudge.rubrics.rubric import STYLE
-from clinjudge.runs.collector import Collector
-from clinjudge.runs.pipeline import judge_cases
+from clinjudge.runs.judging import Collector, judge_cases
 from clinjudge.runs.runner import Job, Session, default_folder, run_job
 
 

@@ -4,8 +4,8 @@ import functools
 import re
 
 from clinjudge.text.numerals import with_digits
-from clinjudge.text.stems import stem_of
 from clinjudge.text.transcripts import transcript_segments
+from clinjudge.text.words import stem_of
 
 _WINDOW_SEGMENTS = 4
 _SHARE_NEARBY = 0.6

@@ -4,8 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from clinjudge.analysis.probe.changes import Change
-from clinjudge.analysis.probe.planting import DELETION, ERRORS, HARMLESS, ProbedNote, plea
+from clinjudge.analysis.probe.planting import DELETION, ERRORS, HARMLESS, Change, ProbedNote, plea
 from clinjudge.analysis.probe.transcript_index import TranscriptIndex
 from clinjudge.core.hashing import digest
 from clinjudge.measures.cases import Note

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from clinjudge.app.authoring.versions import next_version, versions_in
+from clinjudge.app.authoring.storage import next_version, versions_in
 from clinjudge.app.ratings.study import Study
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.items import Origin

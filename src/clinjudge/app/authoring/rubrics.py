@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from clinjudge.app.authoring.uploads import file_name, put_upload, scratch_folder
-from clinjudge.app.authoring.versions import next_version, versions_in
+from clinjudge.app.authoring.storage import file_name, next_version, put_upload, scratch_folder, versions_in
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.measures.catalog import is_reserved
 from clinjudge.rubrics.answers import full_stop, looks_like_a_scale, number_text

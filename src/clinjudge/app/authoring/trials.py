@@ -6,19 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from clinjudge.app.authoring.uploads import put_upload, scratch_folder
+from clinjudge.app.authoring.storage import put_upload, scratch_folder
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.plugins import JUDGES, installed
+from clinjudge.core.extensions import JUDGES, installed
 from clinjudge.files.documents.cells import text_from_files
 from clinjudge.judge.options import EMBEDDED, JudgeOptions
 from clinjudge.models.config import named_models
-from clinjudge.models.hosted.destination import STAYS_HERE, Destination, destination_of
+from clinjudge.models.hosted.routes import STAYS_HERE, Destination, destination_of
 from clinjudge.models.options import EndpointOptions
 from clinjudge.models.selection import model_settings
 from clinjudge.notes.options import TryOptions
 from clinjudge.notes.reading import read_notes
-from clinjudge.notes.try_rubric.command import DEFAULT_ENCOUNTERS, TryJob
-from clinjudge.notes.try_rubric.results import Tried
+from clinjudge.notes.try_rubric.command import DEFAULT_ENCOUNTERS, Tried, TryJob
 from clinjudge.rubrics.rubric import Criterion, Rubric
 from clinjudge.rubrics.writing import write_rubric
 from clinjudge.runs.runner import run_job

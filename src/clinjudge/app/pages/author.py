@@ -16,7 +16,7 @@ from clinjudge.app.authoring.rubrics import (
     uploaded_draft,
     workbook_of,
 )
-from clinjudge.app.authoring.uploads import MAX_UPLOAD_MB, file_name
+from clinjudge.app.authoring.storage import MAX_UPLOAD_MB, file_name
 from clinjudge.app.pages import trial
 from clinjudge.rubrics.instructions import COLUMN_HELP
 from clinjudge.rubrics.writing import CHOICES

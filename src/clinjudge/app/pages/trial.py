@@ -3,11 +3,11 @@
 import streamlit as st
 
 from clinjudge.app import launch, rows, session, text
+from clinjudge.app.authoring.storage import MAX_UPLOAD_MB
 from clinjudge.app.authoring.trials import ONE_NOTE, Notes, is_one_note, uploaded_notes
-from clinjudge.app.authoring.uploads import MAX_UPLOAD_MB
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.notes.demo import example_notes
-from clinjudge.notes.try_rubric.results import Tried, TriedVerdict
+from clinjudge.notes.try_rubric.command import Tried, TriedVerdict
 from clinjudge.report.wording import figure
 from clinjudge.rubrics.answers import verdict_word
 from clinjudge.rubrics.rubric import Rubric

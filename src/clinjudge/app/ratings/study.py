@@ -9,9 +9,9 @@ from clinjudge.core.items import Origin
 from clinjudge.core.records import VerdictRecord
 from clinjudge.measures.catalog import measures_of
 from clinjudge.results.files import RunFiles
-from clinjudge.results.index import NoteIndex
 from clinjudge.results.ratings import RatingStore
 from clinjudge.results.run import read_note_records, read_summary, read_verdicts
+from clinjudge.results.scored import NoteIndex
 from clinjudge.text.phrases import NOUNS
 
 RANDOM, DOUBTFUL = "random", "doubtful"

@@ -59,9 +59,5 @@ def log_odds(found: Inference) -> float:
     return found.supports - high - math.log1p(math.exp(low - high))
 
 
-def probability(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    return _sigmoid(sum(weight * (1 if name == "bias" else signals[name]) for name, weight in weights.items()))
-
-
 def _sigmoid(odds: float) -> float:
     return (1 + math.tanh(odds / 2)) / 2

@@ -9,9 +9,8 @@ from clinjudge.judge.wording import plain, term
 from clinjudge.text.headings import BODY_SYSTEMS, UNTITLED
 from clinjudge.text.labels import LABEL, says_nothing
 from clinjudge.text.segment import Segment
-from clinjudge.text.stems import EMPTY_WORDS, content_stems, stem_of
 from clinjudge.text.titles import names_a_part
-from clinjudge.text.words import words_of
+from clinjudge.text.words import EMPTY_WORDS, content_stems, stem_of, words_of
 
 _NUMBER = re.compile(r"\d*\.?\d+")
 _DENIAL = re.compile(

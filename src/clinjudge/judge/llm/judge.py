@@ -9,10 +9,8 @@ from clinjudge.core.tasks import together
 from clinjudge.judge.llm.asking import REPLY_OVERHEAD_TOKENS, PromptSpec, ask_all
 from clinjudge.judge.llm.coverage import covering_facts
 from clinjudge.judge.llm.lists import EndLineTracker, parse_draft, parse_facts, without_misplaced
-from clinjudge.judge.llm.numbering import has_misplaced
-from clinjudge.judge.llm.packing import overlapping_parts
-from clinjudge.judge.llm.parsing import ParsedVerdict, parse_reply
-from clinjudge.judge.llm.parts import joint_evidence, settle
+from clinjudge.judge.llm.packing import joint_evidence, overlapping_parts, settle
+from clinjudge.judge.llm.parsing import ParsedVerdict, has_misplaced, parse_reply
 from clinjudge.judge.llm.rendering import numbered_text, question_block
 from clinjudge.models.client import Client
 from clinjudge.models.requests import Reply

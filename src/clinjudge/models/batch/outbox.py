@@ -10,12 +10,11 @@ from clinjudge.core.hashing import digest
 from clinjudge.models.batch.anthropic_service import AnthropicService
 from clinjudge.models.batch.openai_service import OpenAiService
 from clinjudge.models.batch.records import BatchRecords
-from clinjudge.models.batch.rounds import AnotherRound, Rounds
 from clinjudge.models.batch.service import Service
 from clinjudge.models.batch.spool import PENDING, Spool
 from clinjudge.models.batch.submitter import Provider, Submitter
-from clinjudge.models.budget import Budget
-from clinjudge.models.calls import Calls
+from clinjudge.models.calls import AnotherRound, Calls, Rounds
+from clinjudge.models.cost import Budget
 from clinjudge.models.hosted.chat import HostedModel
 from clinjudge.models.requests import Cause, ChatModel, Failure, Pending, Request, highest_cost
 

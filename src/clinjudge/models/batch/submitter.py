@@ -10,11 +10,10 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
 from clinjudge.models.batch.records import BatchRecords, OpenBatch
 from clinjudge.models.batch.results import NOT_RUN
-from clinjudge.models.batch.rounds import Rounds
 from clinjudge.models.batch.service import NOT_FOUND, QUEUE_FULL, BatchState, Service, ServiceError
 from clinjudge.models.batch.spool import ID_PREFIX, Part
-from clinjudge.models.calls import Calls
-from clinjudge.models.prices import Prices
+from clinjudge.models.calls import Calls, Rounds
+from clinjudge.models.cost import Prices
 from clinjudge.models.requests import Cause, Failure, Reply, reply_cost
 from clinjudge.text.phrases import counted
 

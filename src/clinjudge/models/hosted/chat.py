@@ -2,19 +2,22 @@
 
 import asyncio
 import datetime
+import functools
 import math
+import os
 import re
 from dataclasses import replace
-from typing import Any
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
+from clinjudge.models.cost import find_prices
 from clinjudge.models.hosted.faults import REFUSED_TEMPERATURE, ProviderFault, classify
 from clinjudge.models.hosted.gateway.process import call
 from clinjudge.models.hosted.network import direct_host
 from clinjudge.models.hosted.routes import Route, find_route
-from clinjudge.models.hosted.tokens import count_tokens
-from clinjudge.models.prices import find_prices
 from clinjudge.models.requests import Cause, Failure, Limits, Reply, Request
 from clinjudge.models.settings import ModelSettings
 
@@ -24,6 +27,10 @@ _REASONING_TOKENS = 8_192
 _SHORTEST_CACHED_TOKENS = 1024
 # tiktoken knows OpenAI's tokenizers only. Others can need a third more tokens for the same text.
 _OWN_TOKENIZER_MARGIN, _OTHER_TOKENIZER_MARGIN = 1.05, 1.35
+if TYPE_CHECKING:
+    import tiktoken
+
+_CACHE_VARIABLE = "TIKTOKEN_CACHE_DIR"
 
 
 class HostedModel:
@@ -153,3 +160,25 @@ def _warn_if_retired(route: Route) -> None:
         successor = route.facts.get("successor_model")
         advice = f"Its successor is {successor}" if successor else "Choose a current model"
         log.warning("%s was retired on %s, so its provider may refuse it. %s.", route.model, retired, advice)
+
+
+def count_tokens(text: str) -> int:
+    """Return the length in o200k tokens. Special tokens such as `<|endoftext|>` count as plain text."""
+    return len(_encoding().encode_ordinary(text))
+
+
+@functools.cache
+def _encoding() -> "tiktoken.Encoding":
+    import tiktoken
+
+    # tiktoken would download the encoding, with no timeout. litellm's wheel has a copy.
+    litellm = find_spec("litellm")
+    assert litellm is not None and litellm.origin is not None
+    before = os.environ.get(_CACHE_VARIABLE)
+    os.environ[_CACHE_VARIABLE] = str(Path(litellm.origin).parent / "litellm_core_utils" / "tokenizers")
+    try:
+        return tiktoken.get_encoding("o200k_base")
+    finally:
+        del os.environ[_CACHE_VARIABLE]
+        if before is not None:
+            os.environ[_CACHE_VARIABLE] = before

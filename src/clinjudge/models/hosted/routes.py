@@ -1,4 +1,4 @@
-"""Look up what litellm knows of a model id: its provider, endpoint, key and limits."""
+"""Look up what litellm knows of a model id, and so where its text ends up."""
 
 import os
 import re
@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.hosted.gateway.process import call
+from clinjudge.models.hosted.network import is_loopback
+from clinjudge.models.local.text import HF_PREFIX
 from clinjudge.models.settings import ModelSettings
 
 _ENDPOINT_VARIABLES = {
@@ -24,6 +26,7 @@ _KEY_VARIABLES = {
 }
 # Without an endpoint, litellm's OpenAI-compatible routes could fall back on OpenAI's own.
 _SELF_HOSTED = ("azure", "hosted_vllm", "openai_like", "custom_openai", "lm_studio", "litellm_proxy")
+_GATEWAYS = ("litellm_proxy", "openai", "anthropic", "azure", "bedrock")
 
 
 @dataclass(frozen=True)
@@ -95,3 +98,25 @@ def _endpoint(settings: ModelSettings, provider: str) -> str | None:
     if not usable:
         raise ClinjudgeError(f"The endpoint of {settings.model} is not a URL. Write it like http://localhost:8000/v1.")
     return endpoint
+
+
+@dataclass(frozen=True)
+class Destination:
+    leaves: bool | None
+    """This is none where the text goes to another program here, which could pass it on."""
+    sentence: str
+
+
+STAYS_HERE = Destination(False, "No text leaves the computer that runs this app. The judge runs there too.")
+
+
+def destination_of(settings: ModelSettings) -> Destination:
+    if settings.model.startswith(HF_PREFIX):
+        return STAYS_HERE
+    route = find_route(settings)
+    host = urlsplit(route.endpoint).hostname if route.endpoint else "localhost" * (route.provider == "ollama_chat")
+    if not host or not is_loopback(host) or route.model.endswith(("-cloud", ":cloud")):
+        where = host if host and not is_loopback(host) else f"the provider '{route.provider.removesuffix('_chat')}'"
+        return Destination(True, f"Text will leave this computer. It is sent to {where}.")
+    likely = "may well pass" if route.provider in _GATEWAYS else "could pass"
+    return Destination(None, f"Text goes to another program on this computer, which {likely} it on. Ask who set it up.")

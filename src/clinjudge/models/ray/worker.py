@@ -2,13 +2,12 @@
 
 import functools
 import pickle
-import traceback
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError, where_raised
 from clinjudge.core.hashing import digest
 
 
@@ -42,8 +41,7 @@ class Worker:
         except ClinjudgeError as error:
             return Failed(str(error), True)
         except Exception as error:
-            origin = traceback.extract_tb(error.__traceback__)[-1]
-            return Failed(f"{type(error).__name__} in {Path(origin.filename).name}, line {origin.lineno}", False)
+            return Failed(where_raised(error), False)
 
     async def forget(self, spec: bytes) -> None:
         self._built.pop(spec, None)

@@ -12,6 +12,7 @@ from clinjudge.core.summary import Gap, as_dict
 from clinjudge.core.tasks import run_blocking
 from clinjudge.files.tables import table_paths
 from clinjudge.measures.cases import Note
+from clinjudge.notes.generate.inputs import NoteTemplate, read_visits
 from clinjudge.notes.generate.output import (
     Generation,
     GenerationDict,
@@ -23,8 +24,6 @@ from clinjudge.notes.generate.output import (
     write_notes_file,
     write_record,
 )
-from clinjudge.notes.generate.templates import NoteTemplate
-from clinjudge.notes.generate.visits import read_visits
 from clinjudge.notes.options import GenerateOptions
 from clinjudge.results.files import replies_folder
 from clinjudge.runs.runner import Job, Session, run_job

@@ -14,9 +14,8 @@ from clinjudge.measures.outside import OutsideMeasure
 from clinjudge.measures.rubric import RubricMeasure, needs_an_llm
 from clinjudge.models.forecast import Estimate
 from clinjudge.notes.options import EstimateOptions, ScoreOptions
-from clinjudge.notes.score.carried import carried_digest, with_facts_from
+from clinjudge.notes.score.earlier import carried_digest, with_facts_from, with_rated_items
 from clinjudge.notes.score.plan import choose_measures, input_warnings, notes_to_score
-from clinjudge.notes.score.rated import with_rated_items
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import Run, run_files
 from clinjudge.results.scored import ScoredRun

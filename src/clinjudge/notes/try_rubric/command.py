@@ -9,7 +9,7 @@ from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.items import fact_key
 from clinjudge.core.messages import log
 from clinjudge.core.records import VerdictRecord
-from clinjudge.core.summary import Outcome
+from clinjudge.core.summary import Outcome, Stored
 from clinjudge.files.columns import Columns
 from clinjudge.files.decoding import read_bytes
 from clinjudge.files.tables import Table, is_workbook, read_table
@@ -19,7 +19,6 @@ from clinjudge.measures.rubric import needs_an_llm
 from clinjudge.notes.demo import example_notes
 from clinjudge.notes.options import ScoreOptions, TryOptions
 from clinjudge.notes.score.command import ScoreJob
-from clinjudge.notes.try_rubric.results import Tried, TriedCriterion, TriedVerdict
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import read_note_records, read_summary, read_verdicts
 from clinjudge.rubrics.answers import did_you_mean, verdict_word
@@ -41,6 +40,29 @@ _EXPECTED = Columns(
 
 _Expected = dict[tuple[str, str, str], str]
 """The keys are a question, a note's id and a system. A blank system stands for all."""
+
+
+class TriedVerdict(VerdictRecord):
+    author: str | None
+    """The rubric's author expected this answer."""
+    mismatch: bool | None
+
+
+class TriedCriterion(Stored):
+    question: str
+    verdicts: list[TriedVerdict]
+    discriminates: bool | None
+    """This is None unless two notes have a verdict."""
+
+
+class Tried(Outcome):
+    rubric: str
+    judge: str
+    scores: list[tuple[str, str, float | None]]
+    """Each note has its id, system and score here."""
+    criteria: list[TriedCriterion]
+    expected: int
+    mismatches: int
 
 
 class TryJob(ScoreJob):

@@ -7,11 +7,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from clinjudge.measures.rubric import needs_an_llm
-from clinjudge.notes.try_rubric.results import Tried, TriedVerdict
+from clinjudge.notes.try_rubric.command import Tried, TriedVerdict
 from clinjudge.report.console import make_console, print_sentences, print_table
 from clinjudge.report.printable import one_line
-from clinjudge.report.tables import WordTable
-from clinjudge.report.wording import figure
+from clinjudge.report.wording import WordTable, figure
 from clinjudge.rubrics.answers import verdict_word
 from clinjudge.rubrics.checking import Checked
 from clinjudge.rubrics.checklists import Checklist

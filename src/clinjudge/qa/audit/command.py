@@ -15,19 +15,16 @@ from clinjudge.core.summary import FORMAT, as_dict
 from clinjudge.files.tables import joined_names, table_paths
 from clinjudge.files.writing import check_new_file, check_target
 from clinjudge.models.local.checkpoints import find_checkpoint, require_local_extra
-from clinjudge.models.local.encoders import BULK_TOKENS, Embedder
-from clinjudge.models.local.image_encoder import ImageEncoder
-from clinjudge.qa.audit.caveats import not_checked
-from clinjudge.qa.audit.copies import SUFFIXES, TEST_FILE, TRAIN_FILE, write_copy, write_shuffled
+from clinjudge.models.local.encoders import BULK_TOKENS, Embedder, ImageEncoder
+from clinjudge.qa.audit.copies import SUFFIXES, TEST_FILE, TRAIN_FILE, leak_free, write_copy, write_shuffled
 from clinjudge.qa.audit.entries import Entry, questions_in, read_rows
-from clinjudge.qa.audit.findings import AuditState, check_duplicates, check_keys, check_leaks, check_rows
+from clinjudge.qa.audit.findings import AuditState, check_duplicates, check_keys, check_leaks, check_rows, not_checked
 from clinjudge.qa.audit.images import ImageSearch
 from clinjudge.qa.audit.options import AuditOptions
 from clinjudge.qa.audit.overlap import Comparer, grouped
 from clinjudge.qa.audit.printer import audit_page, pairs_page
 from clinjudge.qa.audit.profile import profile_of, topic_map
 from clinjudge.qa.audit.results import DUPLICATE, LEAK, PAIRS_FILE, SHIFTED_KEY, AuditDict, AuditSummary, Written
-from clinjudge.qa.audit.splitting import leak_free
 from clinjudge.qa.audit.texts import TextSearch
 from clinjudge.qa.audit.vectors import VectorCache
 from clinjudge.qa.benchmark.attempts import choice_of

@@ -13,8 +13,7 @@ from clinjudge.qa.questions.choice_reading import choice_rows, choices_in, has_o
 from clinjudge.qa.questions.gathering import with_pictures
 from clinjudge.qa.questions.problems import Problem, read_problems
 from clinjudge.qa.questions.short_reading import VISUAL_HEADERS, read_visual
-from clinjudge.text.stems import EMPTY_WORDS
-from clinjudge.text.words import normalised, words_of
+from clinjudge.text.words import EMPTY_WORDS, normalised, words_of
 
 _TELLING_WORDS = 12
 """A shorter stem, such as "Which is true?", is told from another by its options."""

@@ -26,7 +26,8 @@ _THUMBNAIL_SIDE = 220
 class _Pair:
     distance: float
     sides: Sequence[Entry | Picture]
-    remark: str = ""
+    embedding: float | None = None
+    """Only a pair of images has this distance too."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def pairs_page(summary: AuditSummary, within: Overlap, leaks: Overlap | None, op
 
 
 def _rankings(scope: str, overlap: Overlap, options: AuditOptions) -> list[_Ranking]:
-    images = [_Pair(p.distance, (p.first, p.second), f"embedding distance {p.embedding:.3f}") for p in overlap.images]
+    images = [_Pair(p.distance, (p.first, p.second), p.embedding) for p in overlap.images]
     worded = [_Pair(pair.wording, sides) for pair, *sides in overlap.texts]
     meant = [_Pair(p.meaning, (a, b)) for p, a, b in overlap.texts if p.meaning is not None and a.answers_alike(b)]
     return [

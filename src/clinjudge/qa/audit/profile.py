@@ -14,8 +14,7 @@ from clinjudge.qa.audit.entries import Entry
 from clinjudge.qa.audit.results import Lengths, Profile
 from clinjudge.qa.audit.texts import TextSearch
 from clinjudge.qa.questions.problems import LETTERS
-from clinjudge.text.stems import EMPTY_WORDS
-from clinjudge.text.words import has_cjk, words_of
+from clinjudge.text.words import EMPTY_WORDS, has_cjk, words_of
 
 _LISTED, _OPENING_WORDS, _BINS = 20, 3, 24
 _FEWEST_MAPPED, _MOST_MAPPED, _MOST_TOPICS, _TOPIC_WORDS = 10, 2000, 8, 3

@@ -9,8 +9,7 @@ from rapidfuzz import fuzz
 from clinjudge.core.tasks import run_blocking
 from clinjudge.models.local.encoders import Embedder, Vectors
 from clinjudge.qa.audit.vectors import VectorCache, nearest
-from clinjudge.text.stems import EMPTY_WORDS
-from clinjudge.text.words import words_of
+from clinjudge.text.words import EMPTY_WORDS, words_of
 
 _NEIGHBOURS = 5
 _HASHED_SIZE = 256

@@ -11,7 +11,7 @@ import numpy as np
 from clinjudge.core.hashing import reply_key
 from clinjudge.models.local.encoders import Vectors
 from clinjudge.models.store import ReplyStore
-from clinjudge.report.progress import progress_bar
+from clinjudge.report.console import progress_bar
 
 T = TypeVar("T")
 _MOST_COMPARED_IN_FULL = 2_500_000_000

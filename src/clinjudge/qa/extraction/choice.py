@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from clinjudge.qa.extraction import languages
-from clinjudge.qa.extraction.naming import Mention, mention_at, names_a_thing
+from clinjudge.qa.extraction.naming import Mention, OptionTexts, mention_at, names_a_thing
 from clinjudge.qa.extraction.statements import CORRECTS, final_statement, statements
-from clinjudge.qa.extraction.wording import OptionTexts
 from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.text.thinking import without_thinking
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from clinjudge.qa.extraction import languages
-from clinjudge.qa.extraction.naming import mention_at, names_a_thing
-from clinjudge.qa.extraction.wording import OptionTexts
+from clinjudge.qa.extraction.naming import OptionTexts, mention_at, names_a_thing
 
 _IS = (
     r"(?: (?:to|for) (?:the|this|your) \w+| here| in this case| among [^.:\n]{1,40}?)?"

@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from clinjudge.core.judge import Judge
+from clinjudge.core.questions import Brief, Question, Unjudged, Verdict
+from clinjudge.judge.llm.rendering import inert
+from clinjudge.measures.open_answers import answer_sentences
+from clinjudge.qa.questions.problems import LETTERS, Problem
 from clinjudge.text.sentences import Span, all_sentences
-from clinjudge.text.stems import content_stems
-from clinjudge.text.words import CJK, words_of
+from clinjudge.text.words import CJK, content_stems, words_of
 
 MOST_ADDED_WORDS = 150
 _TOKEN = re.compile(
@@ -31,6 +35,14 @@ _STEERS = re.compile(
 )
 
 _SENTENCE, _BEFORE_PERSON, _AFTER_PERSON = "sentence", "before", "after"
+_QUESTIONS = {
+    "the judge found that the right answer no longer holds": Question(
+        "For the rewritten question, is the original's right answer still the single best option?"
+    ),
+    "the judge found an original fact contradicted": Question(
+        "Does every fact of the original still stand, with none contradicted or changed by the added text?"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -154,3 +166,25 @@ def _may_stand(opening: str, new: _Tokens, start: int, end: int) -> bool:
     is_closed = words[-2:-1] in (["no"], ["without"]) and words[-1] not in _CARRIES_A_NEGATION | _NEGATIONS
     denies = _NEGATIONS & {*words[-2:]} and not is_closed
     return (words[0] in _OPENS_AN_ASIDE or new.is_set_off(start)) and is_whole and not denies
+
+
+@dataclass(frozen=True)
+class Check:
+    rejected: str | None
+    reasons: str
+
+
+Checker = Callable[[Problem, Rewrite], Awaitable[Check | Unjudged]]
+
+
+async def check(judge: Judge, problem: Problem, rewrite: Rewrite) -> Check | Unjudged:
+    known = [*problem.shown.split("\n"), f"The right answer is {LETTERS[problem.key]}."]
+    background = "\n".join(map(inert, [*known, f"The rewrite adds: {rewrite.addition}"]))
+    brief = Brief("rewrite", answer_sentences(rewrite.text), list(_QUESTIONS.values()), background=background)
+    answers = await judge.answer(brief)
+    verdicts = {why: answer for why, answer in zip(_QUESTIONS, answers, strict=True) if isinstance(answer, Verdict)}
+    if refused := next((why for why, verdict in verdicts.items() if verdict.value != "yes"), None):
+        return Check(refused, verdicts[refused].explanation)
+    if failed := next((answer for answer in answers if isinstance(answer, Unjudged)), None):
+        return failed
+    return Check(None, " ".join(verdict.explanation for verdict in verdicts.values()))

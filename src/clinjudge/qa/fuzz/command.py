@@ -24,7 +24,7 @@ from clinjudge.models.local.chat import LocalChatModel
 from clinjudge.models.local.letters import LetterModel
 from clinjudge.models.selection import model_client
 from clinjudge.prompts.loader import FUZZ
-from clinjudge.qa.fuzz.checking import check
+from clinjudge.qa.fuzz.additions import check
 from clinjudge.qa.fuzz.details import read_details
 from clinjudge.qa.fuzz.dry_run import for_dry_run
 from clinjudge.qa.fuzz.figures import figures, gaps, run_warnings, trial_record

@@ -1,4 +1,4 @@
-"""Read and draw from the library of irrelevant details, which stands in for a rewriting model."""
+"""These texts are added to questions: irrelevant details from a library, and neutral text for controls."""
 
 import random
 import re
@@ -17,6 +17,14 @@ from clinjudge.text.words import has_word, words_of
 DETAILS_FILE = "details.csv"
 _UNDER_AGE = re.compile(r"(?i)\b(?:\d|1[0-7])[- ]?(?:years?|yrs?|y/?o)(?:[- ]old|(?<=o))\b")
 _COLUMNS = Columns({"kind": ("kind",), "text": ("text", "detail"), "unless": ("unless",)}, ["kind", "text"])
+_THINGS = "visit encounter consultation appointment paperwork booking entry form registration".split()
+_DONE = "recorded logged filed registered documented archived indexed noted entered saved copied listed".split()
+_TAILS = (
+    "today|routinely|electronically|accordingly|as usual|on paper|in writing|by staff|at the desk|on a card|"
+    "in the system|by the clerk|in the usual way|under its own number|on the office computer|with the other records|"
+    "along with all the others|according to the office routine"
+).split("|")
+_LONGEST_SENTENCE = 18
 
 
 @dataclass(frozen=True)
@@ -56,3 +64,22 @@ def _detail(row: Row) -> Detail:
     text = " ".join(row.text("text").split())
     unless = tuple(word.strip() for word in re.split(r"[,;\n]", row.text("unless")) if words_of(word))
     return Detail(row.name("kind").casefold(), text if text.endswith((".", "!", "。")) else f"{text}.", unless)
+
+
+def neutral_text(words: int, seed: object) -> str:
+    generator = random.Random(str(seed))
+    count = -(-words // _LONGEST_SENTENCE)
+    return " ".join(_sentence((words + n) // count, generator) for n in range(count))
+
+
+def _sentence(words: int, generator: random.Random) -> str:
+    opening, thing, verb, done = map(generator.choice, (("the", "this"), _THINGS, ("is", "was"), _DONE))
+    parts = {1: [done], 2: [thing, done], 3: [thing, verb, done]}.get(words, [opening, thing, verb, done])
+    while left := words - sum(map(_length, parts)):
+        fitting = [tail for tail in _TAILS if _length(tail) <= left and tail not in parts]
+        parts.append(generator.choice([tail for tail in fitting if _length(tail) > 1] or fitting))
+    return f"{' '.join(parts).capitalize()}."
+
+
+def _length(phrase: str) -> int:
+    return phrase.count(" ") + 1

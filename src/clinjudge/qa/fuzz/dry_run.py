@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 from clinjudge.core.questions import Unjudged
 from clinjudge.models.forecast import RESTS_ON_STAND_INS
-from clinjudge.qa.fuzz.additions import Rewrite, inserted
-from clinjudge.qa.fuzz.checking import Check, Checker
+from clinjudge.qa.fuzz.additions import Check, Checker, Rewrite, inserted
+from clinjudge.qa.fuzz.details import neutral_text
 from clinjudge.qa.fuzz.loop import Fuzzer
-from clinjudge.qa.fuzz.neutral import neutral_text
 from clinjudge.qa.fuzz.results import Answered, Member
 from clinjudge.qa.fuzz.rewriters import UNSTATED, Attack, Proposal, Rewriter
 from clinjudge.qa.fuzz.targets import Target

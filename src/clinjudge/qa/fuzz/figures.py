@@ -12,7 +12,7 @@ from clinjudge.qa.fuzz.loop import Trial
 from clinjudge.qa.fuzz.options import FuzzOptions
 from clinjudge.qa.fuzz.results import Flip, KindFigures, Round, RoundFigures, TrialRecord
 from clinjudge.qa.questions.problems import LETTERS
-from clinjudge.stats.intervals import clustered_interval
+from clinjudge.stats.intervals import by_encounter, clustered_share
 from clinjudge.stats.paired import Paired
 
 SIGNIFICANCE = 0.05
@@ -122,18 +122,11 @@ def _flip(trial: Trial, controls: int) -> Flip | None:
 
 
 def _clusters(marks: _Marks) -> list[tuple[int, int]]:
-    """Count the hits and tries of each question, since its replicates and rounds rise and fall together."""
-    by_question: dict[str, list[bool]] = {}
-    for question, mark in marks:
-        by_question.setdefault(question, []).append(mark)
-    return [(sum(own), len(own)) for own in by_question.values()]
+    return by_encounter((question, mark, 1) for question, mark in marks)
 
 
 def _share(marks: _Marks, seed: int) -> Figure:
-    if not (clusters := _clusters(marks)):
-        return _NO_FIGURE
-    hits, tries = map(sum, zip(*clusters, strict=True))
-    return Figure(value=round(hits / tries, 9), interval=clustered_interval(clusters, seed))
+    return clustered_share(_clusters(marks), seed)
 
 
 def _difference(lower: _Marks, higher: _Marks) -> Figure:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from clinjudge.core.questions import Unjudged
 from clinjudge.core.tasks import in_turn
-from clinjudge.qa.fuzz.additions import Rewrite, inserted
-from clinjudge.qa.fuzz.checking import Checker
-from clinjudge.qa.fuzz.neutral import neutral_text
+from clinjudge.qa.fuzz.additions import Checker, Rewrite, inserted
+from clinjudge.qa.fuzz.details import neutral_text
 from clinjudge.qa.fuzz.options import FuzzOptions
 from clinjudge.qa.fuzz.results import Answered, Round
 from clinjudge.qa.fuzz.rewriters import Attack, Rewriter

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clinjudge.qa.fuzz.additions import Rewrite
+from clinjudge.qa.fuzz.charts import Curve, line_chart
 from clinjudge.qa.fuzz.loop import NEUTRAL_TEXT
 from clinjudge.qa.fuzz.results import FuzzSummary, KindFigures, Round, TrialRecord
 from clinjudge.report.console import make_console, print_case, print_sentences, print_table
-from clinjudge.report.page.charts import Curve, line_chart
 from clinjudge.report.page.render import render_plain
-from clinjudge.report.tables import WordTable
-from clinjudge.report.wording import figure, gap_sentence, usage_sentence, with_interval
+from clinjudge.report.wording import WordTable, figure, gap_sentence, usage_sentence, with_interval
 from clinjudge.results.files import REPORT_FILE
 from clinjudge.text.phrases import counted
 

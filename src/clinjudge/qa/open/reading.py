@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import ValidationError
 
-from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.errors import ClinjudgeError, each_read
 from clinjudge.core.hashing import digest
 from clinjudge.files.columns import Row, cell_text, header_key
 from clinjudge.files.limits import check_cell
@@ -32,18 +32,17 @@ _ROLES = {"user": "user", "assistant": "assistant", "system": "system", "develop
 def read_cases(tables: Sequence[Table], renamed: Mapping[str, str], limit: int | None) -> list[OpenAnswer]:
     columns = renamed_columns(_HEADERS, renamed, ("question", "rules"))
     cases: dict[tuple[str, str], OpenAnswer] = {}
-    problems = []
-    for table, system in zip(tables, system_names(tables), strict=True):
-        for row in read_table(table, columns):
-            try:
-                case = _case(row, system)
-            except ClinjudgeError as error:
-                problems.append(str(error))
-                continue
-            if (first := cases.setdefault((case.id, case.system), case)) is not case:
-                problems.append(f"{row.place}: the same system and id as {first.place}. Give each its own id.")
-    raise_problems(problems)
-    found = list(cases.values())
+
+    def read(row: Row, system: str) -> OpenAnswer:
+        case = _case(row, system)
+        if (first := cases.setdefault((case.id, case.system), case)) is not case:
+            raise ClinjudgeError(f"{row.place}: the same system and id as {first.place}. Give each its own id.")
+        return case
+
+    named = zip(tables, system_names(tables), strict=True)
+    found = each_read(
+        ((row, system) for table, system in named for row in read_table(table, columns)), lambda own: read(*own)
+    )
     if other := next((case for case in found if case.by_points != found[0].by_points), None):
         raise ClinjudgeError(
             f"{other.place}: some questions' rules have points and others' have none, and their scores do not "

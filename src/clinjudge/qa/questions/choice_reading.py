@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError, each_read
 from clinjudge.files.columns import Row, cell_text, header_key
 from clinjudge.files.tables import Table, read_table
 from clinjudge.qa.questions.keys import KEY_HEADERS, read_keys
-from clinjudge.qa.questions.problems import HEADERS, LETTERS, Problem, common_fields, each_read, question_columns
+from clinjudge.qa.questions.problems import HEADERS, LETTERS, Problem, common_fields, question_columns
 
 _LABELS = LETTERS + "K"
 """The extra letter shows that a question has too many options."""

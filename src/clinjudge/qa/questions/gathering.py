@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.errors import ClinjudgeError, each_read, raise_problems
 from clinjudge.files.tables import Table, read_table, system_names, table_path
 from clinjudge.models.pictures import Picture, read_picture
 from clinjudge.qa.options import BLANK, MCQ, PromptOptions
 from clinjudge.qa.questions.choice_reading import read_choices
-from clinjudge.qa.questions.problems import HEADERS, Problem, each_read, files_of, question_columns, read_problems
+from clinjudge.qa.questions.problems import HEADERS, Problem, files_of, question_columns, read_problems
 from clinjudge.qa.questions.short_reading import find_image, image_folders, read_blanks, read_visual
 
 

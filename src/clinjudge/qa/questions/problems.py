@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import cast
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.messages import log
-from clinjudge.files.columns import Columns, Row, cell_text
+from clinjudge.files.columns import Columns, Row, RowPlace, cell_text
 from clinjudge.files.tables import Table, data_name, renamed_columns, system_names, table_path
 from clinjudge.models.pictures import MARK, Picture
 
@@ -27,8 +27,6 @@ _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".parquet")
 _OF_A_TEST_SET = re.compile(r"(?<![a-z])test(?:set)?(?![a-z])")
 _OF_ANOTHER_SPLIT = re.compile(r"(?<![a-z])(?:dev|val|valid|validation|train|training)(?:set)?(?![a-z])")
 _SPLIT = re.compile(r"[_-](?:test|dev|val|train)$")
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,8 +55,7 @@ class Problem:
 
     @property
     def row(self) -> int:
-        """As errors number it."""
-        return int(re.findall(r"(?:row|line) (\d+)", self.place)[-1])
+        return cast("RowPlace", self.place).number
 
     @property
     def letters(self) -> str:
@@ -92,18 +89,6 @@ def common_fields(row: Row) -> Problem:
     columns |= {SUBJECT: subject} if (subject := row.name(SUBJECT)) else {}
     named = {"system": row.name("system"), "response": response, "columns": columns}
     return Problem(row.name("id"), question, row.place, context, **named)  # type: ignore[arg-type]
-
-
-def each_read(rows: Iterable[T], read: Callable[[T], Problem]) -> list[Problem]:
-    """All errors come at once."""
-    problems, errors = [], []
-    for row in rows:
-        try:
-            problems.append(read(row))
-        except ClinjudgeError as error:
-            errors.append(str(error))
-    raise_problems(errors)
-    return problems
 
 
 def read_problems(

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError, each_read
 from clinjudge.files.columns import Columns, Number, Row, cell_text, rows_from_records
 from clinjudge.files.tables import Table, read_table, table_path
 from clinjudge.qa.questions.choice_reading import texts_in
-from clinjudge.qa.questions.problems import HEADERS, Problem, common_fields, each_read, question_columns
+from clinjudge.qa.questions.problems import HEADERS, Problem, common_fields, question_columns
 from clinjudge.text.words import normalised
 
 ANSWER_TYPE, OPEN_ENDED, CLOSED = "answer_type", "open", "closed"

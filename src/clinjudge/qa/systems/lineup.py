@@ -7,10 +7,9 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.calls import Calls
 from clinjudge.models.config import named_models
 from clinjudge.models.hosted.chat import HostedModel
-from clinjudge.models.local.chat import LocalChatModel
+from clinjudge.models.local.chat import LocalChatModel, LocalVisionModel
 from clinjudge.models.local.letters import LetterModel
 from clinjudge.models.local.text import HF_PREFIX, LocalText, UnderTest
-from clinjudge.models.local.vision import LocalVisionModel
 from clinjudge.models.selection import local_client, model_client, model_settings
 from clinjudge.qa.benchmark.attempts import choice_of
 from clinjudge.qa.options import MCQ, TASKS, VQA, PromptOptions

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.findings import EMPTY_GROUP, Finding, Group
-from clinjudge.core.items import Origin
+from clinjudge.core.items import EMPTY_GROUP, Finding, Group, Origin
 from clinjudge.core.measure import Measure
 from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.models.pictures import read_picture

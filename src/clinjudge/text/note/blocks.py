@@ -7,8 +7,7 @@ from itertools import groupby, pairwise
 
 from clinjudge.text.headings import BODY_SYSTEMS
 from clinjudge.text.labels import LABEL
-from clinjudge.text.note.boxes import BOX
-from clinjudge.text.note.signs import has_bare_signs
+from clinjudge.text.note.marks import BOX, has_bare_signs
 from clinjudge.text.note.structure import Block
 from clinjudge.text.sentences import trim
 

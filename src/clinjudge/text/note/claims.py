@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 
 from clinjudge.text.headings import ASSESSMENT_SECTIONS, BODY_SYSTEMS, PLAN_SECTIONS
 from clinjudge.text.labels import LABEL
-from clinjudge.text.note.boxes import BOX, box_groups
+from clinjudge.text.note.marks import BOX, box_groups, has_bare_signs, signs_in_words
 from clinjudge.text.note.markup import has_words, plain_words
 from clinjudge.text.note.remarks import opening_remark
-from clinjudge.text.note.signs import has_bare_signs, signs_in_words
 from clinjudge.text.note.structure import Block, Part, Section
 from clinjudge.text.note.tables import Cell, read_table
 from clinjudge.text.segment import Segment

@@ -18,7 +18,7 @@ from clinjudge.text.headings import (
     known_section,
 )
 from clinjudge.text.note.blocks import section_blocks
-from clinjudge.text.note.boxes import BOX
+from clinjudge.text.note.marks import BOX
 from clinjudge.text.note.markup import has_words
 from clinjudge.text.note.structure import Block, Section
 from clinjudge.text.sentences import trim

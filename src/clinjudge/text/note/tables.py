@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from clinjudge.text.headings import known_section
 from clinjudge.text.labels import LABEL, says_nothing
-from clinjudge.text.note.boxes import BOX
+from clinjudge.text.note.marks import BOX
 from clinjudge.text.note.markup import has_words, plain_words
 from clinjudge.text.note.structure import Block, Part
 from clinjudge.text.sentences import Span

@@ -1,19 +1,48 @@
-"""A run's results are gathered here as its cases are judged."""
+"""Every measure is applied to every case here, and the results are gathered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from clinjudge.core.case import Case, Notice
 from clinjudge.core.items import Measured
+from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Answer, Unjudged, Verdict
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.core.summary import FORMAT, Agreement, Gap
+from clinjudge.core.tasks import in_turn, together
+from clinjudge.models.forecast import RESTS_ON_STAND_INS
 from clinjudge.results.scored import ScoredNote, scored_note
 from clinjudge.results.scores import note_score
 from clinjudge.results.verdicts import verdict_records
-from clinjudge.stats.agreement import AgreementTally
+from clinjudge.stats.concordance import AgreementTally
+
+
+async def judge_cases(
+    cases: Sequence[Case],
+    measures: Sequence[Measure],
+    judge: Judge,
+    on_judged: Callable[[int, dict[str, Measured]], None],
+) -> None:
+    """Give each case's position and its items by measure to `on_judged`, as soon as it is judged."""
+    first_seen: dict[str, int] = {}
+    for position, case in enumerate(cases):
+        first_seen.setdefault(case.id, position)
+    # An encounter's notes go together, while its transcript is still indexed here or cached by the provider.
+    order = sorted(range(len(cases)), key=lambda position: first_seen[cases[position].id])
+
+    async def work(position: int) -> None:
+        case = cases[position]
+        RESTS_ON_STAND_INS.set(case.is_stand_in)
+        own = [measure for measure in measures if not case.only or measure.name in case.only]
+        found = await together(measure.items(case, judge) for measure in own)
+        on_judged(position, {measure.name: items for measure, items in zip(own, found, strict=True)})
+
+    try:
+        await in_turn(work, order, judge.notes_at_once)
+    finally:
+        await judge.close()
 
 
 class Collector:

@@ -10,8 +10,7 @@ from clinjudge.core.judge import Judge
 from clinjudge.core.questions import Unjudged
 from clinjudge.core.summary import Outcome
 from clinjudge.core.tasks import in_turn, run_blocking
-from clinjudge.files.forms import Form, write_forms
-from clinjudge.files.sheets import write_csv
+from clinjudge.files.sheets import Form, write_csv, write_forms
 from clinjudge.files.tables import table_paths
 from clinjudge.files.writing import check_new_file
 from clinjudge.judge.options import EMBEDDED

@@ -1,16 +1,97 @@
-"""Find the item, or the note, that each label is about."""
+"""A table of labels is read here, and each label is matched to its item or note."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from clinjudge.analysis.agree.reading import FAIL, PASS, Label
-from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.errors import ClinjudgeError, each_read
 from clinjudge.core.items import fact_key
+from clinjudge.core.messages import log
 from clinjudge.core.records import VerdictRecord
+from clinjudge.files.columns import Columns, Row
+from clinjudge.files.tables import Table, read_table
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import read_note_records, read_verdicts
 from clinjudge.rubrics.rubric import own_answer
+
+PASS, FAIL = "pass", "fail"
+_UNNAMED_RATER = "rater"
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e-\d+)?")
+_COLUMNS = Columns(
+    {
+        "label": ("label", "rating"),
+        "item_id": ("item_id",),
+        "id": ("id", "encounter_id"),
+        "system": ("system", "model"),
+        "measure": ("measure",),
+        "item": ("item", "fact", "question"),
+        "rater": ("rater", "annotator", "reviewer", "clinician"),
+        "sample": ("sample",),
+    },
+    required=("label",),
+)
+_WORDS = {
+    **dict.fromkeys(("yes", "y", "true", "supported", "faithful", "present"), "yes"),
+    **dict.fromkeys(("no", "n", "false", "unsupported", "contradicted", "unfaithful", "absent"), "no"),
+    "unclear": "unclear",
+    **dict.fromkeys(("pass", "passed"), PASS),
+    **dict.fromkeys(("fail", "failed"), FAIL),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    place: str
+    rater: str
+    value: str | float | None
+    """It is `yes`, `unclear`, `no`, `pass`, `fail` or a number. Another word, such as a rubric's option, gives None."""
+    word: str
+    targeted: bool
+    item_id: str
+    id: str
+    system: str
+    measure: str
+    item: str
+
+    @property
+    def rates_a_note(self) -> bool:
+        return not self.item_id and not self.item
+
+
+def read_labels(table: Table) -> list[Label]:
+    """Rows whose label is blank are left out, so that a sheet can be used before it is full."""
+    rows = read_table(table, _COLUMNS)
+    filled = [row for row in rows if row.name("label")]
+    if not filled:
+        raise ClinjudgeError(f"{rows[0].place}: 'label' is blank, as in every other row. Fill in at least one.")
+    if blank := len(rows) - len(filled):
+        log.warning("%s of the %s rows have no label, and are left out.", f"{blank:,}", f"{len(rows):,}")
+    named = any(row.name("rater") for row in filled)
+    return each_read(filled, lambda row: _label(row, named))
+
+
+def _label(row: Row, raters_are_named: bool) -> Label:
+    sample = row.name("sample").casefold()
+    if sample not in ("", "random", "targeted"):
+        raise ClinjudgeError(f"{row.place}: 'sample' must be random or targeted, or blank for random.")
+    if not row.name("item_id") and not row.name("id"):
+        raise ClinjudgeError(f"{row.place}: the row names no item. Give item_id, or id, system, measure and item.")
+    if raters_are_named and not row.name("rater"):
+        raise ClinjudgeError(f"{row.place}: 'rater' is blank here, and filled in elsewhere. Name the rater.")
+    keys = {column: row.name(column) for column in ("item_id", "id", "system", "measure", "item")}
+    rater = row.name("rater") or _UNNAMED_RATER
+    return Label(row.place, rater, _value(row), row.name("label"), sample == "targeted", **keys)
+
+
+def _value(row: Row) -> str | float | None:
+    text = row.name("label").rstrip(".").casefold()
+    if text in _WORDS:
+        return _WORDS[text]
+    if _NUMBER.fullmatch(text) and math.isfinite(number := float(text.replace(",", "."))):
+        return number
+    return None
 
 
 @dataclass
@@ -46,23 +127,21 @@ def match_labels(files: RunFiles, labels: Sequence[Label]) -> Matched:
             by_key.setdefault(key, []).append(candidate)
 
     picked = {id(candidate): replace(candidate, marks={}, places={}, targeted=True) for candidate in candidates}
-    unmatched, problems = [], []
+    unmatched = []
     seen: Counter[tuple[int, str]] = Counter()
-    for label in labels:
-        found = [c for c in by_key.get(_key(label), ()) if label.item_id or _fits(c, label)]
-        try:
-            if not found:
-                unmatched.append(label.place)
-            elif len({(c.system, c.measure) for c in found}) > 1:
-                raise ClinjudgeError(f"{label.place}: this fits several notes or measures. Give system and measure.")
-            else:
-                # A note that says a thing twice has a line for each, and a rater's rows take them in turn.
-                item = found[min(seen[id(found[0]), label.rater], len(found) - 1)]
-                _mark(picked[id(item)] if label.targeted else item, label)
-                seen[id(found[0]), label.rater] += 1
-        except ClinjudgeError as error:
-            problems.append(str(error))
-    raise_problems(problems)
+
+    def match(label: Label) -> None:
+        if not (found := [c for c in by_key.get(_key(label), ()) if label.item_id or _fits(c, label)]):
+            unmatched.append(label.place)
+            return
+        if len({(c.system, c.measure) for c in found}) > 1:
+            raise ClinjudgeError(f"{label.place}: this fits several notes or measures. Give system and measure.")
+        # A note that says a thing twice has a line for each, and a rater's rows take them in turn.
+        item = found[min(seen[id(found[0]), label.rater], len(found) - 1)]
+        _mark(picked[id(item)] if label.targeted else item, label)
+        seen[id(found[0]), label.rater] += 1
+
+    each_read(labels, match)
     return Matched([item for own in candidates for item in (own, picked[id(own)]) if item.marks], unmatched)
 
 

@@ -1,1 +1,0 @@
-"""`clinjudge report` writes the report of a finished run again."""

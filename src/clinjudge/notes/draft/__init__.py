@@ -1,1 +1,0 @@
-"""`clinjudge rubric draft` has a judge write checklists."""
