@@ -71,7 +71,15 @@ def test_every_field_is_documented(name, model):
     assert [field for field in model.model_fields if f"`{field}`" not in text] in ([], ["format"])
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/reference.md", "docs/architecture.md", "docs/checking-a-judge.md"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "README.md",
+        "docs/reference.md",
+        pytest.param("docs/architecture.md", marks=pytest.mark.models),
+        "docs/checking-a-judge.md",
+    ],
+)
 def test_python_examples_run(server, monkeypatch, name):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("ANTHROPIC_API_BASE", server.url)

@@ -12,7 +12,7 @@ from clinjudge import ClinjudgeError, Item, Judge, Measure, Question, Scale, Seg
 from clinjudge.app.ratings.review import Review
 from clinjudge.app.ratings.study import RANDOM, Study
 from tests.house_rules import EXAMPLE, classifier
-from tests.samples import TRANSCRIPT, figures, lines, two_systems, visit, visits, write_csv
+from tests.samples import NOTE, TRANSCRIPT, figures, lines, two_systems, visit, visits, write_csv
 
 
 @pytest.fixture
@@ -104,7 +104,9 @@ def test_an_installed_judge_is_resumed_gated_and_asked_only_for_what_is_missing(
     service.broken = {"Room 3"}
     ended = cli(*arguments)
     assert (
-        ended.status == 3 and "its code raised HTTPStatusError in" in ended.out and "Room" not in ended.out + ended.err
+        ended.status == 3
+        and "its code raised HTTPStatusError in judge.py" in ended.out
+        and "Room" not in ended.out + ended.err
     )
     service.broken, service.claims = set(), []
     assert (cli(*arguments, "--fail-under", "veracity=0.9").status, len(service.claims)) == (1, 5)
@@ -131,6 +133,8 @@ def test_it_votes_in_a_panel_and_is_probed(service, score):
         (lambda *_: Verdict("yes", "", (Segment("transcript", 0, 4, "Made"),)), "no segment of the text"),
         (lambda *_: Verdict("yes", "", support=7), "not between 0 and 1"),
         (lambda *_: Verdict("no", "", fault="wrong"), "neither 'contradicted' nor 'unsupported'"),
+        (lambda *_: Verdict("yes", "", fault="contradicted"), "its answer is not 'no'"),
+        (lambda *_: Unjudged("n/a", "skip"), "unknown kind"),
         (lambda question, _: {}[question.text], "KeyError in test_extending.py"),
     ],
 )
@@ -141,13 +145,7 @@ def test_a_faulty_answer_is_no_verdict_and_is_not_stored(answer, reason):
     assert reason in gap["reason"] and "cough" not in Path("run/summary.json").read_text()
 
 
-def test_another_argument_body_or_constant_is_another_judge_or_measure():
-    def defined(constant="1", body="True"):
-        code = f"LIMIT = {constant}\nclass Own(Measure):\n def questions(self, case):\n  return [LIMIT for _ in {body}]"
-        exec(code, names := {"Measure": Measure, "__name__": "own"})
-        return names["Own"]().fingerprint
-
-    assert defined() == defined() and len({defined(), defined(constant="{'a', 'b'}"), defined(body="()")}) == 3
+def test_another_argument_is_another_judge_or_measure():
     options = {"judge": Words(), "only": "brevity", "out": "run"}
     assert figures(clinjudge.score([visit()], measures=Brevity(), **options), "brevity")["score"] == 1
     with pytest.raises(ClinjudgeError, match=r"another measure \(brevity\)"):
@@ -162,6 +160,20 @@ def test_another_argument_body_or_constant_is_another_judge_or_measure():
 def test_an_empty_note_earns_nothing_whatever_the_code_says():
     run = clinjudge.score([visit(note=""), visit("b")], judge=Words(), measures=Brevity(), only="brevity", out="run")
     assert run.verdicts["passed"].tolist() == [False, True]
+
+
+def test_writing_nothing_does_not_pay_where_the_items_come_from_the_note():
+    class Doses(Measure):
+        name = "doses"
+
+        def questions(self, case):
+            yield from (Question(f"Is {dose} safe?") for dose in re.findall(r"\d+ mg", case.text))
+
+    rows = [{**row, "note": "" if row["system"] == "new" and row["id"] > "v4" else NOTE} for row in two_systems(20)]
+    run = clinjudge.score(rows, judge=Words(), measures=Doses(), only="doses", out="run", fail_under="doses=0.9")
+    assert [gate["passed"] for gate in run.to_dict()["gates"]] == [True, False]
+    assert (figures(run, "doses", "new")["judged"], figures(run, "doses", "new")["notes_empty"]) == (15, 0.25)
+    assert not clinjudge.compare(run, fail_on_regression=True)["gates"][0]["passed"]
 
 
 def test_points_and_scales():
@@ -199,6 +211,20 @@ def measure(**members):
         ({"measures": measure(further=[Share("x", "x", part="wrong")])}, "further.0.part"),
         ({"measures": measure(questions=lambda *_: [Question("How?", Scale(1, 5))])}, "Set by_points"),
         ({"measures": measure(questions=lambda *_: [Question("Is it?", expected="Yes")])}, "not offered"),
+        (
+            {"measures": measure(questions=lambda *_: [Question("Is it?", importance="Critical")])},
+            "'importance' is wrong",
+        ),
+        ({"measures": measure(questions=lambda *_: [Question("Is it?", tags="dose")])}, "'tags' is wrong"),
+        ({"measures": measure(questions=lambda _, case: [Question("Is it?", tags=(case.text,))])}, "does not list"),
+        ({"measures": measure(questions=lambda *_: ["Is it?"])}, "of the type str"),
+        ({"measures": measure(items=lambda *_: [])}, "async def items"),
+        (
+            {"measures": measure(by_points=True, questions=lambda *_: [Question("How?", Scale(1, 5), "no")])},
+            "not offered",
+        ),
+        ({"judge": Words}, "Give judge=Words"),
+        ({"judge": type("Own", (Words,), {"answer": lambda *_: []})()}, "async def answer"),
         ({"max_cost": 1}, "makes its own calls"),
         ({"batch": True}, "--batch is for an LLM judge"),
         ({"judge": "endpoint"}, "cannot be loaded: its code raised KeyError"),

@@ -15,7 +15,7 @@ class Endpoint(Judge):
         self.url = url or os.environ["CLASSIFIER_URL"]
 
     def identity(self) -> dict[str, object]:
-        return {**super().identity(), "endpoint": self.url}
+        return {"endpoint": self.url}
 
     async def answer(self, brief: Brief) -> list[Verdict | Unjudged]:
         if brief.task not in ("veracity", "recall"):

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from clinjudge.core.extensions import Versioned
+from clinjudge.core.fingerprint import Versioned
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged
 from clinjudge.text.segment import Segment
 
@@ -22,8 +22,8 @@ class Judge(Versioned, ABC):
         return 1
 
     def identity(self) -> dict[str, object]:
-        """Return all about this judge that can change a verdict. It is stored, so it must hold no key."""
-        return {"model": self.name, "code": self.fingerprint}
+        """Return what can change a verdict, beside the code's fingerprint. It is stored, so it must hold no key."""
+        return {"model": self.name}
 
     @abstractmethod
     async def answer(self, brief: Brief) -> Sequence[Answer]:

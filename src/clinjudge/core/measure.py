@@ -1,18 +1,18 @@
 """A measure asks questions about each case, and says what their answers come to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import ClassVar
 
 from clinjudge.core.case import Case, Notice
-from clinjudge.core.extensions import Versioned
+from clinjudge.core.fingerprint import Versioned
 from clinjudge.core.hashing import digest
 from clinjudge.core.items import CODE, CRITICAL_FAULTS, LESSER_FINDINGS, Finding, Item, Measured, Origin
 from clinjudge.core.judge import Judge
 from clinjudge.core.questions import YES_NO, Answer, Brief, Fault, Question, Source, Unjudged, Verdict
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
-from clinjudge.core.shares import Share, Tally
+from clinjudge.core.shares import EMPTY, Share, Tally
 from clinjudge.core.summary import Score, Summary
 from clinjudge.core.tasks import together
 from clinjudge.text.note.parsing import parse_note
@@ -29,7 +29,7 @@ class Measure(Versioned):
     """Gates, `--only` and the stored results use this name."""
     title: str = ""
     """People are shown this in place of the name."""
-    meaning: str = "Questions that the notes pass"
+    meaning: str = "The share of its questions, or of their points, that the notes earn"
     """The report explains the score with this."""
     failure: str = "Fault"
     """A failed item gets this label."""
@@ -37,6 +37,8 @@ class Measure(Versioned):
     """A failed item ranks so high, from 1 to 100. A missed item has 30, an invented fact 60, a contradiction 90."""
     further: tuple[Share, ...] = ()
     """These figures stand beside the score."""
+    tags: tuple[str, ...] = ()
+    """Questions may have these tags, each with a score of its own. They are fixed, so none can hold patient text."""
     by_points: bool = False
     """The score is then the share of points earned, and questions may have points or a scale."""
 
@@ -49,7 +51,7 @@ class Measure(Versioned):
         questions = self.questions(case)
         by = judge.name if case.sentences else CODE
         answers = zip(questions, await ask(case, judge, questions), strict=True)
-        return [Item(own, answer, by, section=own.section) for own, answer in answers]
+        return [Item(own, answer, by) for own, answer in answers]
 
     # The rest is for built-in measures, since a stored run must open without the code of any other.
 
@@ -86,9 +88,10 @@ class Measure(Versioned):
         """Raise an error if the cases lack what is needed, and return any warnings. No model has been called yet."""
         return ()
 
-    def warnings(self, cases: Sequence[Case], tallies: Sequence[Tally]) -> Iterable[Notice]:
-        """Return what a reader should know once the cases are judged."""
-        return ()
+    def warnings(self, cases: Sequence[Case], tallies: Sequence[Tally]) -> Iterator[Notice]:
+        """Give what a reader should know once the cases are judged."""
+        if empty := [case for case, tally in zip(cases, tallies, strict=True) if tally.counts[EMPTY]]:
+            yield Notice("empty, or without clinical content. That counts against every gate.", empty)
 
     @cached_property
     def score(self) -> Share:

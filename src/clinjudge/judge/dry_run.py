@@ -50,9 +50,6 @@ class NoJudge(Judge):
     def __init__(self, name: str = CODE) -> None:
         self.name = name
 
-    def identity(self) -> dict[str, object]:
-        return {"model": self.name}
-
     async def answer(self, brief: Brief) -> list[Answer]:
         return [NOT_RUN] * len(brief.questions)
 

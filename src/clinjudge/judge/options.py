@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BeforeValidator, Field, InstanceOf
 
-from clinjudge.core.extensions import name_of
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.extensions import checked_name
 from clinjudge.core.judge import Judge
 from clinjudge.core.options import AnyPath, Name, NameOrFolder, flag, one_or_more
 from clinjudge.models.options import FetchedOptions, ModelOptions
@@ -21,12 +22,20 @@ _LLM_NAMES = (
     "a litellm id such as gpt-4o, hf:NAME, a name from clinjudge.toml, or an installed judge. Several form a panel."
 )
 
+
+def _instances(given: object) -> object:
+    judges = list(one_or_more(given))
+    if kind := next((own for own in judges if isinstance(own, type)), None):
+        raise ClinjudgeError(f"'judge' takes an instance, and not a class. Give judge={kind.__name__}().")
+    return judges
+
+
 if TYPE_CHECKING:
     from clinjudge.core.options import Loose
 
     JudgesGiven = Loose[str | Judge | Sequence[str | Judge], tuple[str | Judge, ...]]
 else:
-    JudgesGiven = Annotated[tuple[InstanceOf[Judge] | Name, ...], BeforeValidator(one_or_more), Field(min_length=1)]
+    JudgesGiven = Annotated[tuple[InstanceOf[Judge] | Name, ...], BeforeValidator(_instances), Field(min_length=1)]
 
 
 class GraderOptions(ModelOptions):
@@ -40,7 +49,7 @@ class GraderOptions(ModelOptions):
 
     @property
     def label(self) -> str:
-        names = (own if isinstance(own, str) else name_of(own) for own in self.judge)
+        names = (own if isinstance(own, str) else checked_name(own) for own in self.judge)
         return "+".join(names) + (f" x{self.repeat}" if self.repeat > 1 else "")
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args
 
 from pydantic import TypeAdapter
 
-from clinjudge.core.extensions import failure_of, if_valid
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.extensions import failure_of, if_valid, valid_unjudged
 from clinjudge.core.hashing import digest, reply_key
 from clinjudge.core.judge import NO_SPLITTER, Judge
+from clinjudge.core.options import one_or_more
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict
 from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.models.store import ReplyStore
@@ -32,7 +34,7 @@ class OutsideJudge(Judge):
 
     @cached_property
     def _identity(self) -> dict[str, object]:
-        return {"model": self.inner.name, **self.inner.identity()}
+        return {"model": self.inner.name, **self.inner.identity(), "code": self.inner.fingerprint}
 
     def identity(self) -> dict[str, object]:
         return self._identity
@@ -64,7 +66,7 @@ class OutsideJudge(Judge):
 
     async def _ask(self, brief: Brief) -> list[Answer]:
         try:
-            answers = list(await self.inner.answer(brief))
+            answers = list(one_or_more(await self.inner.answer(brief)))
         except Exception as error:
             return [Unjudged(failure_of(error)).within(self.name)] * len(brief.questions)
         if len(answers) != len(brief.questions):
@@ -78,12 +80,18 @@ class OutsideJudge(Judge):
         key, adapter = reply_key(self._identity, write.__name__, repr(list(segments))), _adapter(kind)
         if self.store.get(key) is None:
             try:
-                if isinstance(found := await write(segments), Unjudged):
-                    return found
-                stored = adapter.dump_python(found, mode="json", warnings="error")
-                adapter.validate_python(stored)
+                found = await write(segments)
             except Exception as error:
                 return Unjudged(failure_of(error)).within(self.name)
+            if isinstance(found, Unjudged):
+                return found if found is NO_SPLITTER else valid_unjudged(found)
+            try:
+                adapter.validate_python(stored := adapter.dump_python(found, mode="json", warnings="error"))
+            except ValueError:
+                wanted = get_args(kind)[0].__name__
+                raise ClinjudgeError(
+                    f"{self.name}: {write.__name__} must return a list of {wanted}, or Unjudged."
+                ) from None
             self.store.put({key: stored})
         return cast("T", adapter.validate_python(self.store.get(key)))
 

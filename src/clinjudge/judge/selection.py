@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.extensions import JUDGES, installed, load_plugin, name_of
+from clinjudge.core.extensions import JUDGES, checked_name, installed, load_plugin
 from clinjudge.core.items import CODE
 from clinjudge.core.judge import Judge
 from clinjudge.judge.dry_run import DryRunJudge, NoJudge
@@ -48,13 +48,14 @@ def require_an_llm(options: GraderOptions, purpose: str) -> None:
 
 
 def _plugin_or_name(given: str | Judge, named: Collection[str]) -> str | Judge:
-    if isinstance(given, Judge) and name_of(given) in (EMBEDDED, CODE):
+    if isinstance(given, str) and given != EMBEDDED and given in installed(JUDGES):
+        if given in named:
+            raise ClinjudgeError(f"'{given}' is both an installed judge and a name in clinjudge.toml. Rename that.")
+        given = load_plugin(JUDGES, given, Judge)  # type: ignore[type-abstract]
+    methods = "answer", "split_facts", "draft_checklist", "close"
+    if isinstance(given, Judge) and checked_name(given, *methods) in (EMBEDDED, CODE):
         raise ClinjudgeError(f"The name '{given.name}' is taken. Give your judge another.")
-    if not isinstance(given, str) or given == EMBEDDED or given not in installed(JUDGES):
-        return given
-    if given in named:
-        raise ClinjudgeError(f"'{given}' is both an installed judge and a name in clinjudge.toml. Rename the latter.")
-    return load_plugin(JUDGES, given, Judge)  # type: ignore[type-abstract]
+    return given
 
 
 def _check_usage(options: GraderOptions, given: Sequence[str | Judge], named: Collection[str]) -> None:

@@ -90,8 +90,7 @@ class Veracity(Measure):
 
     def warnings(self, cases: Sequence[Case], tallies: Sequence[Tally]) -> Iterator[Notice]:
         counts = [tally.counts for tally in tallies]
-        if empty := [case for case, own in zip(cases, counts, strict=True) if own[EMPTY]]:
-            yield Notice("empty, or without clinical content. That counts against every gate.", empty)
+        yield from super().warnings(cases, tallies)
         low = [at for at, own in enumerate(counts) if own[_NOT_REFUTED] < _LOW * own["judged"] and not own[EMPTY]]
         yield from transcript_warnings(cases, low)
         if unnamed := sum(own["fault unnamed"] for own in counts):

@@ -70,7 +70,7 @@ def measure_agreement(options: AgreeOptions) -> JudgeAgreement:
         _comparison(measures_of(summary)[group[0]], group, items, len(groups[group]), counted, options.seed)
         for group, items in judged.items()
     ]
-    warnings = [*_left_out(matched.items, matched.unmatched), *_doubts(judged, counted)]
+    warnings = list(dict.fromkeys([*_left_out(matched.items, matched.unmatched), *_doubts(judged, counted)]))
     for warning in warnings:
         log.warning("%s", warning)
     return JudgeAgreement(

@@ -7,7 +7,6 @@ from dataclasses import replace
 from clinjudge.core.case import Notice
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.measure import Measure
-from clinjudge.core.shares import EMPTY_NOTES
 from clinjudge.measures.cases import Note
 from clinjudge.measures.catalog import is_reserved
 from clinjudge.measures.outside import OutsideMeasure
@@ -79,8 +78,8 @@ def input_warnings(notes: Sequence[Note], measures: Sequence[Measure]) -> Iterat
     by_measure = [warning for measure in measures for warning in measure.check(notes)]
     if any(isinstance(own, TextMetric) for own in measures) and not any(note.reference for note in notes):
         raise ClinjudgeError(f"{notes[0].place}: --metrics compares a note with its 'reference'. Add that column.")
-    # A measure that counts empty notes warns of them itself.
-    if not any(EMPTY_NOTES in own.shares for own in measures) and (empty := [note for note in notes if not note.text]):
+    # Veracity warns of empty notes itself.
+    if not any(own.checks_claims for own in measures) and (empty := [note for note in notes if not note.text]):
         yield Notice("empty. An empty note scores 0.", empty)
     transcripts: dict[str, str] = {}
     if differing := [n for n in notes if transcripts.setdefault(n.id, n.transcript).split() != n.transcript.split()]:

@@ -70,7 +70,7 @@ def _tests(
     pairing: Pairing, by_measure: Mapping[str, Sequence[NotePair]], rows: Mapping[str, int], where: _Where | None = None
 ) -> Iterator[_Test]:
     for measure, notes in by_measure.items():
-        has_empty = any(note.is_empty for pair in notes for note in pair)
+        has_empty = any(note.tallies[measure].counts[EMPTY] for pair in notes for note in pair)
         for share in (share for share in pairing.measures[measure].shares if has_empty or share != EMPTY_NOTES):
             if paired := _paired(measure, share, notes, rows):
                 yield _Test(pairing, measure, share, paired, where)

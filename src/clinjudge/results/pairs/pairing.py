@@ -115,8 +115,8 @@ def _doubts(pairing: Pairing) -> Iterator[str]:
         if any(note["skipped"] for note in counts):
             yield f"The comparison of {measure} is partial, since the judge skipped some questions."
     for side, entrant in enumerate((pairing.baseline, pairing.candidate)):
-        if empty := sum(pair[side].tallies[m].counts[EMPTY] for m in pairing.by_measure for pair in pairing.notes):
-            yield f"{entrant.name} has {counted(empty, 'empty note')}. Each fails as many facts as the other note has."
+        if empty := sum(any(own[side].tallies[m].counts[EMPTY] for m in pairing.by_measure) for own in pairing.notes):
+            yield f"{entrant.name} has {counted(empty, 'empty note')}. Each fails as many items as the other note has."
     signatures = [entrant.run.summary.signature for entrant in (pairing.baseline, pairing.candidate)]
     for part, what in (("clinjudge", "versions of clinjudge"), ("revision", "revisions of the judge")):
         if len(found := dict.fromkeys(filter(None, (signature_part(s, part) for s in signatures)))) > 1:
