@@ -1,5 +1,6 @@
 """A measure and a judge from outside the package get all that the built-in ones get."""
 
+import asyncio
 import re
 import shutil
 import tomllib
@@ -116,6 +117,19 @@ def test_an_installed_judge_is_resumed_gated_and_asked_only_for_what_is_missing(
     assert quote["text"] == TRANSCRIPT[quote["start"] : quote["end"]] and "dry cough" in quote["text"]
     service.claims = []
     assert (cli(*arguments).status, service.claims) == (0, [])
+
+
+def test_it_is_asked_once_for_an_answers_rules_and_score():
+    class Slow(Judge):
+        name = "slow"
+
+        async def answer(self, brief):
+            await asyncio.sleep(0.01)
+            asked.append(brief)
+            return [Verdict(7 if isinstance(own.answers, Scale) else "yes", "") for own in brief.questions]
+
+    asked, rows = [], [{"question": f"Why {n}?", "rules": "1. Is kind.", "response": f"Because {n}."} for n in range(3)]
+    assert (figures(clinjudge.score_answers(rows, judge=Slow()), "open", "data")["score"], len(asked)) == (7, 3)
 
 
 def test_it_votes_in_a_panel_and_is_probed(service, score):

@@ -18,6 +18,7 @@ from clinjudge.qa.audit.results import AuditSummary
 from clinjudge.qa.fuzz.results import FuzzSummary
 from clinjudge.results.pairs.comparison import Comparison
 from tests.house_rules import EXAMPLE
+from tests.samples import visit
 
 RESULTS = {
     "agree": JudgeAgreement,
@@ -85,3 +86,16 @@ def test_compare_spells_out_its_options():
 def test_a_misspelt_keyword_is_named_with_the_likely_one():
     with pytest.raises(clinjudge.ClinjudgeError, match=r"'max_costs' is not an option\. Did you mean 'max_cost'"):
         clinjudge.score("n.csv", max_costs=5)
+
+
+@pytest.mark.parametrize("data", [(), []])
+def test_no_data_passes_no_gate(data):
+    with pytest.raises(clinjudge.ClinjudgeError, match="no rows"):
+        clinjudge.score(data, only="recall", fail_under={"recall": 0.9})
+
+
+def test_a_blank_value_and_a_comma_in_a_name_mean_what_they_say(bench, score):
+    row = {"question": "The pump is the ___.", "answer": "heart", "response": "heart"}
+    assert list(bench("blank", [row], metrics="", out="blank").to_dict()["systems"]["data"]) == ["exact_match"]
+    Path("own.yaml").write_text("name: a, b\ncriteria:\n- question: dry cough")
+    assert list(score([visit()], rubric="own.yaml", only=["a, b"], by="").to_dict()["systems"]["s"]) == ["a, b"]

@@ -9,7 +9,19 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields
 from functools import cache, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast, dataclass_transform
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    ParamSpec,
+    Self,
+    TypeVar,
+    cast,
+    dataclass_transform,
+)
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
@@ -24,10 +36,6 @@ _Kept = TypeVar("_Kept")
 
 def one_or_more(value: Any) -> Any:
     return value if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
-
-
-def _split_at_commas(given: Iterable[str]) -> tuple[str, ...]:
-    return tuple(filter(None, (word.strip() for text in given for word in text.split(","))))
 
 
 Name = Annotated[str, Field(min_length=1), BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLike) else v)]
@@ -49,10 +57,10 @@ if TYPE_CHECKING:
     Names = Loose[str | os.PathLike[str] | Sequence[str | os.PathLike[str]], tuple[str, ...]]
     Words = Loose[str | Sequence[str], tuple[str, ...]]
 else:
-    OnePath, AnyPath, NameOrFolder, AnyNameOrFolder = ExpandedPath, ExpandedPath | None, Name, Name | None
+    OnePath, AnyPath, NameOrFolder, AnyNameOrFolder = ExpandedPath, ExpandedPath | None, Name, Name | Literal[""] | None
     Paths = Annotated[tuple[ExpandedPath, ...], BeforeValidator(one_or_more)]
-    Names = Annotated[tuple[Name, ...], BeforeValidator(one_or_more)]
-    Words = Annotated[tuple[str, ...], BeforeValidator(one_or_more), AfterValidator(_split_at_commas)]
+    Names = Annotated[tuple[Name, ...], BeforeValidator(lambda given: one_or_more(given or ()))]
+    Words = Annotated[tuple[str, ...], BeforeValidator(one_or_more)]
 
 
 def flag(default: object, metavar: str, help: str, *, name: str = "", kw_only: bool = True) -> Any:

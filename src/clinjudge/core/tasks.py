@@ -3,7 +3,7 @@
 import asyncio
 import concurrent.futures
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -65,3 +65,16 @@ def _run_in_thread(coroutine: Coroutine[Any, Any, T]) -> T:
             task = started.result()
             task.get_loop().call_soon_threadsafe(task.cancel)
             raise
+
+
+class InFlight(Generic[T]):
+    """Callers that want the same thing at the same time share one task."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[object, asyncio.Task[T]] = {}
+
+    async def shared(self, key: object, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        if key not in self._tasks:
+            self._tasks[key] = asyncio.create_task(work())
+            self._tasks[key].add_done_callback(lambda _: self._tasks.pop(key))
+        return await self._tasks[key]

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     OneTable = Loose[Table, Table]
     AnyTable = Loose[Table | None, Table | None]
 else:
-    Tables = AnyTables = Annotated[tuple[Any, ...], BeforeValidator(lambda data: _tables_of(data))]
+    Tables = Annotated[tuple[Any, ...], BeforeValidator(lambda data: _tables_of(data))]
+    AnyTables = Annotated[
+        tuple[Any, ...],
+        BeforeValidator(lambda data: data if isinstance(data, tuple) and not data else _tables_of(data)),
+    ]
     OneTable = AnyTable = Any
 
 
@@ -26,10 +30,7 @@ def _tables_of(data: Any) -> Any:
     """A list of dicts is one table, and any other list holds several."""
     if isinstance(data, Mapping):
         return [[data]]
-    is_several = isinstance(data, list | tuple) and (
-        not isinstance(data[0], Mapping) if data else isinstance(data, tuple)
-    )
-    return data if is_several else [data]
+    return data if isinstance(data, list | tuple) and data and not isinstance(data[0], Mapping) else [data]
 
 
 def _renamed(given: object) -> object:

@@ -1,5 +1,7 @@
 """A finished run names its measures, and they are looked up here."""
 
+from functools import cache
+
 from clinjudge.core.measure import Measure
 from clinjudge.core.summary import Kind, Summary
 from clinjudge.measures.keyed import Accuracy, ExactMatch, ExplanationGrade, ShuffleConsistency
@@ -15,6 +17,7 @@ from clinjudge.results.scored import ScoredRun, read_scored_run
 from clinjudge.rubrics.rubric import STYLE
 
 
+@cache
 def built_in(kind: Kind) -> list[Measure]:
     """Return the built-in measures of notes, or of answers. A new one is added here, and to its command's plan."""
     metrics = list(map(TextMetric, METRICS))

@@ -10,6 +10,7 @@ from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Brief, Unjudged, Verdict
 from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.core.shares import Counts, Share
+from clinjudge.core.tasks import InFlight
 from clinjudge.judge.llm.rendering import inert, question_line
 from clinjudge.measures.cases import OpenAnswer
 from clinjudge.measures.rubric import criterion_item, criterion_question
@@ -19,6 +20,7 @@ from clinjudge.text.sentences import all_sentences
 from clinjudge.text.thinking import without_thinking
 
 CATEGORY = "category"
+_GRADING = InFlight[Measured]()
 _LOW_SCORES, _BROKEN_RULES = Group(60, "Answers that score 5 or less"), Group(70, "Broken rules")
 _OVERALL = Criterion(
     question="Taking all the physician's rules together, how good is the answer?",
@@ -41,7 +43,7 @@ class RulesMet(Measure):
 
     async def items(self, case: Case, judge: Judge) -> Measured:
         assert isinstance(case, OpenAnswer)
-        if isinstance(items := await _graded(case, judge), Unjudged):
+        if isinstance(items := await _GRADING.shared(id(case), lambda: _graded(case, judge)), Unjudged):
             return items
         return [replace(item, origin=Origin.RULE, weighted=case.by_points) for item in items[: len(case.rules)]]
 
@@ -81,7 +83,7 @@ class Overall(Measure):
 
     async def items(self, case: Case, judge: Judge) -> Measured:
         assert isinstance(case, OpenAnswer)
-        items = await _graded(case, judge)
+        items = await _GRADING.shared(id(case), lambda: _graded(case, judge))
         return items if isinstance(items, Unjudged) else [replace(items[-1], weighted=True)]
 
     def basis(self, judged: JudgedNote, records: Sequence[VerdictRecord]) -> str:
@@ -95,7 +97,7 @@ class Overall(Measure):
 
 
 async def _graded(case: OpenAnswer, judge: Judge) -> Measured:
-    """Judge the rules and the score together. Both measures send this one request, so it is paid for once."""
+    """Judge the rules and the score together, in one request that serves both measures."""
     if case.failure:
         return case.failure.within("there is no answer")
     criteria = [*case.rules, *([] if case.by_points else [_OVERALL])]

@@ -43,9 +43,10 @@ _OTHER_LANGUAGE = Unjudged(
 )
 
 
-def metric_names(words: Iterable[str], usual: Sequence[str]) -> list[str]:
+def metric_names(given: Iterable[str], usual: Sequence[str]) -> list[str]:
     """Read a list of metrics, in which "all" stands for the usual ones."""
-    known = {name.casefold(): [name] for name in METRICS} | {"all": list(usual), "none": []}
+    words = (word.strip() for text in given for word in text.split(","))
+    known = {name.casefold(): [name] for name in METRICS} | {"all": list(usual), "none": [], "": []}
     try:
         return list(dict.fromkeys(name for word in words for name in known[word.casefold().replace("-", "")]))
     except KeyError as error:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import reply_key
+from clinjudge.core.tasks import InFlight
 from clinjudge.models.calls import Calls
 from clinjudge.models.pacing import Pacer
 from clinjudge.models.requests import (
@@ -43,7 +44,7 @@ class Client:
         self.name, self.model, self.concurrency = name, model, pacer.concurrency
         self._calls, self._pacer = calls, pacer
         calls.on_stop.append(pacer.stop)
-        self._in_flight: dict[str, asyncio.Task[Outcome]] = {}
+        self._in_flight = InFlight[Outcome]()
         self._cache_writers: dict[int, asyncio.Event] = {}
         self._replies = 0
         """This counts stored and new replies. It tells a dead endpoint from a request that alone fails."""
@@ -66,10 +67,7 @@ class Client:
         if self._calls.outbox and (taken := self._calls.outbox.take(self.name, self.model, key, request)):
             return taken
         # Systems share requests, such as the one for a reference's facts.
-        if key not in self._in_flight:
-            self._in_flight[key] = asyncio.create_task(self._call(key, request))
-            self._in_flight[key].add_done_callback(lambda _: self._in_flight.pop(key))
-        return await self._in_flight[key]
+        return await self._in_flight.shared(key, lambda: self._call(key, request))
 
     async def _call(self, key: str, request: Request) -> Outcome:
         if not self.model.cached_tokens(request):

@@ -1,5 +1,6 @@
 """Reads the notes to be scored, and checks them before any model is called."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -53,19 +54,17 @@ def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str 
 def _rows(table: Table, columns: Columns, needed: str | None) -> Iterator[tuple[Row, Iterable[str], str]]:
     """Give each row with its texts and any anonymous place. Texts are converted late, so a row's faults are its own."""
     if (path := table_path(table)) and path.is_dir():
-        for id, place, texts in folder_texts(path, needed):
+        for id, place, files in folder_texts(path, needed):
             yield (
                 Row(place, {"id": id}),
-                [texts.get(column, "") for column in TEXTS],
+                [files.get(column, "") for column in TEXTS],
                 f"ID.{needed}{Path(place).suffix}",
             )
         return
+    named_by_id = path and re.search(r"\.note\.\w+$", path.name, re.I)
     for row in read_table(table, columns):
-        yield (
-            row,
-            (text_from_cell(column, row.cells.get(column), row.place, path and path.parent) for column in TEXTS),
-            "",
-        )
+        texts = (text_from_cell(name, row.cells.get(name), row.place, path and path.parent) for name in TEXTS)
+        yield row, texts, f"ID{named_by_id[0]}" if named_by_id else ""
 
 
 def _note(row: Row, texts: Iterable[str], default_system: str, anonymous_place: str) -> Note:

@@ -8,7 +8,7 @@ from clinjudge.core.items import Item, item_ids
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import NOT_APPLICABLE, Answer, Question, Scale, Unjudged, Verdict
 from clinjudge.core.records import Evidence, Member, VerdictRecord
-from clinjudge.results.ratings import FORMAT
+from clinjudge.core.summary import FORMAT
 
 
 def verdict_records(case: Case, measure: Measure, items: Sequence[Item]) -> list[VerdictRecord]:

@@ -66,8 +66,9 @@ def measure_agreement(options: AgreeOptions) -> JudgeAgreement:
         )
 
     counted = counted_items(files, [item for item in matched.items if not item.targeted])
+    measures = measures_of(summary)
     comparisons = [
-        _comparison(measures_of(summary)[group[0]], group, items, len(groups[group]), counted, options.seed)
+        _comparison(measures[group[0]], group, items, len(groups[group]), counted, options.seed)
         for group, items in judged.items()
     ]
     warnings = list(dict.fromkeys([*_left_out(matched.items, matched.unmatched), *_doubts(judged, counted)]))

@@ -41,12 +41,10 @@ def generate(options: GenerateOptions) -> GenerationDict:
 
 class GenerateJob(Job[Generation]):
     def __init__(self, options: GenerateOptions) -> None:
-        self.options, self._templates = options, list(map(NoteTemplate, options.prompt))
+        self.options, self._templates = options, list(map(NoteTemplate, options.prompt or GenerateOptions.prompt))
         systems = len(options.model) * len(self._templates)
         if not systems:
-            raise ClinjudgeError(
-                "Name the model that writes the notes with --model M, and leave --prompt out or name one."
-            )
+            raise ClinjudgeError("Name the model that writes the notes with --model M.")
         if options.system is not None and (systems > 1 or not options.system.strip()):
             raise ClinjudgeError("--system takes a name, for one model with one prompt. Leave it out to run several.")
         if len({template.name for template in self._templates}) < len(self._templates):

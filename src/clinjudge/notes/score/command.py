@@ -11,7 +11,7 @@ from clinjudge.judge.options import EMBEDDED
 from clinjudge.judge.selection import build_judge
 from clinjudge.measures.catalog import open_run
 from clinjudge.measures.outside import OutsideMeasure
-from clinjudge.measures.rubric import RubricMeasure, needs_an_llm
+from clinjudge.measures.rubric import RubricMeasure, Style, needs_an_llm
 from clinjudge.models.forecast import Estimate
 from clinjudge.notes.options import EstimateOptions, ScoreOptions
 from clinjudge.notes.score.earlier import carried_digest, with_facts_from, with_rated_items
@@ -19,7 +19,6 @@ from clinjudge.notes.score.plan import choose_measures, input_warnings, notes_to
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import Run, run_files
 from clinjudge.results.scored import ScoredRun
-from clinjudge.rubrics.rubric import STYLE
 from clinjudge.runs.runner import Session, default_folder, dry_run, run_job
 from clinjudge.runs.scoring import ScoringJob
 
@@ -59,13 +58,13 @@ class ScoreJob(ScoringJob):
                 )
             notes, lacking = with_facts_from(notes, earlier, needs_facts=any(own.checks_claims for own in measures))
             self._extractor, warnings = earlier.summary.facts_from or earlier.summary.judge, [*lacking, *warnings]
-        if given := [own.name for own in self.unscored if own.setup and own.name != STYLE]:
+        if given := [own.name for own in self.unscored if own.setup and not isinstance(own, Style)]:
             warnings.append(Notice(f"'{given[0]}' is not scored, since --only does not name it."))
         super().__init__(
             options, folder, notes, measures, [*options.data, *options.checklist, *options.rubric], warnings
         )
         self.notes = with_rated_items(notes, self.folder)
-        for rubric in (own for own in measures if isinstance(own, RubricMeasure) and own.name != STYLE):
+        for rubric in (own for own in measures if isinstance(own, RubricMeasure) and own.is_scored_by_question):
             if options.judge == (EMBEDDED,) and (beyond := sum(map(needs_an_llm, rubric.criteria))):
                 log.warning(
                     "%s: an LLM judge is needed for %d of its %d questions, which are skipped. The embedded judge "

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import unescape
 from pathlib import Path
@@ -11,13 +11,13 @@ from clinjudge.core.case import Notice
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
 from clinjudge.core.items import Origin
+from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Fact
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.files.documents.bookkeeping import key_words
 from clinjudge.files.documents.cells import Converted
 from clinjudge.measures.cases import Note
-from clinjudge.measures.recall import Recall, recall_source
-from clinjudge.measures.veracity import Veracity
+from clinjudge.measures.recall import recall_source
 from clinjudge.results.files import NOTES_FILE, RunFiles
 from clinjudge.results.ratings import RATINGS_FILE, RatingStore
 from clinjudge.results.run import read_note_records
@@ -34,7 +34,7 @@ def with_facts_from(notes: Sequence[Note], run: ScoredRun, *, needs_facts: bool)
     for note in notes:
         key = note.id, digest(note.text)
         position = positions_by_system.get((*key, note.system), positions.get(key))
-        carried.append(note if position is None else _carried(note, run.load(position)))
+        carried.append(note if position is None else _carried(note, run.load(position), run.measures))
 
     wanting = [note for note in carried if note.facts is None and note.text and needs_facts]
     lacking = [note for note in wanting if note.carried_facts is None]
@@ -51,17 +51,16 @@ def carried_digest(notes: Sequence[Note]) -> str:
     return digest(sorted(([f.text for f in n.carried_facts or ()], [i.text for i in n.carried_recall]) for n in notes))
 
 
-def _carried(note: Note, earlier: JudgedNote) -> Note:
-    records, source = earlier.by_measure(), recall_source(note)
-    facts, recalled = records.get(Veracity.name), records.get(Recall.name, [])
-    if facts is not None and Veracity.name not in earlier.note.errors and _all_of(Origin.EXTRACTED, facts):
-        note = replace(note, carried_facts=tuple(_fact(record, note.text) for record in facts))
+def _carried(note: Note, earlier: JudgedNote, measures: Mapping[str, Measure]) -> Note:
+    by_measure, source = earlier.by_measure(), recall_source(note)
+    for name, facts in by_measure.items():
+        if measures[name].checks_claims and name not in earlier.note.errors and _all_of(Origin.EXTRACTED, facts):
+            note = replace(note, carried_facts=tuple(_fact(record, note.text) for record in facts))
     is_same_source = {
         Origin.REFERENCE: note.reference.split() == earlier.note.reference.split(),
         Origin.DRAFTED: note.transcript.split() == earlier.note.transcript.split(),
     }.get(source)
-    if not (is_same_source and _all_of(source, recalled)):
-        return note
+    recalled = (record for record in earlier.verdicts if record.origin == source and is_same_source)
     items = (ChecklistItem(r.item, importance=r.importance, section=r.section) for r in recalled)  # type: ignore[arg-type]
     return replace(note, carried_recall=tuple(items))
 

@@ -27,7 +27,9 @@ def choose_measures(options: ScoreOptions) -> tuple[list[Measure], list[Measure]
     names = metric_names(options.metrics, list(METRICS))
     metrics = TextMetrics(names, options.bertscore_model or ENGLISH_BERT, options.bertscore_layer, options.models)
     style, further = _further_measures(options)
-    wanted = {name.casefold() for name in options.only}
+    whole = {own.name.casefold() for own in further}  # a rubric's name can hold a comma
+    given = (text.casefold() for text in options.only)
+    wanted = {name.strip() for text in given for name in ([text] if text in whole else text.split(","))} - {""}
     others = [own.name for own in (Recall(), style, *further) if not wanted or own.name.casefold() in wanted]
     veracity = Veracity(names or others or [Recall.name, style.name])
     offered = [Recall(), style, veracity, *further, *(TextMetric(name, metrics) for name in names)]

@@ -1,7 +1,6 @@
 """Tries a rubric on a few notes, so that its author sees how it is judged."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -79,10 +78,11 @@ class TryJob(ScoreJob):
         scoring = options.converted(
             ScoreOptions,
             data=example_notes() if self.is_fictional else options.data or path,
+            only=self._rubric.name,
             limit=options.limit or (DEFAULT_ENCOUNTERS if options.data else None),
             out=options.out or default_folder(self._rubric.name, options.label, "try"),
         )
-        super().__init__(replace(scoring, only=(self._rubric.name,)))
+        super().__init__(scoring)
         answers = {(c.question, id, ""): answer for c in criteria for id, answer in c.expected_for.items()}
         answers |= {} if options.expected is None else _read_expected(options.expected, criteria)
         tried = {(note.id.casefold(), system) for note in self.notes for system in (note.system, "")}

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from clinjudge.core.items import Origin
 from clinjudge.core.summary import FORMAT, Systems
-from clinjudge.measures.keyed import Accuracy, ExactMatch
 from clinjudge.qa.benchmark.attempts import Attempt, short_answer
 from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.qa.systems.responders import CHAT, LOGITS, Response
@@ -29,10 +29,11 @@ def with_choice_figures(systems: Systems, attempts: Sequence[Attempt]) -> System
     enriched = {}
     for system, scores in systems.items():
         own = by_system.get(system, [])
-        figures = _figures(own, scores[Accuracy.name].total) if own else {}
+        (name, accuracy), *_ = scores.items()
+        figures = _figures(own, accuracy.total) if own else {}
         if own and own[0].method == CHAT:
             figures |= _drop(by_system.get(system.removesuffix(CHAT) + LOGITS, []), own)
-        enriched[system] = {**scores, Accuracy.name: scores[Accuracy.name].model_copy(update=figures)}
+        enriched[system] = {**scores, name: accuracy.model_copy(update=figures)}
     return enriched
 
 
@@ -49,7 +50,7 @@ def run_warnings(attempts: Sequence[Attempt]) -> Iterator[str]:
 def item_lines(run: ScoredRun, attempts: Sequence[Attempt]) -> Iterator[str]:
     for scored, attempt in zip(run.notes, attempts, strict=True):
         judged, problem = run.load(scored.position), attempt.problem
-        [keyed] = (record for record in judged.verdicts if record.measure in (Accuracy.name, ExactMatch.name))
+        keyed = next(record for record in judged.verdicts if record.origin == Origin.KEY)
         line: dict[str, Any] = {"format": FORMAT, "id": problem.id, "system": attempt.system}
         line |= {"subject": problem.subject or None, "question": problem.question, "response": judged.note.note}
         if problem.options:

@@ -177,6 +177,7 @@ def _check_usage(options: FuzzOptions) -> None:
     if options.judge:
         require_an_llm(options, "Checking a rewrite")
     require_writers([options.rewriter] if options.rewriter else [])
+    options.check_needed("judge", "repeat", "prompts")
     options.check_needed("rewriter", "assumption", "rewriter_api_base")
     if options.rewriter and options.details:
         raise ClinjudgeError("--details stands in for a model that rewrites. Give it or --rewriter, and not both.")

@@ -11,7 +11,7 @@ from clinjudge.core.items import CODE, Origin, fact_key
 from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.core.shares import Share
 from clinjudge.core.summary import FORMAT, AnswerInsights, BrokenRule, Figure
-from clinjudge.measures.open_answers import CATEGORY, HealthBench, Overall
+from clinjudge.measures.open_answers import CATEGORY
 from clinjudge.results.scored import ScoredRun
 from clinjudge.stats.bootstrap import bootstrap
 from clinjudge.stats.concordance import pearson, spearman
@@ -54,9 +54,9 @@ def item_lines(run: ScoredRun) -> Iterator[str]:
         judged = run.load(scored.position)
         note, overall = (
             judged.note,
-            next((record for record in judged.verdicts if record.measure == Overall.name), None),
+            next((record for record in judged.verdicts if record.scale), None),
         )
-        score = note.scores[Overall.name if Overall.name in note.scores else HealthBench.name].score
+        score = next(iter(note.scores.values())).score
         fields = {"verdict", "passed", "points", "explanation", "evidence", "error"}
         reasons = [*note.errors.values(), *(r.error for r in ([overall] if overall else judged.verdicts))]
         line = {
@@ -77,11 +77,11 @@ def item_lines(run: ScoredRun) -> Iterator[str]:
 
 def _scores_by_judge(judged: JudgedNote, judges: Sequence[str]) -> dict[str, float]:
     """`judges` share the score of an empty answer, which code gives."""
-    records = [record for record in judged.verdicts if record.measure in (Overall.name, HealthBench.name)]
+    records = [record for record in judged.verdicts if record.points is not None]
     votes = [_votes(record, judges) for record in records]
     scores = {}
     for judge in (name for name in (votes[0] if votes else ()) if all(name in cast for cast in votes)):
-        if records[0].measure == Overall.name:
+        if records[0].scale:
             scores[judge] = float(votes[0][judge])
         else:
             points = [record.points or 0 for record in records]
