@@ -34,7 +34,10 @@ PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.
 
 
 def page(name):
-    return (ROOT / name).read_text(encoding="utf-8")
+    """Return a page, or for `PAGE#Heading` that section of it."""
+    file, _, heading = name.partition("#")
+    text = (ROOT / file).read_text(encoding="utf-8")
+    return text.split(f"\n## {heading}\n")[1].split("\n## ")[0] if heading else text
 
 
 def example(name, language):
@@ -51,23 +54,23 @@ def test_the_command_reference_is_current(capsys):
 @pytest.mark.parametrize(
     ("name", "model"),
     [
-        ("results", Summary),
-        ("results qa", SystemScore),
-        ("results", VerdictRecord),
-        ("rubrics", Criterion),
-        ("open-questions", AnswerInsights),
-        ("fuzzing", FuzzSummary),
-        ("audit", AuditSummary),
-        ("comparing", Pair),
-        ("comparing", Difference),
-        ("comparing", JudgePair),
-        ("llm-judges", ModelSettings),
-        ("checking-a-judge", ErrorFigures),
-        ("checking-a-judge", HarmlessFigures),
+        ("results.md#summary.json", Summary),
+        ("results.md#summary.json, qa.md#Multiple choice", SystemScore),
+        ("results.md#verdicts.jsonl", VerdictRecord),
+        ("rubrics.md", Criterion),
+        ("qa.md#Open questions", AnswerInsights),
+        ("audit.md#Fuzzing a model", FuzzSummary),
+        ("audit.md#Auditing a benchmark", AuditSummary),
+        ("results.md#comparison.json", Pair),
+        ("results.md#comparison.json", Difference),
+        ("results.md#comparison.json", JudgePair),
+        ("judges.md#LLM judges", ModelSettings),
+        ("judges.md#Checking a judge", ErrorFigures),
+        ("judges.md#Checking a judge", HarmlessFigures),
     ],
 )
 def test_every_field_is_documented(name, model):
-    text = "".join(page(f"docs/{own}.md") for own in name.split())
+    text = "".join(page(f"docs/{own}") for own in name.split(", "))
     assert [field for field in model.model_fields if f"`{field}`" not in text] in ([], ["format"])
 
 
@@ -75,9 +78,9 @@ def test_every_field_is_documented(name, model):
     "name",
     [
         "README.md",
-        "docs/reference.md",
+        "docs/python.md",
         pytest.param("docs/architecture.md", marks=pytest.mark.models),
-        "docs/checking-a-judge.md",
+        "docs/judges.md",
     ],
 )
 def test_python_examples_run(server, monkeypatch, name):
@@ -91,7 +94,7 @@ def test_python_examples_run(server, monkeypatch, name):
 
 
 def test_the_benchmarks_examples_run(bench):
-    exec(example("docs/text-metrics.md", "python").read_text(encoding="utf-8"), names := {})
+    exec(example("docs/qa.md", "python").read_text(encoding="utf-8"), names := {})
     assert names["scores"]["rougeL"] == pytest.approx(0.8)
     assert bench("mcq", example("docs/qa.md", "csv"), responses=[{"id": 1, "response": "B"}]).items["correct"].all()
 
@@ -120,7 +123,7 @@ def test_commands_parse_and_links_lead_somewhere(name):
 
 
 @pytest.mark.models
-@pytest.mark.parametrize("name", ["README.md", "docs/engineers.md", "docs/researchers.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/gates.md", "docs/qa.md"])
 def test_the_guides_commands_run(cli, server, monkeypatch, name):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("ANTHROPIC_API_BASE", server.url)
@@ -128,7 +131,7 @@ def test_the_guides_commands_run(cli, server, monkeypatch, name):
     write_csv("notes.csv", [visit()])
     write_csv("visits.csv", [{"id": "a", "transcript": TRANSCRIPT}])
     pd.DataFrame({"fact": ["dry cough"], "importance": ["critical"]}).to_excel("checklist.xlsx")
-    pd.read_csv(example("docs/open-questions.md", "csv")).to_excel("answers.xlsx", index=False)
+    pd.read_csv(example("docs/qa.md#Open questions", "csv")).to_excel("answers.xlsx", index=False)
     pd.read_csv(example("docs/qa.md", "csv")).to_json("test.jsonl", orient="records", lines=True)
     pd.DataFrame(ROWS[:1]).to_json("train.jsonl", orient="records", lines=True)
     tiny("llama", template=TEMPLATE, max_position_embeddings=400)
@@ -143,11 +146,11 @@ def test_file_examples_are_valid():
         ("Doctor", 1.5),
         ("Patient", 4),
     ]
-    assert list(named_models(example("docs/llm-judges.md", "toml"))) == ["ward", "careful"]
+    assert list(named_models(example("docs/judges.md", "toml"))) == ["ward", "careful"]
     assert load_rubric(example("docs/rubrics.md", "yaml")).name == "safety"
-    assert list(read_checklist(example("docs/input.md", "csv"), ["visit-1"])) == ["", "visit-1"]
-    assert len(read_cases([example("docs/open-questions.md", "csv")], {}, None)[0].rules) == 2
-    assert len(read_details(example("docs/fuzzing.md", "csv"))) == 2
+    assert list(read_checklist(example("docs/rubrics.md", "csv"), ["visit-1"])) == ["", "visit-1"]
+    assert len(read_cases([example("docs/qa.md#Open questions", "csv")], {}, None)[0].rules) == 2
+    assert len(read_details(example("docs/audit.md", "csv"))) == 2
 
 
 @pytest.mark.parametrize("name", ["measure.py", "judge.py"])
