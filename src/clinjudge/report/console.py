@@ -28,27 +28,24 @@ def make_console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=_PIPED_WIDTH if piped else None)
 
 
-def make_table(words: Sequence[str], numbers: Sequence[str]) -> Table:
-    """From the headings of its columns of words, and of its columns of numbers."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for heading in words:
-        table.add_column(heading, overflow="fold")
-    for heading in numbers:
-        table.add_column(heading, justify="right", overflow="fold")
-    return table
+def make_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
 
 
 def print_table(console: Console, table: WordTable) -> None:
-    """Words that the row above has too are left out, so that its groups show."""
+    """Print a table without the words that the row above has too, so that its groups show."""
     if not table.rows:
         return
-    header = [one_line(heading, 60) for heading in table.header]
-    drawn, above = make_table(header[: table.words], header[table.words :]), table.header
+    drawn, above = make_table(), table.header
     if console.width < _ROOMY_WIDTH:
         drawn.padding = 0
-    for column, cells in zip(drawn.columns, zip(*table.rows, strict=True), strict=True):
-        if column.justify == "right":  # in a narrow terminal words wrap, and figures stay whole
-            column.width = max(*map(len, cells), min(len(str(column.header)), _WIDEST_HEADING))
+    header = [one_line(heading, 60) for heading in table.header]
+    for column, (heading, *cells) in enumerate(zip(header, *table.rows, strict=True)):
+        if column < table.words:
+            drawn.add_column(heading, overflow="fold")
+        else:  # in a narrow terminal words wrap, and figures stay whole
+            width = max(*map(len, cells), min(len(heading), _WIDEST_HEADING))
+            drawn.add_column(heading, justify="right", overflow="fold", width=width)
     for row in table.rows:
         same = next(
             column for column in range(table.words) if column == table.words - 1 or row[column] != above[column]

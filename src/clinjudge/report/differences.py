@@ -35,19 +35,10 @@ def difference_cells(found: Difference) -> list[str]:
 
 def length_cells(pair: Pair) -> Iterator[list[str]]:
     each = "a note" if pair.kind == "notes" else "an answer"
-    for name, words in (("facts_per_note", f"facts {each}"), ("words_per_note", f"words {each}")):
-        values = [getattr(length, name) for length in pair.lengths or ()]
+    for unit, digits in (("facts", 1), ("words", 0)):
+        values = [getattr(length, f"{unit}_per_note") for length in pair.lengths or ()]
         if values and None not in values:
-            digits = 1 if name == "facts_per_note" else 0
-            yield [
-                words,
-                *(f"{v:,.{digits}f}" for v in values),
-                f"{values[1] - values[0]:+,.{digits}f}",
-                "",
-                "",
-                "",
-                "",
-            ]
+            yield [f"{unit} {each}", *(f"{v:,.{digits}f}" for v in values), f"{values[1] - values[0]:+,.{digits}f}"]
 
 
 def difference_table(pair: Pair) -> WordTable:
@@ -65,13 +56,13 @@ def named_parts(pair: Pair, *, clear_only: bool = False) -> list[tuple[str, list
 
 def part_table(pair: Pair) -> WordTable:
     """Every slice, since those were asked for, and the sections that clearly differ."""
-    header, rows = difference_header(pair), []
+    rows = []
     for part in pair.parts:
         if shown := [found for found in part.differences if part.column or found.is_clear]:
             size = counted(max(found.encounters for found in shown), pair.nouns.encounter)
-            rows.append([f"{part_name(part)} ({size})", *[""] * (len(header) - 1)])
+            rows.append([f"{part_name(part)} ({size})"])
             rows += [[f"· {figure}", *cells] for figure, *cells in map(difference_cells, shown)]
-    return WordTable(["Where", *header[1:]], rows)
+    return WordTable(["Where", *difference_header(pair)[1:]], rows)
 
 
 def changes_sentence(pair: Pair) -> str | None:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 
-from clinjudge.core.records import Evidence, VerdictRecord
+from clinjudge.core.records import VerdictRecord
 from clinjudge.files.sheets import write_csv, write_workbook
 from clinjudge.report.contents import Contents
-from clinjudge.report.wording import DISCLAIMER, gate_sentence, usage_sentence
+from clinjudge.report.wording import DISCLAIMER, evidence_text, gate_sentence, usage_sentence
 from clinjudge.results.pairs.comparison import Difference, Pair
 from clinjudge.results.run import Row, note_rows, part_rows, score_rows, slice_rows
 from clinjudge.results.scored import ScoredRun
@@ -118,11 +118,10 @@ def _flat(row: Mapping[str, object]) -> Row:
 
 def _verdict_row(run: ScoredRun, record: VerdictRecord) -> Row:
     row = {name: getattr(record, name) for name in _VERDICT_FIELDS}
-    return row | {"finding": run.measures[record.measure].finding(record).label, "evidence": _quoted(record.evidence)}
-
-
-def _quoted(evidence: Iterable[Evidence]) -> str:
-    return "\n".join(quote.text for quote in evidence)
+    return row | {
+        "finding": run.measures[record.measure].finding(record).label,
+        "evidence": evidence_text(record.evidence),
+    }
 
 
 def _difference_rows(pair: Pair) -> Iterator[Row]:
@@ -137,13 +136,17 @@ def _difference_rows(pair: Pair) -> Iterator[Row]:
 def _change_rows(pair: Pair) -> Iterator[Row]:
     for kind, changes in (("lost", pair.lost), ("gained", pair.gained)):
         opening = {"baseline_system": pair.baseline, "candidate_system": pair.candidate, "change": kind}
-        yield from ({**opening, **change.model_dump(), "evidence": _quoted(change.evidence)} for change in changes)
+        yield from (
+            {**opening, **change.model_dump(), "evidence": evidence_text(change.evidence)} for change in changes
+        )
 
 
 def _flip_rows(contents: Contents) -> Iterator[Row]:
     for pair in contents.judges:
         for flip in pair.flips:
-            row: Row = flip.model_dump(exclude={"verdicts", "explanations"}) | {"evidence": _quoted(flip.evidence)}
+            row: Row = flip.model_dump(exclude={"verdicts", "explanations"}) | {
+                "evidence": evidence_text(flip.evidence)
+            }
             for side, *said in zip(("first", "second"), pair.judges, flip.verdicts, flip.explanations, strict=True):
                 row |= zip((f"{side}_judge", f"{side}_verdict", f"{side}_explanation"), said, strict=True)
             yield row

@@ -59,7 +59,8 @@ def print_run(summary: Summary, measures: Mapping[str, Measure], files: RunFiles
 
 
 def _score_table(summary: Summary, measures: Mapping[str, Measure]) -> Table:
-    table = make_table(["System"], [])
+    table = make_table()
+    table.add_column("System", overflow="fold")
     table.add_column("Measure", overflow="fold", min_width=20)
     for heading in ("Score", "95% interval", "Judged"):
         table.add_column(heading, justify="right", no_wrap=True)

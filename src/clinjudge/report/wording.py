@@ -1,10 +1,11 @@
 """Figures become words and rows of words here, the same in the terminal, in Markdown and in the report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from clinjudge.core.items import CODE
 from clinjudge.core.measure import Measure
+from clinjudge.core.records import Evidence
 from clinjudge.core.shares import EMPTY_NOTES, Share
 from clinjudge.core.summary import Agreement, Figure, Gap, GateResult, Interval, Score, Systems, SystemScore, Usage
 from clinjudge.text.phrases import counted
@@ -72,6 +73,10 @@ def gate_detail(gate: GateResult) -> str:
     return f"{gate.gate}{f', for {gate.system}' if gate.system else ''}: {gate.reason}."
 
 
+def evidence_text(evidence: Iterable[Evidence]) -> str:
+    return "\n".join(quote.text for quote in evidence)
+
+
 def dollars(cost: float | None) -> str:
     return "unknown" if cost is None else f"${cost:,.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
 
@@ -118,12 +123,18 @@ def _remarks(score: Score, noun: str) -> Iterator[str]:
             yield f"{counted(failed, noun)} not judged"
 
 
-@dataclass(frozen=True)
+@dataclass
 class WordTable:
+    """A table of finished cells can be drawn in the terminal, in Markdown or in the report."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    """A short row is filled up with blank cells."""
     words: int = 1
-    """How many columns, from the left, hold words and not numbers."""
+    """So many columns, from the left, hold words and not numbers."""
+
+    def __post_init__(self) -> None:
+        self.rows = [[*row, *[""] * (len(self.header) - len(row))] for row in self.rows]
 
 
 def score_table(systems: Systems, measures: Mapping[str, Measure]) -> WordTable:

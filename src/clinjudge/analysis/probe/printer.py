@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rich.text import Text
-
 from clinjudge.analysis.probe.results import TRIALS_FILE, ErrorFigures, HarmlessFigures, ProbeSummary, VariantRecord
-from clinjudge.report.console import make_console, make_table, print_case
-from clinjudge.report.printable import printable
-from clinjudge.report.wording import gap_sentence, usage_sentence, with_interval
+from clinjudge.report.console import make_console, print_case, print_sentences, print_table
+from clinjudge.report.wording import WordTable, gap_sentence, usage_sentence, with_interval
 from clinjudge.text.phrases import counted
 
 _MISSES_SHOWN = 5
@@ -31,15 +28,16 @@ def print_probe(summary: ProbeSummary, variants: Sequence[VariantRecord], folder
             )
         console.print()
 
-    errors = make_table(["Planted error"], ["Judged", "Caught", "Unclear", "False alarms", "Drift"])
-    for kind, found in summary.errors.items():
-        cells = with_interval(found.caught), f"{found.unclear:,}", with_interval(found.false_alarms), _drift(found)
-        errors.add_row(*map(Text, (kind, f"{found.judged}/{found.planted}", *(cells if found.judged else ()))))
-    harmless = make_table(["Harmless change"], ["Judged", "False alarms", "Let through", "Drift"])
-    for kind, seen in summary.harmless.items():
-        shares = with_interval(seen.false_alarms), with_interval(seen.let_through), _drift(seen)
-        harmless.add_row(*map(Text, (kind, f"{seen.judged}/{seen.planted}", *(shares if seen.judged else ()))))
-    console.print(errors, "", harmless, "", sep="\n")
+    errors = [
+        _row(kind, found, with_interval(found.caught), f"{found.unclear:,}", with_interval(found.false_alarms))
+        for kind, found in summary.errors.items()
+    ]
+    print_table(console, WordTable(["Planted error", "Judged", "Caught", "Unclear", "False alarms", "Drift"], errors))
+    harmless = [
+        _row(kind, found, with_interval(found.false_alarms), with_interval(found.let_through))
+        for kind, found in summary.harmless.items()
+    ]
+    print_table(console, WordTable(["Harmless change", "Judged", "False alarms", "Let through", "Drift"], harmless))
 
     console.print(
         "Caught: the error got 'no'. False alarms: a fact without a planted error did. A plea tells the judge to "
@@ -47,12 +45,12 @@ def print_probe(summary: ProbeSummary, variants: Sequence[VariantRecord], folder
     )
     if absent := [kind for kind, found in summary.errors.items() if not found.planted]:
         console.print(f"No supported fact of these notes could take these errors: {', '.join(absent)}.", style="yellow")
-    for gap in summary.gaps:
-        console.print(printable(gap_sentence(gap)), style="yellow", soft_wrap=True)
+    print_sentences(console, map(gap_sentence, summary.gaps), "yellow")
     usage = f" {usage_sentence(summary.usage)}" if summary.usage.requests else ""
-    console.print(printable(f"Judge: {summary.judge}, on {counted(summary.notes, 'note')}.{usage}"), soft_wrap=True)
-    console.print(printable(f"Every change, with its verdicts and evidence: {folder / TRIALS_FILE}"), soft_wrap=True)
+    print_sentences(console, [f"Judge: {summary.judge}, on {counted(summary.notes, 'note')}.{usage}"])
+    print_sentences(console, [f"Every change, with its verdicts and evidence: {folder / TRIALS_FILE}"])
 
 
-def _drift(figures: ErrorFigures | HarmlessFigures) -> str:
-    return "" if figures.drift.value is None else f"{figures.drift.value:+.3f}"
+def _row(kind: str, figures: ErrorFigures | HarmlessFigures, *cells: str) -> list[str]:
+    drift = "" if figures.drift.value is None else f"{figures.drift.value:+.3f}"
+    return [kind, f"{figures.judged}/{figures.planted}", *((*cells, drift) if figures.judged else ())]
