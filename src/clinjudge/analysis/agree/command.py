@@ -1,15 +1,14 @@
 """Measures a run's judge against people's labels."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, TypedDict, cast
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypedDict, cast
 
-from clinjudge.analysis.agree.correcting import Counted, corrections, counted_items, is_outdated, seems_targeted
+from clinjudge.analysis.agree.correcting import ScoredItem, corrections, is_outdated, scored_items, seems_targeted
 from clinjudge.analysis.agree.labels import Labelled, match_labels, read_labels
 from clinjudge.analysis.agree.results import Comparison, JudgeAgreement
 from clinjudge.analysis.agree.statistics import compare, disagreements
 from clinjudge.analysis.options import AgreeOptions
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.measure import Measure
 from clinjudge.core.messages import log
 from clinjudge.core.options import keywords
 from clinjudge.core.summary import FORMAT
@@ -17,8 +16,6 @@ from clinjudge.measures.catalog import measures_of
 from clinjudge.results.run import read_summary, run_files
 from clinjudge.stats.bootstrap import FEWEST_ENCOUNTERS
 
-_Group = tuple[str, Literal["items", "notes"], Literal["random", "targeted"], bool]
-"""The last part tells a rubric's graded criteria from its yes/no ones, since their statistics differ."""
 _WHY_UNMATCHED = (
     "An item_id changes when its note or its item does, each judge words its own facts, and a spreadsheet can turn "
     "ids into numbers."
@@ -48,30 +45,30 @@ def agree(options: AgreeOptions) -> AgreementDict:
 def measure_agreement(options: AgreeOptions) -> JudgeAgreement:
     files = run_files(options.run)
     summary, labels = read_summary(files), read_labels(options.labels)
-    matched = match_labels(files, labels)
-    if not matched.items:
+    labelled, unmatched = match_labels(files, labels)
+    if not labelled:
         raise ClinjudgeError(
             f"{labels[0].place}: neither this label nor any other names an item of {files.folder}. {_WHY_UNMATCHED} "
             "Take item_id, or id, system, measure and item, from the run's verdicts.jsonl."
         )
-    groups: dict[_Group, list[Labelled]] = {}
-    for item in matched.items:
-        unit: Literal["items", "notes"] = "items" if item.record else "notes"
-        graded = bool(item.record and (item.record.options or item.record.scale))
-        groups.setdefault((item.measure, unit, "targeted" if item.targeted else "random", graded), []).append(item)
-    judged = {group: kept for group, items in groups.items() if (kept := [i for i in items if i.verdict is not None])}
-    if not judged:
+    if all(item.verdict is None for item in labelled):
         raise ClinjudgeError(
             f"{files.folder}: none of the labelled items has a verdict. Finish the run, or name another."
         )
 
-    counted = counted_items(files, [item for item in matched.items if not item.targeted])
+    scored = scored_items(files, [item for item in labelled if not item.targeted])
     measures = measures_of(summary)
-    comparisons = [
-        _comparison(measures[group[0]], group, items, len(groups[group]), counted, options.seed)
-        for group, items in judged.items()
-    ]
-    warnings = list(dict.fromkeys([*_left_out(matched.items, matched.unmatched), *_doubts(judged, counted)]))
+    comparisons, differing, warnings = [], [], list(_left_out(labelled, unmatched))
+    for group in _groups(labelled):
+        if not (items := [item for item in group if item.verdict is not None]):
+            continue
+        measure = measures[items[0].measure]
+        runs = {} if items[0].targeted else scored.get(measure.name, {})
+        corrected = [found for system, run in runs.items() for found in corrections(measure, system, run, items)]
+        comparisons.append(comparison := compare(items, len(group) - len(items), corrected, options.seed))
+        differing += [] if options.no_text else disagreements(items)
+        warnings += _caveats(comparison, items, runs.values())
+    warnings = list(dict.fromkeys(warnings))
     for warning in warnings:
         log.warning("%s", warning)
     return JudgeAgreement(
@@ -79,33 +76,20 @@ def measure_agreement(options: AgreeOptions) -> JudgeAgreement:
         judge=summary.judge,
         signature=summary.signature,
         labels=len(labels),
-        unmatched=matched.unmatched,
+        unmatched=unmatched,
         comparisons=comparisons,
-        disagreements=[] if options.no_text else [found for items in judged.values() for found in disagreements(items)],
+        disagreements=differing,
         warnings=warnings,
     )
 
 
-def _comparison(
-    measure: Measure,
-    group: _Group,
-    items: Sequence[Labelled],
-    labelled: int,
-    counted: Mapping[tuple[str, str], list[Counted]],
-    seed: int,
-) -> Comparison:
-    _, unit, sample, _ = group
-    runs = {system: run for (name, system), run in counted.items() if name == measure.name and sample == "random"}
-    return Comparison(
-        measure=measure.name,
-        unit=unit,
-        sample=sample,
-        items=len(items),
-        encounters=len({item.id for item in items}),
-        unjudged=labelled - len(items),
-        **compare(items, seed),
-        corrections=[found for system, run in runs.items() for found in corrections(measure, system, run, items)],
-    )
+def _groups(items: Sequence[Labelled]) -> Iterable[list[Labelled]]:
+    """Group by measure, unit and sample. A rubric's graded criteria stand apart, since their statistics differ."""
+    groups: dict[tuple[str, bool, bool, bool], list[Labelled]] = {}
+    for item in items:
+        graded = bool(item.record and (item.record.options or item.record.scale))
+        groups.setdefault((item.measure, item.record is None, item.targeted, graded), []).append(item)
+    return groups.values()
 
 
 def _left_out(items: Sequence[Labelled], unmatched: Sequence[str]) -> Iterator[str]:
@@ -116,16 +100,14 @@ def _left_out(items: Sequence[Labelled], unmatched: Sequence[str]) -> Iterator[s
         yield f"Labelled items that have no verdict are left out ({unjudged:,})."
 
 
-def _doubts(judged: Mapping[_Group, list[Labelled]], counted: Mapping[tuple[str, str], list[Counted]]) -> Iterator[str]:
-    for (measure, _, sample, _), items in judged.items():
-        if len({item.id for item in items}) < FEWEST_ENCOUNTERS:
-            yield f"{measure}: the {sample} labels are of under {FEWEST_ENCOUNTERS} encounters, too few to resample."
-        if sample == "random" and is_outdated(items):
-            yield f"{measure}: labelled items are now worded differently, so no score is corrected. Label a new sample."
-        elif sample == "random" and any(
-            seems_targeted(run, items) for (of, _), run in counted.items() if of == measure
-        ):
-            yield (
-                f"{measure}: the judge fails far more of the labelled items than of the rest, so they may not be a "
-                "random sample. If they were picked, set 'sample' to targeted: these figures would then be biased."
-            )
+def _caveats(comparison: Comparison, items: Sequence[Labelled], runs: Iterable[list[ScoredItem]]) -> Iterator[str]:
+    measure, sample = comparison.measure, comparison.sample
+    if comparison.encounters < FEWEST_ENCOUNTERS:
+        yield f"{measure}: the {sample} labels are of under {FEWEST_ENCOUNTERS} encounters, too few to resample."
+    if sample == "random" and is_outdated(items):
+        yield f"{measure}: labelled items are now worded differently, so no score is corrected. Label a new sample."
+    elif any(seems_targeted(run, items) for run in runs):
+        yield (
+            f"{measure}: the judge fails far more of the labelled items than of the rest, so they may not be a "
+            "random sample. If they were picked, set 'sample' to targeted: these figures would then be biased."
+        )

@@ -18,7 +18,7 @@ from clinjudge.stats.correction import corrected_mean
 _UNLIKELY, _WIDE_GAP = 1e-4, 0.2
 
 
-class Counted(NamedTuple):
+class ScoredItem(NamedTuple):
     """An item that a system's score counts."""
 
     item_id: str
@@ -27,24 +27,21 @@ class Counted(NamedTuple):
     expected: str
 
 
-def counted_items(files: RunFiles, labelled: Sequence[Labelled]) -> dict[tuple[str, str], list[Counted]]:
-    """By measure and system, for those that have labels. A score in points is no share of items, so it has none."""
-    items: dict[tuple[str, str], list[Counted]] = {(i.measure, i.system): [] for i in labelled if i.record}
+def scored_items(files: RunFiles, labelled: Sequence[Labelled]) -> dict[str, dict[str, list[ScoredItem]]]:
+    """Return the items of each measure and system that has labels. A score in points is no share, so it has none."""
+    items: dict[str, dict[str, list[ScoredItem]]] = {}
+    for item in (item for item in labelled if item.record):
+        items.setdefault(item.measure, {})[item.system] = []
     for record in read_verdicts(files) if items else ():
-        if (
-            record.verdict is not None
-            and record.applies
-            and record.points is None
-            and not record.repeat
-            and (record.measure, record.system) in items
-        ):
-            counted = Counted(record.item_id, record.id, record.verdict, record.expected)
-            items[record.measure, record.system].append(counted)
+        if (run := items.get(record.measure, {}).get(record.system)) is None:
+            continue
+        if record.verdict is not None and record.applies and record.points is None and not record.repeat:
+            run.append(ScoredItem(record.item_id, record.id, record.verdict, record.expected))
     return items
 
 
 def corrections(
-    measure: Measure, system: str, run: Sequence[Counted], sample: Sequence[Labelled]
+    measure: Measure, system: str, run: Sequence[ScoredItem], sample: Sequence[Labelled]
 ) -> Iterator[Correction]:
     marks = {item.record.item_id: item.marks.values() for item in sample if item.record}
     if not (labelled := sum(item.item_id in marks for item in run)) or is_outdated(sample):
@@ -65,7 +62,7 @@ def is_outdated(sample: Sequence[Labelled]) -> bool:
     return any(item.record and item.record.origin == Origin.RATED for item in sample)
 
 
-def seems_targeted(run: Sequence[Counted], sample: Sequence[Labelled]) -> bool:
+def seems_targeted(run: Sequence[ScoredItem], sample: Sequence[Labelled]) -> bool:
     """People tend to label what the judge flagged, and to leave `sample` blank."""
     chosen = {item.record.item_id for item in sample if item.record}
     passes = [item.verdict == item.expected for item in run if item.item_id in chosen]

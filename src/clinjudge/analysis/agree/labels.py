@@ -110,15 +110,8 @@ class Labelled:
     places: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Matched:
-    items: list[Labelled]
-    """They are in the run's order."""
-    unmatched: list[str]
-    """The labels at these places name nothing in the run."""
-
-
-def match_labels(files: RunFiles, labels: Sequence[Label]) -> Matched:
+def match_labels(files: RunFiles, labels: Sequence[Label]) -> tuple[list[Labelled], list[str]]:
+    """Return the labelled items in the run's order, and the places of the labels that name nothing in the run."""
     candidates = [*_items(files, labels), *_notes(files, labels)]
     by_key: dict[tuple[str, str], list[Labelled]] = {}
     for candidate in candidates:
@@ -142,7 +135,7 @@ def match_labels(files: RunFiles, labels: Sequence[Label]) -> Matched:
         seen[id(found[0]), label.rater] += 1
 
     each_read(labels, match)
-    return Matched([item for own in candidates for item in (own, picked[id(own)]) if item.marks], unmatched)
+    return [item for own in candidates for item in (own, picked[id(own)]) if item.marks], unmatched
 
 
 def _key(label: Label) -> tuple[str, str]:

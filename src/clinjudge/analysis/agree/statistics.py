@@ -3,12 +3,11 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from clinjudge.analysis.agree.labels import Labelled
-from clinjudge.analysis.agree.results import Disagreement, RaterAgreement
+from clinjudge.analysis.agree.results import Comparison, Correction, Disagreement, RaterAgreement
 from clinjudge.core.summary import Figure
 from clinjudge.stats import concordance
 from clinjudge.stats.bootstrap import Rows, bootstrap
@@ -27,8 +26,8 @@ _ANSWERS = ("yes", "unclear", "no")
 _SPLIT = "split"
 
 
-def compare(items: Sequence[Labelled], seed: int) -> dict[str, Any]:
-    """Return the fields of a `Comparison` that need the marks. The items have verdicts, all words or all numbers."""
+def compare(items: Sequence[Labelled], unjudged: int, corrections: list[Correction], seed: int) -> Comparison:
+    """Compare the marks of one measure's sample. The items have verdicts, all words or all numbers."""
     names = sorted({rater for item in items for rater in item.marks})
     judge = np.array([_number(item, item.verdict) for item in items])
     raters = np.array([[_number(item, item.marks.get(name)) for name in names] for item in items])
@@ -54,12 +53,19 @@ def compare(items: Sequence[Labelled], seed: int) -> dict[str, Any]:
 
     marked = ~np.isnan(raters)
     shared = int((marked.sum(axis=1) > 1).sum())
-    return {
-        "statistics": of(_ALL_RATERS) | ({} if on_a_scale else _fault_figures(items, judge, majority, seed)),
-        "raters": {n: RaterAgreement(items=int(marked[:, at].sum()), statistics=of(at)) for at, n in enumerate(names)},
-        "among_raters": RaterAgreement(items=shared, statistics=of(_AMONG_RATERS)) if shared else None,
-        "confusion": None if on_a_scale else _confusion(items),
-    }
+    return Comparison(
+        measure=items[0].measure,
+        unit="items" if items[0].record else "notes",
+        sample="targeted" if items[0].targeted else "random",
+        items=len(items),
+        encounters=len({item.id for item in items}),
+        unjudged=unjudged,
+        statistics=of(_ALL_RATERS) | ({} if on_a_scale else _fault_figures(items, judge, majority, seed)),
+        raters={n: RaterAgreement(items=int(marked[:, at].sum()), statistics=of(at)) for at, n in enumerate(names)},
+        among_raters=RaterAgreement(items=shared, statistics=of(_AMONG_RATERS)) if shared else None,
+        confusion=None if on_a_scale else _confusion(items),
+        corrections=corrections,
+    )
 
 
 def disagreements(items: Sequence[Labelled]) -> list[Disagreement]:
