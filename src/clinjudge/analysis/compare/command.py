@@ -1,6 +1,6 @@
 """A comparison says which system is better, where it is worse, and how far two judges agree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, combinations
 from typing import Any, TypedDict, cast
 
@@ -74,7 +74,7 @@ def run_comparison(options: CompareOptions) -> Comparison:
         raise ClinjudgeError("--out names a folder here, for report.html and comparison.json. Leave '.html' off.")
     runs = list(map(open_run, named))
     slicers = make_slicers(options.by, [note.columns for run in runs for note in run.notes])
-    comparison = compare_runs(runs, slicers, options)
+    comparison = _compare_runs(runs, slicers, options)
     comparison = comparison.without_text() if options.no_text else comparison
     for warning in comparison.warnings:
         log.warning("%s", warning)
@@ -87,7 +87,7 @@ def run_comparison(options: CompareOptions) -> Comparison:
     return comparison
 
 
-def compare_runs(runs: Sequence[ScoredRun], slicers: Sequence[Slicer], options: CompareOptions) -> Comparison:
+def _compare_runs(runs: Sequence[ScoredRun], slicers: Sequence[Slicer], options: CompareOptions) -> Comparison:
     baseline, seed, gated = options.baseline, options.seed, options.fail_on_regression
     entrants, named = entrants_of(runs), dict(zip(run_names(runs), runs, strict=True))
     if len(entrants) < 2:
@@ -100,9 +100,11 @@ def compare_runs(runs: Sequence[ScoredRun], slicers: Sequence[Slicer], options: 
     if not judges and not any(pair.differences for pair in pairs):
         raise ClinjudgeError("\n".join([*warnings, *(pair.conclusion for pair in pairs)]))
 
-    groups = by_judge(entrants)
-    if baseline is None and max(map(len, groups)) > MOST_FOR_EVERY_PAIR:
+    if baseline is None and max(map(len, by_judge(entrants))) > MOST_FOR_EVERY_PAIR:
         warnings.append(f"With over {MOST_FOR_EVERY_PAIR} systems, not every pair is compared. --baseline chooses.")
+    for name, run in named.items():
+        if run.summary.status != "complete":
+            warnings.append(f"The run {name} is {run.summary.status}. To judge the rest, run its command again.")
     return Comparison(
         format=FORMAT,
         runs=[
@@ -112,7 +114,7 @@ def compare_runs(runs: Sequence[ScoredRun], slicers: Sequence[Slicer], options: 
         pairs=pairs,
         judges=judges,
         gates=list(regression_gates(pairs, pairings, entrants, baseline, options.margin)) if gated else [],
-        warnings=[*warnings, *_unfinished(named)],
+        warnings=warnings,
     )
 
 
@@ -129,9 +131,3 @@ def _across_judges(runs: dict[str, ScoredRun], seed: int) -> tuple[list[JudgePai
             + ("" if found else " They share no note either. Score both with the same judge.")
         )
     return judges, warnings
-
-
-def _unfinished(runs: dict[str, ScoredRun]) -> Iterator[str]:
-    for name, run in runs.items():
-        if run.summary.status != "complete":
-            yield f"The run {name} is {run.summary.status}. To judge the rest, run its command again."

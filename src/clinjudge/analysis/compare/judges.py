@@ -12,13 +12,12 @@ from clinjudge.core.records import VerdictRecord
 from clinjudge.core.shares import EMPTY_NOTES, Share, pooled
 from clinjudge.core.summary import Figure
 from clinjudge.results.pairs.comparison import Flip, JudgeMatch, JudgePair, Ranking
-from clinjudge.results.pairs.conclusions import judges_conclusion
 from clinjudge.results.pairs.pairing import NotePair, other_setup, same_basis, same_visit
 from clinjudge.results.scored import ScoredNote, ScoredRun
 from clinjudge.stats.bootstrap import bootstrap
 from clinjudge.stats.concordance import kappa_of_counts
 from clinjudge.stats.intervals import clustered_share
-from clinjudge.text.phrases import counted
+from clinjudge.text.phrases import counted, listed
 
 _CELLS = ("items", "same verdict", "same outcome", "first passes", "second passes")
 
@@ -50,7 +49,7 @@ def compare_judges(first: ScoredRun, second: ScoredRun, run_names: tuple[str, st
         runs=run_names,
         judges=names,
         notes=len(twins),
-        conclusion=judges_conclusion(names, matches, rankings),
+        conclusion=_conclusion(names, matches, rankings),
         measures=matches,
         rankings=rankings,
         notices=list(_notices(len(first.notes) + len(second.notes) - 2 * len(twins), obstacles, matches, is_reworded)),
@@ -125,20 +124,12 @@ def _ranking(measure: str, share: Share, twins: Sequence[NotePair]) -> Ranking |
     encounters = set.intersection(*map(set, by_system.values())) if by_system else set()
     scores = []
     for side in (0, 1):
-        values = {
-            system: value
+        shares = {
+            system: pooled(share.of(pairs[id][side].tallies[measure].counts) for id in encounters)
             for system, pairs in by_system.items()
-            if (value := pooled(share.of(pairs[id][side].tallies[measure].counts) for id in encounters)) is not None
         }
-        scores.append(
-            dict(
-                sorted(
-                    ((system, share.shown(value)) for system, value in values.items()),
-                    key=lambda item: item[1],
-                    reverse=not share.lower_is_better,
-                )
-            )
-        )
+        values = [(system, share.shown(value)) for system, value in shares.items() if value is not None]
+        scores.append(dict(sorted(values, key=lambda item: item[1], reverse=not share.lower_is_better)))
     first, second = scores
     if not (systems := [system for system in first if system in second]):
         return None
@@ -151,6 +142,18 @@ def _ranking(measure: str, share: Share, twins: Sequence[NotePair]) -> Ranking |
         holds=holds if len(systems) > 1 else None,
         label=share.label,
     )
+
+
+def _conclusion(names: tuple[str, str], measures: Mapping[str, JudgeMatch], rankings: Sequence[Ranking]) -> str:
+    shared = [
+        f"{match.items - match.flips:,} of {counted(match.items, f'{measure} verdict')}"
+        for measure, match in measures.items()
+        if match.items
+    ]
+    sentence = f"{listed(names)} " + (f"agree on {listed(shared)}." if shared else "have no item in common.")
+    if reversed_on := [ranking.label for ranking in rankings if ranking.holds is False]:
+        return f"{sentence} The ranking of the systems does not hold: it changes on {listed(reversed_on)}."
+    return f"{sentence} The ranking of the systems holds." if any(r.holds for r in rankings) else sentence
 
 
 def _notices(

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinjudge.core.items import Origin
-from clinjudge.core.shares import Tally
 from clinjudge.core.summary import GateResult
 from clinjudge.results.pairs.comparison import Pair
 from clinjudge.results.pairs.entrants import Entrant, by_judge
@@ -16,28 +15,25 @@ from clinjudge.stats.paired import Paired
 from clinjudge.text.phrases import counted, listed, signed
 
 _GATE = "no regression"
-LEAST_MARGIN, WIDEST_MARGIN = 0.04, 0.12
+_LEAST_MARGIN, _WIDEST_MARGIN = 0.04, 0.12
 _SPREADS = 3
 _ROUNDING = 1e-9
 
 
-def default_margin(paired: Paired, *, lower_is_better: bool) -> float:
-    """The least one, unless the figure also moves the other way, which shows how far it moves by chance.
+def passed_margin(paired: Paired, margin: float | None, *, lower_is_better: bool) -> float | None:
+    """Return the margin that the candidate's loss goes beyond, if it does.
 
+    The default is the least one, unless the figure also moves the other way, which shows how far it moves by chance.
     Between equal systems, gains and losses are alike. So the gains give the spread, and no loss widens its margin.
     """
-    gains = (paired.contributions() * (-1 if lower_is_better else 1)).clip(min=0)
-    return min(_margin_for(gains), WIDEST_MARGIN)
+    direction = -1 if lower_is_better else 1
+    if margin is None:
+        margin = min(_margin_for((paired.contributions() * direction).clip(min=0)), _WIDEST_MARGIN)
+    return margin if -direction * paired.difference > margin + _ROUNDING else None
 
 
 def _margin_for(gains: NDArray[np.float64]) -> float:
-    return max(_SPREADS * math.sqrt(2 * float(gains @ gains)), LEAST_MARGIN)
-
-
-def passed_margin(paired: Paired, margin: float | None, *, lower_is_better: bool) -> float | None:
-    """The margin that the candidate's loss goes beyond, if it does."""
-    allowed = default_margin(paired, lower_is_better=lower_is_better) if margin is None else margin
-    return allowed if paired.difference * (1 if lower_is_better else -1) > allowed + _ROUNDING else None
+    return max(_SPREADS * math.sqrt(2 * float(gains @ gains)), _LEAST_MARGIN)
 
 
 def regression_gates(
@@ -111,10 +107,6 @@ def _blind_spots(pair: Pair, pairing: Pairing) -> Iterator[str]:
         )
         if unjudged:
             yield f"{measure} is not wholly judged in {counted(unjudged, encounter)}"
-        unnamed = sum(_names_no_fault(own) > _names_no_fault(earlier) for earlier, own in tallies)
+        unnamed = sum(not earlier.counts["fault unnamed"] for earlier, own in tallies if own.counts["fault unnamed"])
         if unnamed and not pairing.identical:
             yield f"the judge did not say whether a new error is a contradiction in {counted(unnamed, encounter)}"
-
-
-def _names_no_fault(note: Tally) -> bool:
-    return bool(note.counts["fault unnamed"])

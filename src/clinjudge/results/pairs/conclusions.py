@@ -1,10 +1,10 @@
 """A comparison's result in plain sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from clinjudge.results.pairs.comparison import Difference, JudgeMatch, Ranking
+from clinjudge.results.pairs.comparison import Difference
 from clinjudge.results.pairs.pairing import Pairing
-from clinjudge.text.phrases import counted, listed, signed
+from clinjudge.text.phrases import listed, signed
 
 NEGLIGIBLE = 0.02
 """Systems whose difference is surely smaller than this are called the same."""
@@ -58,15 +58,3 @@ def _findings(pairing: Pairing, differences: Sequence[Difference]) -> Iterator[s
             f"It would take about {nearest.notes_needed:,} {encounter}s, and not {nearest.encounters:,}, to show a "
             f"difference of {max(abs(nearest.difference), negligible(nearest)):.2f} in {nearest.label}."
         )
-
-
-def judges_conclusion(names: tuple[str, str], measures: Mapping[str, JudgeMatch], rankings: Sequence[Ranking]) -> str:
-    shared = [
-        f"{match.items - match.flips:,} of {counted(match.items, f'{measure} verdict')}"
-        for measure, match in measures.items()
-        if match.items
-    ]
-    sentence = f"{listed(names)} " + (f"agree on {listed(shared)}." if shared else "have no item in common.")
-    if reversed_on := [ranking.label for ranking in rankings if ranking.holds is False]:
-        return f"{sentence} The ranking of the systems does not hold: it changes on {listed(reversed_on)}."
-    return f"{sentence} The ranking of the systems holds." if any(r.holds for r in rankings) else sentence

@@ -15,8 +15,6 @@ from clinjudge.text.phrases import NOUNS, Nouns, counted, listed
 
 NotePair = tuple[ScoredNote, ScoredNote]
 
-_NO_VERDICTS = "a note has no verdicts"
-
 
 @dataclass
 class Pairing:
@@ -82,22 +80,20 @@ def other_setup(measure: str, first: ScoredRun, second: ScoredRun) -> str | None
 
 def _pair_measure(measure: str, pairing: Pairing) -> None:
     kept: list[NotePair] = []
-    left_out: Counter[str] = Counter()
+    left_out: Counter[bool] = Counter()  # by whether both notes have verdicts
     for pair in pairing.notes:
-        if not all(note.tallies[measure].judged for note in pair):
-            left_out[_NO_VERDICTS] += 1
-        elif not same_basis(measure, *pair):
-            left_out[pairing.measures[measure].other_basis] += 1
-        else:
+        judged = all(note.tallies[measure].judged for note in pair)
+        if judged and same_basis(measure, *pair):
             kept.append(pair)
+        else:
+            left_out[judged] += 1
+    other_basis = pairing.measures[measure].other_basis
     if not kept and left_out:
-        pairing.not_compared[measure] = listed(
-            "there are no verdicts" if why is _NO_VERDICTS else why for why in left_out
-        )
+        pairing.not_compared[measure] = listed(other_basis if both else "there are no verdicts" for both in left_out)
         return
-    pairing.notices += [
-        f"Left out of {measure}, since {why}: {counted(n, pairing.nouns.encounter)}." for why, n in left_out.items()
-    ]
+    for judged, count in left_out.items():
+        why = other_basis if judged else "a note has no verdicts"
+        pairing.notices.append(f"Left out of {measure}, since {why}: {counted(count, pairing.nouns.encounter)}.")
     sides = zip((pairing.baseline, pairing.candidate), zip(*kept, strict=True), strict=False)
     silent = [side.name for side, notes in sides if not any(n.tallies[measure].counts["judged"] for n in notes)]
     has_empty = any(note.tallies[measure].counts[EMPTY] for pair in kept for note in pair)
