@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from clinjudge.core.records import VerdictRecord
@@ -14,19 +14,8 @@ from clinjudge.results.pairs.comparison import Difference, Pair
 from clinjudge.results.run import Row, note_rows, part_rows, score_rows, slice_rows
 from clinjudge.results.scored import ScoredRun
 
-_TABLES = (
-    "scores",
-    "differences",
-    "changes",
-    "flips",
-    "slices",
-    "sections",
-    "tags",
-    "criteria",
-    "notes",
-    "verdicts",
-    "about",
-)
+_TABLES = "scores differences changes flips slices sections tags criteria notes verdicts about".split()
+"""These are the keys of `_tables`, which are needed before there are any results."""
 _OUR_HEADER = re.compile(
     rb'\xef\xbb\xbf(?:"run",)?(?:(?:"id",|"column","value",)?"system","measure",|"baseline_system",|"topic","text")'
 )
@@ -76,7 +65,7 @@ def _tables(contents: Contents) -> dict[str, Iterable[Row]]:
         for name, run in contents.named_runs.items():
             yield from ({"run": name, **row} if len(contents.runs) > 1 else row for row in rows(run))
 
-    tables: dict[str, Iterable[Row]] = {
+    return {
         "scores": of_each_run(lambda run: score_rows(run.summary.systems)),
         "differences": (row for pair in contents.pairs for row in _difference_rows(pair)),
         "changes": (row for pair in contents.pairs for row in _change_rows(pair)),
@@ -93,17 +82,15 @@ def _tables(contents: Contents) -> dict[str, Iterable[Row]]:
         ),
         "about": ({"topic": topic, "text": text} for topic, text in _about(contents)),
     }
-    return {name: tables[name] for name in _TABLES}
 
 
 def _grid(name: str, rows: Iterable[Row]) -> Iterator[list[object]] | None:
     """The header and the rows, or None without any. Verdicts all have the same columns, and can be very many."""
     flat = map(_flat, rows)
-    known = [row for row in [next(flat, None)] if row] if name == "verdicts" else list(flat)
+    if not (known := list(islice(flat, 1 if name == "verdicts" else None))):
+        return None
     header = list(dict.fromkeys(column for row in known for column in row))
-    return (
-        chain([list[object](header)], ([row.get(c) for c in header] for row in chain(known, flat))) if known else None
-    )
+    return chain([list[object](header)], ([row.get(column) for column in header] for row in chain(known, flat)))
 
 
 def _flat(row: Mapping[str, object]) -> Row:

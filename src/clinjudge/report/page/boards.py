@@ -84,18 +84,17 @@ def _name(contents: Contents, part: str, entrant: Entrant) -> str:
 
 def _boards(contents: Contents, rows: Iterable[tuple[Entrant, str, Mapping[str, Score]]]) -> list[Board]:
     groups = by_judge(contents.entrants)
-    judges = {entrant: group[0].run.summary.judge for group in groups for entrant in group}
-    numbers = {entrant: number for number, group in enumerate(groups) for entrant in group}
-    boards: dict[tuple[str, str, int, str | None], Board] = {}
+    first_of_judge = {entrant: group[0] for group in groups for entrant in group}
+    boards: dict[tuple[str, str, Entrant, str | None], Board] = {}
     for entrant, name, scores in rows:
         for measure, score in scores.items():
             rubric = entrant.run.summary.rubrics.get(measure)
-            conditions = [f"judged by {judges[entrant]}"] * (len(groups) > 1)
+            conditions = [f"judged by {first_of_judge[entrant].run.summary.judge}"] * (len(groups) > 1)
             if len({run.summary.rubrics.get(measure) for run in contents.runs} - {None}) > 1:
                 conditions.append(f"rubric {rubric}")
             size = counted(score.notes_total, contents.nouns.note) if isinstance(score, SystemScore) else ""
             for line in score_lines(entrant.run.measures[measure], score):
-                key = measure, line.share.figure, numbers[entrant], rubric
+                key = measure, line.share.figure, first_of_judge[entrant], rubric
                 board = Board(line.share, ", ".join(conditions), [])
                 boards.setdefault(key, board).bars.append(Bar(name, line, size))
     return list(boards.values())

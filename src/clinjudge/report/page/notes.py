@@ -1,7 +1,7 @@
 """The notes that the page holds, in the form that its script reads."""
 
-import heapq
 import json
+from bisect import insort
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,6 +22,7 @@ from clinjudge.results.passed_over import passed_over
 from clinjudge.results.scored import ScoredNote
 from clinjudge.text.phrases import counted
 
+CASES_SHOWN = 50
 MAX_NOTES = 2000
 MAX_CHARACTERS = 60_000_000
 _FINDINGS_IN_A_GROUP = 5
@@ -31,7 +32,7 @@ _GROUPS = {"open": "Not judged", "even": "Not applicable"}
 _Encounter = list[tuple[Entrant, ScoredNote]]
 
 
-class Listed(NamedTuple):
+class LinkedFinding(NamedTuple):
     """A finding among the worst, with the link to its place in the note."""
 
     finding: Finding
@@ -43,7 +44,7 @@ class Listed(NamedTuple):
 @dataclass
 class PageNotes:
     total: int
-    counts: Counter[Group]
+    counts: Counter[Group] = field(default_factory=Counter)
     """The findings of all notes are counted here."""
     listed: list[dict[str, Any]] = field(default_factory=list)
     encounters: list[str] = field(default_factory=list)
@@ -52,39 +53,36 @@ class PageNotes:
     """By item_id, for the items that the page links to."""
     empty: dict[str, str] = field(default_factory=dict)
     """The first notes with no clinical content, by anchor."""
-    _worst: dict[Group, list[tuple[float, int, Listed]]] = field(default_factory=dict)
-    _seen: int = 0
+    _worst: dict[Group, list[LinkedFinding]] = field(default_factory=dict)
 
-    def worst(self) -> Iterator[tuple[Group, list[Listed]]]:
-        for group in sorted(self.counts.keys() - {EMPTY_GROUP}):
-            yield group, [finding for *_, finding in sorted(self._worst.get(group, []), reverse=True)]
+    def worst(self) -> Iterator[tuple[Group, list[LinkedFinding]]]:
+        return ((group, self._worst.get(group, [])) for group in sorted(self.counts.keys() - {EMPTY_GROUP}))
 
     @property
     def empty_heading(self) -> str:
         return f"{EMPTY_GROUP.title}: {self.counts[EMPTY_GROUP]:,}"
 
-    def consider(self, listed: Listed) -> None:
-        self._seen += 1
-        heap = self._worst.setdefault(listed.finding.group, [])
-        push = heapq.heappush if len(heap) < _FINDINGS_IN_A_GROUP else heapq.heappushpop
-        push(heap, (listed.finding.severity, -self._seen, listed))
+    def keep_if_worst(self, linked: LinkedFinding) -> None:
+        worst = self._worst.setdefault(linked.finding.group, [])
+        insort(worst, linked, key=lambda own: -own.finding.severity)
+        del worst[_FINDINGS_IN_A_GROUP:]
 
     @property
     def listing(self) -> str:
         return _json(self.listed)
 
 
-def gather_notes(contents: Contents, cases_shown: int) -> PageNotes:
+def gather_notes(contents: Contents) -> PageNotes:
     """The worst encounters that fit, each with all its systems' notes."""
     encounters: dict[str, _Encounter] = {}
     for entrant in contents.entrants:
         for note in entrant.notes.values():
             encounters.setdefault(note.id, []).append((entrant, note))
-    page, room = PageNotes(sum(map(len, encounters.values())), Counter()), MAX_CHARACTERS
+    page, room = PageNotes(sum(map(len, encounters.values()))), MAX_CHARACTERS
     for run in contents.runs:
         for note in run.notes:
             page.counts.update(note.findings)
-    linked = _linked_items(contents, cases_shown)
+    linked = _linked_items(contents)
     ranked = sorted(enumerate(encounters.values()), key=lambda numbered: -max(n.severity for _, n in numbered[1]))
     for order, encounter in ranked:
         if page.listed and (room < 0 or len(page.listed) + len(encounter) > MAX_NOTES):
@@ -94,11 +92,11 @@ def gather_notes(contents: Contents, cases_shown: int) -> PageNotes:
     return page
 
 
-def _linked_items(contents: Contents, shown: int) -> dict[str, str | None]:
+def _linked_items(contents: Contents) -> dict[str, str | None]:
     """By item_id, the system whose note to open, if it matters."""
-    linked: dict[str, str | None] = {flip.item_id: None for pair in contents.judges for flip in pair.flips[:shown]}
+    linked: dict[str, str | None] = {f.item_id: None for pair in contents.judges for f in pair.flips[:CASES_SHOWN]}
     for pair in contents.pairs:
-        groups = (group for changes in (pair.gained, pair.lost) for group in by_item(changes)[:shown])
+        groups = (group for changes in (pair.gained, pair.lost) for group in by_item(changes)[:CASES_SHOWN])
         linked |= {group[0].item_id: pair.candidate for group in groups}
     return linked
 
@@ -117,7 +115,7 @@ def _add_encounter(
         for number, (finding, record) in enumerate(found, start=1):
             anchor = f"#note-{key}-{number}"
             if contents.with_text and finding.severity and not scored.is_empty:
-                page.consider(Listed(finding, record, entrant.name, anchor))
+                page.keep_if_worst(LinkedFinding(finding, record, entrant.name, anchor))
             if linked.get(record.item_id, "") in (None, entrant.name):
                 page.anchors.setdefault(record.item_id, anchor)
         page.listed.append(

@@ -13,26 +13,22 @@ from clinjudge.report import differences, wording
 from clinjudge.report.contents import Contents
 from clinjudge.report.details import detail_tables
 from clinjudge.report.page import boards
-from clinjudge.report.page.notes import gather_notes
+from clinjudge.report.page.notes import CASES_SHOWN, gather_notes
 from clinjudge.text.phrases import counted
 
 _SCRIPTS = ("elements.js", "texts.js", "viewer.js", "listing.js")
-_CASES_SHOWN = 50
 
 
 def render_page(contents: Contents) -> Iterator[str]:
     script = "".join(['(() => {\n"use strict";\n', *map(_file, _SCRIPTS), "})();"])
-    yield from (
-        _environment()
-        .get_template("page.html.j2")
-        .generate(
-            contents=contents,
-            notes=gather_notes(contents, _CASES_SHOWN),
-            stylesheet=_file("page.css"),
-            script=script,
-            # The browser runs this script and no other, whatever a note may hold.
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    template = _environment().get_template("page.html.j2")
+    yield from template.generate(
+        contents=contents,
+        notes=gather_notes(contents),
+        stylesheet=_file("page.css"),
+        script=script,
+        # The browser runs this script and no other, whatever a note may hold.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
@@ -62,6 +58,6 @@ def _environment() -> jinja2.Environment:
         boards=boards,
         detail_tables=detail_tables,
         counted=counted,
-        cases_shown=_CASES_SHOWN,
+        cases_shown=CASES_SHOWN,
     )
     return environment
