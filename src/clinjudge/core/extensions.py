@@ -45,10 +45,9 @@ def load_plugin(group: str, name: str, kind: type[T]) -> T:
 
 
 def valid_unjudged(why: Unjudged) -> Unjudged:
-    is_known = why.kind in ("failed", "too long", "skipped", "pending")
-    return (
-        replace(why, reason=str(why.reason)) if is_known else Unjudged("the code gave an Unjudged of an unknown kind")
-    )
+    if why.kind not in ("failed", "too long", "skipped", "pending"):
+        return Unjudged("the code gave an Unjudged of an unknown kind")
+    return replace(why, reason=str(why.reason))
 
 
 def if_valid(question: Question, answer: object, shown: Callable[[Segment], bool]) -> Answer:

@@ -183,9 +183,8 @@ async def ask(case: Case, judge: Judge, questions: Sequence[Question]) -> list[A
     if not (sentences := case.sentences):
         return [question.of_an_empty_text() for question in questions]
     seen = {name for question in questions for name in question.sees}
-    if lacking := seen & {
-        name for name, text in (("transcript", case.source), ("reference", case.reference)) if not text
-    }:
+    texts = {"transcript": case.source, "reference": case.reference}
+    if lacking := [name for name, text in texts.items() if name in seen and not text]:
         return [Unjudged(f"there is no {min(lacking)} to show the judge. Add that column")] * len(questions)
     groups: dict[tuple[Source, ...], list[Question]] = {}
     for question in dict.fromkeys(questions):

@@ -91,11 +91,9 @@ class Options:
             alike = difflib.get_close_matches(name, known, n=1)
             fix = f"Did you mean '{alike[0]}'?" if alike else f"Choose from: {', '.join(sorted(known))}."
             raise ClinjudgeError(f"'{name}' is not an option. {fix}")
+        chosen = {name: value for name, value in given.items() if value is not None}
         try:
-            return cast(
-                "Self",
-                _validator(cast("type", cls))({name: value for name, value in given.items() if value is not None}),
-            )
+            return cast("Self", _validator(cast("type", cls))(chosen))
         except ValidationError as error:
             causes = {cls.flag_of(str(own["loc"][0])): own["msg"] for own in error.errors()}
             raise_problems([f"{name}: {cause[:1].lower()}{cause[1:]}." for name, cause in causes.items()])

@@ -35,22 +35,14 @@ def _of_choices(summary: Summary) -> Iterator[tuple[str, WordTable]]:
             continue
         several = score.subjects != 1
         passing = f"{'' if score.passes else 'not '}reached" + f"; in {score.subjects_passed} of the subjects" * several
+        macro, subjects = score.macro if several else None, counted(score.subjects or 0, "subject")
+        unanswered = f"counted as wrong; read by {_tallied(score.rules)}"
         lines = [
             ("micro average", score.score, score.interval, "over questions"),
-            (
-                "macro average",
-                score.macro if several else None,
-                score.macro_interval,
-                f"over {counted(score.subjects or 0, 'subject')}",
-            ),
+            ("macro average", macro, score.macro_interval, f"over {subjects}"),
             ("pass mark", score.pass_mark, None, passing),
             (f"always {score.baseline_letter}", score.baseline, None, f"it chose {_tallied(score.letters)}"),
-            (
-                "unanswered",
-                score.unanswered,
-                score.unanswered_interval,
-                f"counted as wrong; read by {_tallied(score.rules)}",
-            ),
+            ("unanswered", score.unanswered, score.unanswered_interval, unanswered),
             ("calibration error", score.calibration_error, None, "lower is better"),
             ("drop from logits", score.drop, score.drop_interval, "on the same questions"),
         ]

@@ -73,10 +73,8 @@ def changes_sentence(pair: Pair) -> str | None:
         found = sum(change.importance == "critical" for change in changes)
         return f" ({found:,} critical)" if found else ""
 
-    gained, lost = (
-        counted(pair.items_gained, "item") + critical(pair.gained),
-        f"{pair.items_lost:,}{critical(pair.lost)}",
-    )
+    gained = counted(pair.items_gained, "item") + critical(pair.gained)
+    lost = f"{pair.items_lost:,}{critical(pair.lost)}"
     return f"Against {pair.baseline}, {pair.candidate} gains {gained} and loses {lost}."
 
 

@@ -41,9 +41,8 @@ def part_rows(systems: Systems, parts: str, name: str) -> Iterator[Row]:
     """For `sections`, `tags` or `criteria`, each under `name`."""
     for system, scores in systems.items():
         for measure, whole in scores.items():
-            yield from (
-                _row(part, system=system, measure=measure, **{name: key}) for key, part in getattr(whole, parts).items()
-            )
+            for key, part in getattr(whole, parts).items():
+                yield _row(part, system=system, measure=measure, **{name: key})
 
 
 def slice_rows(slices: Mapping[str, Mapping[str, Systems]]) -> Iterator[Row]:

@@ -179,21 +179,16 @@ def _migrated(summary: Summary, notes: Sequence[ScoredNote], measures: Mapping[s
 
 def _require_whole(folder: Path, summary: Summary, notes: Sequence[ScoredNote]) -> None:
     """A file that was cut at the end of a line reads well, and would give other scores."""
-    found: Counter[tuple[str, str, str]] = Counter()
+    found, stated = Counter[tuple[str, str, str]](), Counter[tuple[str, str, str]]()
     for note in notes:
         for measure, counted in note.tallies.items():
             found[note.system, measure, "notes_total"] += 1
-            found.update(
-                {(note.system, measure, name): counted.counts[name] for name in ("judged", "total", "skipped")}
-            )
-    stated = Counter(
-        {
-            (system, measure, name): getattr(score, name)
-            for system, scores in summary.systems.items()
-            for measure, score in scores.items()
-            for name in ("notes_total", "judged", "total", "skipped")
-        }
-    )
+            for name in ("judged", "total", "skipped"):
+                found[note.system, measure, name] += counted.counts[name]
+    for system, scores in summary.systems.items():
+        for measure, score in scores.items():
+            for name in ("notes_total", "judged", "total", "skipped"):
+                stated[system, measure, name] = getattr(score, name)
     if found != stated:
         raise _not_whole(folder)
 

@@ -33,9 +33,8 @@ def _check(gate: Gate, run: ScoredRun) -> Iterator[GateResult]:
         parts, tallies = getattr(whole, gate.parts), [n.tallies[gate.measure] for n in notes if n.system == system]
         part = gate.section and _named(parts, gate.section)
         if gate.section and not part:
-            yield _result(
-                gate, system, None, None, f"there is no '{gate.section}' among {gate.parts}: {', '.join(parts)}"
-            )
+            obstacle = f"there is no '{gate.section}' among {gate.parts}: {', '.join(parts)}"
+            yield _result(gate, system, None, None, obstacle)
             continue
         score = parts[part] if part else whole
         name, _, end = gate.figure.partition(".")
@@ -43,11 +42,8 @@ def _check(gate: Gate, run: ScoredRun) -> Iterator[GateResult]:
         value = value[ENDS.index(end)] if end and value else value
         counts = [getattr(tally, gate.parts).get(part, Counts()) if part else tally.counts for tally in tallies]
         empty = [bool(tally.counts[EMPTY]) for tally in tallies]
-        worst = (
-            None
-            if value is None
-            else value + _worst_shift(gate, run.measures[gate.measure], name, score, counts, empty)
-        )
+        measure = run.measures[gate.measure]
+        worst = None if value is None else value + _worst_shift(gate, measure, name, score, counts, empty)
         yield _result(gate, system, value, worst, _obstacle(whole, NOUNS[summary.kind].note), sum(empty))
 
 
@@ -94,10 +90,8 @@ def _result(
     worst = None if worst is None else round(worst, _DIGITS)
     against = f"{counted(empty, 'empty note')} and any unjudged items" if empty else "the unjudged items"
     if value is None or worst is None:
-        passed, reason = (
-            False,
-            obstacle or f"the figure has no value{f' ({empty:,} of the notes are empty)' * bool(empty)}",
-        )
+        passed = False
+        reason = obstacle or f"the figure has no value{f' ({empty:,} of the notes are empty)' * bool(empty)}"
     else:
         passed = not obstacle and (worst >= gate.limit if gate.under else worst <= gate.limit)
         reason = f"it is {_shown(value, gate.limit)}"
