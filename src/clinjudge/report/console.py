@@ -68,14 +68,14 @@ def print_gates(console: Console, gates: Iterable[GateResult]) -> None:
 def print_case(
     console: Console, heading: str, where: Sequence[str], item: str, reason: str | None, evidence: Sequence[Evidence]
 ) -> None:
-    """One verdict with its grounds."""
+    """One verdict with its reasons."""
     place = ", ".join(one_line(part, 40) for part in where)
     console.print(Text.assemble("\n", (one_line(heading), "bold red"), (f"  {place}", "dim")))
     console.print(Padding(Text(one_line(item)), (0, 0, 0, 2), expand=False))
-    grounds = [one_line(reason or "")]
+    reasons = [one_line(reason or "")]
     if evidence:
-        grounds.append(f'{evidence[0].source.capitalize()}: "{one_line(" ".join(quote.text for quote in evidence))}"')
-    for line in filter(None, grounds):
+        reasons.append(f'{evidence[0].source.capitalize()}: "{one_line(" ".join(quote.text for quote in evidence))}"')
+    for line in filter(None, reasons):
         console.print(Padding(Text(line, "dim"), (0, 0, 0, 2), expand=False))
 
 

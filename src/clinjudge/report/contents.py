@@ -12,7 +12,7 @@ from clinjudge.core.summary import GateResult, Summary
 from clinjudge.report.wording import gap_sentence
 from clinjudge.results.pairs.comparison import Comparison, JudgePair, Pair
 from clinjudge.results.pairs.differences import systems_within
-from clinjudge.results.pairs.entrants import Entrant, entrants_of, run_names
+from clinjudge.results.pairs.systems import ScoredSystem, run_names, systems_of
 from clinjudge.results.scored import ScoredNote, ScoredRun
 from clinjudge.results.scores import section_name
 from clinjudge.results.slices import Slicer, with_slices
@@ -49,8 +49,8 @@ class Contents:
         return self.runs[0].summary.model_copy(update={"conclusions": self.conclusions, "gates": list(self.gates)})
 
     @cached_property
-    def entrants(self) -> list[Entrant]:
-        return entrants_of(self.runs)
+    def systems(self) -> list[ScoredSystem]:
+        return systems_of(self.runs)
 
     @cached_property
     def named_runs(self) -> dict[str, ScoredRun]:

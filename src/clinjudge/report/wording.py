@@ -14,7 +14,7 @@ DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-i
 
 
 @dataclass(frozen=True)
-class Line:
+class ScoreLine:
     """One figure of a score table."""
 
     share: Share
@@ -43,7 +43,7 @@ def with_interval(found: Figure) -> str:
     return f"{figure(found.value)} ({span(found.interval)})" if found.interval else figure(found.value)
 
 
-def score_lines(measure: Measure, score: Score) -> Iterator[Line]:
+def score_lines(measure: Measure, score: Score) -> Iterator[ScoreLine]:
     """Give a line for the score, and for each further figure that has something to show."""
     for share in measure.shares:
         value, judged, total = getattr(score, share.figure, None), score.judged, score.total
@@ -56,7 +56,7 @@ def score_lines(measure: Measure, score: Score) -> Iterator[Line]:
         if is_shown or not is_detail:
             remarks = [*(() if is_detail else _remarks(score, measure.noun)), *measure.remarks(share, score)]
             remark = "; ".join(remarks + ["lower is better"] * share.lower_is_better)
-            yield Line(share, value, getattr(score, share.interval_field), f"{judged}/{total}", remark, is_detail)
+            yield ScoreLine(share, value, getattr(score, share.interval_field), f"{judged}/{total}", remark, is_detail)
 
 
 def gap_sentence(gap: Gap, noun: str = "note") -> str:

@@ -28,7 +28,7 @@ _NOTE_FILE = re.compile(r"(?:(?<=note at )|(?<=, from )).*?(?=\.note\.\w)", re.I
 _WORD = re.compile(rf"[{CJK}]|[^\W_][^\s{CJK}]*+")
 
 
-class _Owner(BaseModel):
+class _NoteKey(BaseModel):
     id: str
     system: str
 
@@ -63,7 +63,7 @@ def _blocks(files: RunFiles, name: str) -> dict[_Key, list[_Block]]:
     with files.open(name) as file:
         for number, line in enumerate(file, start=1):
             if line.strip():
-                owner = parsed(line, _Owner, path, number)
+                owner = parsed(line, _NoteKey, path, number)
                 if previous != (owner.id, owner.system):
                     previous = owner.id, owner.system
                     blocks.setdefault(previous, []).append(_Block(number, start))

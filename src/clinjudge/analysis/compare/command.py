@@ -23,8 +23,8 @@ from clinjudge.report.page.render import render_page
 from clinjudge.results.files import REPORT_FILE, SUMMARY_FILE
 from clinjudge.results.pairs.comparison import COMPARISON_FILE, ComparedRun, Comparison, JudgePair
 from clinjudge.results.pairs.differences import compare_pairs
-from clinjudge.results.pairs.entrants import MOST_FOR_EVERY_PAIR, by_judge, choose_pairs, entrants_of, run_names
 from clinjudge.results.pairs.pairing import pair_up
+from clinjudge.results.pairs.systems import MOST_FOR_EVERY_PAIR, by_judge, choose_pairs, run_names, systems_of
 from clinjudge.results.run import Run, run_files
 from clinjudge.results.scored import ScoredRun
 from clinjudge.results.slices import Slicer, make_slicers
@@ -89,18 +89,18 @@ def run_comparison(options: CompareOptions) -> Comparison:
 
 def _compare_runs(runs: Sequence[ScoredRun], slicers: Sequence[Slicer], options: CompareOptions) -> Comparison:
     baseline, seed, gated = options.baseline, options.seed, options.fail_on_regression
-    entrants, named = entrants_of(runs), dict(zip(run_names(runs), runs, strict=True))
-    if len(entrants) < 2:
+    systems, named = systems_of(runs), dict(zip(run_names(runs), runs, strict=True))
+    if len(systems) < 2:
         raise ClinjudgeError(f"{runs[0].folder} holds one system, so there is nothing to compare. Name a second run.")
     if len({run.summary.kind for run in runs}) > 1:
         raise ClinjudgeError("Some of these runs score notes, and others answers. Compare runs of one kind.")
-    pairings = [pair_up(*pair) for pair in choose_pairs(entrants, baseline, gated=gated)]
+    pairings = [pair_up(*pair) for pair in choose_pairs(systems, baseline, gated=gated)]
     pairs = [with_changes(*both) for both in zip(compare_pairs(pairings, slicers, seed), pairings, strict=True)]
     judges, warnings = _across_judges(named, seed)
     if not judges and not any(pair.differences for pair in pairs):
         raise ClinjudgeError("\n".join([*warnings, *(pair.conclusion for pair in pairs)]))
 
-    if baseline is None and max(map(len, by_judge(entrants))) > MOST_FOR_EVERY_PAIR:
+    if baseline is None and max(map(len, by_judge(systems))) > MOST_FOR_EVERY_PAIR:
         warnings.append(f"With over {MOST_FOR_EVERY_PAIR} systems, not every pair is compared. --baseline chooses.")
     for name, run in named.items():
         if run.summary.status != "complete":
@@ -113,7 +113,7 @@ def _compare_runs(runs: Sequence[ScoredRun], slicers: Sequence[Slicer], options:
         ],
         pairs=pairs,
         judges=judges,
-        gates=list(regression_gates(pairs, pairings, entrants, baseline, options.margin)) if gated else [],
+        gates=list(regression_gates(pairs, pairings, systems, baseline, options.margin)) if gated else [],
         warnings=warnings,
     )
 

@@ -24,22 +24,22 @@ _CELLS = ("items", "same verdict", "same outcome", "first passes", "second passe
 
 def compare_judges(first: ScoredRun, second: ScoredRun, run_names: tuple[str, str], seed: int) -> JudgePair | None:
     """None if they judged no note in common."""
-    if not (twins := list(_twins(first.notes, second.notes))):
+    if not (shared := list(_same_notes(first.notes, second.notes))):
         return None
-    both = [measure for measure in twins[0][0].tallies if measure in twins[0][1].tallies]
+    both = [measure for measure in shared[0][0].tallies if measure in shared[0][1].tallies]
     obstacles = {measure: why for measure in both if (why := other_setup(measure, first, second))}
     measures = [measure for measure in both if measure not in obstacles]
 
     cells: dict[str, dict[str, Counter[str]]] = {measure: defaultdict(Counter) for measure in measures}
     flips: list[tuple[float, Flip]] = []
-    for ours, theirs in twins:
+    for ours, theirs in shared:
         verdicts = first.load(ours.position).by_measure(), second.load(theirs.position).by_measure()
         for measure in measures:
             answered = (_answered(own[measure]) for own in verdicts)
             flips += _tally(first.measures[measure], *answered, cells=cells[measure][ours.id])
     matches = {m: _match(by_encounter, seed) for m, by_encounter in cells.items() if any(by_encounter.values())}
     shares = ((m, share) for m in matches for share in first.measures[m].shares if share != EMPTY_NOTES)
-    rankings = [found for measure, share in shares if (found := _ranking(measure, share, twins))]
+    rankings = [found for measure, share in shares if (found := _ranking(measure, share, shared))]
 
     is_reworded = any(own["reworded"] for by_encounter in cells.values() for own in by_encounter.values())
 
@@ -48,25 +48,25 @@ def compare_judges(first: ScoredRun, second: ScoredRun, run_names: tuple[str, st
     return JudgePair(
         runs=run_names,
         judges=names,
-        notes=len(twins),
+        notes=len(shared),
         conclusion=_conclusion(names, matches, rankings),
         measures=matches,
         rankings=rankings,
-        notices=list(_notices(len(first.notes) + len(second.notes) - 2 * len(twins), obstacles, matches, is_reworded)),
+        notices=list(_notices(len(first.notes) + len(second.notes) - 2 * len(shared), obstacles, matches, is_reworded)),
         flips=[flip for _, flip in sorted(flips, key=lambda ranked: -ranked[0])],
     )
 
 
-def _twins(first: Sequence[ScoredNote], second: Sequence[ScoredNote]) -> Iterator[NotePair]:
+def _same_notes(first: Sequence[ScoredNote], second: Sequence[ScoredNote]) -> Iterator[NotePair]:
     """A note is known by its id and text, since a system's name changes with its file's."""
     free: dict[tuple[str, str], list[ScoredNote]] = defaultdict(list)
     for note in second:
         free[note.id, note.text].append(note)
     for note in first:
         if alike := [other for other in free[note.id, note.text] if same_visit(note, other)]:
-            twin = min(alike, key=lambda other: other.system != note.system)
-            free[note.id, note.text].remove(twin)
-            yield note, twin
+            match = min(alike, key=lambda other: other.system != note.system)
+            free[note.id, note.text].remove(match)
+            yield note, match
 
 
 def _answered(records: Sequence[VerdictRecord]) -> dict[tuple[str, str], VerdictRecord]:
@@ -115,10 +115,10 @@ def _match(by_encounter: Mapping[str, Counter[str]], seed: int) -> JudgeMatch:
     )
 
 
-def _ranking(measure: str, share: Share, twins: Sequence[NotePair]) -> Ranking | None:
+def _ranking(measure: str, share: Share, shared: Sequence[NotePair]) -> Ranking | None:
     """On the encounters where both judges scored every system."""
     by_system: dict[str, dict[str, NotePair]] = defaultdict(dict)
-    for pair in twins:
+    for pair in shared:
         if all(note.tallies[measure].judged for note in pair) and same_basis(measure, *pair):
             by_system[pair[0].system][pair[0].id] = pair
     encounters = set.intersection(*map(set, by_system.values())) if by_system else set()
@@ -145,12 +145,12 @@ def _ranking(measure: str, share: Share, twins: Sequence[NotePair]) -> Ranking |
 
 
 def _conclusion(names: tuple[str, str], measures: Mapping[str, JudgeMatch], rankings: Sequence[Ranking]) -> str:
-    shared = [
+    agreed = [
         f"{match.items - match.flips:,} of {counted(match.items, f'{measure} verdict')}"
         for measure, match in measures.items()
         if match.items
     ]
-    sentence = f"{listed(names)} " + (f"agree on {listed(shared)}." if shared else "have no item in common.")
+    sentence = f"{listed(names)} " + (f"agree on {listed(agreed)}." if agreed else "have no item in common.")
     if reversed_on := [ranking.label for ranking in rankings if ranking.holds is False]:
         return f"{sentence} The ranking of the systems does not hold: it changes on {listed(reversed_on)}."
     return f"{sentence} The ranking of the systems holds." if any(r.holds for r in rankings) else sentence

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from clinjudge.core.items import Origin
 from clinjudge.core.summary import GateResult
 from clinjudge.results.pairs.comparison import Pair
-from clinjudge.results.pairs.entrants import Entrant, by_judge
 from clinjudge.results.pairs.pairing import Pairing, same_basis
+from clinjudge.results.pairs.systems import ScoredSystem, by_judge
 from clinjudge.stats.paired import Paired
 from clinjudge.text.phrases import counted, listed, signed
 
@@ -39,20 +39,20 @@ def _margin_for(gains: NDArray[np.float64]) -> float:
 def regression_gates(
     pairs: Sequence[Pair],
     pairings: Sequence[Pairing],
-    entrants: Sequence[Entrant],
+    systems: Sequence[ScoredSystem],
     baseline: str | None,
     margin: float | None,
 ) -> Iterator[GateResult]:
-    if len(by_judge(entrants)) > 1:
+    if len(by_judge(systems)) > 1:
         reason = "the runs have different judges, so their scores cannot show one"
         yield GateResult(gate=_GATE, system=None, passed=False, value=None, reason=reason)
         return
-    paired = {entrant for pairing in pairings for entrant in (pairing.baseline, pairing.candidate)}
-    for entrant in (entrant for entrant in entrants if entrant not in paired and baseline is None):
+    paired = {system for pairing in pairings for system in (pairing.baseline, pairing.candidate)}
+    for system in (system for system in systems if system not in paired and baseline is None):
         reason = "no later run has this system. Score it, or choose with --baseline"
-        yield GateResult(gate=_GATE, system=entrant.name, passed=False, value=None, reason=reason)
+        yield GateResult(gate=_GATE, system=system.name, passed=False, value=None, reason=reason)
     for pair, pairing in zip(pairs, pairings, strict=True):
-        faults = "; ".join([*_losses(pair, pairing, margin), *_blind_spots(pair, pairing)])
+        faults = "; ".join([*_losses(pair, pairing, margin), *_unchecked(pair, pairing)])
         reason = faults or "no figure is clearly worse, or has lost more than its margin"
         gate = f"{_GATE} from {pair.baseline}"
         yield GateResult(gate=gate, system=pair.candidate, passed=not faults, value=None, reason=reason)
@@ -70,10 +70,10 @@ def _losses(pair: Pair, pairing: Pairing, margin: float | None) -> Iterator[str]
             allowed = passed * share.width
             yield f"the loss on {share.label} ({signed(found.difference)}) is over the margin of {allowed:.2g}"
     for measure in pairing.by_measure:
-        yield from _further_contradictions(pairing, measure, margin)
+        yield from _added_contradictions(pairing, measure, margin)
 
 
-def _further_contradictions(pairing: Pairing, measure: str, margin: float | None) -> Iterator[str]:
+def _added_contradictions(pairing: Pairing, measure: str, margin: float | None) -> Iterator[str]:
     """A new overdose in a note that already had a contradiction hardly moves any share."""
     notes = pairing.by_measure[measure]
     before, after = (np.array([p[side].tallies[measure].counts["contradicted"] for p in notes]) for side in (0, 1))
@@ -85,7 +85,7 @@ def _further_contradictions(pairing: Pairing, measure: str, margin: float | None
         yield f"it has more contradictions in {counted(int(more.sum()), 'note')}, and fewer in {fewer.sum():,}"
 
 
-def _blind_spots(pair: Pair, pairing: Pairing) -> Iterator[str]:
+def _unchecked(pair: Pair, pairing: Pairing) -> Iterator[str]:
     note, transcript, encounter = pair.nouns
     if not pair.differences:
         yield "nothing could be compared"

@@ -100,7 +100,7 @@ def variant_record(variant: Variant, before: Verdicts | None, after: Verdicts | 
         untouched, facts = [fact for old, _ in turned for fact in old], [fact for _, new in turned for fact in new]
     else:
         changed_sentence = variant.changed.text[slice(*change.faulty_span())].strip()
-        untouched, facts = _concerned(change, before, after)
+        untouched, facts = _facts_of_error(change, before, after)
     whole = before is not None and after is not None and all(fact.verdict for fact in (*before, *after))
     judged = whole or (
         before is not None and bool(facts) and not pairs and all(f.verdict for f in (*facts, *untouched))
@@ -152,7 +152,7 @@ def _within(facts: Verdicts | None, span: Span) -> Verdicts:
     return [f for f in facts or () if f.note_span and f.note_span[0] < span[1] and span[0] < f.note_span[1]]
 
 
-def _concerned(change: Change, before: Verdicts | None, after: Verdicts | None) -> tuple[Verdicts, Verdicts]:
+def _facts_of_error(change: Change, before: Verdicts | None, after: Verdicts | None) -> tuple[Verdicts, Verdicts]:
     """The facts that the error is about, untouched and changed. A `no` to any other fact is no catch."""
     old = _within(before, (change.sentence.start, change.sentence.end)) if change.sentence else []
     known = {fact_key(fact.item) for fact in old}

@@ -14,7 +14,7 @@ _UNIT_NAMES = {"milligram": "mg", "microgram": "mcg", "milliliter": "ml", "milli
 _DENIAL = re.compile(r"\b(?:no|not|never|nope|none|nothing|without|den(?:y|ies))\b|n['’]t\b", re.I)
 _REFUSAL = re.compile(r"\W*(?:(?:u[hm]|oh|well)\W+)?(?:no|nope|never)\b(?!.*\b(?:but|just|except|only)\b)", re.I)
 _ASKING = re.compile(r"\?|\b(?:any|if|do you|have you|are you)\b", re.I)
-_FILLING = frozenset(
+_STOP_WORDS = frozenset(
     """a about also an and any are as at be been but by continue currently denied denies endorses experiencing for from
     had has have he her his history in is it no not noted of on or patient present reported reports she states that the
     their there they this to was were which who will with""".split()
@@ -22,7 +22,7 @@ _FILLING = frozenset(
 
 
 def content_words(text: str) -> set[str]:
-    return {_stem(word) for word in _WORD.findall(with_digits(text).lower()) if word not in _FILLING}
+    return {_stem(word) for word in _WORD.findall(with_digits(text).lower()) if word not in _STOP_WORDS}
 
 
 class TranscriptIndex:

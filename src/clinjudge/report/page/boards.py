@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from clinjudge.core.shares import Share
 from clinjudge.core.summary import Score, SystemScore
 from clinjudge.report.contents import Contents
-from clinjudge.report.wording import Line, score_lines
+from clinjudge.report.wording import ScoreLine, score_lines
 from clinjudge.results.pairs.comparison import Difference
-from clinjudge.results.pairs.entrants import Entrant, by_judge
+from clinjudge.results.pairs.systems import ScoredSystem, by_judge
 from clinjudge.text.phrases import counted
 
 
@@ -25,7 +25,7 @@ class Axis:
 @dataclass(frozen=True)
 class Bar:
     name: str
-    line: Line
+    line: ScoreLine
     size: str
 
 
@@ -44,7 +44,7 @@ class Board:
 
 def leaderboard(contents: Contents) -> list[Board]:
     """The best system first."""
-    boards = _boards(contents, ((e, e.name, e.scores) for e in contents.entrants))
+    boards = _boards(contents, ((system, system.name, system.scores) for system in contents.systems))
     for board in boards:
         sign = 1 if board.share.lower_is_better else -1
         board.bars.sort(key=lambda bar: math.inf if bar.line.value is None else sign * bar.line.value)
@@ -54,20 +54,20 @@ def leaderboard(contents: Contents) -> list[Board]:
 def slice_boards(contents: Contents) -> Iterator[tuple[str, list[Board]]]:
     for slicer in contents.slicers:
         rows = (
-            (entrant, _name(contents, value, entrant), scores)
+            (system, _name(contents, value, system), scores)
             for value in slicer.values
-            for entrant in contents.entrants
-            if (scores := entrant.run.summary.slices[slicer.column].get(value, {}).get(entrant.system))
+            for system in contents.systems
+            if (scores := system.run.summary.slices[slicer.column].get(value, {}).get(system.name_in_run))
         )
         yield slicer.column, _boards(contents, rows)
 
 
 def section_boards(contents: Contents) -> list[Board]:
-    scores = [(entrant, measure, score) for entrant in contents.entrants for measure, score in entrant.scores.items()]
+    scores = [(system, measure, score) for system in contents.systems for measure, score in system.scores.items()]
     rows = (
-        (entrant, _name(contents, section, entrant), {measure: score.sections[section]})
+        (system, _name(contents, section, system), {measure: score.sections[section]})
         for section in dict.fromkeys(section for *_, score in scores for section in score.sections)
-        for entrant, measure, score in scores
+        for system, measure, score in scores
         if section in score.sections
     )
     return _boards(contents, rows)
@@ -78,23 +78,23 @@ def difference_axis(found: Iterable[Difference]) -> Axis:
     return Axis(-reach, reach)
 
 
-def _name(contents: Contents, part: str, entrant: Entrant) -> str:
-    return f"{part}, {entrant.name}" if len(contents.entrants) > 1 else part
+def _name(contents: Contents, part: str, system: ScoredSystem) -> str:
+    return f"{part}, {system.name}" if len(contents.systems) > 1 else part
 
 
-def _boards(contents: Contents, rows: Iterable[tuple[Entrant, str, Mapping[str, Score]]]) -> list[Board]:
-    groups = by_judge(contents.entrants)
-    first_of_judge = {entrant: group[0] for group in groups for entrant in group}
-    boards: dict[tuple[str, str, Entrant, str | None], Board] = {}
-    for entrant, name, scores in rows:
+def _boards(contents: Contents, rows: Iterable[tuple[ScoredSystem, str, Mapping[str, Score]]]) -> list[Board]:
+    groups = by_judge(contents.systems)
+    first_of_judge = {system: group[0] for group in groups for system in group}
+    boards: dict[tuple[str, str, ScoredSystem, str | None], Board] = {}
+    for system, name, scores in rows:
         for measure, score in scores.items():
-            rubric = entrant.run.summary.rubrics.get(measure)
-            conditions = [f"judged by {first_of_judge[entrant].run.summary.judge}"] * (len(groups) > 1)
+            rubric = system.run.summary.rubrics.get(measure)
+            conditions = [f"judged by {first_of_judge[system].run.summary.judge}"] * (len(groups) > 1)
             if len({run.summary.rubrics.get(measure) for run in contents.runs} - {None}) > 1:
                 conditions.append(f"rubric {rubric}")
             size = counted(score.notes_total, contents.nouns.note) if isinstance(score, SystemScore) else ""
-            for line in score_lines(entrant.run.measures[measure], score):
-                key = measure, line.share.figure, first_of_judge[entrant], rubric
+            for line in score_lines(system.run.measures[measure], score):
+                key = measure, line.share.figure, first_of_judge[system], rubric
                 board = Board(line.share, ", ".join(conditions), [])
                 boards.setdefault(key, board).bars.append(Bar(name, line, size))
     return list(boards.values())

@@ -17,7 +17,7 @@ from clinjudge.models.pictures import read_picture
 from clinjudge.report.contents import Contents
 from clinjudge.report.differences import by_item
 from clinjudge.report.wording import figure, score_lines
-from clinjudge.results.pairs.entrants import Entrant
+from clinjudge.results.pairs.systems import ScoredSystem
 from clinjudge.results.passed_over import passed_over
 from clinjudge.results.scored import ScoredNote
 from clinjudge.text.phrases import counted
@@ -29,7 +29,7 @@ _FINDINGS_IN_A_GROUP = 5
 _THUMBNAIL_PIXELS = 400
 _GROUPS = {"open": "Not judged", "even": "Not applicable"}
 
-_Encounter = list[tuple[Entrant, ScoredNote]]
+_Encounter = list[tuple[ScoredSystem, ScoredNote]]
 
 
 class LinkedFinding(NamedTuple):
@@ -75,9 +75,9 @@ class PageNotes:
 def gather_notes(contents: Contents) -> PageNotes:
     """The worst encounters that fit, each with all its systems' notes."""
     encounters: dict[str, _Encounter] = {}
-    for entrant in contents.entrants:
-        for note in entrant.notes.values():
-            encounters.setdefault(note.id, []).append((entrant, note))
+    for system in contents.systems:
+        for note in system.notes.values():
+            encounters.setdefault(note.id, []).append((system, note))
     page, room = PageNotes(sum(map(len, encounters.values()))), MAX_CHARACTERS
     for run in contents.runs:
         for note in run.notes:
@@ -105,18 +105,18 @@ def _add_encounter(
     page: PageNotes, contents: Contents, order: int, encounter: _Encounter, linked: dict[str, str | None]
 ) -> None:
     notes, texts = [], dict[str, int]()
-    for place, (entrant, scored) in enumerate(encounter):
-        judged, key = contents.load(entrant.run, scored), f"{order + 1}-{place + 1}"
+    for place, (system, scored) in enumerate(encounter):
+        judged, key = contents.load(system.run, scored), f"{order + 1}-{place + 1}"
         records = [record for record in judged.verdicts if not record.repeat]
-        measures = entrant.run.measures
+        measures = system.run.measures
         found = [(measures[record.measure].finding(record), record) for record in records]
         if scored.is_empty and len(page.empty) < _FINDINGS_IN_A_GROUP:
-            page.empty[f"#note-{key}"] = f"{entrant.name}, {judged.note.id}"
+            page.empty[f"#note-{key}"] = f"{system.name}, {judged.note.id}"
         for number, (finding, record) in enumerate(found, start=1):
             anchor = f"#note-{key}-{number}"
             if contents.with_text and finding.severity and not scored.is_empty:
-                page.keep_if_worst(LinkedFinding(finding, record, entrant.name, anchor))
-            if linked.get(record.item_id, "") in (None, entrant.name):
+                page.keep_if_worst(LinkedFinding(finding, record, system.name, anchor))
+            if linked.get(record.item_id, "") in (None, system.name):
                 page.anchors.setdefault(record.item_id, anchor)
         page.listed.append(
             {
@@ -124,7 +124,7 @@ def _add_encounter(
                 "encounter": len(page.encounters),
                 "place": place,
                 "order": order,
-                "system": entrant.name,
+                "system": system.name,
                 "severity": round(scored.severity, 2),
                 "slices": [slicer.value(scored.columns) for slicer in contents.slicers],
                 **_overview(judged, found, empty=scored.is_empty),

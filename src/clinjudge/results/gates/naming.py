@@ -62,8 +62,8 @@ def _gate(text: str, under: bool, measures: Mapping[str, Measure], systems: Coll
     limit = _number(number)
     if not (equals and path and math.isfinite(limit)):
         raise ClinjudgeError("give a figure, '=' and a number, as in veracity.strict=0.9.")
-    system, path = _opening(path, systems, ":")
-    measure, rest = _opening(path, measures, ".")
+    system, path = _split_name(path, systems, ":")
+    measure, rest = _split_name(path, measures, ".")
     if system is None and (whole := next((n for n in _run_figures(measures) if n.casefold() == path.casefold()), None)):
         return Gate(under, limit, whole)
     if measure is None:
@@ -100,7 +100,7 @@ def _number(text: str) -> float:
         return math.nan
 
 
-def _opening(path: str, names: Collection[str], separator: str) -> tuple[str | None, str]:
+def _split_name(path: str, names: Collection[str], separator: str) -> tuple[str | None, str]:
     """The name that the path opens with, and the rest. A name can hold the separator, as gpt-4.1 and llama3:8b do."""
     for name in sorted(names, key=lambda name: (-len(name), not path.startswith(name))):
         if path[: len(name)].casefold() == name.casefold() and path[len(name) :][:1] in (separator, ""):

@@ -8,8 +8,8 @@ import numpy as np
 from clinjudge.core.shares import EMPTY, EMPTY_NOTES, Counts, Share
 from clinjudge.results.pairs.comparison import Difference, Length, Outcome, Pair, Part
 from clinjudge.results.pairs.conclusions import NEGLIGIBLE, pair_conclusion
-from clinjudge.results.pairs.entrants import choose_pairs, entrants_of
 from clinjudge.results.pairs.pairing import NotePair, Pairing, pair_up
+from clinjudge.results.pairs.systems import choose_pairs, systems_of
 from clinjudge.results.scored import ScoredNote, ScoredRun
 from clinjudge.results.scores import OTHER_SECTIONS
 from clinjudge.results.slices import BLANK, Slicer
@@ -35,8 +35,8 @@ def compare_pairs(pairings: Sequence[Pairing], slicers: Sequence[Slicer], seed: 
     """Sections and slices are corrected as a family of their own, and take no power from the overall figures."""
     encounters = sorted({first.id for pairing in pairings for first, _ in pairing.notes})
     rows = {encounter: row for row, encounter in enumerate(encounters)}
-    overall = _decided([test for pairing in pairings for test in _tests(pairing, pairing.by_measure, rows)], seed)
-    detailed = _decided([test for pairing in pairings for test in _detailed_tests(pairing, slicers, rows)], seed)
+    overall = _run_tests([test for pairing in pairings for test in _tests(pairing, pairing.by_measure, rows)], seed)
+    detailed = _run_tests([test for pairing in pairings for test in _detailed_tests(pairing, slicers, rows)], seed)
     pairs = []
     for pairing in pairings:
         differences = [found for test, found in overall if test.pairing is pairing]
@@ -118,7 +118,7 @@ def _paired(
     return Paired(first, second, np.array([rows[note.id] for note, _ in notes]))
 
 
-def _decided(tests: Sequence[_Test], seed: int) -> list[tuple[_Test, Difference]]:
+def _run_tests(tests: Sequence[_Test], seed: int) -> list[tuple[_Test, Difference]]:
     p_values = permutation_tests([test.paired for test in tests], seed)
     return [(test, _difference(test, *p, len(tests))) for test, p in zip(tests, p_values, strict=True)]
 
@@ -167,6 +167,6 @@ def systems_within(run: ScoredRun, slicers: Sequence[Slicer], seed: int) -> list
     """Compare a run's own systems by their figures, for which no verdict is read again. A stopped run would mislead."""
     if run.summary.status == "stopped":
         return []
-    chosen = choose_pairs(entrants_of([run]), None, gated=False)
+    chosen = choose_pairs(systems_of([run]), None, gated=False)
     pairs = compare_pairs([pair_up(*pair) for pair in chosen], slicers, seed)
     return [pair for pair in pairs if pair.differences]

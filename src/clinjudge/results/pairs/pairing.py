@@ -8,7 +8,7 @@ from functools import cached_property
 from clinjudge.core.measure import Measure
 from clinjudge.core.shares import EMPTY, Share
 from clinjudge.core.signature import signature_part
-from clinjudge.results.pairs.entrants import Entrant
+from clinjudge.results.pairs.systems import ScoredSystem
 from clinjudge.results.scored import ScoredNote, ScoredRun
 from clinjudge.stats.paired import Paired
 from clinjudge.text.phrases import NOUNS, Nouns, counted, listed
@@ -18,8 +18,8 @@ NotePair = tuple[ScoredNote, ScoredNote]
 
 @dataclass
 class Pairing:
-    baseline: Entrant
-    candidate: Entrant
+    baseline: ScoredSystem
+    candidate: ScoredSystem
     notes: list[NotePair] = field(default_factory=list)
     by_measure: dict[str, list[NotePair]] = field(default_factory=dict)
     not_compared: dict[str, str] = field(default_factory=dict)
@@ -42,26 +42,26 @@ class Pairing:
         return whole and all(first.text == second.text for first, second in self.notes)
 
 
-def pair_up(baseline: Entrant, candidate: Entrant) -> Pairing:
+def pair_up(baseline: ScoredSystem, candidate: ScoredSystem) -> Pairing:
     pairing = Pairing(baseline, candidate)
     noun = pairing.nouns.encounter
     # Sorted, so that the order of the input's rows cannot move a p-value.
     shared = [(baseline.notes[id], candidate.notes[id]) for id in sorted(baseline.notes.keys() & candidate.notes)]
     pairing.notes = [pair for pair in shared if same_visit(*pair)]
-    for entrant in (baseline, candidate):
-        if alone := len(entrant.notes) - len(shared):
-            pairing.notices.append(f"Left out, since only {entrant.name} has them: {counted(alone, noun)}.")
+    for system in (baseline, candidate):
+        if alone := len(system.notes) - len(shared):
+            pairing.notices.append(f"Left out, since only {system.name} has them: {counted(alone, noun)}.")
     if differing := len(shared) - len(pairing.notes):
         pairing.notices.append(f"Left out, since their {pairing.nouns.transcript}s differ: {counted(differing, noun)}.")
     runs = baseline.run, candidate.run
     for measure in dict.fromkeys([*baseline.scores, *candidate.scores]):
-        if lacking := [entrant.name for entrant in (baseline, candidate) if measure not in entrant.scores]:
+        if lacking := [system.name for system in (baseline, candidate) if measure not in system.scores]:
             pairing.not_compared[measure] = f"{lacking[0]} was not scored for it"
         elif why := other_setup(measure, *runs) or pairing.measures[measure].obstacle(*(run.summary for run in runs)):
             pairing.not_compared[measure] = why
         else:
             _pair_measure(measure, pairing)
-    pairing.notices += _doubts(pairing)
+    pairing.notices += _caveats(pairing)
     return pairing
 
 
@@ -103,17 +103,17 @@ def _pair_measure(measure: str, pairing: Pairing) -> None:
         pairing.by_measure[measure] = kept
 
 
-def _doubts(pairing: Pairing) -> Iterator[str]:
+def _caveats(pairing: Pairing) -> Iterator[str]:
     for measure, pairs in pairing.by_measure.items():
         counts = [note.tallies[measure].counts for pair in pairs for note in pair]
         if unjudged := sum(note["total"] - note["judged"] for note in counts):
             yield f"Left out of {measure}, since they have no verdict: {counted(unjudged, 'item')}."
         if any(note["skipped"] for note in counts):
             yield f"The comparison of {measure} is partial, since the judge skipped some questions."
-    for side, entrant in enumerate((pairing.baseline, pairing.candidate)):
+    for side, system in enumerate((pairing.baseline, pairing.candidate)):
         if empty := sum(any(own[side].tallies[m].counts[EMPTY] for m in pairing.by_measure) for own in pairing.notes):
-            yield f"{entrant.name} has {counted(empty, 'empty note')}. Each fails as many items as the other note has."
-    signatures = [entrant.run.summary.signature for entrant in (pairing.baseline, pairing.candidate)]
+            yield f"{system.name} has {counted(empty, 'empty note')}. Each fails as many items as the other note has."
+    signatures = [system.run.summary.signature for system in (pairing.baseline, pairing.candidate)]
     for part, what in (("clinjudge", "versions of clinjudge"), ("revision", "revisions of the judge")):
         if len(found := dict.fromkeys(filter(None, (signature_part(s, part) for s in signatures)))) > 1:
             yield f"The runs used different {what} ({listed(found)}), which can move scores. Score both again."

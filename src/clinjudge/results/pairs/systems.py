@@ -15,18 +15,18 @@ MOST_FOR_EVERY_PAIR = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
+class ScoredSystem:
     """One system of one run."""
 
     name: str
-    system: str
+    name_in_run: str
     run: ScoredRun
     notes: Mapping[str, ScoredNote]
     """By encounter."""
 
     @property
     def scores(self) -> Mapping[str, SystemScore]:
-        return self.run.summary.systems[self.system]
+        return self.run.summary.systems[self.name_in_run]
 
     @property
     def words_per_note(self) -> float:
@@ -47,44 +47,48 @@ def run_names(runs: Sequence[ScoredRun]) -> list[str]:
     ]
 
 
-def entrants_of(runs: Sequence[ScoredRun]) -> list[Entrant]:
-    seen = Counter(system for run in runs for system in run.summary.systems)
-    entrants = []
+def systems_of(runs: Sequence[ScoredRun]) -> list[ScoredSystem]:
+    seen = Counter(name for run in runs for name in run.summary.systems)
+    systems = []
     for run, run_name in zip(runs, run_names(runs), strict=True):
         notes: dict[str, dict[str, ScoredNote]] = {}
         for note in run.notes:
             notes.setdefault(note.system, {})[note.id] = note
-        entrants += [Entrant(s if seen[s] == 1 else f"{run_name}/{s}", s, run, own) for s, own in notes.items()]
-    return entrants
+        systems += [ScoredSystem(s if seen[s] == 1 else f"{run_name}/{s}", s, run, own) for s, own in notes.items()]
+    return systems
 
 
-def by_judge(entrants: Sequence[Entrant]) -> list[list[Entrant]]:
-    groups: list[list[Entrant]] = []
-    for entrant in entrants:
-        identity = entrant.run.summary.judge_identity
+def by_judge(systems: Sequence[ScoredSystem]) -> list[list[ScoredSystem]]:
+    groups: list[list[ScoredSystem]] = []
+    for system in systems:
+        identity = system.run.summary.judge_identity
         group = next((g for g in groups if not judge_differences(g[0].run.summary.judge_identity, identity)), None)
         if group is None:
             groups.append(group := [])
-        group.append(entrant)
+        group.append(system)
     return groups
 
 
-def choose_pairs(entrants: Sequence[Entrant], baseline: str | None, *, gated: bool) -> list[tuple[Entrant, Entrant]]:
+def choose_pairs(
+    systems: Sequence[ScoredSystem], baseline: str | None, *, gated: bool
+) -> list[tuple[ScoredSystem, ScoredSystem]]:
     """Each baseline with its candidate. Scores of different judges are never paired."""
-    if baseline is not None and _named(baseline, entrants) is None:
-        names = ", ".join(entrant.name for entrant in entrants)
+    if baseline is not None and _named(baseline, systems) is None:
+        names = ", ".join(system.name for system in systems)
         raise ClinjudgeError(f"--baseline {baseline}: no system has this name. Choose from: {names}.")
-    return [pair for group in by_judge(entrants) for pair in _pairs(group, baseline, gated)]
+    return [pair for group in by_judge(systems) for pair in _pairs(group, baseline, gated)]
 
 
-def _pairs(group: Sequence[Entrant], baseline: str | None, gated: bool) -> Iterator[tuple[Entrant, Entrant]]:
+def _pairs(
+    group: Sequence[ScoredSystem], baseline: str | None, gated: bool
+) -> Iterator[tuple[ScoredSystem, ScoredSystem]]:
     chosen = None if baseline is None else _named(baseline, group)
-    if chosen is None and len({entrant.system for entrant in group}) < len(group):
+    if chosen is None and len({system.name_in_run for system in group}) < len(group):
         # The same systems at two times: each is held against its earlier self.
-        first_run = [entrant for entrant in group if entrant.run is group[0].run]
-        for entrant in group[len(first_run) :]:
-            namesake = next(other for other in group if other.system == entrant.system)
-            yield from ((earlier, entrant) for earlier in (first_run if namesake is entrant else [namesake]))
+        first_run = [system for system in group if system.run is group[0].run]
+        for system in group[len(first_run) :]:
+            namesake = next(other for other in group if other.name_in_run == system.name_in_run)
+            yield from ((earlier, system) for earlier in (first_run if namesake is system else [namesake]))
     elif chosen or gated or len(group) > MOST_FOR_EVERY_PAIR:
         first = chosen or group[0]
         yield from ((first, other) for other in group if other is not first)
@@ -92,7 +96,7 @@ def _pairs(group: Sequence[Entrant], baseline: str | None, gated: bool) -> Itera
         yield from combinations(group, 2)
 
 
-def _named(name: str, entrants: Sequence[Entrant]) -> Entrant | None:
-    exact = (entrant for entrant in entrants if entrant.name == name)
-    alike = (entrant for entrant in entrants if name.casefold() in (entrant.name.casefold(), entrant.system.casefold()))
+def _named(name: str, systems: Sequence[ScoredSystem]) -> ScoredSystem | None:
+    exact = (system for system in systems if system.name == name)
+    alike = (system for system in systems if name.casefold() in (system.name.casefold(), system.name_in_run.casefold()))
     return next(exact, None) or next(alike, None)
