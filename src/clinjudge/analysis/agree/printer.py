@@ -77,7 +77,9 @@ def _tables(comparison: Comparison) -> Iterator[WordTable]:
         rows.append(row("Judge with a rater, on average", comparison))
     if among:
         rows.append(row("Raters with each other", among))
-    yield WordTable(["Agreement", "Items", *(_NAMES[name] for name in paired)], rows)
+    header = ["Agreement", "Items", *(_NAMES[name] for name in paired)]
+    # Four figures with their intervals fill a narrow terminal, unless they wrap as words do.
+    yield WordTable(header, rows, words=len(header) if len(paired) > 2 else 1)
 
     if confusion := comparison.confusion:
         whom, found = "raters' majority" if len(raters) > 1 else "rater", comparison.statistics
