@@ -18,7 +18,6 @@ from clinjudge.models.local.bertscore import BertScorer
 from clinjudge.models.local.loading import in_model_thread
 from clinjudge.models.store import ReplyStore
 from clinjudge.stats import overlap
-from clinjudge.stats.overlap import load_wordnet
 from clinjudge.text.words import words_of
 
 METEOR, BERTSCORE = "meteor", "bertscore"
@@ -61,10 +60,12 @@ class TextMetrics:
         if names and not all(map(find_spec, ("sacrebleu", "rouge_score", "nltk", "bert_score"))):
             raise missing_extra("Scoring by text metrics", "metrics", ", or give --metrics none")
         self.names = list(names)
+        self.store: ReplyStore | None = None
+        """If a job sets this, BERTScore's values are kept in it."""
         self.value = lru_cache(maxsize=64)(self._value)  # their average asks again
         self._bert = BertScorer(model, layer, fetched) if BERTSCORE in names else None
         if METEOR in names:
-            load_wordnet()
+            overlap.load_wordnet()
 
     def _value(self, name: str, text: str, references: Sequence[str]) -> float | Unjudged:
         if not (references := [reference for reference in references if reference.strip()]):
@@ -80,10 +81,10 @@ class TextMetrics:
     def model_of(self, *names: str) -> str | None:
         return self._bert.label if self._bert and BERTSCORE in names else None
 
-    async def answer(self, name: str, case: Case, store: ReplyStore | None) -> Answer:
+    async def answer(self, name: str, case: Case) -> Answer:
         if isinstance(compared := case.compared(), Unjudged):
             return compared
-        text, references = compared
+        (text, references), store = compared, self.store
         key = reply_key(model, text, references) if (model := self.model_of(name)) else None
         if (value := store.get(key) if store and key else None) is None:
             value = await in_model_thread(partial(self.value, name, text, tuple(references)))
@@ -98,9 +99,9 @@ class TextMetric(Measure):
     has_shared_items = False
     other_setup = "BERTScore's models differ"
 
-    def __init__(self, name: str, metrics: TextMetrics | None = None, store: ReplyStore | None = None) -> None:
+    def __init__(self, name: str, metrics: TextMetrics | None = None) -> None:
         """A finished run is read without `metrics`."""
-        self.name, self.title, self._metrics, self._store = name, METRICS.get(name, name.upper()), metrics, store
+        self.name, self.title, self._metrics = name, METRICS.get(name, name.upper()), metrics
 
     @property
     def parts(self) -> Sequence[str]:
@@ -113,7 +114,7 @@ class TextMetric(Measure):
 
     async def items(self, case: Case, judge: Judge) -> Measured:
         assert self._metrics
-        answers = [await self._metrics.answer(name, case, self._store) for name in self.parts]
+        answers = [await self._metrics.answer(name, case) for name in self.parts]
         values = [float(answer.value) for answer in answers if isinstance(answer, Verdict)]
         lacking = next((answer for answer in answers if isinstance(answer, Unjudged)), None)
         answer = lacking or Verdict(round(fmean(values), 6), "")

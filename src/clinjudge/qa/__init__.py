@@ -1,1 +1,1 @@
-"""Question answering: benchmarks' readers and their scores."""
+"""The `qa` commands score answers to medical questions, and test the benchmarks themselves."""

@@ -36,10 +36,12 @@ def require_writers(models: Sequence[str]) -> None:
         raise ClinjudgeError("A model is named twice. Name each once.")
 
 
-def writer_clients(models: Sequence[str], options: WriterOptions, calls: Calls, *, has_company: bool) -> list[Client]:
-    """With `has_company`, `--api-base` may be meant for a judge."""
+def writer_clients(
+    models: Sequence[str], options: WriterOptions, calls: Calls, *, shares_api_base: bool
+) -> list[Client]:
+    """With `shares_api_base`, `--api-base` may be meant for a judge."""
     require_writers(models)
-    named, shared = named_models(options.config), has_company or len(models) > 1
+    named, shared = named_models(options.config), shares_api_base or len(models) > 1
     # Transcripts are long, and a batch that outgrows a CPU's memory ends the process.
     tested = UnderTest(options.batch_size or 1, trust_remote_code=options.trust_remote_code, must_chat=True)
     return [model_client(model, named, options, calls, shares_api_base=shared, tested=tested) for model in models]

@@ -61,18 +61,15 @@ class GenerateJob(Job[Generation]):
     def run(self, session: Session) -> Generation:
         options, out = self.options, self.options.out
         writers = {
-            (options.system or f"{client.name} {template.name if self._templates[1:] else ''}").strip(): (
-                client,
-                template,
-            )
-            for client in writer_clients(options.model, options, session.calls, has_company=False)
+            self._system(client.name, template): (client, template)
+            for client in writer_clients(options.model, options, session.calls, shares_api_base=False)
             for template in self._templates
         }
         systems = {name: client.model.identity | {"prompt": own.digest} for name, (client, own) in writers.items()}
         session.guard(systems=systems)
         with session.progress("Writing notes", self.size) as advance:
             asked = [(client, template.conversation) for client, template in writers.values()]
-            written = dict(zip(systems, run_blocking(write_texts(asked, self._visits, advance)), strict=True))
+            written = dict(zip(writers, run_blocking(write_texts(asked, self._visits, advance)), strict=True))
         # A note that failed gets no row: scored as an empty note, an outage would pass for a bad model.
         rows = [
             note_row(visit, system, note)
@@ -92,6 +89,9 @@ class GenerateJob(Job[Generation]):
             generation = generation.model_copy(update={"file_hash": file_hash(out)})
             write_record(out, generation)
         return generation
+
+    def _system(self, model: str, template: NoteTemplate) -> str:
+        return (self.options.system or (f"{model} {template.name}" if len(self._templates) > 1 else model)).strip()
 
 
 def _gaps(written: Mapping[str, Sequence[Written]], visits: Sequence[Note]) -> Iterator[Gap]:

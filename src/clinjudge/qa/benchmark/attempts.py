@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 from clinjudge.core.questions import Unjudged
 from clinjudge.measures.cases import KeyedAnswer
@@ -23,25 +24,34 @@ _EXPLANATION_LABEL = re.compile(r"(?:^|(?<=\s))\W{0,3}(?:explanation|rationale|è
 
 @dataclass(frozen=True)
 class Attempt:
-    """One system's go at one question."""
+    """An attempt is one system's response to one question."""
 
     problem: Problem
     system: str
     method: str
     responded: Responded
     reshuffled: Sequence[tuple[Problem, Responded]] = ()
-    choice: Choice = field(default=Choice(None))
+    """These are the same question with its options in other orders, and the responses to it."""
+
+    @cached_property
+    def choice(self) -> Choice:
+        return choice_of(self.problem, self.responded)
+
+    @property
+    def is_right(self) -> bool:
+        return self.choice.option == self.problem.key
+
+    @property
+    def letter(self) -> str | None:
+        return None if self.choice.option is None else LETTERS[self.choice.option]
 
     @property
     def text(self) -> str:
         return self.responded.text if isinstance(self.responded, Response) else ""
 
     def case(self) -> KeyedAnswer:
-        problem, option = self.problem, self.choice.option
-        right = (
-            [f"The right answer is {LETTERS[problem.key]}. {problem.options[problem.key]}"] if problem.options else []
-        )
-        is_right = option == problem.key
+        problem, key = self.problem, LETTERS[self.problem.key]
+        right = [f"The right answer is {key}. {problem.options[problem.key]}"] if problem.options else []
         return KeyedAnswer(
             problem.id,
             self.system,
@@ -54,29 +64,35 @@ class Attempt:
             only=(Accuracy.name, ShuffleConsistency.name) * (self.method == LOGITS),  # logits have no words to score
             question=problem.question,
             options=dict(zip(problem.letters, problem.options, strict=True)),
-            key=LETTERS[problem.key],
+            key=key,
             references=problem.references,
             failure=self.responded if isinstance(self.responded, Unjudged) else None,
             is_cut_off=isinstance(self.responded, Response) and self.responded.cut_off,
-            choice=None if option is None else LETTERS[option],
+            choice=self.letter,
             rule=self.choice.rule,
             probabilities=self.probabilities,
             every_choice=self._every_choice(),
-            words=explanation_in(self) if is_right else "" if problem.options else short_answer(self.text),
+            words=self._explanation() if self.is_right else "" if problem.options else short_answer(self.text),
         )
 
     def _every_choice(self) -> list[str | None] | Unjudged:
         if failure := next((own for _, own in self.reshuffled if isinstance(own, Unjudged)), None):
             return failure
-        choices = [
-            (self.problem, self.choice),
-            *((problem, choice_of(problem, own)) for problem, own in self.reshuffled),
-        ]
+        choices = [(self.problem, self.choice), *((p, choice_of(p, own)) for p, own in self.reshuffled)]
         return [None if own.option is None else problem.options[own.option] for problem, own in choices]
+
+    def _explanation(self) -> str:
+        """Return a right reply without the line that only names its option."""
+        text = without_thinking(self.text).strip()
+        if (label := _EXPLANATION_LABEL.search(text)) and text[label.end() :].strip():
+            text = text[label.end() :]
+        letter, option = LETTERS[self.problem.key], self.problem.options[self.problem.key]
+        bare = set(map(normalised, (letter, option, f"{letter} {option}")))
+        return "\n".join(line for line in text.split("\n") if normalised(short_answer(line)) not in bare).strip()
 
     @property
     def probabilities(self) -> dict[str, float]:
-        """Over the options alone."""
+        """Return each option's probability, as a share of all the options' together."""
         logs = self.responded.log_probabilities if isinstance(self.responded, Response) else ()
         weights = [math.exp(value - max(logs)) for value in logs]
         return {letter: round(weight / sum(weights), 6) for letter, weight in zip(LETTERS, weights, strict=False)}
@@ -94,13 +110,3 @@ def choice_of(problem: Problem, responded: Responded) -> Choice:
 
 def short_answer(text: str) -> str:
     return _ANSWER_LABEL.sub("", without_thinking(text).strip()).strip()
-
-
-def explanation_in(attempt: Attempt) -> str:
-    """The reply, without the line that only names its option."""
-    text = without_thinking(attempt.text).strip()
-    if (label := _EXPLANATION_LABEL.search(text)) and text[label.end() :].strip():
-        text = text[label.end() :]
-    chosen = [f"{LETTERS[at]} {attempt.problem.options[at]}" for at in [attempt.choice.option] if at is not None]
-    bare = {normalised(part) for whole in chosen for part in (whole, whole[:1], whole[2:])}
-    return "\n".join(line for line in text.split("\n") if normalised(short_answer(line)) not in bare).strip()

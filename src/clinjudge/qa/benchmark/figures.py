@@ -1,9 +1,9 @@
-"""What stands beside a multiple-choice accuracy, and the lines of items.jsonl."""
+"""The figures beside a multiple-choice accuracy are worked out here, and so are the lines of items.jsonl."""
 
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -14,6 +14,7 @@ from clinjudge.core.summary import FORMAT, Systems
 from clinjudge.qa.benchmark.attempts import Attempt, short_answer
 from clinjudge.qa.questions.problems import LETTERS
 from clinjudge.qa.systems.responders import CHAT, LOGITS, Response
+from clinjudge.qa.systems.selection import System
 from clinjudge.results.scored import ScoredRun
 from clinjudge.stats.intervals import macro_interval, wilson_interval
 from clinjudge.stats.paired import Paired
@@ -24,15 +25,16 @@ _MOST_CUT_OFF = 0.02
 _LEAST_ON_LETTERS = 0.2
 
 
-def with_choice_figures(systems: Systems, attempts: Sequence[Attempt]) -> Systems:
+def with_choice_figures(systems: Systems, attempts: Sequence[Attempt], tested: Mapping[str, System]) -> Systems:
     by_system = _answered(attempts)
+    by_logits = {own.model: by_system.get(name, []) for name, own in tested.items() if own.method == LOGITS}
     enriched = {}
     for system, scores in systems.items():
         own = by_system.get(system, [])
         (name, accuracy), *_ = scores.items()
         figures = _figures(own, accuracy.total) if own else {}
         if own and own[0].method == CHAT:
-            figures |= _drop(by_system.get(system.removesuffix(CHAT) + LOGITS, []), own)
+            figures |= _drop(by_logits.get(tested[system].model, []), own)
         enriched[system] = {**scores, name: accuracy.model_copy(update=figures)}
     return enriched
 
@@ -57,7 +59,7 @@ def item_lines(run: ScoredRun, attempts: Sequence[Attempt]) -> Iterator[str]:
             line |= {
                 "options": problem.options,
                 "answer": LETTERS[problem.key],
-                "prediction": None if attempt.choice.option is None else LETTERS[attempt.choice.option],
+                "prediction": attempt.letter,
                 "rule": attempt.choice.rule,
                 "probabilities": attempt.probabilities or None,
             }
@@ -74,14 +76,10 @@ def _answered(attempts: Sequence[Attempt]) -> dict[str, list[Attempt]]:
     return by_system
 
 
-def _is_right(attempt: Attempt) -> bool:
-    return attempt.choice.option == attempt.problem.key
-
-
 def _figures(attempts: Sequence[Attempt], total: int) -> dict[str, Any]:
     subjects: dict[str, list[bool]] = defaultdict(list)
     for attempt in attempts:
-        subjects[" ".join(attempt.problem.subject.casefold().split())].append(_is_right(attempt))
+        subjects[" ".join(attempt.problem.subject.casefold().split())].append(attempt.is_right)
     unanswered = fmean(attempt.choice.option is None for attempt in attempts)
     keys = Counter(LETTERS[attempt.problem.key] for attempt in attempts)
     commonest = max(sorted(keys), key=keys.__getitem__)
@@ -89,16 +87,14 @@ def _figures(attempts: Sequence[Attempt], total: int) -> dict[str, Any]:
         "macro": fmean(map(fmean, subjects.values())),
         "macro_interval": macro_interval([(sum(marks), len(marks)) for marks in subjects.values()]),
         "pass_mark": PASS_MARK,
-        "passes": sum(map(_is_right, attempts)) / total >= PASS_MARK,
+        "passes": sum(attempt.is_right for attempt in attempts) / total >= PASS_MARK,
         "subjects": len(subjects),
         "subjects_passed": sum(fmean(marks) >= PASS_MARK for marks in subjects.values()),
         "unanswered": unanswered,
         "unanswered_interval": wilson_interval(unanswered, len(attempts)),
         "baseline": keys[commonest] / len(attempts),
         "baseline_letter": commonest,
-        "letters": dict(
-            sorted(Counter(LETTERS[a.choice.option] for a in attempts if a.choice.option is not None).items())
-        ),
+        "letters": dict(sorted(Counter(attempt.letter for attempt in attempts if attempt.letter).items())),
         "rules": dict(Counter(attempt.choice.rule for attempt in attempts if attempt.choice.rule).most_common()),
     }
     return figures | ({"calibration_error": _calibration_error(attempts)} if attempts[0].method == LOGITS else {})
@@ -108,15 +104,15 @@ def _calibration_error(attempts: Sequence[Attempt]) -> float:
     gaps: dict[int, float] = defaultdict(float)
     for attempt in attempts:
         confidence = max(attempt.probabilities.values())
-        gaps[min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)] += confidence - _is_right(attempt)
+        gaps[min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)] += confidence - attempt.is_right
     return round(sum(map(abs, gaps.values())) / len(attempts), 6)
 
 
 def _drop(by_logits: Sequence[Attempt], by_chat: Sequence[Attempt]) -> dict[str, Any]:
-    earlier = {attempt.problem.id: attempt for attempt in by_logits if attempt.method == LOGITS}
+    earlier = {attempt.problem.id: attempt for attempt in by_logits}
     pairs = [(attempt, earlier[attempt.problem.id]) for attempt in by_chat if attempt.problem.id in earlier]
     if not pairs:
         return {}
-    chat, logits = (np.array([(_is_right(pair[side]), 1) for pair in pairs], float) for side in (0, 1))
+    chat, logits = (np.array([(pair[side].is_right, 1) for pair in pairs], float) for side in (0, 1))
     paired = Paired(chat, logits, np.arange(len(pairs)))
     return {"drop": round(paired.difference, 9), "drop_interval": paired.interval()}

@@ -1,6 +1,6 @@
 """The options of `qa mcq`, `qa blank` and `qa vqa` are checked here, and their input is read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError
@@ -11,7 +11,6 @@ from clinjudge.judge.selection import require_an_llm
 from clinjudge.measures.keyed import Accuracy, ExactMatch, ExplanationGrade, ShuffleConsistency
 from clinjudge.measures.text_metrics import MetricAverage, TextMetric, TextMetrics, metric_names
 from clinjudge.models.local.bertscore import ENGLISH_BERT, MULTILINGUAL_BERT, SCIBERT
-from clinjudge.models.store import ReplyStore
 from clinjudge.qa.options import BLANK, MCQ, TASKS, VQA, BenchmarkOptions, options_of_other_tasks
 from clinjudge.qa.questions.bare_responses import with_response_bases
 from clinjudge.qa.questions.gathering import (
@@ -23,7 +22,7 @@ from clinjudge.qa.questions.gathering import (
 )
 from clinjudge.qa.questions.problems import SUBJECT, Problem
 from clinjudge.qa.questions.short_reading import ANSWER_TYPE
-from clinjudge.qa.systems.lineup import Lineup
+from clinjudge.qa.systems.selection import System
 from clinjudge.results.slices import MAX_SLICES
 from clinjudge.runs.runner import default_folder
 
@@ -49,46 +48,44 @@ def chosen_metrics(options: BenchmarkOptions) -> list[str]:
     return metric_names(options.metrics or usual, TASKS[options.task].metrics)
 
 
-def benchmark_measures(options: BenchmarkOptions, metrics: TextMetrics, store: ReplyStore | None) -> list[Measure]:
-    is_mcq = options.task == MCQ
-    measures: list[Measure] = (
-        [Accuracy(), *[ShuffleConsistency()] * bool(options.shuffles)] if is_mcq else [ExactMatch()]
-    )
-    measures += [TextMetric(name, metrics, store) for name in metrics.names]
-    if is_mcq and set(metrics.names) == set(TASKS[MCQ].metrics):
-        measures.append(MetricAverage(MetricAverage.name, metrics, store))
+def benchmark_measures(options: BenchmarkOptions, metrics: TextMetrics) -> list[Measure]:
+    measures: list[Measure] = [Accuracy() if options.task == MCQ else ExactMatch()]
+    if options.shuffles:
+        measures.append(ShuffleConsistency())
+    measures += [TextMetric(name, metrics) for name in metrics.names]
+    if options.task == MCQ and set(metrics.names) == set(TASKS[MCQ].metrics):
+        measures.append(MetricAverage(MetricAverage.name, metrics))
     return [*measures, ExplanationGrade()] if options.judge else measures
 
 
-def problems_by_system(
-    options: BenchmarkOptions, problems: list[Problem], lineup: Lineup
+def problems_to_ask(
+    options: BenchmarkOptions, questions: Sequence[Problem], systems: Collection[str]
 ) -> tuple[dict[str, list[Problem]], list[str]]:
-    """Return what each system is asked, within the limit, and any warnings."""
-    task, tables = options.task, options.data
-    if lineup:
-        problems = distinct(problems)
-    elif options.responses:
+    """Return what each system under test is asked, within the limit, and any warnings."""
+    problems, warnings = distinct(questions), []
+    at_hand = options.task == VQA and options.limit and with_images_at_hand(problems, options.data, options.images)
+    problems = (at_hand or problems)[: options.limit]
+    if options.task == VQA:
+        problems = with_pictures(problems, options.data, options.images)
+        warnings = _missing_images(problems)
+    return dict.fromkeys(systems, problems), [*warnings, *_asked_without(options.task, problems)]
+
+
+def answered_problems(options: BenchmarkOptions, problems: list[Problem]) -> dict[str, list[Problem]]:
+    """Return each system's questions with its stored responses, within the limit."""
+    if options.responses:
         problems = with_responses(distinct(problems), options.responses, options.columns)
-    elif lacking := next(
-        (p for p in problems if p.response is None), None if any(p.response for p in problems) else problems[0]
-    ):
+    elif (lacking := [p for p in problems if p.response is None]) or not any(p.response for p in problems):
         raise ClinjudgeError(
-            f"{lacking.place}: there is no 'response' column, or it is blank. Have a model answer with --model M, "
-            "name your column with --column response=NAME, or give --responses FILE."
+            f"{(lacking or problems)[0].place}: there is no 'response' column, or it is blank. Have a model answer "
+            "with --model M, name your column with --column response=NAME, or give --responses FILE."
         )
-    problems = problems if lineup else with_response_bases(problems, options.key_base)
-    askable = (
-        with_images_at_hand(problems, tables, options.images) if task == VQA and lineup and options.limit else problems
-    )
-    kept = set(list(dict.fromkeys(problem.id for problem in askable or problems))[: options.limit])
-    problems, warnings = [problem for problem in problems if problem.id in kept], []
-    if task == VQA:
-        problems = with_pictures(problems, tables, options.images)
-        warnings = _missing_images(problems) if lineup else []
-    if lineup:
-        return dict.fromkeys(lineup, problems), [*warnings, *_asked_without(task, problems)]
+    kept = set(list(dict.fromkeys(problem.id for problem in problems))[: options.limit])
+    problems = [problem for problem in with_response_bases(problems, options.key_base) if problem.id in kept]
+    if options.task == VQA:
+        problems = with_pictures(problems, options.data, options.images)
     systems = dict.fromkeys(problem.system for problem in problems)
-    return {system: [problem for problem in problems if problem.system == system] for system in systems}, warnings
+    return {system: [problem for problem in problems if problem.system == system] for system in systems}
 
 
 def _missing_images(problems: Sequence[Problem]) -> list[str]:
@@ -116,10 +113,8 @@ def usual_slices(problems: Sequence[Problem]) -> list[str]:
     return [name for name, own in values.items() if fewest[name] <= len(own) <= MAX_SLICES]
 
 
-def benchmark_folder(options: BenchmarkOptions, lineup: Lineup) -> Path:
-    methods = "+".join(dict.fromkeys(method for _, method in lineup.values())) if options.task == MCQ else ""
-    who, shots = (
-        "+".join(options.model) or joined_names(options.responses),
-        f"{options.shots}-shot" * bool(options.shots),
-    )
+def benchmark_folder(options: BenchmarkOptions, systems: Iterable[System]) -> Path:
+    methods = "+".join(dict.fromkeys(system.method for system in systems)) if options.task == MCQ else ""
+    who = "+".join(options.model) or joined_names(options.responses)
+    shots = f"{options.shots}-shot" if options.shots else ""
     return default_folder(joined_names(options.data), who, methods or options.task, shots, options.label)

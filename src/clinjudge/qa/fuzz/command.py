@@ -37,9 +37,9 @@ from clinjudge.qa.fuzz.targets import Target, choice_in, worked_answer
 from clinjudge.qa.options import MCQ
 from clinjudge.qa.questions.gathering import distinct, read_questions, worked_examples
 from clinjudge.qa.questions.key_check import shift_warnings
-from clinjudge.qa.systems.lineup import build_responder, line_up
-from clinjudge.qa.systems.prompting import Builtin, Prompter, builtin_prompt
+from clinjudge.qa.systems.prompting import BuiltinPrompt, Prompter, builtin_prompt
 from clinjudge.qa.systems.responders import LOGITS, ChatResponder, LogitResponder, ReasoningResponder, Responder
+from clinjudge.qa.systems.selection import build_responder, choose_systems
 from clinjudge.report.wording import dollars
 from clinjudge.results.earlier import finished_lines
 from clinjudge.results.files import ITEMS_FILE, REPORT_FILE
@@ -49,6 +49,7 @@ from clinjudge.runs.writers import require_writers
 USMLE_TAKERS = 0.766
 _OF_THE_USMLE = re.compile(r"(?i)usmle|^step ?[123]")
 _FEWEST_CONTROLS = 19
+_REASONING_PROMPT = BuiltinPrompt(FUZZ, "target.j2", worked_answer)
 
 
 @keywords(FuzzOptions)
@@ -62,11 +63,11 @@ class FuzzJob(Job[tuple[FuzzSummary, list[TrialRecord]]]):
 
     def __init__(self, options: FuzzOptions) -> None:
         _check_usage(options)
-        [(_, self._method)] = line_up(MCQ, options, explain=False).values()
+        [self._system] = choose_systems(MCQ, options, explain=False).values()
         read = partial(read_questions, MCQ, columns=options.columns, key_base=options.key_base)
         self.options, questions = options, read(options.data)
         chosen, examples = distinct(questions)[: options.limit], worked_examples(options, read, options.data, questions)
-        builtin = builtin_prompt(MCQ) if self._method == LOGITS else Builtin(FUZZ, "target.j2", worked_answer)
+        builtin = builtin_prompt(MCQ) if self._system.method == LOGITS else _REASONING_PROMPT
         seeds = range(options.seed, options.seed + options.replicates)
         self._prompters = [Prompter(builtin, options.prompt, examples, options.shots, seed) for seed in seeds]
         # The details belong in the vignette, wherever the table keeps that.
@@ -90,7 +91,7 @@ class FuzzJob(Job[tuple[FuzzSummary, list[TrialRecord]]]):
         target, judge, rewriter = self._target(calls), build_judge(options, calls), self._rewriter(calls)
         first = target.responders[0][0]
         setup = {
-            "target": {"method": self._method, **first.identity, **self._prompters[0].identity},
+            "target": {"method": self._system.method, **first.identity, **self._prompters[0].identity},
             "rewriter": rewriter.identity,
             "judge": {n: part for n, part in judge.identity().items() if n != "packing"} if options.judge else None,
             **{name: getattr(options, name) for name in ("rounds", "replicates", "ensemble", "controls", "seed")},
@@ -139,36 +140,26 @@ class FuzzJob(Job[tuple[FuzzSummary, list[TrialRecord]]]):
             return Library(self._source, self.options.seed)
         options = self.options.under_test(self.options.rewriter_api_base)
         named, shared = named_models(options.config), not options.rewriter_api_base
-        return ModelRewriter(
-            model_client(str(options.rewriter), named, options, calls, shares_api_base=shared), self._source
-        )
+        client = model_client(str(options.rewriter), named, options, calls, shares_api_base=shared)
+        return ModelRewriter(client, self._source)
 
     def _target(self, calls: Calls) -> Target:
-        options, prompters = self.options, self._prompters
-        chosen, has_company = (options.model[0], self._method), bool(options.judge or options.rewriter)
-        built = build_responder(MCQ, chosen, options, prompters[0], calls, explain=False, has_company=has_company)
+        options, alone = self.options, not (self.options.judge or self.options.rewriter)
+        built = build_responder(MCQ, self._system, options, self._prompters[0], calls, explain=False, alone=alone)
+        if isinstance(built, LogitResponder):
+            return Target([[replace(built, prompter=own)] * options.ensemble for own in self._prompters], options.seed)
+        assert isinstance(built, ChatResponder)
         logits = None
-        if (
-            isinstance(built, ChatResponder)
-            and isinstance(built.client.model, LocalChatModel)
-            and not options.in_batch_files
-        ):
+        if isinstance(built.client.model, LocalChatModel) and not options.in_batch_files:
             logits = LetterModel(built.client.model.text, calls.store, options.batch_size, calls.cluster)
 
         def member(replicate: int, number: int) -> Responder:
-            prompter = prompters[replicate]
-            if isinstance(built, LogitResponder):
-                return replace(built, prompter=prompter)
-            assert isinstance(built, ChatResponder)
-            sample = replicate * options.ensemble + number
-            chat = replace(
-                built, prompter=prompter, sample=sample, is_enough=lambda *pair: choice_in(*pair) is not None
-            )
+            prompter, sample = self._prompters[replicate], replicate * options.ensemble + number
+            chat = replace(built, prompter=prompter, sample=sample, is_enough=lambda *own: choice_in(*own) is not None)
             return chat if logits is None else ReasoningResponder(chat, LogitResponder(logits, prompter, calls))
 
-        return Target(
-            [[member(r, n) for n in range(options.ensemble)] for r in range(options.replicates)], options.seed
-        )
+        members = [[member(r, n) for n in range(options.ensemble)] for r in range(options.replicates)]
+        return Target(members, options.seed)
 
 
 def _check_usage(options: FuzzOptions) -> None:
@@ -198,5 +189,5 @@ def _about_controls(options: FuzzOptions, forecast: Forecast) -> Iterator[str]:
 
 
 def _finished(line: dict[str, Any]) -> object:
-    """Its controls may still be to come, and add to the line."""
+    """Return what a finished trial's line must keep. Its controls may still be to come, and add to the line."""
     return line["correct"] is not None and [line[name] for name in ("id", "question", "options", "answer", "rounds")]

@@ -45,12 +45,10 @@ class OpenJob(ScoringJob):
         self.options, cases = options, read_cases(options.data, options.columns, options.limit)
         if options.model:
             cases = [replace(case, system=name, text="") for name in options.model for case in _one_for_each_id(cases)]
-        elif lacking := next(
-            (c for c in cases if not c.has_response), None if any(c.text for c in cases) else cases[0]
-        ):
+        elif (lacking := [c for c in cases if not c.has_response]) or not any(c.text for c in cases):
             raise ClinjudgeError(
-                f"{lacking.place}: there is no 'response' column, or it is blank. Add it, name yours with "
-                "--column response=NAME, or have a model answer with --model M."
+                f"{(lacking or cases)[0].place}: there is no 'response' column, or it is blank. Add it, name yours "
+                "with --column response=NAME, or have a model answer with --model M."
             )
         self._cases = cases
         super().__init__(
@@ -66,7 +64,7 @@ class OpenJob(ScoringJob):
     def run(self, session: Session) -> RunFiles:
         options, cases, judge = self.options, self._cases, build_judge(self.options, session.calls)
         writing = options.under_test(options.model_api_base)
-        clients = writer_clients(options.model, writing, session.calls, has_company=not options.model_api_base)
+        clients = writer_clients(options.model, writing, session.calls, shares_api_base=not options.model_api_base)
         self._setup = {"systems": {client.name: client.model.identity for client in clients}} if clients else {}
         self.guard(session, judge, self._setup)
         if clients:

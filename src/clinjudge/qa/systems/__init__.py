@@ -1,1 +1,1 @@
-"""The systems under test, and the prompts that they get."""
+"""The systems under test are built and prompted here."""

@@ -1,4 +1,4 @@
-"""A question as a model gets it, after any worked examples."""
+"""A question is made into a model's prompt here, after any worked examples."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -26,25 +26,23 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Builtin:
+class BuiltinPrompt:
     folder: str
     name: str
     worked_answer: Callable[[Problem, bool], str]
-    """An example's answer, in the form that the template asks for."""
+    """This writes an example's answer in the form that the template asks for."""
 
 
-def builtin_prompt(task: str) -> Builtin:
-    return Builtin(QA, task + SUFFIX, _worked_answer)
+def builtin_prompt(task: str) -> BuiltinPrompt:
+    return BuiltinPrompt(QA, task + SUFFIX, _worked_answer)
 
 
 class Prompter:
     def __init__(
-        self, builtin: Builtin, file: PathLike | None, examples: Sequence[Problem], shots: int, seed: int
+        self, builtin: BuiltinPrompt, file: PathLike | None, examples: Sequence[Problem], shots: int, seed: int
     ) -> None:
-        self._path, self._worked_answer = (
-            Path(builtin.name if file is None else file).expanduser(),
-            builtin.worked_answer,
-        )
+        self._path = Path(builtin.name if file is None else file).expanduser()
+        self._worked_answer = builtin.worked_answer
         source = (
             builtin_templates(builtin.folder)[builtin.name] if file is None else read_text(self._path, SETTINGS_FILE)
         )
@@ -72,7 +70,7 @@ class Prompter:
         return Prompt((*opening.turns, asked), opening.pictures + problem.pictures)
 
     def _opening(self, subject: str, explain: bool) -> Prompt:
-        """The same for a whole subject, so that it is computed once."""
+        """Draw the worked examples, which are the same for a whole subject."""
         own = [example for example in self._examples if example.subject == subject]
         pool = own if len(own) >= self._shots else self._examples
         chosen = [pool[at] for at in sorted(random.Random(self._seed).sample(range(len(pool)), self._shots))]

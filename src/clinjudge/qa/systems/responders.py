@@ -1,4 +1,4 @@
-"""The systems under test: a chat model, a local model's logits, or responses that were stored."""
+"""A responder answers for a system under test, by chat or by a local model's logits."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,6 @@ from clinjudge.text.thinking import without_thinking
 LOGITS, CHAT, STORED = "logits", "chat", "stored"
 _MORE_ROOM, _LEAST_ROOM = 4, 8
 _CONCLUDE = "user", "Which option is the best one? Give its letter."
-_NO_RESPONSE = Unjudged("there is no stored response")
 
 Advance = Callable[[], None]
 
@@ -32,18 +31,15 @@ class Response:
     text: str
     cut_off: bool = False
     log_probabilities: tuple[float, ...] = ()
-    """Of each option's letter."""
+    """These are the log probabilities of the options' letters."""
     reasoning: str | None = None
-    """What it wrote before those were read."""
+    """The model wrote this before those were read."""
 
 
 Responded = Response | Unjudged
 
 
 class Responder(Protocol):
-    @property
-    def method(self) -> str: ...
-
     @property
     def identity(self) -> dict[str, object]: ...
 
@@ -52,35 +48,20 @@ class Responder(Protocol):
     async def close(self) -> None: ...
 
 
-class StoredResponder:
-    method = STORED
-
-    @property
-    def identity(self) -> dict[str, object]:
-        return {}
-
-    async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
-        return [_NO_RESPONSE if problem.response is None else Response(problem.response) for problem in problems]
-
-    async def close(self) -> None:
-        """It holds nothing."""
-
-
 @dataclass(frozen=True)
 class LogitResponder:
     model: LetterModel
     prompter: Prompter
     calls: Calls
-    method = LOGITS
 
     @property
     def identity(self) -> dict[str, object]:
         return self.model.identity
 
     async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
-        return await self.go_on([LetterPrompt(self.prompter.prompt(p).turns, p.letters) for p in problems], advance)
+        return await self.score([LetterPrompt(self.prompter.prompt(p).turns, p.letters) for p in problems], advance)
 
-    async def go_on(self, prompts: Sequence[LetterPrompt], advance: Advance) -> list[Responded]:
+    async def score(self, prompts: Sequence[LetterPrompt], advance: Advance) -> list[Responded]:
         if forecast := self.calls.forecast:
             texts = map(self.model.render, prompts if forecast.keeps_prompts else ())
             exact = not RESTS_ON_STAND_INS.get()
@@ -104,9 +85,8 @@ class ChatResponder:
     answer_tokens: int
     explain: bool
     is_enough: Callable[[Problem, Response], bool]
-    """Whether a reply that was cut off will do."""
+    """This tells whether a reply that was cut off will do."""
     sample: int = 0
-    method = CHAT
 
     @property
     def identity(self) -> dict[str, object]:
@@ -129,11 +109,10 @@ class ChatResponder:
 
 @dataclass(frozen=True)
 class ReasoningResponder:
-    """A local model that reasons in words. Its logits then give its answer and its confidence."""
+    """A local model reasons in words, and its logits then give its answer and its confidence."""
 
     chat: ChatResponder
     logits: LogitResponder
-    method = CHAT
 
     @property
     def identity(self) -> dict[str, object]:
@@ -142,19 +121,18 @@ class ReasoningResponder:
     async def respond(self, problems: Sequence[Problem], advance: Advance) -> list[Responded]:
         found = await self.chat.respond(problems, advance)
         said = {at: response.text for at, response in enumerate(found) if isinstance(response, Response)}
-        prompts = [
-            LetterPrompt(
-                (*self.chat.prompter.prompt(problems[at]).turns, ("assistant", text), _CONCLUDE), problems[at].letters
-            )
-            for at, text in said.items()
-        ]
-        for (at, text), response in zip(said.items(), await self.logits.go_on(prompts, lambda: None), strict=True):
+        prompts = [self._concluding(problems[at], text) for at, text in said.items()]
+        for (at, text), response in zip(said.items(), await self.logits.score(prompts, lambda: None), strict=True):
             found[at] = replace(response, reasoning=text) if isinstance(response, Response) else response
         return found
 
     async def close(self) -> None:
         await self.chat.close()
         await self.logits.close()
+
+    def _concluding(self, problem: Problem, reasoning: str) -> LetterPrompt:
+        turns = self.chat.prompter.prompt(problem).turns
+        return LetterPrompt((*turns, ("assistant", reasoning), _CONCLUDE), problem.letters)
 
 
 async def converse(

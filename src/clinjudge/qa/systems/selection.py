@@ -1,7 +1,7 @@
-"""From the names of models to the systems under test."""
+"""The systems under test are chosen and built here, from the names of their models."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.calls import Calls
@@ -18,14 +18,17 @@ from clinjudge.qa.systems.prompting import Prompter
 from clinjudge.qa.systems.responders import CHAT, LOGITS, ChatResponder, LogitResponder, Responder, Response
 from clinjudge.runs.writers import require_writers
 
-Lineup = dict[str, tuple[str, str]]
-"""By system: its model and its method."""
+
+class System(NamedTuple):
+    model: str
+    method: str
 
 
-def line_up(task: str, options: PromptOptions, *, explain: bool) -> Lineup:
+def choose_systems(task: str, options: PromptOptions, *, explain: bool) -> dict[str, System]:
+    """Return the systems by name. With `--method both`, each model gives two."""
     require_writers(options.model)
     named = named_models(options.config)
-    lineup: Lineup = {}
+    systems = {}
     for name in options.model:
         is_local = model_settings(name, named, options, shares_api_base=False).model.startswith(HF_PREFIX)
         method = options.method or (LOGITS if task == MCQ and is_local and not explain else CHAT)
@@ -39,44 +42,34 @@ def line_up(task: str, options: PromptOptions, *, explain: bool) -> Lineup:
             raise ClinjudgeError("Logits give no explanation to score. Give --method chat, or --method both.")
         if method != CHAT and options.in_batch_files:
             raise ClinjudgeError("A batch service gives no logits. Give --method chat, or leave the batch flags out.")
-        lineup |= (
-            {f"{name} {each}": (name, each) for each in (LOGITS, CHAT)} if method == "both" else {name: (name, method)}
-        )
-    return lineup
+        if method == "both":
+            systems |= {f"{name} {each}": System(name, each) for each in (LOGITS, CHAT)}
+        else:
+            systems[name] = System(name, method)
+    return systems
 
 
 def build_responder(
-    task: str,
-    chosen: Sequence[str],
-    options: PromptOptions,
-    prompter: Prompter,
-    calls: Calls,
-    *,
-    explain: bool,
-    has_company: bool,
+    task: str, system: System, options: PromptOptions, prompter: Prompter, calls: Calls, *, explain: bool, alone: bool
 ) -> Responder:
-    """With `has_company`, a judge or a rewriter runs too, and `--api-base` may be meant for that."""
-    (name, method), options = chosen, options.under_test(options.model_api_base)
+    """Unless the system runs `alone`, `--api-base` may be meant for a judge or a rewriter."""
+    name, options = system.model, options.under_test(options.model_api_base)
     named = named_models(options.config)
-    several = len(options.model) > 1 or (has_company and not options.model_api_base)
-    settings = model_settings(name, named, options, shares_api_base=several)
-    batch_size = options.batch_size
-    tested = UnderTest(batch_size, not options.no_chat_template, options.trust_remote_code)
-    if method == LOGITS:
+    shared = len(options.model) > 1 or not (alone or options.model_api_base)
+    settings = model_settings(name, named, options, shares_api_base=shared)
+    tested = UnderTest(options.batch_size, not options.no_chat_template, options.trust_remote_code)
+    if system.method == LOGITS:
         text = LocalText(settings.model, options.models, settings.context_tokens, tested)
-        return LogitResponder(LetterModel(text, calls.store, batch_size, calls.cluster), prompter, calls)
+        return LogitResponder(LetterModel(text, calls.store, options.batch_size, calls.cluster), prompter, calls)
     if settings.model.startswith(HF_PREFIX):
-        client = local_client(
-            name, LocalVisionModel if task == VQA else LocalChatModel, settings, options, calls, tested
-        )
+        kind = LocalVisionModel if task == VQA else LocalChatModel
+        client = local_client(name, kind, settings, options, calls, tested)
     else:
-        client = model_client(name, named, options, calls, shares_api_base=several)
+        client = model_client(name, named, options, calls, shares_api_base=shared)
         if task == VQA and isinstance(client.model, HostedModel) and client.model.listed_as_blind:
             calls.warn(f"litellm does not list {name} as a model that sees images. It may be answering without them.")
-    return ChatResponder(
-        client, prompter, options.answer_tokens or TASKS[task].answer_tokens, explain, _is_enough(explain)
-    )
 
+    def is_enough(problem: Problem, response: Response) -> bool:
+        return not explain and choice_of(problem, response).option is not None
 
-def _is_enough(explain: bool) -> Callable[[Problem, Response], bool]:
-    return lambda problem, response: not explain and choice_of(problem, response).option is not None
+    return ChatResponder(client, prompter, options.answer_tokens or TASKS[task].answer_tokens, explain, is_enough)
