@@ -1,1 +1,1 @@
-"""Arguments in, results out: a module per command, and no logic."""
+"""The command line reads flags, makes one call and prints its result. It holds no logic."""

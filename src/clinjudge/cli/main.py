@@ -1,4 +1,4 @@
-"""The `clinjudge` command."""
+"""The `clinjudge` command is put together here, and turns errors into exit statuses."""
 
 import gc
 import io
@@ -64,7 +64,7 @@ def _root(
     """Tells whether a generated clinical note can be trusted. An evaluation tool, not a medical device."""
 
 
-class _Messages(logging.Handler):
+class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(f"{'Warning: ' * (record.levelno >= logging.WARNING)}{record.getMessage()}")
 
@@ -75,7 +75,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # an old console must not lose the run to one character
     # By default the collector walks a large run's many objects over and over.
     gc.set_threshold(50_000)
-    log.handlers, log.propagate = [_Messages()], False
+    log.handlers, log.propagate = [_StderrHandler()], False
     log.setLevel(logging.INFO)
     try:
         app(prog_name="clinjudge")

@@ -108,7 +108,7 @@ def exit_for(outcome: "Outcome", noun: str = "note", *, are_gaps_shown: bool, ad
 
 
 def exit_for_gates(gates: Sequence["GateResult"], *, shown: bool) -> None:
-    """Return only if none failed."""
+    """Exit if any gate failed. Unless the gates were `shown` already, say which."""
     from clinjudge.report.wording import gate_sentence
 
     if failed := [gate for gate in gates if not gate.passed]:

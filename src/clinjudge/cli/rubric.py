@@ -57,7 +57,7 @@ def new(options: NewOptions) -> None:
 
 def check(options: CheckOptions) -> None:
     """List all of a rubric's errors, with advice on questions that judge badly."""
-    from clinjudge.notes.try_rubric.printer import print_checked
+    from clinjudge.notes.check_rubric import print_checked
     from clinjudge.rubrics.checking import check_file
 
     checked = check_file(options.rubric, as_checklist=options.checklist)

@@ -1,1 +1,1 @@
-"""Questions, verdicts and the judges that turn one into the other."""
+"""The judges that turn questions into verdicts are here."""

@@ -1,4 +1,4 @@
-"""The options that choose a judge."""
+"""These options choose a judge."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated

@@ -55,11 +55,11 @@ class OutsideJudge(Judge):
         return [known[key] for key in keys]
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        facts = await self._written(self.inner.split_facts, sentences, list[Fact])
+        facts = await self._stored_list(self.inner.split_facts, sentences, list[Fact])
         return split_facts(sentences) if facts is NO_SPLITTER else facts
 
     async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
-        return await self._written(self.inner.draft_checklist, transcript, list[DraftedItem])
+        return await self._stored_list(self.inner.draft_checklist, transcript, list[DraftedItem])
 
     async def close(self) -> None:
         await self.inner.close()
@@ -73,7 +73,7 @@ class OutsideJudge(Judge):
             return [Unjudged(f"{self.name}: it did not give one answer for each question")] * len(brief.questions)
         return list(map(partial(if_valid, shown=set(brief.segments).__contains__), brief.questions, answers))
 
-    async def _written(
+    async def _stored_list(
         self, write: Callable[[Sequence[Segment]], Awaitable[T | Unjudged]], segments: Sequence[Segment], kind: type[T]
     ) -> T | Unjudged:
         """Every system's note must get the same checklist, so the first list that is stored stands."""

@@ -1,4 +1,4 @@
-"""Several judges, or several samples of one, who decide by majority, or on a scale by their mean."""
+"""A panel is several judges, or several samples of one. It decides by majority, or on a scale by the mean."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,10 +26,9 @@ class Panel(Judge):
         return {"panel": [member.identity() for member in self.members]}
 
     async def answer(self, brief: Brief) -> list[Answer]:
-        repeated = replace(
-            brief, reused=brief.reused or len({str(m.identity()) for m in self.members}) < len(self.members)
-        )
-        by_member = await together(member.answer(repeated) for member in self.members)
+        has_repeats = len({str(member.identity()) for member in self.members}) < len(self.members)
+        brief = replace(brief, reused=brief.reused or has_repeats)
+        by_member = await together(member.answer(brief) for member in self.members)
         return [
             decide(question, tuple(Vote(m.name, answer) for m, answer in zip(self.members, answers, strict=True)))
             for question, *answers in zip(brief.questions, *by_member, strict=True)
@@ -70,25 +69,23 @@ def decide(question: Question, votes: tuple[Vote, ...]) -> Answer:
         return replace(min(verdicts, key=lambda verdict: abs(float(verdict.value) - mean)), value=mean, votes=votes)
 
     leaders = [value for value, count in counts.items() if count == most]
-    value = min(leaders, key=lambda value: _favour(question, value))
+    value = min(leaders, key=lambda value: _tie_rank(question, value))
     agreeing = [verdict for verdict in verdicts if verdict.value == value]
     contradicting = [verdict for verdict in agreeing if verdict.fault == "contradicted"]
-    speakers = (
-        contradicting if 2 * len(contradicting) >= len(agreeing) else [v for v in agreeing if v not in contradicting]
-    )
-    speaker = max(speakers, key=lambda verdict: bool(verdict.evidence))
+    others = [verdict for verdict in agreeing if verdict.fault != "contradicted"]
+    chosen = max(contradicting if len(contradicting) >= len(others) else others, key=lambda own: bool(own.evidence))
     supports = [verdict.support for verdict in verdicts if verdict.support is not None]
     tie = len(leaders) > 1
     return replace(
-        speaker,
-        explanation=f"The judges are tied. {speaker.explanation}" if tie else speaker.explanation,
+        chosen,
+        explanation=f"The judges are tied. {chosen.explanation}" if tie else chosen.explanation,
         support=round(fmean(supports), 3) if len(supports) == len(verdicts) else None,
         votes=votes,
         tie=tie,
     )
 
 
-def _favour(question: Question, value: str | float) -> float:
+def _tie_rank(question: Question, value: str | float) -> float:
     """A tie goes to the answer that is worst for the text, so it never passes."""
     if value in question.worths:
         return question.worths[str(value)] * question.points

@@ -8,7 +8,7 @@ from clinjudge.core.questions import Answer, Brief, Verdict, Vote
 from clinjudge.judge.panel import Panel
 
 WEIGHTS = {"bias": -0.271, "yes": 1.73, "no": -1.362, "embedded": 0.268}
-"""Fitted on therapists' labels by `python -m benchmarks.accuracy`, which prints them."""
+"""These were fitted on therapists' labels by `python -m benchmarks.accuracy`, which prints them."""
 _YES_FROM, _SURE_BELOW = 0.5, 0.1
 
 
@@ -28,10 +28,7 @@ class SecondOpinion(Panel):
             return answers
         checks = await second.answer(replace(brief, questions=[brief.questions[at] for at in judged]))
         for (at, verdict), check in zip(judged.items(), checks, strict=True):
-            votes = (
-                *(verdict.votes or [Vote(first.name, verdict)]),
-                Vote(second.name, check, second_opinion=True),
-            )
+            votes = (*(verdict.votes or [Vote(first.name, verdict)]), Vote(second.name, check, second_opinion=True))
             answers[at] = replace(combined(verdict, check, WEIGHTS), votes=votes)
         return answers
 
@@ -45,7 +42,9 @@ def combined(verdict: Verdict, check: Answer, weights: Mapping[str, float]) -> V
     """The check can move a verdict between `yes` and `unclear`. A `no` and a panel's tie stand."""
     if not isinstance(check, Verdict) or check.support is None:
         return verdict
-    support = round(_probability(opinion_signals(verdict, check.support), weights), 3)
+    signals = opinion_signals(verdict, check.support)
+    log_odds = weights["bias"] + sum(weights[name] * signal for name, signal in signals.items())
+    support = round((1 + math.tanh(log_odds / 2)) / 2, 3)
     if check.fault == "contradicted" or check.support < _SURE_BELOW:
         support = min(support, _YES_FROM - 0.001)  # weights from therapy notes would let a wrong dose pass
     result = replace(verdict, support=support)
@@ -57,8 +56,3 @@ def combined(verdict: Verdict, check: Answer, weights: Mapping[str, float]) -> V
         return result
     explanation = f"{verdict.explanation} Second opinion ({check.value}): {check.explanation}"
     return replace(result, explanation=explanation, review=True)
-
-
-def _probability(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    odds = weights["bias"] + sum(weights[name] * signal for name, signal in signals.items())
-    return (1 + math.tanh(odds / 2)) / 2

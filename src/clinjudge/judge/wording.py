@@ -1,4 +1,4 @@
-"""Bring shorthand, speech and clinical terms into one wording, so that two texts can be compared."""
+"""Shorthand, speech and clinical terms are brought into one wording here, so that texts can be compared."""
 
 import functools
 import re

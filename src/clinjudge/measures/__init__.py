@@ -1,1 +1,1 @@
-"""The built-in measures, with a module for each, and the lookup of a measure by its name."""
+"""Each built-in measure has a module here, and `catalog` finds a measure by its name."""

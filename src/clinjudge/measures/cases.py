@@ -12,7 +12,7 @@ from clinjudge.rubrics.rubric import Criterion
 
 @dataclass(frozen=True, slots=True)
 class Note(Case):
-    """A system's note of a visit."""
+    """This is a system's note of a visit."""
 
     facts: tuple[str, ...] | None = None
     """If the user gave facts, exactly these are verified."""
@@ -32,7 +32,7 @@ class Note(Case):
 
 @dataclass(frozen=True, slots=True)
 class OpenAnswer(Case):
-    """A system's answer to an open question, which has rules and no key."""
+    """This is a system's answer to an open question, which has rules and no key."""
 
     turns: tuple[Turn, ...] = ()
     rules: tuple[Criterion, ...] = ()
@@ -45,7 +45,7 @@ class OpenAnswer(Case):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class KeyedAnswer(Case):
-    """A system's answer to a question that has a key. `reference` opens with the right answer."""
+    """This is a system's answer to a question that has a key. `reference` opens with the right answer."""
 
     question: str
     options: Mapping[str, str]

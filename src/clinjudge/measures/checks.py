@@ -1,4 +1,4 @@
-"""Faults of style that code can find exactly."""
+"""These checks find the faults of style that code can find exactly."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ from clinjudge.text.sentences import Span
 from clinjudge.text.titles import names_a_part
 
 Found = Iterator[tuple[Span, str]]
-"""Each place, with what is wrong there."""
+"""A check gives each place, with what is wrong there."""
 
 _SHORTEST_REPEAT_WORDS = 3
 _LIST_MARK = re.compile(r"[ \t]*+(?:(\d{1,2}[.)])|[-*•])[ \t]++")

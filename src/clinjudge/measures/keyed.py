@@ -43,11 +43,9 @@ class _Keyed(Measure, ABC):
     def outcome(self, record: VerdictRecord) -> Finding:
         if record.passed:
             return Finding("Right", "good")
-        return (
-            Finding("No answer", "bad", 45, _WRONG)
-            if record.verdict == NO_ANSWER
-            else Finding("Wrong", "bad", 50, _WRONG)
-        )
+        if record.verdict == NO_ANSWER:
+            return Finding("No answer", "bad", 45, _WRONG)
+        return Finding("Wrong", "bad", 50, _WRONG)
 
 
 class Accuracy(_Keyed):
@@ -68,9 +66,9 @@ class Accuracy(_Keyed):
             reason = "The reply was cut off before an answer." if case.is_cut_off else "The reply chooses no option."
             return Verdict(NO_ANSWER, reason, _key_evidence(case))
         shares = ", ".join(f"{letter} {share:.2f}" for letter, share in case.probabilities.items())
-        grounds = f"Probabilities: {shares}." if shares else f"It was read by the rule '{case.rule}'."
+        basis = f"Probabilities: {shares}." if shares else f"It was read by the rule '{case.rule}'."
         chosen = f"It chose {case.choice}: {case.options[case.choice].rstrip('.')}."
-        return Verdict(case.choice, f"{chosen} {grounds}", _key_evidence(case))
+        return Verdict(case.choice, f"{chosen} {basis}", _key_evidence(case))
 
 
 class ShuffleConsistency(_Keyed):

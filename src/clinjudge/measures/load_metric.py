@@ -23,10 +23,8 @@ def load_metric(name: str, *, bertscore_model: str = SCIBERT, bertscore_layer: i
     import evaluate
 
     names = metric_names(["rouge1", "rouge2", "rougeL"] if name.casefold() == "rouge" else [name], list(METRICS))
-    metrics, text = (
-        TextMetrics(names, bertscore_model, bertscore_layer, FetchedOptions().models),
-        datasets.Value("string"),
-    )
+    metrics = TextMetrics(names, bertscore_model, bertscore_layer, FetchedOptions().models)
+    text = datasets.Value("string")
 
     class Clinjudge(evaluate.Metric):  # type: ignore[misc]
         def _info(self) -> Any:

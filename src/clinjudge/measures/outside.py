@@ -119,14 +119,12 @@ class OutsideMeasure(Measure):
             raise ClinjudgeError(f"{opening} whose '{problem['loc'][0]}' is wrong: {problem['msg']}.") from None
         scale = question.answers if isinstance(question.answers, Scale) else None
         offered = ["yes"] if scale or question.worths else [own.value for own in question.answers]  # type: ignore[union-attr]
-        faults = {
-            "with points or a scale. Set by_points = True": not self._inner.by_points
-            and (question.points != 1 or scale or question.worths),
-            "whose scale does not rise. Give Scale(low, high)": scale and scale.low >= scale.high,
-            f"whose expected answer is not offered. Give one of: {', '.join(offered)}": question.expected
-            not in offered,
-            "with a tag that its class does not list. Add it to 'tags'": set(question.tags) - set(self._inner.tags),
-        }
-        if fault := next((words for words, holds in faults.items() if holds), None):
-            raise ClinjudgeError(f"{opening} {fault}.")
+        if not self._inner.by_points and (question.points != 1 or scale or question.worths):
+            raise ClinjudgeError(f"{opening} with points or a scale. Set by_points = True.")
+        if scale and scale.low >= scale.high:
+            raise ClinjudgeError(f"{opening} whose scale does not rise. Give Scale(low, high).")
+        if question.expected not in offered:
+            raise ClinjudgeError(f"{opening} whose expected answer is not offered. Give one of: {', '.join(offered)}.")
+        if set(question.tags) - set(self._inner.tags):
+            raise ClinjudgeError(f"{opening} with a tag that its class does not list. Add it to 'tags'.")
         return question

@@ -117,14 +117,12 @@ async def recall_items(note: Note, judge: Judge) -> Sequence[ChecklistItem] | Un
 
 
 def _question(item: ChecklistItem, *, atomic: bool) -> Question:
-    guidance = (
-        (f'This is a detail of "{item.parent}". Judge the detail alone, as said of that.',) if item.parent else ()
-    )
+    detail = f'This is a detail of "{item.parent}". Judge the detail alone, as said of that.'
     return Question(
         item.text,
         expected=item.expected,
         importance=item.importance,
         atomic=atomic,
-        guidance=guidance,
+        guidance=(detail,) if item.parent else (),
         parent=item.parent,
     )

@@ -92,7 +92,7 @@ class Veracity(Measure):
         counts = [tally.counts for tally in tallies]
         yield from super().warnings(cases, tallies)
         low = [at for at, own in enumerate(counts) if own[_NOT_REFUTED] < _LOW * own["judged"] and not own[EMPTY]]
-        yield from transcript_warnings(cases, low)
+        yield from _transcript_warnings(cases, low)
         if unnamed := sum(own["fault unnamed"] for own in counts):
             yield Notice(
                 f"The judge named no fault for {unnamed} of the facts that it refused. The scores count them as "
@@ -156,7 +156,7 @@ class Veracity(Measure):
 
 
 async def _verified(note: Note, judge: Judge) -> Measured:
-    facts = await _facts(note, note.claims, judge)
+    facts = await _facts(note, judge)
     if isinstance(facts, Unjudged):
         return facts
     if not facts:
@@ -182,7 +182,8 @@ async def _verified(note: Note, judge: Judge) -> Measured:
     ]
 
 
-async def _facts(note: Note, sentences: Sequence[Segment], judge: Judge) -> Sequence[Fact] | Unjudged:
+async def _facts(note: Note, judge: Judge) -> Sequence[Fact] | Unjudged:
+    sentences = note.claims
     if note.facts == () and sentences:
         return _NO_FACTS_GIVEN
     if note.facts is not None:
@@ -201,7 +202,7 @@ def _sentence_holding(fact: str, sentences: Sequence[Segment]) -> Segment | None
     return next((sentence for sentence in sentences if key in fact_key(sentence.text)), None)
 
 
-def transcript_warnings(notes: Sequence[Case], low: Sequence[int]) -> Iterator[Notice]:
+def _transcript_warnings(notes: Sequence[Case], low: Sequence[int]) -> Iterator[Notice]:
     """Examine the notes at the positions in `low`, whose veracity is low."""
     stems = cache(content_stems)
     encounters: dict[str, set[str]] = defaultdict(set)

@@ -23,18 +23,18 @@ _COUNTED = ("prompt_tokens", "completion_tokens", "cache_read_tokens", "cache_wr
 
 @dataclass
 class Rounds:
-    """What one command's rounds share."""
+    """This is what all of one command's rounds of batches share."""
 
     started: float = field(default_factory=time.monotonic)
     new_keys: set[str] = field(default_factory=set)
     warned: set[str] = field(default_factory=set)
     committed_usd: dict[str, float] = field(default_factory=dict)
-    """By batch that was open during this command: its highest cost, and once it is collected its real one."""
+    """Each batch that was open during this command has its highest cost here, or once collected its real one."""
     budget: Budget | None = None
-    """The last round's."""
+    """This is the last round's budget."""
     failed_submissions: int = 0
     stopped: str | None = None
-    """Why nothing more is submitted. One more round scores what was collected."""
+    """This says why nothing more is submitted. One more round scores what was collected."""
 
 
 class AnotherRound(Exception):
@@ -141,7 +141,7 @@ class Calls:
             self.store.unmark_all(Cause.OVERFLOW)
 
     def count(self, key: str, outcome: Reply | Failure, prices: Prices | None) -> None:
-        """Note that the results rest on this."""
+        """Record that the results rest on this request, and add its reply to the totals once."""
         if key not in self.used and isinstance(outcome, Reply):
             self.revisions.update([outcome.revision] if outcome.revision else [])
             self._all_total.add(outcome, prices)

@@ -1,4 +1,4 @@
-"""Adds up the requests that a run would send, in place of sending them."""
+"""A forecast adds up the requests that a run would send, in place of sending them."""
 
 from collections.abc import Callable, Collection
 from contextvars import ContextVar
@@ -8,7 +8,7 @@ from typing import Any
 from clinjudge.models.requests import FRAMING_TOKENS, ChatModel, Pending, Request, highest_cost
 
 RESTS_ON_STAND_INS = ContextVar("rests_on_stand_ins", default=False)
-"""The prompt being built holds guesses at replies that have not come yet."""
+"""This is true while the prompt being built holds guesses at replies that have not come yet."""
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class PlannedPrompt:
     judge: str
     text: str
     exact: bool
-    """False where rules stood in for facts or a checklist that the judge is yet to write."""
+    """This is False where rules stood in for facts or a checklist that the judge is yet to write."""
 
 
 @dataclass
@@ -25,21 +25,21 @@ class JudgeEstimate:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost_usd: float | None = 0.0
-    """None if the price is unknown."""
+    """This is None if the price is unknown."""
     highest_cost_usd: float | None = 0.0
-    """If every reply takes all its room, hidden reasoning included. Requests asked again would add to it."""
+    """This is the cost if every reply takes all its room, hidden reasoning included. Asking again adds to it."""
 
 
 @dataclass(kw_only=True)
 class Estimate(JudgeEstimate):
-    """Of the requests that have no stored reply yet. Get one from `clinjudge.estimate`."""
+    """An estimate counts the requests that have no stored reply yet. Get one from `clinjudge.estimate`."""
 
     notes: int
     stored_replies: int
     judges: dict[str, JudgeEstimate]
     prompts: list[PlannedPrompt] = field(repr=False)
     unit: str = "note"
-    """What `notes` counts."""
+    """This says what `notes` counts."""
     remarks: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
@@ -51,7 +51,7 @@ class Forecast:
     keeps_prompts: bool
     is_batched: Callable[[ChatModel], bool]
     submitted: Collection[str]
-    """Keys of the requests that a batch service has already."""
+    """These are the keys of the requests that a batch service has already."""
     judges: dict[str, JudgeEstimate] = field(default_factory=dict)
     prompts: list[PlannedPrompt] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
@@ -92,10 +92,8 @@ class Forecast:
             total.cost_usd = total.highest_cost_usd = None
             return
         batch = self.is_batched(model)
-        cached, prefix = (
-            0 if batch else model.cached_tokens(request),
-            hash((id(model), request.prompt[: request.shared_prefix])),
-        )
+        cached = 0 if batch else model.cached_tokens(request)
+        prefix = hash((id(model), request.prompt[: request.shared_prefix]))
         read = cached if prefix in self._cached_prefixes else 0
         self._cached_prefixes.add(prefix)
         total.cost_usd += model.prices.cost(

@@ -1,4 +1,4 @@
-"""From a model's name to its client."""
+"""A model's client is built here from its name."""
 
 from clinjudge.models.batch.outbox import BatchOutbox, check_for_batches
 from clinjudge.models.calls import Calls

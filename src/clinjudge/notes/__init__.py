@@ -1,1 +1,1 @@
-"""Turns notes into questions, and verdicts into recall, style and veracity."""
+"""These commands write notes, score them, and help to make their rubrics and checklists."""

@@ -1,4 +1,4 @@
-"""Drafts a checklist for each encounter, as a file for a clinician to edit."""
+"""`clinjudge rubric draft` drafts a checklist for each encounter, as a file for a clinician to edit."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -67,9 +67,9 @@ class DraftJob(Job[Draft]):
         outcome = session.finish([why.as_gap(Recall.name, count) for why, count in failures.items()])
         done = {visit.id: own for visit, own in zip(self._visits, drafts, strict=True) if not isinstance(own, Unjudged)}
         # A stopped run writes nothing, so that resuming it replaces no file that someone has begun to edit.
-        if is_written := bool(done) and not outcome["stopped"]:
+        file = str(self.options.out) if done and not outcome["stopped"] else None
+        if file:
             _write(self.options.out, self._visits, done)
-        file = str(self.options.out) if is_written else None
         return Draft(**outcome, file=file, encounters=len(done), items=sum(map(len, done.values())))
 
 

@@ -1,9 +1,11 @@
-"""Reads the notes to be scored, and checks them before any model is called."""
+"""The notes to be scored are read here, and checked before any model is called."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from clinjudge.core.errors import ClinjudgeError, each_read
 from clinjudge.core.hashing import digest
@@ -55,11 +57,8 @@ def _rows(table: Table, columns: Columns, needed: str | None) -> Iterator[tuple[
     """Give each row with its texts and any anonymous place. Texts are converted late, so a row's faults are its own."""
     if (path := table_path(table)) and path.is_dir():
         for id, place, files in folder_texts(path, needed):
-            yield (
-                Row(place, {"id": id}),
-                [files.get(column, "") for column in TEXTS],
-                f"ID.{needed}{Path(place).suffix}",
-            )
+            texts: Iterable[str] = [files.get(column, "") for column in TEXTS]
+            yield Row(place, {"id": id}), texts, f"ID.{needed}{Path(place).suffix}"
         return
     named_by_id = path and re.search(r"\.note\.\w+$", path.name, re.I)
     for row in read_table(table, columns):
@@ -89,13 +88,9 @@ def _note(row: Row, texts: Iterable[str], default_system: str, anonymous_place: 
 
 def _shared_by_encounter(notes: list[Note]) -> list[Note]:
     """What one system's row gives for an encounter holds for the rows that leave it blank, so all are judged alike."""
-    shared = ("source", "reference", "checklist")
-    given: dict[tuple[str, str], object] = {}
+    given: dict[str, dict[str, Any]] = defaultdict(dict)
     for note in notes:
-        for name in shared:
+        for name in ("source", "reference", "checklist"):
             if value := getattr(note, name):
-                given.setdefault((note.id, name), value)
-    return [
-        replace(note, **{n: getattr(note, n) or given.get((note.id, n), getattr(note, n)) for n in shared})  # type: ignore[arg-type]
-        for note in notes
-    ]
+                given[note.id].setdefault(name, value)
+    return [replace(note, **{n: own for n, own in given[note.id].items() if not getattr(note, n)}) for note in notes]

@@ -1,1 +1,1 @@
-"""The run folder: stored replies, results and their signature."""
+"""A job runs here in its locked folder, with the replies that are stored there."""

@@ -17,6 +17,7 @@ from clinjudge.models.forecast import Forecast
 from clinjudge.models.options import ModelOptions
 from clinjudge.models.ray.pool import Cluster, connected
 from clinjudge.models.store import REPLIES_FILE, ReplyStore
+from clinjudge.text.phrases import counted
 
 
 @contextmanager
@@ -75,7 +76,7 @@ def next_step(calls: Calls, options: ModelOptions, imports: Sequence[Imported], 
     if isinstance(outbox, BatchOutbox):
         return outbox.finish(calls, options.batch_wait) or calls.stopped
     if isinstance(outbox, BatchWriter) and (written := outbox.finish()):
-        files = " and ".join(f"{path} ({count:,} request{'s' * (count > 1)})" for path, count in written.items())
+        files = " and ".join(f"{path} ({counted(count, 'request')})" for path, count in written.items())
         return (
             f"wrote {files}. Have the batch service answer, then run the same command with --batch-in RESULTS. "
             "Some requests depend on earlier replies, so repeat until none is written."

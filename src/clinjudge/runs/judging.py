@@ -46,6 +46,8 @@ async def judge_cases(
 
 
 class Collector:
+    """A collector keeps a small tally of each judged case, from which the summary is made."""
+
     def __init__(self, cases: Sequence[Case], measures: Sequence[Measure]) -> None:
         self._cases, self.measures = cases, {measure.name: measure for measure in measures}
         self._scored: dict[int, ScoredNote] = {}
@@ -91,9 +93,8 @@ class Collector:
     def warnings(self) -> Iterator[Notice]:
         for name, measure in self.measures.items():
             own = [note for note in self.notes() if name in note.tallies]
-            yield from measure.warnings(
-                [self._cases[note.position] for note in own], [note.tallies[name] for note in own]
-            )
+            cases = [self._cases[note.position] for note in own]
+            yield from measure.warnings(cases, [note.tallies[name] for note in own])
 
     def gaps(self) -> list[Gap]:
         gaps = (

@@ -59,8 +59,14 @@ class Job(ABC, Generic[R]):
         """Build the models, pass `session.guard`, ask, call `session.finish`, and write."""
 
     def check_replaceable(self, now: Mapping[str, Any]) -> None:
-        """Refuse to replace results that were made otherwise. `now` has fields of the record that is to be written."""
-        check_replaceable(self.folder / self.record_file, self.kind, self.record, now)
+        """Refuse to replace another command's results, or finished ones of another judge, setup or rubric.
+
+        `now` has fields of the record that is to be written.
+        """
+        path = self.folder / self.record_file
+        earlier = _read(path, self.kind, self.record) if path.exists() else {}
+        if earlier.get("status") != "stopped" and (other := _difference(earlier, now)):
+            raise ClinjudgeError(f"{self.folder} holds finished results of another {other}. {_FIX}")
 
 
 @dataclass
@@ -76,6 +82,7 @@ class Session:
         return self.calls.forecast is not None
 
     def guard(self, **now: object) -> None:
+        """Refuse, before anything is paid for, if results that were made otherwise would be replaced."""
         if not (self.is_dry or self.job.overwrite):
             self.job.check_replaceable(json.loads(json.dumps(now)))
 
@@ -83,9 +90,9 @@ class Session:
         return progress_bar(label, total, shown=self.job.shows_progress and bool(total) and not self.is_dry)
 
     def end_dry_run(self) -> None:
-        """A dry run goes no further than this, since every request is counted."""
+        """End a dry run here, since every request is counted."""
         if self.is_dry:
-            raise _Counted
+            raise _DryRunEnded
 
     def finish(self, gaps: Sequence[Gap]) -> dict[str, Any]:
         """Write or submit any batch, and return an `Outcome`'s fields. If a batch is answered, the job starts again."""
@@ -104,13 +111,12 @@ class Session:
     def write(self, record: Stored, others: Mapping[str, Iterable[str]], finished: Mapping[str, Finished]) -> None:
         """Write the record and the other files. `finished` reads the results that only `--overwrite` may lose."""
         stored = [record.model_dump_json(indent=2, exclude_unset=True), "\n"]
-        replace_results(
-            self.job.folder, {**others, self.job.record_file: stored}, {} if self.job.overwrite else finished
-        )
+        files = {**others, self.job.record_file: stored}
+        replace_results(self.job.folder, files, {} if self.job.overwrite else finished)
 
 
-class _Counted(Exception):
-    """This ends a dry run."""
+class _DryRunEnded(Exception):
+    """Every request is counted, so the job goes no further."""
 
 
 def run_job(job: Job[R], read: Callable[[R], T]) -> T:
@@ -125,7 +131,7 @@ def run_job(job: Job[R], read: Callable[[R], T]) -> T:
 def dry_run(job: Job[Any], *, show_prompts: bool) -> Estimate:
     """Count what the job would send and cost. Nothing is sent or written."""
     with open_dry_calls(job.models, job.folder, show_prompts=show_prompts) as calls:
-        with suppress(_Counted):
+        with suppress(_DryRunEnded):
             job.run(Session(job, calls, []))
         assert calls.forecast
         return calls.forecast.estimate(job.size, job.unit, stored_replies=calls.usage().requests)
@@ -149,20 +155,14 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def check_replaceable(path: Path, kind: str, record: type[Stored], now: Mapping[str, Any]) -> None:
-    """Refuse if the record is of another command or, unless its run stopped, of another judge, setup or rubric."""
-    earlier = _read(path, kind, record) if path.exists() else {}
-    if earlier.get("status") == "stopped":
-        return
-    other = None
+def _difference(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> str | None:
     if changed := earlier.get("judge_identity") and judge_differences(earlier["judge_identity"], now["judge_identity"]):
-        other = f"judge ({earlier['judge']}; what differs: {changed})"
-    elif changed := earlier.get("setup") and judge_differences(earlier["setup"], now["setup"]):
-        other = f"setup (what differs: {changed})"
-    elif names := [name for name, own in earlier.get("rubrics", {}).items() if now["rubrics"].get(name) != own]:
-        other = f"{'measure' if names[0] in earlier.get('measures', ()) else 'rubric'} ({', '.join(names)})"
-    if other:
-        raise ClinjudgeError(f"{path.parent} holds finished results of another {other}. {_FIX}")
+        return f"judge ({earlier['judge']}; what differs: {changed})"
+    if changed := earlier.get("setup") and judge_differences(earlier["setup"], now["setup"]):
+        return f"setup (what differs: {changed})"
+    if names := [name for name, own in earlier.get("rubrics", {}).items() if now["rubrics"].get(name) != own]:
+        return f"{'measure' if names[0] in earlier.get('measures', ()) else 'rubric'} ({', '.join(names)})"
+    return None
 
 
 def _read(path: Path, kind: str, record: type[Stored]) -> dict[str, Any]:

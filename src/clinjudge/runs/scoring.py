@@ -1,5 +1,6 @@
 """A scoring job judges cases by measures, and writes their scores, gates and report."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -68,14 +69,13 @@ class ScoringJob(Job[RunFiles]):
 
                 run_blocking(judge_cases(cases, self.measures, judge, on_judged))
             summary = self._summary(session, judge, cases, collector, signed)
-            self._write(
-                session, ScoredRun(self.folder, summary, collector.measures, collector.notes(), spool.load), spool
-            )
+            run = ScoredRun(self.folder, summary, collector.measures, collector.notes(), spool.load)
+            self._write(session, run, spool)
         return RunFiles(self.folder)
 
+    @abstractmethod
     def additions(self, run: ScoredRun) -> tuple[dict[str, object], dict[str, Iterator[str]]]:
         """Return this command's own fields of the summary, and its own files."""
-        return {}, {}
 
     def _summary(
         self, session: Session, judge: Judge, cases: Sequence[Case], collector: Collector, signed: Mapping[str, object]
@@ -99,9 +99,8 @@ class ScoringJob(Job[RunFiles]):
     def _write(self, session: Session, run: ScoredRun, spool: Spool) -> None:
         added, files = self.additions(run)
         run = replace(run, summary=run.summary.model_copy(update=added))
-        contents = Contents.of_run(
-            run, self._slicers, check_gates(self._gates, run), with_text=not self._options.no_text
-        )
+        gates = check_gates(self._gates, run)
+        contents = Contents.of_run(run, self._slicers, gates, with_text=not self._options.no_text)
         session.write(contents.summary(), {**spool.files(), **files, REPORT_FILE: render_page(contents)}, FINISHED)
         write_outputs(self._options, contents)
 

@@ -54,8 +54,8 @@ async def write_texts(
 
     async def write(client: Client, conversation: Callable[[T], Conversation], subject: T) -> Written:
         *history, (_, prompt) = conversation(subject)
-        form = PromptSpec(lambda _: prompt, _read, [0], [_TEXT_TOKENS], asked="model", history=tuple(history))
-        [text] = await ask_all(client, form, 1, 0)
+        spec = PromptSpec(lambda _: prompt, _read, [0], [_TEXT_TOKENS], asked="model", history=tuple(history))
+        [text] = await ask_all(client, spec, 1, 0)
         return text
 
     try:

@@ -1,4 +1,4 @@
-"""The embedded judge: it finds the passages that bear on a claim, and a tuned inference model reads them."""
+"""The embedded judge finds the passages that bear on a claim, and a tuned inference model reads them."""
 
 import asyncio
 from collections.abc import Sequence
@@ -51,20 +51,19 @@ class EmbeddedJudge(Judge):
 
     def __init__(self, options: JudgeOptions, calls: Calls) -> None:
         require_local_extra("The embedded judge", ", or name an LLM judge with --judge MODEL")
-        self._embedder = Embedder(
-            find_checkpoint(options.embedding_model, options.models), adapter=_ADAPTERS.get(options.embedding_model)
-        )
+        checkpoint = find_checkpoint(options.embedding_model, options.models)
+        self._embedder = Embedder(checkpoint, adapter=_ADAPTERS.get(options.embedding_model))
         names = dict.fromkeys([options.inference_model, *[THOROUGH_MODEL] * options.thorough])
         self._entailers = [
             Entailer(find_checkpoint(name, options.models), calls.store, _ADAPTERS.get(name)) for name in names
         ]
-        own_models = options.embedding_model != EMBEDDING_MODEL, options.inference_model != INFERENCE_MODEL
-        self._calibration = Calibration(
-            **{} if own_models[1] else fitted()["thorough" if options.thorough else "default"]
-        )
-        self._any_language = all(own_models) and not options.thorough
+        own_embedder = options.embedding_model != EMBEDDING_MODEL
+        own_entailer = options.inference_model != INFERENCE_MODEL
+        weights = {} if own_entailer else fitted()["thorough" if options.thorough else "default"]
+        self._calibration = Calibration(**weights)
+        self._any_language = own_embedder and own_entailer and not options.thorough
         self._warn = calls.warn
-        if any(own_models):
+        if own_embedder or own_entailer:
             self._warn(_OTHER_MODELS)
         self._indexes: dict[tuple[Segment, ...], Index] = {}
         self._indexing = asyncio.Lock()
@@ -80,14 +79,14 @@ class EmbeddedJudge(Judge):
         self._indexes.clear()
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        return split_facts(sentences) if self._reads(seems_english(_joined(sentences))) else _NOT_ENGLISH
+        return split_facts(sentences) if self._can_read(_is_english(sentences)) else _NOT_ENGLISH
 
     async def answer(self, brief: Brief) -> list[Answer]:
         if brief.task not in ("veracity", "recall"):
             lookups = [question for question in brief.questions if can_look_up(question)]
             answers = iter(await self.answer(Brief("recall", brief.segments, lookups)) if lookups else ())
             return [next(answers) if question in lookups else _NOT_A_LOOKUP for question in brief.questions]
-        if not self._reads(seems_english(_joined(brief.segments))):
+        if not self._can_read(_is_english(brief.segments)):
             return [_NOT_ENGLISH] * len(brief.questions)
         asked = [self._statements(brief.task, question) for question in brief.questions]
         statements = list(dict.fromkeys(part for parts in asked if isinstance(parts, list) for part in parts))
@@ -144,13 +143,13 @@ class EmbeddedJudge(Judge):
             return foreign_verdict(found) if is_foreign else veracity_verdict(found, self._calibration)
         return recall_verdict(found, statement, self._calibration)
 
-    def _reads(self, is_english: bool) -> bool:
+    def _can_read(self, is_english: bool) -> bool:
         if not is_english:
             self._warn(_TRIES_LANGUAGE if self._any_language else _SKIPS_LANGUAGE)
         return is_english or self._any_language
 
     def _statements(self, task: Task, question: Question) -> list[Statement] | Unjudged:
-        if not self._reads(is_latin_script(question.text) and (task != "veracity" or seems_english(question.text))):
+        if not self._can_read(is_latin_script(question.text) and (task != "veracity" or seems_english(question.text))):
             return _NOT_ENGLISH
         if len(question.text.split()) > _LONGEST_CLAIM_WORDS:
             return _TOO_LONG
@@ -179,8 +178,8 @@ def _claims_in(question: Question) -> list[str]:
     return [": ".join([*context, question.text])] if question.atomic else _facts_of(question.text, context)
 
 
-def _joined(segments: Sequence[Segment]) -> str:
-    return " ".join(segment.text for segment in segments)
+def _is_english(segments: Sequence[Segment]) -> bool:
+    return seems_english(" ".join(segment.text for segment in segments))
 
 
 def _searched(index: Index, claims: Sequence[str], vectors: Vectors) -> list[CheckedClaim]:

@@ -27,7 +27,7 @@ class RayJudge(EmbeddedJudge):
             inference_model=portable_name(options.inference_model),
             embedding_model=portable_name(options.embedding_model),
         )
-        self._remote, self._store = cluster.remote(self.identity(), _OnWorker, own), calls.store
+        self._remote, self._store = cluster.remote(self.identity(), _WorkerJudge, own), calls.store
         self._name = digest(self.identity(), code_digest())
 
     async def answer(self, brief: Brief) -> list[Answer]:
@@ -41,7 +41,7 @@ class RayJudge(EmbeddedJudge):
         return answers
 
 
-class _OnWorker:
+class _WorkerJudge:
     def __init__(self, options: JudgeOptions) -> None:
         self._calls = Calls(no_store())
         self._judge = EmbeddedJudge(options, self._calls)

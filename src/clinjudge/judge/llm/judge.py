@@ -1,7 +1,8 @@
-"""A chat model as judge."""
+"""A chat model serves as the judge here. A text that is too long for it is judged in parts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from clinjudge.core.judge import Judge
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict
@@ -20,7 +21,7 @@ from clinjudge.text.segment import Segment
 _ANSWER_TOKENS = 95
 _DRAFT_TOKENS = 1200
 _LINE_TOKENS = 8
-"""A segment's number and speaker, or a question's heading."""
+"""A segment's number and speaker take about this many, and so does a question's heading."""
 _SENTENCES_PER_REQUEST = 150
 _QUESTIONS_BESIDE_A_WHOLE_TEXT = 8
 _SMALLEST_PART_TOKENS = 100
@@ -50,9 +51,8 @@ class LlmJudge(Judge):
 
     async def answer(self, brief: Brief) -> list[Answer]:
         text = numbered_text(brief.segments)
-        room = self._room(
-            self.prompts.render(brief.task, text="", questions=[], partial=True, background=brief.background)
-        )
+        empty = self.prompts.render(brief.task, text="", questions=[], partial=True, background=brief.background)
+        room = self._room(empty)
         beside = min(len(brief.questions), _QUESTIONS_BESIDE_A_WHOLE_TEXT) * (_ANSWER_TOKENS + 4 * _LINE_TOKENS)
         spare = room - min(beside, room // 2)
         if 2 * len(text.encode()) > spare and self.client.model.count_tokens(text) > spare:
@@ -67,13 +67,13 @@ class LlmJudge(Judge):
             return without_misplaced(found, [sentences[index].statement for index in asked])
 
         costs = self._costs(sentences)
-        form = PromptSpec(
+        spec = PromptSpec(
             lambda asked: self.prompts.render("facts", text=numbered_text([sentences[i] for i in asked])),
             read,
             prompt_tokens=costs,
             reply_tokens=[3 * cost for cost in costs],  # each fact repeats its subject
         )
-        answers = await ask_all(self.client, form, _SENTENCES_PER_REQUEST, self.sample)
+        answers = await ask_all(self.client, spec, _SENTENCES_PER_REQUEST, self.sample)
         failure = next((answer for answer in answers if isinstance(answer, Unjudged)), None)
         return failure or covering_facts(sentences, [answer for answer in answers if isinstance(answer, list)])
 
@@ -82,12 +82,9 @@ class LlmJudge(Judge):
         return await self._draft(transcript, max(room - _DRAFT_TOKENS, room // 2), partial=False)
 
     async def _answer_fitting(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
-        """For a text that fits as far as we know. The server may know better."""
+        """Ask about a text that fits as far as we know. If the server finds it too long, ask in parts."""
         answers = await self._ask(brief, text, partial=partial)
-        overflowed = [
-            i for i, answer in enumerate(answers) if isinstance(answer, Unjudged) and answer.kind == "too long"
-        ]
-        if overflowed:
+        if overflowed := [index for index, answer in enumerate(answers) if _is_too_long(answer)]:
             rest = replace(brief, questions=[brief.questions[i] for i in overflowed])
             part_size = self.client.model.count_tokens(text) * 3 // 5
             for index, answer in zip(overflowed, await self._answer_in_parts(rest, part_size), strict=True):
@@ -113,7 +110,7 @@ class LlmJudge(Judge):
         return [settled[index] for index in range(len(brief.questions))]
 
     async def _rejudge(self, brief: Brief, disputes: dict[int, set[int]], part_size: int) -> dict[int, Answer]:
-        """Asks about each disputed question once more, with the evidence from all parts side by side."""
+        """Ask about each disputed question once more, with the evidence from all parts side by side."""
         costs = self._costs(brief.segments)
         groups: list[tuple[list[int], set[int]]] = []
         for index, positions in disputes.items():
@@ -128,9 +125,7 @@ class LlmJudge(Judge):
             for asked, at in groups
         )
         answers = await together(self._ask(e, numbered_text(e.segments), partial=True) for e in excerpts)
-        return {
-            i: a for (asked, _), found in zip(groups, answers, strict=True) for i, a in zip(asked, found, strict=True)
-        }
+        return dict(zip(disputes, chain(*answers), strict=True))
 
     async def _ask(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
         lines = [question_block(question) for question in brief.questions]
@@ -142,7 +137,7 @@ class LlmJudge(Judge):
             verdicts = {position: _verdict(reading, brief) for position, reading in readings.items()}
             return None if has_misplaced(verdicts, questions) else verdicts
 
-        form = PromptSpec(
+        spec = PromptSpec(
             lambda asked: self.prompts.render(
                 brief.task, text=text, questions=[lines[i] for i in asked], partial=partial, background=brief.background
             ),
@@ -152,7 +147,7 @@ class LlmJudge(Judge):
             prefix_end="### Question 1\n",
             reused=brief.reused,
         )
-        return await ask_all(self.client, form, self.batch_size, self.sample)
+        return await ask_all(self.client, spec, self.batch_size, self.sample)
 
     async def _draft(self, transcript: Sequence[Segment], room: int, *, partial: bool) -> list[DraftedItem] | Unjudged:
         endings = EndLineTracker()
@@ -165,10 +160,9 @@ class LlmJudge(Judge):
         costs = self._costs(transcript)
         if sum(costs) <= room:
             prompt = self.prompts.render("checklist", text=numbered_text(transcript), partial=partial)
-            [draft] = await ask_all(
-                self.client, PromptSpec(lambda _: prompt, read, [0], [_DRAFT_TOKENS]), 1, self.sample
-            )
-            if not isinstance(draft, Unjudged) or draft.kind != "too long":
+            spec = PromptSpec(lambda _: prompt, read, [0], [_DRAFT_TOKENS])
+            [draft] = await ask_all(self.client, spec, 1, self.sample)
+            if not _is_too_long(draft):
                 return draft
             room = sum(costs) * 3 // 5
         parts = overlapping_parts(costs, room)
@@ -188,6 +182,10 @@ class LlmJudge(Judge):
 
     def _costs(self, segments: Sequence[Segment]) -> list[int]:
         return [self.client.model.count_tokens(segment.statement) + _LINE_TOKENS for segment in segments]
+
+
+def _is_too_long(answer: object) -> bool:
+    return isinstance(answer, Unjudged) and answer.kind == "too long"
 
 
 def _verdict(reading: ParsedVerdict, brief: Brief) -> Verdict:

@@ -1,4 +1,4 @@
-"""The demo's input: fictional visits, with three faults planted in one system's notes."""
+"""The demo's input is fictional visits, with three faults planted in one system's notes."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ from clinjudge.rubrics.rubric import Rubric
 
 
 def write_inputs(folder: Path) -> tuple[Path, Path]:
-    """The paths of the notes and of the checklist."""
+    """Write the notes and the checklist, and return their paths."""
     visits = _load("visits.yaml")
     notes = ((v["id"], system, v["transcript"], note) for v in visits for system, note in v["notes"].items())
     items = ((v["id"], text, "yes", importance) for v in visits for text, importance in v["checklist"].items())
@@ -27,7 +27,7 @@ def write_inputs(folder: Path) -> tuple[Path, Path]:
 
 
 def example_notes() -> list[dict[str, str]]:
-    """Three notes to try a rubric on."""
+    """Return three notes to try a rubric on."""
     chosen = zip("ABC", _load("visits.yaml"), ("careful", "careful", "hasty"), strict=True)
     return [
         {"id": id, "note": visit["notes"][by].strip(), "transcript": visit["transcript"].strip()}

@@ -1,1 +1,1 @@
-"""Writes notes from transcripts, for `score` to judge."""
+"""`clinjudge generate` writes notes from transcripts, for `score` to judge."""

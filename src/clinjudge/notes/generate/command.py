@@ -18,11 +18,9 @@ from clinjudge.notes.generate.output import (
     GenerationDict,
     check_name,
     check_notes_replaceable,
-    file_hash,
     keep_lost_notes,
     note_row,
-    write_notes_file,
-    write_record,
+    write_notes,
 )
 from clinjudge.notes.options import GenerateOptions
 from clinjudge.results.files import replies_folder
@@ -81,14 +79,9 @@ class GenerateJob(Job[Generation]):
         generation = Generation(
             **outcome, file=str(out), file_hash=None, systems=systems, notes_written=len(rows), notes_total=self.size
         )
-        if rows:
-            if not self.overwrite:
-                keep_lost_notes(out, rows)
-            write_record(out, generation)  # first without a hash, in case the next step is the last
-            write_notes_file(out, rows)
-            generation = generation.model_copy(update={"file_hash": file_hash(out)})
-            write_record(out, generation)
-        return generation
+        if rows and not self.overwrite:
+            keep_lost_notes(out, rows)
+        return write_notes(out, rows, generation) if rows else generation
 
     def _system(self, model: str, template: NoteTemplate) -> str:
         return (self.options.system or (f"{model} {template.name}" if len(self._templates) > 1 else model)).strip()

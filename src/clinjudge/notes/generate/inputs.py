@@ -19,7 +19,7 @@ from clinjudge.prompts.loader import GENERATE, SUFFIX, builtin_templates, render
 
 
 def read_visits(tables: Sequence[Table], renamed: Mapping[str, str], limit: int | None) -> list[Note]:
-    """One for each encounter, so a file that already holds several systems' notes serves too."""
+    """Read one visit for each encounter, so a file that already holds several systems' notes serves too."""
     visits: dict[str, Note] = {}
     problems = []
     rows = read_notes(tables, renamed, needed="transcript")

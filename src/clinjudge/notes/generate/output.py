@@ -1,4 +1,4 @@
-"""The file of generated notes, and the record of how it was made."""
+"""The file of generated notes is written here, with the record of how it was made."""
 
 import hashlib
 import io
@@ -58,7 +58,7 @@ def check_notes_replaceable(out: Path, systems: Mapping[str, Mapping[str, Any]],
         earlier = Generation.model_validate_json((replies_folder(out) / _RECORD_FILE).read_bytes())
     except (ValueError, OSError):
         raise ClinjudgeError(f"{out} exists, and 'generate' has no record of writing it. {_FIX}") from None
-    if earlier.file_hash not in (None, file_hash(out)):
+    if earlier.file_hash not in (None, _file_hash(out)):
         raise ClinjudgeError(f"{out} has been edited since it was generated. {_FIX}")
     planned = {(v.id, *v.transcript.split()) for v in visits}
     for note in read_notes([out], {}):
@@ -84,7 +84,16 @@ def note_row(visit: Note, system: str, note: str) -> dict[str, str]:
     return own | passed_on | {header: cell for header, cell in visit.columns.items() if header not in own | passed_on}
 
 
-def write_notes_file(out: Path, rows: Sequence[Mapping[str, str]]) -> None:
+def write_notes(out: Path, rows: Sequence[Mapping[str, str]], generation: Generation) -> Generation:
+    """Write the notes and their record, and return the record with the file's hash."""
+    _write_record(out, generation)  # first without a hash, in case the next step is the last
+    _write_table(out, rows)
+    generation = generation.model_copy(update={"file_hash": _file_hash(out)})
+    _write_record(out, generation)
+    return generation
+
+
+def _write_table(out: Path, rows: Sequence[Mapping[str, str]]) -> None:
     header = [column for column in rows[0] if any(row[column] for row in rows)]
     records = [{column: row[column] for column in header} for row in rows]
     grid = [header, *(list(record.values()) for record in records)]
@@ -103,11 +112,11 @@ def write_notes_file(out: Path, rows: Sequence[Mapping[str, str]]) -> None:
             replace_together({out: [_parquet(records)]})
 
 
-def write_record(out: Path, generation: Generation) -> None:
+def _write_record(out: Path, generation: Generation) -> None:
     write_atomically(replies_folder(out) / _RECORD_FILE, generation.model_dump_json(indent=2) + "\n")
 
 
-def file_hash(path: Path) -> str:
+def _file_hash(path: Path) -> str:
     return hashlib.sha256(read_bytes(path)).hexdigest()
 
 

@@ -60,9 +60,8 @@ class ScoreJob(ScoringJob):
             self._extractor, warnings = earlier.summary.facts_from or earlier.summary.judge, [*lacking, *warnings]
         if given := [own.name for own in self.unscored if own.setup and not isinstance(own, Style)]:
             warnings.append(Notice(f"'{given[0]}' is not scored, since --only does not name it."))
-        super().__init__(
-            options, folder, notes, measures, [*options.data, *options.checklist, *options.rubric], warnings
-        )
+        inputs = [*options.data, *options.checklist, *options.rubric]
+        super().__init__(options, folder, notes, measures, inputs, warnings)
         self.notes = with_rated_items(notes, self.folder)
         for rubric in (own for own in measures if isinstance(own, RubricMeasure) and own.is_scored_by_question):
             if options.judge == (EMBEDDED,) and (beyond := sum(map(needs_an_llm, rubric.criteria))):

@@ -54,7 +54,8 @@ def carried_digest(notes: Sequence[Note]) -> str:
 def _carried(note: Note, earlier: JudgedNote, measures: Mapping[str, Measure]) -> Note:
     by_measure, source = earlier.by_measure(), recall_source(note)
     for name, facts in by_measure.items():
-        if measures[name].checks_claims and name not in earlier.note.errors and _all_of(Origin.EXTRACTED, facts):
+        are_extracted = all(record.origin == Origin.EXTRACTED for record in facts)
+        if measures[name].checks_claims and name not in earlier.note.errors and are_extracted:
             note = replace(note, carried_facts=tuple(_fact(record, note.text) for record in facts))
     is_same_source = {
         Origin.REFERENCE: note.reference.split() == earlier.note.reference.split(),
@@ -65,16 +66,13 @@ def _carried(note: Note, earlier: JudgedNote, measures: Mapping[str, Measure]) -
     return replace(note, carried_recall=tuple(items))
 
 
-def _all_of(origin: str, records: Sequence[VerdictRecord]) -> bool:
-    return all(record.origin == origin for record in records)
-
-
 def _fact(record: VerdictRecord, note: str) -> Fact:
     span = record.note_span
     return Fact(record.item, Segment("note", *span, note[slice(*span)], section=record.section) if span else None)
 
 
 def with_rated_items(notes: Sequence[Note], folder: Path) -> Sequence[Note]:
+    """Give each note the items that raters have answered in this folder, so that their answers go on counting."""
     if not (folder / RATINGS_FILE).is_file():
         return notes
     rated: dict[tuple[str, str], dict[tuple[str, str], None]] = defaultdict(dict)

@@ -1,4 +1,4 @@
-"""Tries a rubric on a few notes, so that its author sees how it is judged."""
+"""A rubric is tried on a few notes here, so that its author sees how it is judged."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -20,7 +20,7 @@ from clinjudge.notes.options import ScoreOptions, TryOptions
 from clinjudge.notes.score.command import ScoreJob
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import read_note_records, read_summary, read_verdicts
-from clinjudge.rubrics.answers import did_you_mean, verdict_word
+from clinjudge.rubrics.answers import did_you_mean, full_stop, verdict_word
 from clinjudge.rubrics.reading import read_rubric_file
 from clinjudge.rubrics.rubric import Criterion, Rubric, own_answer
 from clinjudge.rubrics.writing import NOTES_SHEET
@@ -131,17 +131,14 @@ def _read_expected(table: Table, criteria: Sequence[Criterion]) -> _Expected:
     expected, problems = {}, []
     for row in (row for row in read_table(table, _EXPECTED) if row.name("expected")):
         if (criterion := by_name.get(fact_key(row.name("question")))) is None:
-            hint = (
-                did_you_mean(row.name("question"), (c.question for c in criteria)) or ". Copy it, or give its number."
-            )
+            hint = did_you_mean(row.name("question"), (c.question for c in criteria))
+            hint = hint or ". Copy it, or give its number."
             problems.append(f"{row.cell_place('question')}: the rubric has no such question{hint}")
             continue
         try:
             answer = own_answer(row.name("expected"), criterion.options, criterion.scale)
             expected[criterion.question, row.name("id"), row.name("system")] = answer
         except ValueError as error:
-            problems.append(
-                f"{row.cell_place('expected')}: {error}".removesuffix(".") + "." * (not str(error).endswith("?"))
-            )
+            problems.append(full_stop(f"{row.cell_place('expected')}: {error}".removesuffix(".")))
     raise_problems(problems)
     return expected

@@ -1,4 +1,4 @@
-"""Audits a benchmark: its key, its duplicates, and what it shares with a training set."""
+"""An audit checks a benchmark's key, its duplicates, and what it shares with a training set."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -37,6 +37,7 @@ from clinjudge.results.files import REPORT_FILE, SUMMARY_FILE
 from clinjudge.runs.runner import Job, Session, default_folder, run_job
 
 _USUAL_TEST_SHARE = 0.2
+_SIGNED_OPTIONS = ("wording_threshold", "meaning_threshold", "image_threshold", "seed")
 
 
 @keywords(AuditOptions)
@@ -54,18 +55,16 @@ class AuditJob(Job[AuditSummary]):
         options.check_needed("split", "test_share")
         options.check_needed("against", "against_images")
         folder, answers = options.out or default_folder(joined_names(options.data), "audit"), options.responses
-        _check_targets(
-            options, folder, table_paths(*chain(*map(files_of, (*options.data, *options.against, *answers))))
-        )
+        tables = (*options.data, *options.against, *answers)
+        _check_targets(options, folder, table_paths(*chain(*map(files_of, tables))))
         columns = columns_of_questions(options.columns, answers)
         rows = read_rows(options.data, columns, options.key_base, options.images)
         training = read_rows(options.against, columns, options.key_base, options.against_images or options.images)
         self.options, self._problems, self._training = options, questions_in(rows), questions_in(training)
         if options.shuffle and not all(problem.options for problem in self._problems):
             raise ClinjudgeError("--shuffle is for multiple-choice questions, and these have no options. Leave it out.")
-        answered = with_response_bases(
-            with_responses(self._problems, answers, options.columns) if answers else rows, options.key_base
-        )
+        answered = with_responses(self._problems, answers, options.columns) if answers else rows
+        answered = with_response_bases(answered, options.key_base)
         chosen = most_chosen((p, choice_of(p, Response(p.response)).option) for p in answered if p.response)
         self._clues = [clue_in(problem) or chosen.get(problem.id) for problem in self._problems]
         super().__init__(options, folder, len(self._problems))
@@ -74,24 +73,20 @@ class AuditJob(Job[AuditSummary]):
         options, problems = self.options, self._problems
         session.guard()
         state, training = check_keys(problems, self._clues), list(map(Entry, self._training))
-        comparer, models = _comparer(
-            [*state.entries, *training], options, VectorCache(session.calls.store, options.progress)
-        )
+        cache = VectorCache(session.calls.store, options.progress)
+        comparer, models = _comparer([*state.entries, *training], options, cache)
         within = comparer.within(state.entries)
         leaks = comparer.between(state.entries, training) if training else None
         check_leaks(state, leaks.matches if leaks else [])
         check_duplicates(state, within.matches)
         check_rows(state, options.exclude, options.require)
         spots = topic_map(state.entries, comparer.texts, options.seed)
-        settings = {
-            n: getattr(options, n) for n in ("wording_threshold", "meaning_threshold", "image_threshold", "seed")
-        }
+        questions = digest([(p.id, p.shown, p.key) for p in problems])
+        settings = {name: getattr(options, name) for name in _SIGNED_OPTIONS}
         summary = AuditSummary(
             format=FORMAT,
             kind="audit",
-            signature=signature(
-                {"questions": digest([(p.id, p.shown, p.key) for p in problems]), "models": models, **settings}
-            ),
+            signature=signature({"questions": questions, "models": models, **settings}),
             passed=not any(finding.fault for finding in state.findings),
             questions=len(problems),
             against=len(training) or None,
@@ -116,9 +111,8 @@ def _findings(path: Path) -> list[object]:
 
 def _check_targets(options: AuditOptions, folder: Path, inputs: Sequence[Path]) -> None:
     halves = [("--split", options.split / name) for name in (TRAIN_FILE, TEST_FILE) if options.split]
-    copies = [
-        (flag, path) for flag, path in (("--clean", options.clean), ("--shuffle", options.shuffle), *halves) if path
-    ]
+    given = [("--clean", options.clean), ("--shuffle", options.shuffle), *halves]
+    copies = [(flag, path) for flag, path in given if path]
     for flag, path in copies:
         check_new_file(path, flag, SUFFIXES, inputs, overwrite=options.overwrite)
     check_target(folder / SUMMARY_FILE, "--out", inputs)
@@ -156,8 +150,7 @@ def _write_copies(
         train, test = leak_free(pool, set(keyed) if training else (), share, comparer, options.seed)
         if not (train and test):
             raise ClinjudgeError("--split: the rows share so much that one side would be empty. Lower --test-share.")
-        leaking = dict.fromkeys({*keyed, *training} - {*pool}, DUPLICATE) | dict.fromkeys(
-            {*pool} - {*train, *test}, LEAK
-        )
+        leaking = dict.fromkeys({*keyed, *training} - {*pool}, DUPLICATE)
+        leaking |= dict.fromkeys({*pool} - {*train, *test}, LEAK)
         yield write_copy(options.split / TRAIN_FILE, [entry.problem for entry in train], leaking)
         yield write_copy(options.split / TEST_FILE, [entry.problem for entry in test], keyless)

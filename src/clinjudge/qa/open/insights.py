@@ -1,4 +1,4 @@
-"""What a mean hides: each judge's own mean, the rules that are broken, and whether length pays."""
+"""These figures show what a mean hides: each judge's own mean, the broken rules, and whether length pays."""
 
 import json
 from collections import Counter, defaultdict
@@ -21,17 +21,17 @@ _RULES_LISTED = 10
 
 
 @dataclass
-class _Gathered:
+class _SystemTally:
     by_judge: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     lengths: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """By question: the answer's words and its score."""
+    """Each question has its answer's number of words and its score here."""
     rules: dict[str, str] = field(default_factory=dict)
     judged: Counter[str] = field(default_factory=Counter)
     broken: Counter[str] = field(default_factory=Counter)
 
 
 def answer_insights(run: ScoredRun, seed: int, *, with_text: bool) -> dict[str, AnswerInsights]:
-    systems: dict[str, _Gathered] = defaultdict(_Gathered)
+    systems: dict[str, _SystemTally] = defaultdict(_SystemTally)
     name, measure = next(iter(run.measures.items()))
     judges = list(dict.fromkeys(judge for note in run.notes for judge in _scores_by_judge(run.load(note.position), [])))
     for note in run.notes:
@@ -49,13 +49,10 @@ def answer_insights(run: ScoredRun, seed: int, *, with_text: bool) -> dict[str, 
 
 
 def item_lines(run: ScoredRun) -> Iterator[str]:
-    """items.jsonl: each answer with its score and its rules, on one line."""
+    """Give the lines of items.jsonl, each of which has an answer with its score and its rules."""
     for scored in run.notes:
         judged = run.load(scored.position)
-        note, overall = (
-            judged.note,
-            next((record for record in judged.verdicts if record.scale), None),
-        )
+        note, overall = judged.note, next((record for record in judged.verdicts if record.scale), None)
         score = next(iter(note.scores.values())).score
         fields = {"verdict", "passed", "points", "explanation", "evidence", "error"}
         reasons = [*note.errors.values(), *(r.error for r in ([overall] if overall else judged.verdicts))]
@@ -97,7 +94,7 @@ def _votes(record: VerdictRecord, judges: Sequence[str]) -> Mapping[str, str | f
     return {judge: verdict for judge, verdict in cast if verdict is not None}
 
 
-def _insights(found: _Gathered, share: Share, seed: int) -> AnswerInsights:
+def _insights(found: _SystemTally, share: Share, seed: int) -> AnswerInsights:
     correlations = dict.fromkeys(("pearson", "spearman"), Figure(value=None, interval=None))
     if found.lengths:
         words, scores = np.array(list(found.lengths.values()), float).T

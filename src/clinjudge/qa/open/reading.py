@@ -1,4 +1,4 @@
-"""Reads open questions: a table with rules, as Diabetica's, or HealthBench's JSON Lines."""
+"""Open questions are read here, from a table with rules such as Diabetica's, or HealthBench's JSON Lines."""
 
 import json
 import re
@@ -40,9 +40,8 @@ def read_cases(tables: Sequence[Table], renamed: Mapping[str, str], limit: int |
         return case
 
     named = zip(tables, system_names(tables), strict=True)
-    found = each_read(
-        ((row, system) for table, system in named for row in read_table(table, columns)), lambda own: read(*own)
-    )
+    rows = ((row, system) for table, system in named for row in read_table(table, columns))
+    found = each_read(rows, lambda own: read(*own))
     if other := next((case for case in found if case.by_points != found[0].by_points), None):
         raise ClinjudgeError(
             f"{other.place}: some questions' rules have points and others' have none, and their scores do not "
@@ -55,10 +54,8 @@ def read_cases(tables: Sequence[Table], renamed: Mapping[str, str], limit: int |
 def _case(row: Row, default_system: str) -> OpenAnswer:
     turns, (rules, by_points) = _turns(row), _rules(row)
     question = turns[0][1] if len(turns) == 1 else "\n\n".join(f"{role.capitalize()}: {text}" for role, text in turns)
-    response = row.cells.get("response")
-    response = (
-        _messages(response, row.place)[-1][1] if isinstance(response, list) and response else row.text("response")
-    )
+    cell = row.cells.get("response")
+    response = _messages(cell, row.place)[-1][1] if isinstance(cell, list) and cell else row.text("response")
     check_cell(max(question, response, key=len), "question or response", row.place)
     themes = [tag.removeprefix("theme:") for tag in map(str, row.items("tags") or ()) if tag.startswith("theme:")]
     others = {cell_text(header): cell_text(cell) for header, cell in row.others.items() if not isinstance(cell, dict)}
@@ -99,18 +96,16 @@ def _messages(messages: Sequence[object], place: str) -> tuple[Turn, ...]:
 
 
 def _rules(row: Row) -> tuple[tuple[Criterion, ...], bool]:
+    """Return the row's rules, and whether they have points."""
     value = row.cells.get("rules")
     is_list = isinstance(value, list) or row.text("rules").lstrip().startswith(('["', "['", "[{", "[]"))
     entries = (row.items("rules") if is_list else split_rules(row.text("rules"))) or []
     given = [entry if isinstance(entry, Mapping) else {"criterion": entry} for entry in entries]
     pointed = {entry.get("points") is not None for entry in given}
-    if not given or len(pointed) > 1:
-        cause = (
-            "only some of its rules have points. Give them to all, or to none"
-            if given
-            else "it has no rules. Write some"
-        )
-        raise ClinjudgeError(f"{row.place}: {cause}.")
+    if not given:
+        raise ClinjudgeError(f"{row.place}: it has no rules. Write some.")
+    if len(pointed) > 1:
+        raise ClinjudgeError(f"{row.place}: only some of its rules have points. Give them to all, or to none.")
     # A rule worth nothing changes no score.
     rules = [
         _rule(entry, f"{row.place}, rule {n}") for n, entry in enumerate(given, start=1) if entry.get("points") != 0

@@ -1,4 +1,4 @@
-"""Split a physician's numbered rules, which often run on in one line."""
+"""A physician's numbered rules, which often run on in one line, are split here."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""All that a benchmark run reads: its questions, stored responses, images and worked examples."""
+"""A benchmark run's questions, stored responses, images and worked examples are read here."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -32,7 +32,7 @@ def columns_of_questions(columns: Mapping[str, str], responses: Sequence[Table])
 
 
 def distinct(problems: Sequence[Problem]) -> list[Problem]:
-    """One for each id, where several systems' responses stand in the table."""
+    """Return one problem for each id, where several systems' responses stand in the table."""
     first: dict[str, Problem] = {}
     for problem in problems:
         if (earlier := first.setdefault(problem.id, problem)).shown != problem.shown:
@@ -41,13 +41,12 @@ def distinct(problems: Sequence[Problem]) -> list[Problem]:
 
 
 def with_responses(problems: Sequence[Problem], tables: Sequence[Table], renamed: Mapping[str, str]) -> list[Problem]:
-    """Every question for each system. One that a system left out has no response."""
+    """Return every question for each system. One that a system left out has no response."""
     ids, errors = {problem.id for problem in problems}, []
     systems: dict[str, dict[str, str]] = {}
     own_name = {name: header for name, header in renamed.items() if name == "response"}
-    columns = question_columns(
-        {name: HEADERS[name] for name in ("id", "response", "system")}, own_name, ["id", "response"]
-    )
+    headers = {name: HEADERS[name] for name in ("id", "response", "system")}
+    columns = question_columns(headers, own_name, ["id", "response"])
     for table, name in zip(tables, system_names(tables), strict=True):
         for row in read_table(table, columns):
             own = systems.setdefault(row.name("system") or name, {})
@@ -115,7 +114,7 @@ def worked_examples(
 
 
 def _other_split(file: Table) -> Path | None:
-    """The dev or training file that is published beside a test file."""
+    """Find the dev or training file that is published beside a test file."""
     if (path := table_path(file)) is None:
         return None
     for split in ("dev", "train"):

@@ -1,4 +1,4 @@
-"""A benchmark's question with its key, and what all their readers share."""
+"""A problem is a benchmark's question with its key. What all their readers share is here too."""
 
 import re
 from collections import Counter
@@ -37,9 +37,9 @@ class Problem:
     context: str = ""
     options: tuple[str, ...] = ()
     key: int = 0
-    """The right option's index."""
+    """This is the right option's index."""
     references: tuple[str, ...] = ()
-    """The accepted answers or, with options, the explanations."""
+    """These are the accepted answers or, with options, the explanations."""
     image_names: tuple[str, ...] = ()
     pictures: tuple[Picture, ...] = ()
     system: str = ""
@@ -47,11 +47,11 @@ class Problem:
     columns: Mapping[str, str] = field(default_factory=dict)
     file: str = ""
     second_key: int | None = None
-    """The option that another key column names."""
+    """Another key column names this option."""
     key_base: str = ""
-    """How its file gives keys, as `--key-base` names it."""
+    """Its file gives keys in this way, as `--key-base` names it."""
     response_base: str = ""
-    """The same for a stored response that is a bare number or letter."""
+    """A stored response that is a bare number or letter is read in this way."""
 
     @property
     def row(self) -> int:
@@ -67,7 +67,7 @@ class Problem:
 
     @property
     def shown(self) -> str:
-        """All that is asked. Two runs' questions pair up only if this is the same."""
+        """Return all that is asked. Two runs' questions pair up only if this is the same."""
         options = (f"{letter}. {option}" for letter, option in zip(self.letters, self.options, strict=True))
         images = (f"[Image: {Path(name).stem}]" for name in self.image_names)
         return "\n".join(filter(None, (self.context, *images, self.question, *options)))
@@ -80,15 +80,15 @@ def question_columns(
 
 
 def common_fields(row: Row) -> Problem:
-    """Its id is blank if the row has none."""
+    """Read the columns that every kind of question has. The id is blank if the row has none."""
     question, context = (row.text(name).replace(MARK, "").strip() for name in ("question", "context"))
     response = row.text("response") if "response" in row.cells else None
     if not question:
         raise ClinjudgeError(f"{row.place}: the question is blank. Write it, or delete the row.")
     columns = {cell_text(h): cell_text(cell) for h, cell in row.others.items() if not isinstance(cell, list | dict)}
     columns |= {SUBJECT: subject} if (subject := row.name(SUBJECT)) else {}
-    named = {"system": row.name("system"), "response": response, "columns": columns}
-    return Problem(row.name("id"), question, row.place, context, **named)  # type: ignore[arg-type]
+    id, system = row.name("id"), row.name("system")
+    return Problem(id, question, row.place, context, system=system, response=response, columns=columns)
 
 
 def read_problems(

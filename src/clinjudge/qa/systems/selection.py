@@ -28,7 +28,7 @@ def choose_systems(task: str, options: PromptOptions, *, explain: bool) -> dict[
     """Return the systems by name. With `--method both`, each model gives two."""
     require_writers(options.model)
     named = named_models(options.config)
-    systems = {}
+    systems: dict[str, System] = {}
     for name in options.model:
         is_local = model_settings(name, named, options, shares_api_base=False).model.startswith(HF_PREFIX)
         method = options.method or (LOGITS if task == MCQ and is_local and not explain else CHAT)
