@@ -1,1 +1,1 @@
-"""The clinicians' web app. It shows what the library works out, and holds no logic of its own."""
+"""This is the clinicians' web app. Its pages show what the rest works out, and hold no logic of their own."""

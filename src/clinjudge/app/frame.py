@@ -1,4 +1,4 @@
-"""The password, and the way between the pages."""
+"""The frame asks for the password, and leads from page to page."""
 
 import hmac
 import threading
@@ -26,7 +26,7 @@ def show_app() -> None:
     st.set_page_config("clinjudge", layout="wide")
     st.html(text.STYLE)
     with session.explained():
-        if not _is_let_in(launch.current.password):
+        if not _is_logged_in(launch.current.password):
             return
         offered = [page for page in _PAGES if page in _FOR_RATERS or not launch.current.for_raters]
         if launch.current.run is None:
@@ -39,7 +39,7 @@ def show_app() -> None:
         show_page()
 
 
-def _is_let_in(password: str | None) -> bool:
+def _is_logged_in(password: str | None) -> bool:
     if password is None or st.session_state.get("let in"):
         return True
     with st.form("password", width=450):

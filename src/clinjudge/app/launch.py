@@ -1,4 +1,4 @@
-"""Starts the server, with nothing that reaches out from this machine."""
+"""The server is started here, with nothing that reaches out from this machine."""
 
 import errno
 import os
@@ -30,7 +30,7 @@ current: AppSettings
 
 
 def check_address(host: str, port: int) -> str | None:
-    """Gives the password, if there is one."""
+    """Check that the app can be served at this address, and return the password if there is one."""
     if not find_spec("streamlit"):
         raise missing_extra("The app", "app")
     password = os.environ.get(PASSWORD_VARIABLE) or None

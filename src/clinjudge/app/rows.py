@@ -1,4 +1,4 @@
-"""A table whose rows are edited in place. It is made of plain fields, so that advice can stand beside each row."""
+"""This table's rows are edited in place. It is made of plain fields, so that advice can stand beside each row."""
 
 import secrets
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,7 @@ from clinjudge.app import session
 T = TypeVar("T")
 Row = dict[str, Any]
 IMPORTANCES = ("important", "critical", "optional")
-"""The default first."""
+"""The default comes first."""
 _ROWS_ON_A_PAGE = 20
 _MOST_DRAFTS = 500
 
@@ -22,7 +22,7 @@ def _drafts() -> dict[tuple[str, str], Any]:
 
 
 def kept(name: str, make: Callable[[], T], *, anew: bool = False) -> T:
-    """Work that is not saved yet. The address names it, so that it outlives a reload."""
+    """Return work that is not saved yet, or make it. The address names it, so that it outlives a reload."""
     drafts, key = _drafts(), (st.query_params.setdefault("draft", secrets.token_urlsafe(12)), name)
     draft: T = make() if anew or key not in drafts else drafts.pop(key)
     drafts[key] = draft
@@ -46,7 +46,7 @@ def cell(widget: Callable[..., Any], row: Row, name: str, title: str, *choices: 
 
 
 def editable(rows: list[Row], columns: dict[str, float], name: str) -> Iterator[tuple[int, Row, Sequence[Any]]]:
-    """Each row with its index and its places. `columns` are widths by title."""
+    """Give each row with its index and the places for its cells. `columns` are widths by title."""
     starts = {
         str(at): f"{at + 1} to {min(at + _ROWS_ON_A_PAGE, len(rows))}" for at in range(0, len(rows), _ROWS_ON_A_PAGE)
     }

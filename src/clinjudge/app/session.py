@@ -1,4 +1,4 @@
-"""What the pages share: the run, the rater, the judge, and moving through a queue."""
+"""The pages share the run, the rater, the judge, and the way through a queue."""
 
 import functools
 import os
@@ -19,7 +19,7 @@ from clinjudge.results.ratings import LONGEST_NAME
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Streamlit would log an error's own message, which may quote patient text."""
+    """Show an error on the page. Streamlit would log its own message, which may quote patient text."""
     try:
         yield
     except ClinjudgeError as error:
@@ -46,22 +46,22 @@ def _study(folder: Path, stamp: int) -> Study:
     return Study(folder)
 
 
-def remembered(name: str, choices: Sequence[str]) -> int:
-    """The index of a choice that the address holds, so that it outlives a reload."""
-    return choices.index(chosen) if (chosen := st.query_params.get(name)) in choices else 0
+def _remembered(name: str, choices: Sequence[str]) -> str:
+    """Return the choice that the address holds, so that it outlives a reload, or else the first."""
+    return chosen if (chosen := st.query_params.get(name)) and chosen in choices else choices[0]
 
 
 def choose(widget: Callable[..., Any], title: str, name: str, choices: dict[str, str], **options: Any) -> str:
-    """`choices` are titles by key."""
+    """Offer a choice that the address keeps, and return its key. `choices` are titles by key."""
     keys = list(choices)
     if st.session_state.get(name) not in keys:
-        st.session_state[name] = keys[remembered(name, keys)]
+        st.session_state[name] = _remembered(name, keys)
     st.query_params[name] = chosen = widget(title, keys, format_func=choices.get, key=name, **options)
     return str(chosen)
 
 
 def rater() -> str | None:
-    """None while the page asks for the name."""
+    """Return the rater's name, or None while the page asks for it."""
     if name := st.query_params.get("rater", "").strip():
         name = study().store.rater(name)
         with st.sidebar:
@@ -81,8 +81,7 @@ def rater() -> str | None:
 
 
 def judge() -> str:
-    names = launch.current.judges.names
-    return names[remembered("judge", names)]
+    return _remembered("judge", launch.current.judges.names)
 
 
 def judge_title(name: str) -> str:
@@ -95,7 +94,7 @@ def show_destination(name: str) -> None:
 
 
 def move_through(key: str, done: Sequence[bool], noun: str) -> int:
-    """Shows the way back and on, and gives the place. It starts at the first that is not done."""
+    """Show the way back and on, and return the place. It starts at the first that is not done."""
     first_open = next((at for at, finished in enumerate(done) if not finished), None)
     at = st.session_state[key] = min(st.session_state.get(key, first_open or 0), len(done) - 1)
 
@@ -113,13 +112,13 @@ def move_through(key: str, done: Sequence[bool], noun: str) -> int:
 
 
 def set_widget(key: str, value: str | None) -> None:
-    """Only where it differs, or it would undo what is being typed or clicked meanwhile."""
+    """Set a widget only where it differs, or that would undo what is being typed or clicked meanwhile."""
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
 
 
 def ask(title: str, key: str, choices: Sequence[str], given: str | None, save: Callable[[str], None]) -> None:
-    """A question whose answer is saved at the click. It shows what is stored, and so never an answer that was not."""
+    """Ask a question, and save its answer at the click. It shows what is stored, and never an unsaved answer."""
     key = f"{key} {st.session_state['edition']}"
     set_widget(key, given)
 

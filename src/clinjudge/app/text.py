@@ -1,4 +1,4 @@
-"""The only ways that users' text reaches the page. Streamlit reads Markdown in nearly every other place."""
+"""Users' text reaches the page only through here. Streamlit reads Markdown in nearly every other place."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ table.words :is(th, td) { padding: .3rem 1.5rem .3rem 0; text-align: left; borde
 
 
 def show(text: str, kind: str = "", marks: _Spans = (), faint: _Spans = ()) -> None:
-    """`marks` are spans to highlight, and `faint` those to set back."""
+    """Show plain text. `marks` are the spans to highlight, and `faint` those to set back."""
     pieces, at, marks = [], 0, list(marks)
     apart = (span for span in faint if not any(start < span[1] and end > span[0] for start, end in marks))
     for (start, end), tag in sorted([*((span, "mark") for span in marks), *((span, "i") for span in apart)]):
@@ -51,7 +51,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def label(text: str) -> str:
-    """For a widget's label, which is always Markdown. The joiner keeps addresses and :codes: from being found."""
+    """Escape a widget's label, which is always Markdown. The joiner keeps addresses and :codes: from being found."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
     return re.sub(r"\\[:.@]", "\u2060\\g<0>\u2060", escaped)
 

@@ -1,1 +1,1 @@
-"""Writing rubrics and checklists row by row, and keeping every version."""
+"""Rubrics and checklists are written row by row here, and every version is kept."""

@@ -1,6 +1,6 @@
-"""A run's checklists while they are edited. Each save is a whole file that `score --checklist` reads."""
+"""A run's checklists are edited here. Each save is a whole file that `score --checklist` reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +24,7 @@ class ChecklistDraft:
     rows: list[Row]
     """A detail opens with a star, under its item."""
     base: list[Row]
-    """The saved rows that the editor has seen."""
+    """These are the saved rows that the editor has seen."""
 
 
 class Checklists:
@@ -38,7 +38,7 @@ class Checklists:
         return next(reversed(versions_in(self._folder, _SUFFIX)), None)
 
     def draft(self, id: str) -> ChecklistDraft:
-        """As last saved, or else as the run has it."""
+        """Return an encounter's checklist as it was last saved, or else as the run has it."""
         rows = self._saved().get(id) or self._in_the_run(id)
         return ChecklistDraft(id, [dict(row) for row in rows] or [{}], rows)
 
@@ -72,9 +72,7 @@ class Checklists:
 
     def _saved(self) -> dict[str, list[Row]]:
         listed = read_checklist(latest, None) if (latest := self.latest) else {}
-        return {
-            id: _filled(list(_starred([i.as_row() | {"question": i.text} for i in own]))) for id, own in listed.items()
-        }
+        return {id: _filled(_starred(i.as_row() | {"question": i.text} for i in own)) for id, own in listed.items()}
 
     def _in_the_run(self, id: str, without: str = "") -> list[Row]:
         rows = [
@@ -88,16 +86,16 @@ class Checklists:
             for record in self._study.load(self.positions[id]).verdicts
             if record.origin in (Origin.CHECKLIST, *_DRAFTED) and record.origin != without
         ]
-        return _filled(list(_starred(rows)))
+        return _filled(_starred(rows))
 
 
-def _filled(rows: Sequence[Row]) -> list[Row]:
+def _filled(rows: Iterable[Row]) -> list[Row]:
     kept = (row for row in rows if row.get("question", "").strip())
     return [{name: row.get(name) or _DEFAULTS.get(name, "") for name in _FIELDS} for row in kept]
 
 
-def _starred(rows: Sequence[Row]) -> Iterator[Row]:
-    """From "Cough: 3 days" under "Cough" to "*3 days"."""
+def _starred(rows: Iterable[Row]) -> Iterator[Row]:
+    """Turn "Cough: 3 days" under "Cough" into "*3 days"."""
     above: list[str] = []
     for row in rows:
         while above and not row["question"].startswith(above[-1]):

@@ -1,4 +1,4 @@
-"""Check and save a rubric that is being edited, whose rows of text need not be valid yet."""
+"""A rubric that is being edited is checked and saved here. Its rows of text need not be valid yet."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The judges that the app offers, and a rubric tried with one of them. A trial leaves nothing on disk."""
+"""The app offers these judges, and tries a rubric with one of them. A trial leaves nothing on disk."""
 
 import threading
 import time
@@ -34,7 +34,7 @@ _ONE_AT_A_TIME = threading.Lock()
 @dataclass(frozen=True)
 class Judges:
     named: Sequence[str]
-    """On the command line."""
+    """These judges were named on the command line."""
     options: EndpointOptions
 
     @property
@@ -50,7 +50,7 @@ class Judges:
         return destination_of(model_settings(name, named_models(options.config), options, shares_api_base=False))
 
     def test(self, name: str) -> float:
-        """On a fictional note. Gives the seconds that it took."""
+        """Test the judge on a fictional note, and return the seconds that it took."""
         start, criteria = time.monotonic(), tuple(Criterion(question=question) for question in _TEST)
         tried = self.try_out(name, Rubric(name="test", criteria=criteria), [_TEST_NOTE])
         verdicts = [criterion.verdicts[0] for criterion in tried.criteria]
@@ -82,7 +82,7 @@ def is_one_note(file_name: str) -> bool:
 
 
 def uploaded_notes(name: str, content: bytes) -> list[dict[str, str]]:
-    """One note, or the first few of a table."""
+    """Read an uploaded note, or the first few encounters of a table."""
     with scratch_folder() as folder:
         path = put_upload(folder, name, content)
         if is_one_note(name):

@@ -1,1 +1,1 @@
-"""The pages of the app, with a module for each."""
+"""Each page of the app has a module here."""

@@ -1,4 +1,4 @@
-"""Write a rubric."""
+"""On this page a clinician writes a rubric."""
 
 from dataclasses import replace
 from functools import partial
@@ -27,8 +27,8 @@ _COLUMNS = {"Question": 4.6, "Kind": 1.5, "A good note gets": 2.4, "Points": 1, 
 
 def show() -> None:
     st.caption("A rubric is a list of questions that the judge answers about every note.")
-    shelf = RubricStore(launch.current.rubrics)
-    _start(shelf)
+    store = RubricStore(launch.current.rubrics)
+    _start(store)
     draft = rows.kept("rubric", Draft)
     for notice in draft.notices:
         text.show(notice, "doubt")
@@ -48,18 +48,18 @@ def show() -> None:
         name = f"{file_name(rubric.name) or 'rubric'}.xlsx"
         st.download_button("Download for Excel", partial(workbook_of, rubric), name, on_click="ignore")
     if saving:
-        text.show(f"Saved as {shelf.save(rubric)}.", "good")
+        text.show(f"Saved as {store.save(rubric)}.", "good")
     trial.show(rubric)
 
 
-def _start(shelf: RubricStore) -> None:
+def _start(store: RubricStore) -> None:
     with st.expander("Start from a ready-made rubric, a saved one or a file"):
         st.caption("This takes the place of the rows below. Save those first if you want to keep them.")
         listed, uploaded = st.columns(2, gap="large")
-        title = listed.selectbox("Start from", [_BLANK, *shelf.sources()])
+        title = listed.selectbox("Start from", [_BLANK, *store.sources()])
         with session.explained():
             if listed.button("Open"):
-                rows.kept("rubric", lambda: Draft() if title == _BLANK else Draft.of(shelf.load(title)), anew=True)
+                rows.kept("rubric", lambda: Draft() if title == _BLANK else Draft.of(store.load(title)), anew=True)
             kinds = ["xlsx", "csv", "yaml", "yml", "json"]
             file = uploaded.file_uploader(f"Or your own workbook, of up to {MAX_UPLOAD_MB} MB", kinds)
             if file and uploaded.button("Open this file"):
@@ -98,6 +98,5 @@ def _more(row: rows.Row) -> None:
     rows.field(st.selectbox, row, "sees", "The judge sees", CHOICES["judge sees"], help=COLUMN_HELP["judge sees"])
     rows.field(st.text_input, row, "applies_when", "Applies when", help=COLUMN_HELP["applies when"], width=450)
     for name in ("section", "tags", "examples", "comment"):
-        rows.field(
-            st.text_area if name == "examples" else st.text_input, row, name, name.capitalize(), help=COLUMN_HELP[name]
-        )
+        widget = st.text_area if name == "examples" else st.text_input
+        rows.field(widget, row, name, name.capitalize(), help=COLUMN_HELP[name])

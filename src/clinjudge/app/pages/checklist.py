@@ -1,4 +1,4 @@
-"""Edit an encounter's checklist beside its transcript."""
+"""On this page a clinician edits an encounter's checklist beside its transcript."""
 
 import streamlit as st
 

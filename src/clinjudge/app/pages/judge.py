@@ -1,4 +1,4 @@
-"""Choose a judge."""
+"""On this page a clinician chooses a judge, and tests it."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""Rate blind. Nothing here, not even a widget's key, may hold a system's name or a verdict."""
+"""On this page people rate blind. Nothing here, not even a widget's key, may hold a system's name or a verdict."""
 
 from functools import partial
 from pathlib import Path
@@ -48,18 +48,18 @@ def show() -> None:
 
 
 def _scale(study: Study) -> Scale:
-    def add(shelf: RubricStore) -> None:
+    def add(store: RubricStore) -> None:
         with session.explained():
-            study.store.add_scale(rubric := shelf.load(st.session_state["added scale"]))
+            study.store.add_scale(rubric := store.load(st.session_state["added scale"]))
             st.session_state["scale"] = rubric.digest
 
     with st.sidebar:
         scales = {scale.key: scale for scale in scales_of(study.store)}
         key = session.choose(st.selectbox, "Scale", "scale", {key: scale.title for key, scale in scales.items()})
         with st.expander("Rate by a rubric"):
-            shelf = RubricStore(launch.current.rubrics)
-            st.selectbox("Rubric", list(shelf.sources()), key="added scale")
-            st.button("Use this rubric", on_click=add, args=(shelf,))
+            store = RubricStore(launch.current.rubrics)
+            st.selectbox("Rubric", list(store.sources()), key="added scale")
+            st.button("Use this rubric", on_click=add, args=(store,))
     return scales[key]
 
 

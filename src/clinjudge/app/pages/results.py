@@ -1,4 +1,4 @@
-"""Results."""
+"""This page shows what the raters' answers come to, and how far the judge agrees with them."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -35,11 +35,9 @@ def show() -> None:
         return
     scales = {scale.key: scale for scale in outcomes.scales}
     titles = {key: scale.title for key, scale in scales.items()}
-    scale = (
-        scales[session.choose(st.selectbox, "Blind ratings on the scale", "shown", titles, width=450)]
-        if scales
-        else None
-    )
+    scale = None
+    if scales:
+        scale = scales[session.choose(st.selectbox, "Blind ratings on the scale", "shown", titles, width=450)]
     st.caption(
         "In brackets is the range in which the true figure is likely to lie (95%). "
         f"It narrows with more answers, and is missing for under five {study.nouns.encounter}s."
@@ -49,13 +47,9 @@ def show() -> None:
         return
     comparisons: Sequence[Comparison] = ()
     with session.explained():
-        agreement, first = (
-            _agreement(study.folder, labels, st.session_state["edition"]),
-            outcomes.labels(scale, first=True),
-        )
-        _show_reviews(
-            agreement, None if first == labels else _agreement(study.folder, first, st.session_state["edition"])
-        )
+        edition, first = st.session_state["edition"], outcomes.labels(scale, first=True)
+        agreement = _agreement(study.folder, labels, edition)
+        _show_reviews(agreement, None if first == labels else _agreement(study.folder, first, edition))
         comparisons = [comparison for comparison in agreement.comparisons if comparison.unit == "notes"]
     if scale:
         _show_ratings(outcomes, scale, comparisons)
@@ -123,15 +117,9 @@ def _show_ratings(outcomes: Outcomes, scale: Scale, comparisons: Sequence[Compar
         st.write(f"Agreement between the raters (ICC, at most 1): {with_interval(among.statistics['icc'])}")
     if comparisons := [c for c in comparisons if c.statistics["pearson"].value is not None]:
         st.markdown("##### Do the automatic scores follow the ratings?")
-        text.table(
-            ["Automatic score", "Rated", "Correlation (Pearson)", "Of ranks (Spearman)"],
-            (
-                (
-                    _score_title(c.measure),
-                    c.items,
-                    *(with_interval(c.statistics[name]) for name in ("pearson", "spearman")),
-                )
-                for c in comparisons
-            ),
+        correlations = (
+            (_score_title(c.measure), c.items, *(with_interval(c.statistics[name]) for name in ("pearson", "spearman")))
+            for c in comparisons
         )
+        text.table(["Automatic score", "Rated", "Correlation (Pearson)", "Of ranks (Spearman)"], correlations)
         st.caption("1 means that they rise and fall together, and 0 that they are unrelated.")

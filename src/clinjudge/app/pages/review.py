@@ -1,4 +1,4 @@
-"""Review the judge."""
+"""On this page a rater reviews the judge's verdicts."""
 
 from functools import partial
 
@@ -38,13 +38,8 @@ def show() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         text.show(case.item, "claim")
-        session.ask(
-            study.measures[measure].question_for_raters(case.item),
-            f"{place} {number}",
-            case.choices,
-            case.answer,
-            partial(review.answer, number),
-        )
+        question = study.measures[measure].question_for_raters(case.item)
+        session.ask(question, f"{place} {number}", case.choices, case.answer, partial(review.answer, number))
         _show_verdict(case)
     _show_texts(case, study, left, right)
 
@@ -60,12 +55,8 @@ def _show_verdict(case: ReviewCase) -> None:
 def _show_texts(case: ReviewCase, study: Study, left: DeltaGenerator, right: DeltaGenerator) -> None:
     marks = case.judge.evidence if case.judge else {}
     with left:
-        text.pane(
-            study.nouns.note.capitalize(),
-            case.texts["note"],
-            [case.span] if case.span else marks.get("note", ()),
-            case.passed_over,
-        )
+        marked = [case.span] if case.span else marks.get("note", ())
+        text.pane(study.nouns.note.capitalize(), case.texts["note"], marked, case.passed_over)
     titles = {
         "transcript": study.nouns.transcript.capitalize(),
         "context": "From the chart",

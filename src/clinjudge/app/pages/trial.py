@@ -1,4 +1,4 @@
-"""Try a rubric on a note."""
+"""This part of the rubric's page tries the rubric on a few notes."""
 
 import streamlit as st
 
@@ -31,13 +31,10 @@ def show(rubric: Rubric) -> None:
     if st.button("Try the rubric", type="primary"):
         if (source == _PASTED and not pasted.get("note", "").strip()) or (source == _UPLOADED and not file):
             raise ClinjudgeError("There is no note yet. Paste one, or choose a file.")
-        given = (
-            uploaded_notes(file.name, file.getvalue())
-            if file
-            else example_notes()
-            if source == _FICTIONAL
-            else [{"id": pasted["id"]}]
-        )
+        if file:
+            given = uploaded_notes(file.name, file.getvalue())
+        else:
+            given = example_notes() if source == _FICTIONAL else [{"id": pasted["id"]}]
         notes = [note | {name: pasted.get(name, "") for name in typed} for note in given]
         with st.spinner("The judge is reading"):
             last["trial"] = rubric, notes, launch.current.judges.try_out(judge, rubric, notes)
@@ -69,11 +66,8 @@ def _show_answers(notes: Notes, tried: Tried) -> None:
 
 def _outcome(verdict: TriedVerdict) -> str:
     if verdict.verdict is None:
-        return (
-            "Skipped: this needs a larger judge. See 'Choose a judge'."
-            if verdict.skipped
-            else f"No answer: {verdict.error}."
-        )
+        skipped = "Skipped: this needs a larger judge. See 'Choose a judge'."
+        return skipped if verdict.skipped else f"No answer: {verdict.error}."
     result = {True: " (passes)", False: " (fails)", None: ""}[verdict.passed]
     lines = [f"{verdict_word(verdict.verdict).capitalize()}{result}. {verdict.explanation}"]
     lines += [f'From the {quote.source}: "{quote.text}"' for quote in verdict.evidence[:3]]

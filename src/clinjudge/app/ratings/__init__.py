@@ -1,1 +1,1 @@
-"""People's answers about a run: blind ratings, and reviews of the judge."""
+"""People rate a run's outputs blind here, and review its judge."""

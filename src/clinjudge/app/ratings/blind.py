@@ -1,4 +1,4 @@
-"""Blind rating, after Med-Flamingo: the systems' outputs stand side by side, unnamed and in a shuffled order."""
+"""In blind rating, after Med-Flamingo, the systems' outputs stand side by side, unnamed and shuffled."""
 
 import random
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ from clinjudge.results.ratings import Rating
 class Prediction:
     text: str
     answers: dict[str, str]
-    """This rater's so far, by question."""
+    """These are this rater's answers so far, by question."""
 
 
 @dataclass(frozen=True)
 class BlindCase:
-    """All that a rater is shown. It holds no system's name and no verdict."""
+    """This is all that a rater is shown. It holds no system's name and no verdict."""
 
     source: str
     context: str
@@ -32,16 +32,15 @@ class BlindRating:
     def __init__(self, study: Study, rater: str, scale: Scale) -> None:
         self._study, self._rater, self._scale = study, rater, scale
         self._given = {(a.subject, a.question): a.value for a in study.store.history(rater, scale.key)}
-        asked = [criterion.question for criterion in scale.rubric.criteria]
-        self.done = [all((o.key, question) in self._given for o in case for question in asked) for case in study.cases]
+        self._asked = [criterion.question for criterion in scale.rubric.criteria]
+        self.done = [all((o.key, q) in self._given for o in case for q in self._asked) for case in study.cases]
 
     def case(self, number: int) -> BlindCase:
         outputs = self._in_order(number)
         notes = [self._study.load(output.position).note for output in outputs]
-        asked = [criterion.question for criterion in self._scale.rubric.criteria]
         predictions = [
-            Prediction(note.note, {q: self._given[output.key, q] for q in asked if (output.key, q) in self._given})
-            for output, note in zip(outputs, notes, strict=True)
+            Prediction(note.note, {q: self._given[own.key, q] for q in self._asked if (own.key, q) in self._given})
+            for own, note in zip(outputs, notes, strict=True)
         ]
         source, context, reference = (
             "\n\n".join(dict.fromkeys(filter(None, (getattr(note, name) for note in notes))))

@@ -1,4 +1,4 @@
-"""What the raters' answers add up to, and the labels file that `agree` reads."""
+"""The raters' answers are added up here, and made into the labels file that `agree` reads."""
 
 import tempfile
 from collections import Counter, defaultdict
@@ -21,11 +21,11 @@ LABEL_COLUMNS = ("item_id", "id", "system", "measure", "item", "rater", "label",
 class Progress:
     rater: str
     rated: int
-    """Outputs with every question of the scale answered."""
+    """So many outputs have every question of the scale answered."""
     random: int
     doubtful: int
     changed: int
-    """Review answers that were changed after the judge's verdict was shown."""
+    """So many review answers were changed after the judge's verdict was shown."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Outcomes:
             else:
                 outdated.add((answer.rater, answer.subject, answer.question))
         self.outdated = len(outdated)
-        """Answers about texts that the run no longer has. They are kept, and count again if those come back."""
+        """So many answers are about texts that the run no longer has. They count again if those come back."""
         self.raters = sorted({answer.rater for answer in history}, key=str.casefold)
         self.scales = [scale for scale in scales_of(study.store) if scale.key in self._ratings]
 
@@ -77,7 +77,7 @@ class Outcomes:
         return found
 
     def labels(self, scale: Scale | None, *, first: bool = False) -> list[dict[str, object]]:
-        """The reviews, and the ratings on one scale. A rating has a row for each measure that it is set beside.
+        """Return the reviews, and the ratings on one scale. A rating has a row for each measure beside it.
 
         `first` takes each review as it was before the judge's verdict was shown.
         """
@@ -95,9 +95,8 @@ class Outcomes:
 
     def labels_file(self, scale: Scale | None) -> bytes:
         with tempfile.TemporaryDirectory(dir=self._study.folder) as folder:
-            write_csv(
-                path := Path(folder, "labels.csv"), [LABEL_COLUMNS, *(list(r.values()) for r in self.labels(scale))]
-            )
+            rows = (list(label.values()) for label in self.labels(scale))
+            write_csv(path := Path(folder, "labels.csv"), [LABEL_COLUMNS, *rows])
             return path.read_bytes()
 
     def _shares(self, scale: Scale | None) -> Iterator[tuple[str, Output, float]]:

@@ -1,4 +1,4 @@
-"""Reviewing the judge, an item at a time. Its verdict is given out only once the rater has answered."""
+"""A rater reviews the judge, an item at a time. Its verdict is given out only once the rater has answered."""
 
 from dataclasses import dataclass
 
@@ -13,26 +13,26 @@ from clinjudge.rubrics.answers import number_text
 
 
 @dataclass(frozen=True)
-class Revealed:
+class JudgeAnswer:
     verdict: str
     agrees: bool
     explanation: str
     evidence: dict[str, list[tuple[int, int]]]
-    """Spans, by source."""
+    """These are the quoted spans, by source."""
 
 
 @dataclass(frozen=True)
 class ReviewCase:
     item: str
     is_a_fact: bool
-    """It is checked against the transcript. Any other item is asked of the note."""
+    """A fact is checked against the transcript. Any other item is asked of the note."""
     span: tuple[int, int] | None
     texts: dict[str, str]
     passed_over: list[tuple[int, int]]
-    """What in the note is no claim."""
+    """These spans of the note hold no claim."""
     choices: list[str]
     answer: str | None
-    judge: Revealed | None
+    judge: JudgeAnswer | None
 
 
 class Review:
@@ -59,10 +59,8 @@ class Review:
         # For any other item, the place in the note is where a fault was found.
         span = record.note_span if is_a_fact else None
         no_claims = [(start, end) for start, end, _ in passed_over(judged, self._study.measures)] if is_a_fact else []
-        revealed = None if given is None else _revealed(record, given)
-        return ReviewCase(
-            record.item, is_a_fact, span, texts, no_claims, _choices(self._measure, record), given, revealed
-        )
+        judge = None if given is None else _judge_answer(record, given)
+        return ReviewCase(record.item, is_a_fact, span, texts, no_claims, _choices(self._measure, record), given, judge)
 
     def answer(self, number: int, value: str) -> None:
         _, record = self._load(number)
@@ -73,7 +71,7 @@ class Review:
         )
 
     def _load(self, number: int) -> tuple[JudgedNote, VerdictRecord]:
-        """Once, so that an answer is about what was shown, even if the run has been scored again since."""
+        """Load an item once, so that an answer is about what was shown, even if the run is scored again."""
         item = self._items[number]
         if number not in self._shown:
             self._shown[number] = self._study.load(item.position)
@@ -87,9 +85,9 @@ def _choices(measure: Measure, record: VerdictRecord) -> list[str]:
     return list(record.options or (("yes", "unclear", "no") if measure.checks_claims else ("yes", "no")))
 
 
-def _revealed(record: VerdictRecord, given: str) -> Revealed:
+def _judge_answer(record: VerdictRecord, given: str) -> JudgeAnswer:
     verdict = record.verdict if isinstance(record.verdict, str) else number_text(round(record.verdict or 0, 2))
     evidence: dict[str, list[tuple[int, int]]] = {}
     for quote in record.evidence:
         evidence.setdefault(quote.source, []).append((quote.start, quote.end))
-    return Revealed(verdict, verdict == given, record.explanation or "", evidence)
+    return JudgeAnswer(verdict, verdict == given, record.explanation or "", evidence)

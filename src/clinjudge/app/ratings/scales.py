@@ -1,4 +1,4 @@
-"""What raters answer with. Every scale is a rubric."""
+"""Raters answer on these scales. Every scale is a rubric."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,12 +26,12 @@ class Scale:
 
     @property
     def span(self) -> tuple[int, int]:
-        """What a rating runs from and to. A rubric's is its share of the points."""
+        """Return the lowest and the highest rating. A rubric's rating is its share of the points."""
         [first, *others] = self.rubric.criteria
         return (min(first.scale), max(first.scale)) if first.scale and not others else (0, 1)
 
     def share(self, answers: Mapping[str, str]) -> float | None:
-        """From the answer to each question. None if one is missing, or if none applies."""
+        """Return the share of points that the answers earn, or None if one is missing or none applies."""
         if any(criterion.question not in answers for criterion in self.rubric.criteria):
             return None
         items = [
@@ -46,7 +46,7 @@ class Scale:
 
 
 def scales_of(store: RatingStore) -> list[Scale]:
-    """The two that are always there, and then those that were added to this run."""
+    """Return the two scales that are always there, and then those that were added to this run."""
     [grade] = builtin_rubric("explanation").criteria
     graded = grade.model_copy(update={"question": "Which grade do the answer and its explanation earn?"})
     scales = [

@@ -1,4 +1,4 @@
-"""A run as raters go through it. Only a small index stays in memory, and a note is read when it is shown."""
+"""A study is a run as raters go through it. Only a small index stays in memory, and a note is read when shown."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -20,14 +20,14 @@ _LEAST_DOUBT = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Output:
-    """One system's note or answer."""
+    """An output is one system's note or answer."""
 
     position: int
     id: str
     system: str
     key: str
     measures: tuple[str, ...]
-    """Those on which it has a score."""
+    """It has a score on these measures."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,16 +47,10 @@ class Study:
         by_id: dict[str, list[Output]] = defaultdict(list)
         for position, note in enumerate(read_note_records(self._files)):
             scored = tuple(measure for measure, score in note.scores.items() if score.score is not None)
-            output = Output(
-                position,
-                note.id,
-                note.system,
-                digest(note.id, note.system, note.earlier_note or note.note, length=24),
-                scored,
-            )
+            key = digest(note.id, note.system, note.earlier_note or note.note, length=24)
             # A model that gave no answer has nothing to rate.
             if note.note or scored:
-                by_id[note.id].append(self.outputs.setdefault(output.key, output))
+                by_id[note.id].append(self.outputs.setdefault(key, Output(position, note.id, note.system, key, scored)))
         # One order for all raters, so that their work overlaps, and any first part of it is a random sample.
         self.cases = [by_id[id] for id in sorted(by_id, key=digest)]
         self._read_items()
@@ -89,7 +83,7 @@ def _can_be_reviewed(record: VerdictRecord) -> bool:
 
 
 def _doubt(record: VerdictRecord) -> float:
-    """From 0 to 1. Without any sign of the judge's own doubt, a failure is the more worth a look."""
+    """Return the doubt, from 0 to 1. Without any sign of the judge's own, a failure is the more worth a look."""
     split = len({member.verdict for member in record.members or () if member.verdict is not None}) > 1
     signs = [
         1.0 * (record.review or record.tie),
