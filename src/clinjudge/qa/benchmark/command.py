@@ -83,10 +83,12 @@ class BenchmarkJob(ScoringJob):
         self._metrics = TextMetrics(metrics, model, options.bertscore_layer, options.models)
         idle = [] if options.judge else options.flags_given("repeat", "prompts")
         warnings += [f"{flag} is for a judge, and none is named. It is ignored." for flag in idle]
+        # Nothing is answered yet, and gates and slices need only each case's system and columns.
+        planned = [Case(p.id, system, "", columns=p.columns) for system, own in self._problems.items() for p in own]
         super().__init__(
             options,
             benchmark_folder(options, self._systems.values()),
-            [Case(p.id, system, "", columns=p.columns) for system, own in self._problems.items() for p in own],
+            planned,
             benchmark_measures(options, self._metrics),
             [*options.data, *options.examples, *options.responses],
             map(Notice, [*warnings, *self._shifts]),

@@ -37,7 +37,9 @@ def check_usage(options: BenchmarkOptions) -> None:
     if options.judge:
         require_an_llm(options, "Grading explanations")
     idle = options.flags_given("model_api_base", "prompt", "shots", "answer_tokens", "no_chat_template", "shuffles")
-    if not options.model and (idle := idle + [f"--method {options.method}"] * (options.method in ("logits", "both"))):
+    if options.method in ("logits", "both"):
+        idle.append(f"--method {options.method}")
+    if idle and not options.model:
         raise ClinjudgeError(f"{idle[0]} needs a model to answer. Name one with --model M.")
     if options.model and options.responses:
         raise ClinjudgeError("--responses stands in for a model's answers. Give it or --model, and not both.")
