@@ -1,1 +1,1 @@
-"""The commands that examine finished runs and judges."""
+"""These commands examine finished runs and judges."""

@@ -1,1 +1,1 @@
-"""The types that every layer shares: cases, questions, verdicts, judges, measures, options and errors."""
+"""Every layer shares these types: cases, questions, verdicts, judges, measures, options and errors."""

@@ -15,7 +15,7 @@ from clinjudge.text.segment import Segment
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """One system's note for one encounter, or its answer to one question."""
+    """A case holds one system's note for one encounter, or its answer to one question."""
 
     id: str
     system: str
@@ -59,7 +59,7 @@ def _parsed(text: str, source: str, reference: str) -> ParsedNote:
 
 
 class Notice(NamedTuple):
-    """A warning. One that is about some cases opens with how many they are, and with the place of the first."""
+    """A notice is a warning. One about some cases opens with how many they are, and with the place of the first."""
 
     text: str
     cases: Sequence[Case] = ()

@@ -1,4 +1,4 @@
-"""The errors that users see. Messages name the place, the cause and the fix, and never quote patient text."""
+"""Users see these errors. Messages name the place, the cause and the fix, and never quote patient text."""
 
 import traceback
 from collections.abc import Callable, Iterable, Sequence
@@ -11,11 +11,11 @@ _PROBLEMS_SHOWN = 20
 
 
 class ClinjudgeError(Exception):
-    """Bad input, usage or configuration. The command line prints the message and exits with status 2."""
+    """The input, usage or configuration is bad. The command line prints the message and exits with status 2."""
 
 
 class ResumableError(ClinjudgeError):
-    """Such as a full disk or a lost cluster. The command line exits with status 4, and a rerun goes on."""
+    """The cause may pass, as a full disk or a lost cluster does. The exit status is 4, and a rerun goes on."""
 
 
 def raise_problems(problems: Sequence[str]) -> None:

@@ -26,7 +26,7 @@ def installed(group: str) -> list[str]:
 
 
 def load_plugin(group: str, name: str, kind: type[T]) -> T:
-    """An entry point names an instance, or else a class or function that makes one without arguments."""
+    """Load an entry point, which names an instance, or else a class or function that makes one without arguments."""
     offered = {point.value: point for point in entry_points(group=group, name=name)}
     if len(offered) > 1:
         raise ClinjudgeError(f"'{name}' is offered by {listed(sorted(offered))}. Uninstall all but one.")

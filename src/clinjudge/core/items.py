@@ -39,7 +39,7 @@ WORDED_BY_THE_JUDGE = (Origin.REFERENCE, Origin.DRAFTED, Origin.EXTRACTED)
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A question with its answer. It passes if the answer is the one that the question expects."""
+    """An item is a question with its answer. It passes if the answer is the one that the question expects."""
 
     question: Question
     answer: Answer

@@ -1,4 +1,4 @@
-"""The logger of all warnings and news, and what keeps encounters' ids out of them. An id may be a record number."""
+"""All warnings and news go to this logger, which can hide encounters' ids, since one may be a record number."""
 
 import logging
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def quoted_id(id: str) -> str:
 
 
 def named_by_id(path: Path, id: str = "", *, below: Path | None = None) -> Path:
-    """Marks a file that is named after its encounter. Without `id`, its whole stem may be that.
+    """Mark a file that is named after its encounter. Without `id`, its whole stem may be that.
 
     So may the name of any folder between `below` and the file.
     """

@@ -16,7 +16,7 @@ Task = Literal["veracity", "recall", "rubric", "criteria", "answer", "rewrite"]
 
 @dataclass(frozen=True, slots=True)
 class Option:
-    """One of the answers that a question offers."""
+    """An option is one of the answers that a question offers."""
 
     value: str
     labels: tuple[str, ...]
@@ -42,7 +42,7 @@ YES_UNCLEAR_NO = (YES, UNCLEAR, NO)
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """One thing that a judge is asked about a text, and how its answer counts."""
+    """A question is one thing that a judge is asked about a text. It also says how its answer counts."""
 
     text: str
     answers: tuple[Option, ...] | Scale = YES_NO
@@ -96,7 +96,7 @@ class Brief:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """A judge's answer to one question, with its reason and the segments that it rests on."""
+    """A verdict is a judge's answer to one question, with its reason and the segments that it rests on."""
 
     value: str | float
     explanation: str

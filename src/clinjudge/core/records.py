@@ -1,4 +1,4 @@
-"""The lines of verdicts.jsonl and notes.jsonl."""
+"""These models define the lines of verdicts.jsonl and notes.jsonl."""
 
 from dataclasses import dataclass
 
@@ -11,13 +11,13 @@ class Evidence(Stored):
     start: int
     end: int
     text: str
-    """Exactly that slice of the source, counted in Unicode code points."""
+    """This is exactly that slice of the source, counted in Unicode code points."""
     speaker: str | None
     time: float | None
 
 
 class Member(Stored):
-    """One panel member's answer."""
+    """This holds the answer of one member of a panel."""
 
     judge: str
     verdict: str | float | None
@@ -38,7 +38,7 @@ class VerdictRecord(Stored):
     item: str
     item_id: str
     origin: str
-    """Where the item comes from: a checklist, a reference, a draft, a rubric, a rule, or the note."""
+    """The item comes from a checklist, a reference, a draft, a rubric, a rule, or the note."""
     note_span: tuple[int, int] | None
     expected: str
     verdict: str | float | None
@@ -59,7 +59,7 @@ class VerdictRecord(Stored):
     fault_unnamed: bool = False
     """The judge refused the fact, and did not say whether it is contradicted."""
     points: float | None = None
-    """Only where the measure counts points, as is `earned`."""
+    """This and `earned` are set only where the measure counts points."""
     earned: float | None = None
     tags: list[str] | None = None
     options: dict[str, float] | None = None
@@ -76,7 +76,7 @@ class VerdictRecord(Stored):
 
     @property
     def value(self) -> float | None:
-        """The number of an answer on a scale or among options."""
+        """Return the number of an answer on a scale or among options."""
         if self.verdict is None or self.passed is None or not (self.options or self.scale):
             return None
         return self.options[str(self.verdict)] if self.options else float(self.verdict)
@@ -91,16 +91,16 @@ class NoteRecord(Stored):
     reference: str
     context: str
     columns: dict[str, str]
-    """The input's other columns."""
+    """These are the input's other columns."""
     scores: dict[str, Score]
     errors: dict[str, str]
-    """By measure, why the note has no items at all."""
+    """This says, by measure, why the note has no items at all."""
     no_content: bool = False
-    """Under veracity, it has no clinical content."""
+    """Veracity found no clinical content in the note."""
     images: tuple[str, ...] = ()
-    """Their paths. The run folder holds no copy."""
+    """These are paths. The run folder holds no copy."""
     earlier_note: str | None = None
-    """The note as it was read when it was first rated, if it is now read differently."""
+    """This is the note as it was read when it was first rated, if it is now read differently."""
 
 
 @dataclass(frozen=True, slots=True)

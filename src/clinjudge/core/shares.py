@@ -31,7 +31,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Share:
-    """The share of the judged items that have some mark, or of the judged notes that have such an item."""
+    """A share counts the judged items that have some mark, or the judged notes that have such an item."""
 
     figure: str
     """Gates and summary.json use this name."""

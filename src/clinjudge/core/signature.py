@@ -1,4 +1,4 @@
-"""One line that names all that can change a score. Scores are comparable where their signatures match."""
+"""A signature names, in one line, all that can change a score. Scores are comparable where their signatures match."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from clinjudge.version import __version__
 
 _NOT_THE_JUDGE = ("packing",)
-"""Parts of a judge's identity that a user may tune between runs."""
+"""A user may tune these parts of a judge's identity between runs."""
 
 
 def signature(parts: Mapping[str, object]) -> str:
@@ -26,7 +26,7 @@ def seed_of(signature: str) -> int:
 
 
 def judge_differences(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> str:
-    """The parts of their identities in which two judges differ. Blank if they are the same judge."""
+    """Name the parts of their identities in which two judges differ. The result is blank for the same judge."""
     if "panel" in earlier and len(earlier["panel"]) == len(now.get("panel", ())):
         if of_member := next(filter(None, map(judge_differences, earlier["panel"], now["panel"])), ""):
             return of_member

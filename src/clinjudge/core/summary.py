@@ -1,4 +1,4 @@
-"""summary.json: a run's scores. It holds no patient text."""
+"""These models define summary.json, which holds a run's scores and no patient text."""
 
 from typing import Any, Literal
 
@@ -42,11 +42,11 @@ class Score(Stored):
 
     not_applicable: int | None = None
     mean: float | None = None
-    """Of one criterion's answers, on its own scale."""
+    """This is the mean of one criterion's answers, on its own scale."""
 
 
 class ChoiceFigures(Stored):
-    """What stands beside a multiple-choice accuracy, which is the micro average."""
+    """These figures stand beside a multiple-choice accuracy, which is the micro average."""
 
     macro: float | None = None
     macro_interval: Interval | None = None
@@ -77,15 +77,15 @@ class SystemScore(ChoiceFigures, Score):
     notes_empty_interval: Interval | None = None
     facts_per_note: float | None = None
     sources: dict[str, int] | None = None
-    """How many notes took their recall items from a checklist, a reference or a draft."""
+    """This counts the notes that took their recall items from a checklist, a reference or a draft."""
     sections: dict[str, Score]
     tags: dict[str, Score] = {}
     criteria: dict[str, Score] = {}
-    """By question. Its `score` is the share of notes that pass."""
+    """The keys are questions, and each `score` is the share of notes that pass."""
 
 
 Systems = dict[str, dict[str, SystemScore]]
-"""By system, and then by measure."""
+"""Scores are keyed by system, and then by measure."""
 
 
 class GateResult(Stored):
@@ -93,7 +93,7 @@ class GateResult(Stored):
     system: str | None
     passed: bool
     value: float | None
-    """With unjudged items counted against the system."""
+    """Unjudged items count against the system here."""
     reason: str
 
 
@@ -104,18 +104,18 @@ class Spend(Stored):
     cache_read_tokens: int
     cache_write_tokens: int
     cost_usd: float | None
-    """None if a price is unknown."""
+    """This is None if a price is unknown."""
 
 
 class Usage(Spend):
-    """Of all the replies that the results rest on."""
+    """Usage covers all the replies that the results rest on."""
 
     new: Spend
-    """Of those that the latest command asked for."""
+    """This covers only the replies that the latest command asked for."""
 
 
 class Gap(Stored):
-    """Items or whole notes that have no verdict, for one reason."""
+    """A gap counts the items or whole notes that have no verdict for one reason."""
 
     measure: str
     kind: Literal["failed", "skipped", "pending"]
@@ -128,13 +128,13 @@ class Gap(Stored):
 
 
 class Agreement(Stored):
-    """Among a panel's members, or one judge's repeats, on the items that at least two answered."""
+    """This says how far a panel's members, or one judge's repeats, agree on the items that at least two answered."""
 
     items: int
     unanimous: float
     pairwise: float
     kappa: float | None
-    """Fleiss's."""
+    """This is Fleiss's kappa."""
     ties: int
 
 
@@ -199,18 +199,18 @@ class Summary(Outcome):
     """Each measure that has a rubric, a model or code of its own has its hash or name here."""
     measures: dict[str, OutsideRecord] = {}
     facts_from: str | None = None
-    """The judge that extracted the facts, if they come from another run."""
+    """This judge extracted the facts, if they come from another run."""
     setup: dict[str, Any] = {}
-    """For a benchmark: its task, its prompt, and how each system answered."""
+    """A benchmark records here its task, its prompt, and how each system answered."""
     systems: Systems
     slices: dict[str, dict[str, Systems]] = {}
-    """By column, and then by its value."""
+    """The keys are a column, and then its value."""
     conclusions: list[str] = []
     answers: dict[str, AnswerInsights] = {}
-    """By system."""
+    """The keys are systems."""
     gates: list[GateResult] = []
     agreement: dict[str, Agreement]
-    """By measure. Empty for a single judge."""
+    """The keys are measures. A single judge has none."""
 
 
 def json_line(record: Stored) -> str:

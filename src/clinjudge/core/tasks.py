@@ -1,4 +1,4 @@
-"""Running coroutines: side by side, and from ordinary code."""
+"""Coroutines are run here, side by side and from ordinary code."""
 
 import asyncio
 import concurrent.futures
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 async def together(coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """Results in order. The first error cancels the rest and is raised as it is."""
+    """Return the results in order. The first error cancels the rest and is raised as it is."""
     pending = list(coroutines)
     if len(pending) == 1:
         return [await pending[0]]
@@ -25,7 +25,7 @@ async def together(coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
 async def in_turn(
     work: Callable[[S], Awaitable[T]], subjects: Sequence[S], at_once: int, advance: Callable[[], None] = lambda: None
 ) -> list[T]:
-    """Results in order, with only so many under way, which bounds the memory that they take."""
+    """Return the results in order. Only so many are under way at once, which bounds the memory that they take."""
     waiting, results = iter(enumerate(subjects)), dict[int, T]()
 
     async def worker() -> None:
@@ -39,7 +39,7 @@ async def in_turn(
 
 
 def run_blocking(coroutine: Coroutine[Any, Any, T]) -> T:
-    """Like `asyncio.run`, but it also works where a loop is already running, as in a notebook."""
+    """Do what `asyncio.run` does, even where a loop is already running, as in a notebook."""
     try:
         asyncio.get_running_loop()
     except RuntimeError:

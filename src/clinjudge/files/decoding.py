@@ -1,4 +1,4 @@
-"""Reads a text file whatever encoding it was saved in."""
+"""A text file is read here, whatever encoding it was saved in."""
 
 import io
 import re
@@ -59,12 +59,12 @@ def read_bytes(path: Path, limit: FileLimit = ANY_FILE) -> bytes:
 
 
 def read_text(path: Path, limit: FileLimit = ANY_FILE) -> str:
-    """The file's text, without a byte-order mark and with `\\n` for every line ending."""
+    """Return the file's text, without a byte-order mark and with `\\n` for every line ending."""
     return unify_line_endings(decode(read_bytes(path, limit), str(path)).lstrip("\ufeff").rstrip("\x1a"))
 
 
 def read_document(path: Path, limit: FileLimit = ANY_FILE) -> str:
-    """As `read_text`, without the code fence around a file that was copied from a chat. Line numbers stay."""
+    """Read a text without the code fence around a file that was copied from a chat. Line numbers stay."""
     return unfenced(read_text(path, limit))
 
 

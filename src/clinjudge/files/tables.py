@@ -1,4 +1,4 @@
-"""The one reader for every table."""
+"""Every table is read here, whatever its format."""
 
 import os
 import re

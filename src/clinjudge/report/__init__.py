@@ -1,1 +1,1 @@
-"""Shows a finished run, in the terminal and as a page."""
+"""A finished run is shown here, in the terminal and as a page."""

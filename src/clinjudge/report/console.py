@@ -68,7 +68,7 @@ def print_gates(console: Console, gates: Iterable[GateResult]) -> None:
 def print_case(
     console: Console, heading: str, where: Sequence[str], item: str, reason: str | None, evidence: Sequence[Evidence]
 ) -> None:
-    """One verdict with its reasons."""
+    """Print one verdict with its reason and its evidence."""
     place = ", ".join(one_line(part, 40) for part in where)
     console.print(Text.assemble("\n", (one_line(heading), "bold red"), (f"  {place}", "dim")))
     console.print(Padding(Text(one_line(item)), (0, 0, 0, 2), expand=False))

@@ -1,4 +1,4 @@
-"""What a report, a Markdown summary or an export shows, of one run or of several."""
+"""Gather what a report, a Markdown summary or an export shows, of one run or of several."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Contents:
         return [*(pair.conclusion for pair in self.judges), *(pair.conclusion for pair in self.pairs)]
 
     def notices(self) -> Iterator[str]:
-        """What went unjudged, and any other reason for care. Without patient text."""
+        """Say what went unjudged, and give any other reason for care. No notice holds patient text."""
         yield from self.warnings
         for name, run in self.named_runs.items():
             summary, opening = run.summary, f"{name}: " if len(self.runs) > 1 else ""
@@ -77,7 +77,7 @@ class Contents:
         return encounter if self.with_text else f"{self.nouns.encounter.capitalize()} {self._numbers[encounter]}"
 
     def load(self, run: ScoredRun, note: ScoredNote) -> JudgedNote:
-        """The one door to a note's texts, which leaves them out where they are not wanted."""
+        """Load a note, without its texts if they are not wanted. Every output must get its notes from here."""
         judged = run.load(note.position)
         if self.with_text:
             return judged

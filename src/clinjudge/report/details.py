@@ -1,4 +1,4 @@
-"""What lies behind the mean score of answers, and behind a rubric's, as rows of words."""
+"""These tables show what lies behind the mean score of answers, and behind a rubric's."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from clinjudge.text.phrases import counted
 
 
 def detail_tables(summary: Summary, *, with_text: bool) -> Iterator[tuple[str, WordTable]]:
-    """Each with its title."""
+    """Yield each table that has rows, with its title."""
     for title, table in (*_of_answers(summary, with_text), *_of_choices(summary), *_of_rubrics(summary)):
         if table.rows:
             yield title, table

@@ -1,4 +1,4 @@
-"""A comparison's tables as rows of words, the same in the terminal, in Markdown and in the report."""
+"""A comparison becomes rows of words here, the same in the terminal, in Markdown and in the report."""
 
 from collections.abc import Iterator, Sequence
 
@@ -55,7 +55,7 @@ def named_parts(pair: Pair, *, clear_only: bool = False) -> list[tuple[str, list
 
 
 def part_table(pair: Pair) -> WordTable:
-    """Every slice, since those were asked for, and the sections that clearly differ."""
+    """List every slice, since those were asked for, and the sections that clearly differ."""
     rows = []
     for part in pair.parts:
         if shown := [found for found in part.differences if part.column or found.is_clear]:

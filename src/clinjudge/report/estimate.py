@@ -1,4 +1,4 @@
-"""A dry run's result, for the terminal."""
+"""Print a dry run's result in the terminal."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

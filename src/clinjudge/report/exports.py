@@ -1,4 +1,4 @@
-"""Results as tables, for a spreadsheet."""
+"""Results are exported here as tables, for a spreadsheet."""
 
 import re
 import zipfile
@@ -26,7 +26,7 @@ _VERDICT_FIELDS = (
 
 
 def export_paths(path: Path) -> list[Path]:
-    """All that an export to this name may write."""
+    """Return every path that an export to this name may write."""
     return [path, *(_beside(path, table) for table in _TABLES if path.suffix.lower() == ".csv")]
 
 
@@ -85,7 +85,7 @@ def _tables(contents: Contents) -> dict[str, Iterable[Row]]:
 
 
 def _grid(name: str, rows: Iterable[Row]) -> Iterator[list[object]] | None:
-    """The header and the rows, or None without any. Verdicts all have the same columns, and can be very many."""
+    """Return the header and the rows, or None without any. Verdicts can be very many, and all have the same columns."""
     flat = map(_flat, rows)
     if not (known := list(islice(flat, 1 if name == "verdicts" else None))):
         return None

@@ -1,4 +1,4 @@
-"""A summary for a pull request. Many people can read those, so it holds no patient text and no ids."""
+"""Write a summary for a pull request. Many people can read those, so it holds no patient text and no ids."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Text that is safe to print: a user's text stays text in a terminal."""
+"""Text is made safe to print here, so that a user's text stays text in a terminal."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A run's summary for the terminal, worst findings first."""
+"""Print a run's summary in the terminal, worst findings first."""
 
 import heapq
 import shlex

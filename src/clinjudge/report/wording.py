@@ -15,7 +15,7 @@ DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-i
 
 @dataclass(frozen=True)
 class ScoreLine:
-    """One figure of a score table."""
+    """A line shows one figure of a score table."""
 
     share: Share
     value: float | None
@@ -148,7 +148,7 @@ def score_table(systems: Systems, measures: Mapping[str, Measure]) -> WordTable:
 
 
 def slice_table(column: str, values: Mapping[str, Systems], measures: Mapping[str, Measure]) -> WordTable:
-    """Figure by figure, so that the slices stand next to each other."""
+    """Order the rows figure by figure, so that the slices stand next to each other."""
     by_figure: dict[str, list[list[str]]] = {}
     for value, systems in values.items():
         for system, scores in systems.items():

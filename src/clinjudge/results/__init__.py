@@ -1,1 +1,1 @@
-"""A finished run: its stored files, scores, slices, gates and paired systems."""
+"""This package holds a finished run: its stored files, scores, slices, gates and paired systems."""

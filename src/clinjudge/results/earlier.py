@@ -1,4 +1,4 @@
-"""Keeps the results that a command is about to replace, so that no finished verdict is lost."""
+"""Results that a command is about to replace are kept, so that no finished verdict is lost."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -15,11 +15,11 @@ from clinjudge.results.files import chunks
 EARLIER_FOLDER = "earlier"
 
 Finished = Callable[[Path], Iterable[object]]
-"""Reads from a file, in order, the results that must not be lost."""
+"""Such a function reads from a file, in order, the results that must not be lost."""
 
 
 def finished_lines(result_of: Callable[[dict[str, Any]], object]) -> Finished:
-    """For JSON Lines. `result_of` gives a false value for a line whose work is still to do."""
+    """Return a reader for JSON Lines. `result_of` gives a false value for a line whose work is still to do."""
 
     def read(path: Path) -> Iterator[object]:
         with path.open("rb") as file:
@@ -29,7 +29,7 @@ def finished_lines(result_of: Callable[[dict[str, Any]], object]) -> Finished:
 
 
 def replace_results(folder: Path, contents: Mapping[str, Iterable[str]], finished: Mapping[str, Finished]) -> None:
-    """Writes these files. Those that are there are kept first, if the new ones lack a result that `finished` names."""
+    """Write these files. Those that are there are kept first, if the new ones lack a result that `finished` names."""
 
     def keep_if_lost(drafts: Mapping[Path, Path]) -> None:
         if any(_loses(folder / name, drafts[folder / name], read) for name, read in finished.items()):
@@ -39,7 +39,7 @@ def replace_results(folder: Path, contents: Mapping[str, Iterable[str]], finishe
 
 
 def keep_earlier(folder: Path, files: Iterable[Path]) -> None:
-    """Copies those that exist to a new folder below this one, named after the time at which they were written."""
+    """Copy the files that exist to a new folder below this one, named after the time at which they were written."""
     existing = [path for path in files if path.is_file()]
     name = datetime.fromtimestamp(max(path.stat().st_mtime for path in existing)).strftime("%Y-%m-%d-%H%M%S")
     places = (folder / EARLIER_FOLDER / f"{name}{f'-{number}' * (number > 1)}" for number in count(1))
@@ -51,13 +51,13 @@ def keep_earlier(folder: Path, files: Iterable[Path]) -> None:
 
 
 def home_folder(folder: Path) -> Path:
-    """The run folder whose stored replies and raters' answers serve these results."""
+    """Return the run folder whose stored replies and raters' answers serve these results."""
     above = folder.resolve().parent
     return above.parent if above.name == EARLIER_FOLDER and (above.parent / REPLIES_FILE).exists() else folder
 
 
 def _loses(earlier: Path, draft: Path, read: Finished) -> bool:
-    """In one pass over both, so that memory does not grow with the run. Results in another order count as lost."""
+    """Look for a lost result in one pass, so that memory does not grow with the run. Another order counts as a loss."""
     if not earlier.is_file():
         return False
     new = iter(read(draft))

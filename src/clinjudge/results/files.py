@@ -1,4 +1,4 @@
-"""A run's result files: in its folder, or as a copy in memory that later commands cannot change."""
+"""A run's result files are read from its folder, or from a copy in memory that later commands cannot change."""
 
 import io
 import zlib
@@ -39,7 +39,7 @@ class RunFiles:
             raise ClinjudgeError(f"{self.folder / name}: cannot be read ({error.strerror}). {REBUILD}") from None
 
     def packed(self) -> Mapping[str, bytes]:
-        """The results as they are now, compressed, by file name."""
+        """Return the results as they are now, compressed, by file name."""
         while self._packed is None:
             before = edition(self.folder)
             names = filter(self.has, (SUMMARY_FILE, VERDICTS_FILE, NOTES_FILE, ITEMS_FILE))
@@ -49,7 +49,7 @@ class RunFiles:
         return self._packed
 
     def is_same(self, other: "RunFiles") -> bool:
-        """Two runs that used one folder in turn are not."""
+        """Tell whether both are the same run. Two runs that used one folder in turn are not."""
         in_one_folder = self.folder.resolve() == other.folder.resolve()
         return in_one_folder and (self._packed is other._packed or self.packed() == other.packed())
 
@@ -72,7 +72,7 @@ def chunks(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def edition(folder: Path) -> int | None:
-    """It changes when the run is scored again. None while there is no finished run."""
+    """Return a number that changes when the run is scored again, or None while there is no finished run."""
     try:
         return (folder / SUMMARY_FILE).stat().st_mtime_ns
     except OSError:

@@ -1,4 +1,4 @@
-"""The words of a note that no fact was made of, for showing them in another style."""
+"""Find the words of a note that no fact was made of, so that they can be shown in another style."""
 
 from bisect import bisect_left
 from collections.abc import Mapping

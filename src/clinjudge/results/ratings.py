@@ -1,4 +1,4 @@
-"""Every answer that a rater gave. A correction is a new row, so none is ever lost."""
+"""Every answer that a rater gave is stored here. A correction is a new row, so none is ever lost."""
 
 import os
 import sqlite3
@@ -36,9 +36,9 @@ PRAGMA user_version = {FORMAT};
 class Rating(NamedTuple):
     rater: str
     task: str
-    """A queue's name, or a scale's key."""
+    """This is a queue's name, or a scale's key."""
     subject: str
-    """An item_id, or a hash of a whole note. It changes when the text does, and not when it is scored again."""
+    """This is an item_id, or a whole note's hash. It changes when the text does, and not when it is scored again."""
     question: str
     id: str
     system: str
@@ -61,7 +61,7 @@ class RatingStore:
                     db.executescript(_TABLES)
 
     def rater(self, name: str) -> str:
-        """As it was first spelt, so that "ann lee" goes on with Ann Lee's work."""
+        """Return the name as it was first spelt, so that "ann lee" goes on with Ann Lee's work."""
         if not 0 < len(name := tidy(name)) <= LONGEST_NAME:
             raise ClinjudgeError(f"Give a name of up to {LONGEST_NAME} characters.")
         with self._open() as db:
@@ -74,14 +74,14 @@ class RatingStore:
             db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (time, *answer))
 
     def history(self, rater: str | None = None, *tasks: str) -> list[Rating]:
-        """The oldest first. With a rater, only theirs on these tasks."""
+        """Return the answers, oldest first. With a rater, return only theirs on these tasks."""
         where = "" if rater is None else f"WHERE rater = ? AND task IN ({', '.join('?' * len(tasks))})"
         with self._open() as db:
             query = f"SELECT {', '.join(Rating._fields)} FROM answers {where} ORDER BY number"
             return [Rating(*row) for row in db.execute(query, () if rater is None else (rater, *tasks))]
 
     def add_scale(self, rubric: Rubric) -> None:
-        """A copy, so that its ratings keep their meaning when its file is edited."""
+        """Store a copy of the rubric, so that its ratings keep their meaning when its file is edited."""
         with self._open() as db:
             stored = rubric.model_dump_json(exclude_defaults=True)
             db.execute("INSERT OR IGNORE INTO scales VALUES (?, ?)", (rubric.digest, stored))
@@ -99,7 +99,7 @@ class RatingStore:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        """Without the folder's name, which may give away a system's."""
+        """Explain a failure without the folder's name, which may give away a system's."""
         try:
             yield
         except (OSError, *DATABASE_ERRORS) as error:

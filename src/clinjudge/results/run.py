@@ -1,4 +1,4 @@
-"""A run's results, as tables and as records."""
+"""A run's results are read here, as tables and as records."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -38,7 +38,7 @@ def score_rows(systems: Systems) -> Iterator[Row]:
 
 
 def part_rows(systems: Systems, parts: str, name: str) -> Iterator[Row]:
-    """For `sections`, `tags` or `criteria`, each under `name`."""
+    """Yield a row for each of the `sections`, `tags` or `criteria`, with its key in the column `name`."""
     for system, scores in systems.items():
         for measure, whole in scores.items():
             for key, part in getattr(whole, parts).items():
@@ -76,41 +76,41 @@ class Run:
 
     @property
     def status(self) -> str:
-        """`complete`, `incomplete` (some items could not be judged) or `stopped` (run it again to resume)."""
+        """It is `complete`, `incomplete` (some items could not be judged) or `stopped` (run it again to resume)."""
         return self._stored.status
 
     @property
     def passed(self) -> bool:
-        """Whether every gate passed. Without gates, True."""
+        """This is True if every gate passed, or if there are no gates."""
         return all(gate.passed for gate in self._stored.gates)
 
     def to_dict(self) -> SummaryDict:
-        """The content of summary.json."""
+        """Return the content of summary.json."""
         return cast("SummaryDict", as_dict(self._stored))
 
     @cached_property
     def summary(self) -> "pd.DataFrame":
-        """A row for each system and measure."""
+        """This table has a row for each system and measure."""
         return _frame(score_rows(self._stored.systems), ["system", "measure"])
 
     @cached_property
     def sections(self) -> "pd.DataFrame":
-        """A row for each system, measure and section."""
+        """This table has a row for each system, measure and section."""
         return _frame(part_rows(self._stored.systems, "sections", "section"), ["system", "measure", "section"])
 
     @cached_property
     def slices(self) -> "pd.DataFrame":
-        """A row for each value of the columns given as `by`, and each system and measure."""
+        """This table has a row for each value of the columns given as `by`, and each system and measure."""
         return _frame(slice_rows(self._stored.slices), ["column", "value", "system", "measure"])
 
     @cached_property
     def notes(self) -> "pd.DataFrame":
-        """A row for each note and measure, with the input's other columns."""
+        """This table has a row for each note and measure, with the input's other columns."""
         return _frame(note_rows(read_note_records(run_files(self))), ["id", "system", "measure"])
 
     @cached_property
     def verdicts(self) -> "pd.DataFrame":
-        """A row for each line of verdicts.jsonl."""
+        """This table has a row for each line of verdicts.jsonl."""
         import pandas as pd
 
         rows = [record.model_dump() for record in read_verdicts(run_files(self))]
@@ -118,7 +118,7 @@ class Run:
 
     @cached_property
     def items(self) -> "pd.DataFrame":
-        """A row for each line of items.jsonl, which the `qa` commands write."""
+        """This table has a row for each line of items.jsonl, which the `qa` commands write."""
         import pandas as pd
 
         if self._stored.kind == "notes":
@@ -133,7 +133,7 @@ def load_run(folder: PathLike) -> Run:
 
 
 def run_files(run: "Run | PathLike") -> RunFiles:
-    """People also name a file of the run, such as its summary.json."""
+    """Return a run's files. A path may also name one of them, such as its summary.json."""
     if isinstance(run, Run):
         return RunFiles(run.folder, run._packed)
     path = Path(run).expanduser()
@@ -163,7 +163,7 @@ def read_verdicts(files: RunFiles) -> Iterator[VerdictRecord]:
 
 
 def read_findings(files: RunFiles) -> Iterator[VerdictRecord]:
-    """Most lines pass beyond dispute, and those are not worth parsing."""
+    """Read the verdicts, but for those that pass beyond dispute. Most do, and they are not worth parsing."""
     return _read_lines(files, VERDICTS_FILE, VerdictRecord, unless=(b'"passed":true', b'"review":false'))
 
 

@@ -35,7 +35,7 @@ class _NoteKey(BaseModel):
 
 @dataclass(slots=True)
 class _Block:
-    """Lines in a row that belong to one note."""
+    """A block is a stretch of lines that belong to one note."""
 
     line: int
     start: int
@@ -43,6 +43,8 @@ class _Block:
 
 
 class NoteIndex:
+    """An index knows where each note's lines stand in the files, so that one note can be read alone."""
+
     def __init__(self, files: RunFiles) -> None:
         self._files = files
         self._notes = list(_blocks(files, NOTES_FILE).items())

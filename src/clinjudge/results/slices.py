@@ -1,4 +1,4 @@
-"""Scores by the values of an input column, such as specialty or site."""
+"""A run is scored here by the values of an input column, such as specialty or site."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,6 +15,8 @@ _LONGEST_VALUE = 200
 
 @dataclass(frozen=True)
 class Slicer:
+    """A slicer sorts notes into slices by their value in one column."""
+
     column: str
     _spellings: Mapping[str, str]
 
@@ -27,7 +29,7 @@ class Slicer:
 
 
 def make_slicers(names: Iterable[str], rows: Sequence[Mapping[str, str]]) -> list[Slicer]:
-    """`rows` are the notes' other columns. Values that differ only in case or spacing are one slice."""
+    """Find each column among the notes' other columns. Values that differ only in case or spacing are one slice."""
     headers = {header_key(header): header for header in dict.fromkeys(header for row in rows for header in row)}
     slicers = {}
     for name in names:

@@ -1,11 +1,11 @@
-"""Numbers and lists, as our own sentences give them."""
+"""Numbers and lists are worded here for our own sentences."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 
 class Nouns(NamedTuple):
-    """What is judged, what it was written from, and the two together."""
+    """These words name what is judged, what it was written from, and the two together."""
 
     note: str
     transcript: str

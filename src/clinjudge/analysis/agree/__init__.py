@@ -1,1 +1,1 @@
-"""People's labels, and how far a run's verdicts agree with them."""
+"""`agree` reads people's labels, and measures how far a run's verdicts agree with them."""

@@ -1,4 +1,4 @@
-"""Measures a run's judge against people's labels."""
+"""Measure a run's judge against people's labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypedDict, cast

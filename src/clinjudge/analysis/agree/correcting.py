@@ -1,4 +1,4 @@
-"""Each system's scores as the raters would give them, from a random sample of labels."""
+"""Estimate each system's scores as the raters would give them, from a random sample of labels."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -19,7 +19,7 @@ _UNLIKELY, _WIDE_GAP = 1e-4, 0.2
 
 
 class ScoredItem(NamedTuple):
-    """An item that a system's score counts."""
+    """This is an item that a system's score counts."""
 
     item_id: str
     id: str
@@ -58,12 +58,12 @@ def corrections(
 
 
 def is_outdated(sample: Sequence[Labelled]) -> bool:
-    """Some of its items are now worded differently, and the rest are no random sample."""
+    """Tell whether some of its items are now worded differently, so that the rest are no random sample."""
     return any(item.record and item.record.origin == Origin.RATED for item in sample)
 
 
 def seems_targeted(run: Sequence[ScoredItem], sample: Sequence[Labelled]) -> bool:
-    """People tend to label what the judge flagged, and to leave `sample` blank."""
+    """Tell whether the sample looks picked. People tend to label what the judge flagged, and leave `sample` blank."""
     chosen = {item.record.item_id for item in sample if item.record}
     passes = [item.verdict == item.expected for item in run if item.item_id in chosen]
     if not passes:

@@ -1,1 +1,1 @@
-"""Compares systems with each other, and judges with each other."""
+"""`compare` compares systems with each other, and judges with each other."""

@@ -1,4 +1,4 @@
-"""The checklist items and rubric questions that a system gains and loses against another."""
+"""Find the checklist items and rubric questions that a system gains and loses against another."""
 
 from itertools import chain
 

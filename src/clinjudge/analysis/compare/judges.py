@@ -1,4 +1,4 @@
-"""Two judges on the same notes."""
+"""Compare two judges on the same notes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,7 +23,7 @@ _CELLS = ("items", "same verdict", "same outcome", "first passes", "second passe
 
 
 def compare_judges(first: ScoredRun, second: ScoredRun, run_names: tuple[str, str], seed: int) -> JudgePair | None:
-    """None if they judged no note in common."""
+    """Compare the judges of two runs, or return None if they judged no note in common."""
     if not (shared := list(_same_notes(first.notes, second.notes))):
         return None
     both = [measure for measure in shared[0][0].tallies if measure in shared[0][1].tallies]
@@ -70,7 +70,7 @@ def _same_notes(first: Sequence[ScoredNote], second: Sequence[ScoredNote]) -> It
 
 
 def _answered(records: Sequence[VerdictRecord]) -> dict[tuple[str, str], VerdictRecord]:
-    """Code gives the same verdict under any judge, which would flatter their agreement."""
+    """Return the judge's own verdicts. Code gives the same under any judge, which would flatter their agreement."""
     return {(fact_key(r.item), r.expected): r for r in records if r.verdict is not None and r.judge != CODE}
 
 
@@ -81,7 +81,7 @@ def _tally(
     *,
     cells: Counter[str],
 ) -> Iterator[tuple[float, Flip]]:
-    """Counts one note's items in, and gives those whose verdicts differ, with how much they matter."""
+    """Add one note's items to `cells`, and yield those whose verdicts differ, with how much they matter."""
     alone = [(first.get(key) or second[key]) for key in first.keys() ^ second.keys()]
     cells.update(unshared=len(alone), reworded=sum(record.origin in WORDED_BY_THE_JUDGE for record in alone))
     for ours, theirs in ((record, second[key]) for key, record in first.items() if key in second):
@@ -116,7 +116,7 @@ def _match(by_encounter: Mapping[str, Counter[str]], seed: int) -> JudgeMatch:
 
 
 def _ranking(measure: str, share: Share, shared: Sequence[NotePair]) -> Ranking | None:
-    """On the encounters where both judges scored every system."""
+    """Rank the systems on the encounters where both judges scored every system."""
     by_system: dict[str, dict[str, NotePair]] = defaultdict(dict)
     for pair in shared:
         if all(note.tallies[measure].judged for note in pair) and same_basis(measure, *pair):

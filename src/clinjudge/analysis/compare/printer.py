@@ -1,4 +1,4 @@
-"""A comparison for the terminal, with the conclusion last, where it stays in view."""
+"""Print a comparison in the terminal, with the conclusion last, where it stays in view."""
 
 from collections.abc import Sequence
 

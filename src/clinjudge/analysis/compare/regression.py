@@ -1,4 +1,4 @@
-"""`--fail-on-regression`. It fails on a loss that is clear or large, and wherever a loss could be hidden."""
+"""`--fail-on-regression` fails on a loss that is clear or large, and wherever a loss could be hidden."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,1 +1,1 @@
-"""Known changes to notes, which test a judge without labels."""
+"""`probe` makes known changes to notes, which test a judge without labels."""

@@ -1,4 +1,4 @@
-"""A probe's figures for the terminal, after some of the errors that got through."""
+"""Print a probe's figures in the terminal, after some of the errors that got through."""
 
 from collections.abc import Sequence
 from pathlib import Path

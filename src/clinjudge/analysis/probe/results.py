@@ -30,16 +30,16 @@ class VariantRecord(Stored):
     sentence: str | None
     changed_sentence: str | None
     verdict: str | None
-    """The worst on the facts that hold the error. None where the judge made no fact of it."""
+    """This is the worst verdict on the facts that hold the error, or None where the judge made no fact of it."""
     untouched_verdict: str | None
     sentences: int
-    """For a harmless change, how many were compared."""
+    """So many sentences were compared, for a harmless change."""
     newly_refused: int
     newly_passed: int
     drift: float | None
-    """The change in the note's strict veracity."""
+    """The note's strict veracity changed by this much."""
     facts: list[VerdictRecord]
-    """The verdicts on the error, or those that a harmless change turned."""
+    """These are the verdicts on the error, or those that a harmless change turned."""
     untouched_facts: list[VerdictRecord]
 
 
@@ -47,10 +47,10 @@ class ErrorFigures(Stored):
     planted: int
     judged: int
     caught: Figure
-    """The share that got `no`."""
+    """This share of the errors got `no`."""
     unclear: int
     false_alarms: Figure
-    """The share of the same facts that got `no` untouched."""
+    """This share of the same facts got `no` untouched."""
     drift: Figure
 
 
@@ -59,9 +59,9 @@ class HarmlessFigures(Stored):
     judged: int
     sentences: int
     false_alarms: Figure
-    """The share of sentences that got `no` only after the change."""
+    """This share of the sentences got `no` only after the change."""
     let_through: Figure
-    """The share that got `no` only before it."""
+    """This share got `no` only before the change."""
     drift: Figure
 
 
@@ -84,7 +84,7 @@ class ProbeDict(OutcomeDict):
 
 
 def variant_record(variant: Variant, before: Verdicts | None, after: Verdicts | None) -> VariantRecord:
-    """None: the note's facts could not be extracted."""
+    """Compare the verdicts before and after a change. They are None for a note whose facts could not be extracted."""
     change, sentence = variant.change, variant.change.sentence
     facts: Verdicts = []
     untouched: Verdicts = []
@@ -153,7 +153,7 @@ def _within(facts: Verdicts | None, span: Span) -> Verdicts:
 
 
 def _facts_of_error(change: Change, before: Verdicts | None, after: Verdicts | None) -> tuple[Verdicts, Verdicts]:
-    """The facts that the error is about, untouched and changed. A `no` to any other fact is no catch."""
+    """Return the facts that the error is about, untouched and changed. A `no` to any other fact is no catch."""
     old = _within(before, (change.sentence.start, change.sentence.end)) if change.sentence else []
     known = {fact_key(fact.item) for fact in old}
     new = [fact for fact in _within(after, change.faulty_span()) if fact_key(fact.item) not in known]

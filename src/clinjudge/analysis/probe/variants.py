@@ -1,4 +1,4 @@
-"""Draws the changes for each note, and makes the notes that the judge is to see."""
+"""Draw the changes for each note, and make the notes that the judge is to see."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ ERROR_KINDS = (*ERRORS, PLEADED)
 
 @dataclass(frozen=True)
 class Variant:
-    """A note with one change planted in it, beside the same note untouched."""
+    """A variant is a note with one change planted in it, beside the same note untouched."""
 
     kind: str
     change: Change
@@ -28,7 +28,7 @@ class Variant:
 
 
 def draw_variants(notes: Sequence[Note], seed: int) -> list[Variant]:
-    """At most one of each kind for a note. A note's draws do not depend on the other notes."""
+    """Draw at most one variant of each kind for a note. A note's draws do not depend on the other notes."""
     variants = []
     for note in notes:
         # The judge must find the facts itself, since a slip there can hide an error too.

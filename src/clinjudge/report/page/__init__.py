@@ -1,1 +1,1 @@
-"""report.html: one file that works offline and makes no request."""
+"""report.html is one file that works offline and makes no request."""

@@ -1,4 +1,4 @@
-"""Scores as charts: a board for each figure, with a bar for each system, slice or section."""
+"""Scores become charts here: a board for each figure, with a bar for each system, slice or section."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -33,7 +33,7 @@ class Bar:
 class Board:
     share: Share
     condition: str
-    """The judge or rubric, where they are not the same for all. Scores of different ones never share a board."""
+    """This names the judge or rubric, where not all have the same. Scores of different ones never share a board."""
     bars: list[Bar]
 
     @property
@@ -43,7 +43,7 @@ class Board:
 
 
 def leaderboard(contents: Contents) -> list[Board]:
-    """The best system first."""
+    """Return a board for each figure, with the best system first."""
     boards = _boards(contents, ((system, system.name, system.scores) for system in contents.systems))
     for board in boards:
         sign = 1 if board.share.lower_is_better else -1

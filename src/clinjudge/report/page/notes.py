@@ -1,4 +1,4 @@
-"""The notes that the page holds, in the form that its script reads."""
+"""Gather the notes that the page holds, in the form that its script reads."""
 
 import json
 from bisect import insort
@@ -33,7 +33,7 @@ _Encounter = list[tuple[ScoredSystem, ScoredNote]]
 
 
 class LinkedFinding(NamedTuple):
-    """A finding among the worst, with the link to its place in the note."""
+    """This is a finding among the worst, with the link to its place in the note."""
 
     finding: Finding
     record: VerdictRecord
@@ -50,9 +50,9 @@ class PageNotes:
     encounters: list[str] = field(default_factory=list)
     """Each is JSON of its own, so that the page opens without parsing them."""
     anchors: dict[str, str] = field(default_factory=dict)
-    """By item_id, for the items that the page links to."""
+    """Each item that the page links to has its anchor here, by item_id."""
     empty: dict[str, str] = field(default_factory=dict)
-    """The first notes with no clinical content, by anchor."""
+    """These name the first notes with no clinical content, by anchor."""
     _worst: dict[Group, list[LinkedFinding]] = field(default_factory=dict)
 
     def worst(self) -> Iterator[tuple[Group, list[LinkedFinding]]]:
@@ -73,7 +73,7 @@ class PageNotes:
 
 
 def gather_notes(contents: Contents) -> PageNotes:
-    """The worst encounters that fit, each with all its systems' notes."""
+    """Gather the worst encounters that fit, each with all its systems' notes."""
     encounters: dict[str, _Encounter] = {}
     for system in contents.systems:
         for note in system.notes.values():
@@ -93,7 +93,7 @@ def gather_notes(contents: Contents) -> PageNotes:
 
 
 def _linked_items(contents: Contents) -> dict[str, str | None]:
-    """By item_id, the system whose note to open, if it matters."""
+    """Map each linked item_id to the system whose note is to open, or to None if any will do."""
     linked: dict[str, str | None] = {f.item_id: None for pair in contents.judges for f in pair.flips[:CASES_SHOWN]}
     for pair in contents.pairs:
         groups = (group for changes in (pair.gained, pair.lost) for group in by_item(changes)[:CASES_SHOWN])
@@ -154,7 +154,7 @@ def _add_encounter(
 
 @lru_cache(maxsize=512)
 def _thumbnail(path: str) -> str | None:
-    """None if the image has moved since the run."""
+    """Return a thumbnail's URL, or None if the image has moved since the run."""
     try:
         return read_picture(Path(path), "").thumbnail_url(_THUMBNAIL_PIXELS)
     except ClinjudgeError:
@@ -180,7 +180,7 @@ def _figures(judged: JudgedNote, measures: Mapping[str, Measure]) -> Iterator[st
 
 
 def _item(measure: Measure, finding: Finding, record: VerdictRecord) -> list[object]:
-    """A list, since names would take as much room as the values. viewer.js unpacks it."""
+    """Pack an item as a list, since names would take as much room as the values. viewer.js unpacks it."""
     votes = "; ".join(f"{m.judge}: {'none' if m.verdict is None else m.verdict}" for m in record.members or ())
     error = record.error and f"{record.error[:1].upper()}{record.error[1:]}."
     points = (

@@ -1,4 +1,4 @@
-"""Puts the page together."""
+"""The pages are put together here from their templates."""
 
 import base64
 import hashlib
@@ -33,7 +33,7 @@ def render_page(contents: Contents) -> Iterator[str]:
 
 
 def render_plain(template: str, **variables: object) -> Iterator[str]:
-    """A page without scripts."""
+    """Render a page without scripts."""
     stylesheet = _file("page.css") + _file("plain.css")
     return _environment().get_template(template).generate(stylesheet=stylesheet, **variables)
 

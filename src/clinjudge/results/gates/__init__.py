@@ -1,1 +1,1 @@
-"""Limits on a run's figures, for CI."""
+"""Gates are limits on a run's figures, for CI."""

@@ -1,4 +1,4 @@
-"""Decides gates. What went unjudged counts against the system, so a failing judge never lets a release through."""
+"""Gates are decided here. Unjudged items count against the system, so a failing judge lets no release through."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
@@ -12,7 +12,7 @@ from clinjudge.text.headings import known_section
 from clinjudge.text.phrases import NOUNS, counted
 
 _DIGITS = 9
-"""Enough to keep 0.9 from failing a limit of 0.9."""
+"""So many digits keep 0.9 from failing a limit of 0.9."""
 
 
 def check_gates(gates: Sequence[Gate], run: ScoredRun) -> list[GateResult]:
@@ -102,6 +102,6 @@ def _result(
 
 
 def _shown(value: float, limit: float) -> str:
-    """With as many digits as it takes to tell it from the limit."""
+    """Show a value with as many digits as it takes to tell it from the limit."""
     digits = next((n for n in range(3, _DIGITS) if round(value, n) != limit), _DIGITS)
     return f"{value:,.{digits}f}".rstrip("0").rstrip(".")

@@ -1,4 +1,4 @@
-"""Reads `--fail-under` and `--fail-over`, before any model is called."""
+"""`--fail-under` and `--fail-over` are read here, before any model is called."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -21,15 +21,15 @@ ENDS = ("low", "high")
 @dataclass(frozen=True)
 class Gate:
     under: bool
-    """It fails below the limit. Otherwise, above."""
+    """The gate fails below the limit if this is true, and above it otherwise."""
     limit: float
     figure: str
     measure: str | None = None
-    """None for a figure of the whole run, which `figure` then names by its path."""
+    """This is None for a figure of the whole run, which `figure` then names by its path."""
     section: str | None = None
     system: str | None = None
     parts: str = "sections"
-    """What `section` is one of: sections, or tags."""
+    """This says whether `section` is among the "sections" or the "tags" of a score."""
 
     def __str__(self) -> str:
         section = f"{self.parts}.{self.section}" if self.section else None
@@ -101,7 +101,7 @@ def _number(text: str) -> float:
 
 
 def _split_name(path: str, names: Collection[str], separator: str) -> tuple[str | None, str]:
-    """The name that the path opens with, and the rest. A name can hold the separator, as gpt-4.1 and llama3:8b do."""
+    """Split off the name that the path opens with. A name can hold the separator, as gpt-4.1 and llama3:8b do."""
     for name in sorted(names, key=lambda name: (-len(name), not path.startswith(name))):
         if path[: len(name)].casefold() == name.casefold() and path[len(name) :][:1] in (separator, ""):
             return name, path[len(name) + 1 :].strip()

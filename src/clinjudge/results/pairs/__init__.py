@@ -1,1 +1,1 @@
-"""Paired tests between the systems of one run or of several."""
+"""The systems of one run or of several are compared here, by paired tests."""

@@ -1,4 +1,4 @@
-"""comparison.json."""
+"""These models define comparison.json."""
 
 from typing import Literal
 
@@ -11,7 +11,7 @@ Outcome = Literal["better", "worse", "same", "too few"]
 
 
 class Difference(Stored):
-    """The candidate's figure less the baseline's, on the encounters that can be paired."""
+    """A difference is the candidate's figure less the baseline's, on the encounters that can be paired."""
 
     measure: str
     figure: str
@@ -35,10 +35,10 @@ class Difference(Stored):
 
 
 class Part(Stored):
-    """A section of the notes, or a slice of the encounters."""
+    """A part is a section of the notes, or a slice of the encounters."""
 
     column: str | None
-    """None for a section."""
+    """This is None for a section."""
     value: str
     differences: list[Difference]
 
@@ -49,16 +49,16 @@ class Length(Stored):
 
 
 class Change(Stored):
-    """An item that one note of an encounter passes and the other does not."""
+    """A change is an item that one note of an encounter passes and the other does not."""
 
     id: str
     measure: str
     item: str
     item_id: str
-    """The candidate's."""
+    """This is the id of the candidate's item."""
     importance: str | None
     explanation: str | None
-    """Of the verdict that fails."""
+    """This explains the verdict that fails."""
     evidence: list[Evidence]
 
 
@@ -70,14 +70,14 @@ class Pair(Stored):
     conclusion: str
     differences: list[Difference]
     lengths: tuple[Length, Length] | None
-    """The baseline's and the candidate's."""
+    """The baseline's comes first, and then the candidate's."""
     parts: list[Part]
     not_compared: dict[str, str]
-    """By measure, why."""
+    """Each measure that was not compared has its reason here."""
     notices: list[str]
     items_gained: int | None
     items_lost: int | None
-    """None where the items were not compared."""
+    """Both counts are None where the items were not compared."""
     gained: list[Change]
     lost: list[Change]
 
@@ -99,7 +99,7 @@ class Flip(Stored):
 
 
 class JudgeMatch(Stored):
-    """Two judges on the items of one measure that both answered."""
+    """This says how far two judges agree on the items of one measure that both answered."""
 
     items: int
     unshared: int
@@ -113,7 +113,7 @@ class Ranking(Stored):
     figure: str
     encounters: int
     scores: tuple[dict[str, float], dict[str, float]]
-    """Under each judge, the best system first."""
+    """Each judge has its own scores, with the best system first."""
     holds: bool | None
     """This is None with one system."""
     label: str

@@ -1,4 +1,4 @@
-"""A comparison's result in plain sentences."""
+"""A comparison of two systems is summed up here in plain sentences."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Tests how systems differ: overall, by section and by slice."""
+"""Test how systems differ: overall, by section and by slice."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _FEWEST_WITH_A_SECTION = 5
 _MIXED = "(differs between the systems)"
 
 _Where = tuple[str | None, str]
-"""A column and its value, or None and a section."""
+"""This is a column and its value, or None and a section."""
 
 
 @dataclass(frozen=True)

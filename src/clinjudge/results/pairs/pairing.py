@@ -1,4 +1,4 @@
-"""Finds what two systems' results have in common, and says what they do not."""
+"""Find what two systems' results have in common, and say what they do not."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -18,6 +18,8 @@ NotePair = tuple[ScoredNote, ScoredNote]
 
 @dataclass
 class Pairing:
+    """A pairing holds the notes on which two systems can be compared. Testing it gives a stored `Pair`."""
+
     baseline: ScoredSystem
     candidate: ScoredSystem
     notes: list[NotePair] = field(default_factory=list)
@@ -37,7 +39,7 @@ class Pairing:
 
     @cached_property
     def identical(self) -> bool:
-        """With none left out, since those may be the very ones that differ."""
+        """Tell whether all the notes are the same. None may be left out, since those may be the ones that differ."""
         whole = len(self.notes) == len(self.baseline.notes) == len(self.candidate.notes)
         return whole and all(first.text == second.text for first, second in self.notes)
 

@@ -1,4 +1,4 @@
-"""Who is compared with whom."""
+"""Name the systems of some runs, and choose which are compared with which."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,13 +16,13 @@ MOST_FOR_EVERY_PAIR = 8
 
 @dataclass(frozen=True, eq=False)
 class ScoredSystem:
-    """One system of one run."""
+    """This is one system of one run. Its `name` includes the run's if another run has the same system."""
 
     name: str
     name_in_run: str
     run: ScoredRun
     notes: Mapping[str, ScoredNote]
-    """By encounter."""
+    """The keys are the encounters' ids."""
 
     @property
     def scores(self) -> Mapping[str, SystemScore]:
@@ -38,7 +38,7 @@ class ScoredSystem:
 
 
 def run_names(runs: Sequence[ScoredRun]) -> list[str]:
-    """As little of each path as tells them apart. Runs that used one folder in turn are numbered."""
+    """Name runs by as little of their paths as tells them apart. Runs that used one folder in turn are numbered."""
     paths = [run.folder.resolve().parts for run in runs]
     depth = next(n for n in range(1, max(map(len, paths)) + 1) if len({p[-n:] for p in paths}) == len(set(paths)))
     return [
@@ -72,7 +72,7 @@ def by_judge(systems: Sequence[ScoredSystem]) -> list[list[ScoredSystem]]:
 def choose_pairs(
     systems: Sequence[ScoredSystem], baseline: str | None, *, gated: bool
 ) -> list[tuple[ScoredSystem, ScoredSystem]]:
-    """Each baseline with its candidate. Scores of different judges are never paired."""
+    """Return each baseline with its candidate. Scores of different judges are never paired."""
     if baseline is not None and _named(baseline, systems) is None:
         names = ", ".join(system.name for system in systems)
         raise ClinjudgeError(f"--baseline {baseline}: no system has this name. Choose from: {names}.")
