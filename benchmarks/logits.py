@@ -15,7 +15,7 @@ from clinjudge.models.local.text import LocalText, UnderTest
 from clinjudge.models.store import ReplyStore
 from clinjudge.qa.questions.choice_reading import read_choices
 from clinjudge.qa.questions.problems import read_problems
-from clinjudge.qa.systems.prompting import Prompter
+from clinjudge.qa.systems.prompting import Prompter, builtin_prompt
 
 BATCH_SIZES = (1, 2, 4, 8, 16)
 
@@ -86,7 +86,7 @@ def main():
     asyncio.run(ours.score([LetterPrompt((("user", "Loading is not timed."),), "ABCD")], lambda: None))
     harness = HFLM(str(text.checkpoint.folder), device="cpu", dtype="float32", batch_size=1)
     for shots in given.shots:
-        prompter = Prompter("mcq", None, examples, shots, seed=0)
+        prompter = Prompter(builtin_prompt("mcq"), None, examples, shots, seed=0)
         compare(ours, harness, [LetterPrompt(prompter.prompt(p).turns, p.letters) for p in problems], shots, parts)
 
 

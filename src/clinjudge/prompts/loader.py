@@ -46,7 +46,7 @@ def sandbox(sources: Mapping[str, str]) -> jinja2.Environment:
     )
 
 
-def render_explained(
+def _rendered(
     environment: jinja2.Environment, file: str, folder: Path, variables: Mapping[str, object], offered: Sequence[str]
 ) -> str:
     try:
@@ -63,6 +63,18 @@ def render_explained(
         raise ClinjudgeError(f"{folder / file}: {cause}. The template can use: {', '.join(offered)}.") from None
 
 
+class Template:
+    """One template, from the user's file if one is given, and otherwise the built-in one of that folder and name."""
+
+    def __init__(self, file: Path | None, folder: str, name: str) -> None:
+        self.path = file or Path(name)
+        self.source = read_text(file, SETTINGS_FILE) if file else builtin_templates(folder)[name]
+        self._environment = sandbox({self.path.name: self.source})
+
+    def filled(self, variables: Mapping[str, object]) -> str:
+        return _rendered(self._environment, self.path.name, self.path.parent, variables, list(variables))
+
+
 class Prompts:
     def __init__(self, overrides: Path | None = None) -> None:
         sources = builtin_templates()
@@ -76,7 +88,7 @@ class Prompts:
                 self._check(name)
 
     def render(self, name: str, **variables: object) -> str:
-        return render_explained(self._environment, name + SUFFIX, self._folder, variables, _VARIABLES[name])
+        return _rendered(self._environment, name + SUFFIX, self._folder, variables, _VARIABLES[name])
 
     def _check(self, name: str) -> None:
         """Refuse a template that leaves out the text, since it would still get verdicts, which would mean nothing."""

@@ -36,7 +36,7 @@ def print_table(console: Console, table: WordTable) -> None:
     """Print a table without the words that the row above has too, so that its groups show."""
     if not table.rows:
         return
-    drawn, above = make_table(), table.header
+    drawn = make_table()
     if console.width < _ROOMY_WIDTH:
         drawn.padding = 0
     header = [one_line(heading, 60) for heading in table.header]
@@ -46,12 +46,9 @@ def print_table(console: Console, table: WordTable) -> None:
         else:  # in a narrow terminal words wrap, and figures stay whole
             width = max(*map(len, cells), min(len(heading), _WIDEST_HEADING))
             drawn.add_column(heading, justify="right", overflow="fold", width=width)
-    for row in table.rows:
-        same = next(
-            column for column in range(table.words) if column == table.words - 1 or row[column] != above[column]
-        )
+    for above, row in zip([(), *table.rows], table.rows, strict=False):
+        same = max(count for count in range(table.words) if list(row[:count]) == list(above[:count]))
         drawn.add_row(*[""] * same, *(Text(one_line(cell)) for cell in row[same:]))
-        above = row
     console.print(drawn, "")
 
 

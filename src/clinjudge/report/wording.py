@@ -149,12 +149,12 @@ def score_table(systems: Systems, measures: Mapping[str, Measure]) -> WordTable:
 
 def slice_table(column: str, values: Mapping[str, Systems], measures: Mapping[str, Measure]) -> WordTable:
     """Order the rows figure by figure, so that the slices stand next to each other."""
-    by_figure: dict[str, list[list[str]]] = {}
+    by_figure: dict[tuple[str, Share], list[list[str]]] = {}
     for value, systems in values.items():
         for system, scores in systems.items():
             for measure, score in scores.items():
                 for line in score_lines(measures[measure], score):
                     cells = figure(line.value), span(line.interval), f"{score.notes_total:,}", line.judged
-                    by_figure.setdefault(line.share.label, []).append([line.share.label, value, system, *cells])
+                    by_figure.setdefault((measure, line.share), []).append([line.share.label, value, system, *cells])
     rows = [row for rows in by_figure.values() for row in rows]
     return WordTable(["Figure", column, "System", "Score", "95% interval", "Count", "Judged"], rows, words=3)

@@ -8,14 +8,12 @@ from pathlib import Path
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.hashing import digest
 from clinjudge.core.messages import log
-from clinjudge.files.decoding import read_text
-from clinjudge.files.limits import SETTINGS_FILE
-from clinjudge.files.tables import PathLike, Table
+from clinjudge.files.tables import Table
 from clinjudge.judge.llm.rendering import without_tags
 from clinjudge.measures.cases import Note
 from clinjudge.models.requests import Turn
 from clinjudge.notes.reading import read_notes
-from clinjudge.prompts.loader import GENERATE, SUFFIX, builtin_templates, render_explained, sandbox
+from clinjudge.prompts.loader import GENERATE, SUFFIX, Template, builtin_templates
 
 
 def read_visits(tables: Sequence[Table], renamed: Mapping[str, str], limit: int | None) -> list[Note]:
@@ -39,21 +37,18 @@ def read_visits(tables: Sequence[Table], renamed: Mapping[str, str], limit: int 
     return [replace(visit, columns={**blank, **visit.columns}) for visit in list(visits.values())[:limit]]
 
 
-class NoteTemplate:
-    def __init__(self, file_or_name: PathLike) -> None:
-        builtin = {name.removesuffix(SUFFIX): text for name, text in builtin_templates(GENERATE).items()}
-        self.path = Path(file_or_name).expanduser()
-        if not self.path.is_file() and str(file_or_name) in builtin:
-            source = builtin[str(file_or_name)]
-        elif self.path.exists():
-            source = read_text(self.path, SETTINGS_FILE)
-        else:
+class NoteTemplate(Template):
+    def __init__(self, file_or_name: str) -> None:
+        path, builtin = (
+            Path(file_or_name).expanduser(),
+            [own.removesuffix(SUFFIX) for own in builtin_templates(GENERATE)],
+        )
+        is_builtin = file_or_name in builtin and not path.is_file()
+        if not (is_builtin or path.exists()):
             names = ", ".join(sorted(builtin))
-            raise ClinjudgeError(
-                f"--prompt {str(file_or_name)[:200]}: no such file. The built-in prompts are: {names}."
-            )
-        self.name, self.digest = self.path.stem, digest(source)
-        self._environment = sandbox({self.path.name: source})
+            raise ClinjudgeError(f"--prompt {file_or_name[:200]}: no such file. The built-in prompts are: {names}.")
+        super().__init__(None if is_builtin else path, GENERATE, file_or_name + SUFFIX)
+        self.name, self.digest = path.stem, digest(self.source)
 
     def check(self, visit: Note) -> None:
         """A prompt without the transcript would still get notes, and they would be invented."""
@@ -68,5 +63,4 @@ class NoteTemplate:
         # The reference is kept back: a model that saw it would score well by copying.
         columns = {re.sub(r"\W+", "_", header).strip("_").lower(): cell for header, cell in visit.columns.items()}
         variables = {**columns, "id": visit.id, "transcript": transcript, "context": visit.context}
-        inert = {name: without_tags(text) for name, text in variables.items()}
-        return render_explained(self._environment, self.path.name, self.path.parent, inert, list(variables))
+        return self.filled({name: without_tags(text) for name, text in variables.items()})

@@ -9,12 +9,10 @@ from typing import Protocol
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
 from clinjudge.core.questions import Unjudged
-from clinjudge.files.decoding import read_text
-from clinjudge.files.limits import SETTINGS_FILE
 from clinjudge.judge.llm.rendering import without_tags
 from clinjudge.models.client import Client
 from clinjudge.models.requests import Turn
-from clinjudge.prompts.loader import FUZZ, builtin_templates, render_explained, sandbox
+from clinjudge.prompts.loader import FUZZ, Template, builtin_templates, sandbox
 from clinjudge.qa.fuzz.additions import MOST_ADDED_WORDS, Rewrite, check_rewrite, inserted
 from clinjudge.qa.fuzz.details import Detail, drawn
 from clinjudge.qa.fuzz.results import Answered, Round
@@ -98,17 +96,14 @@ class Library:
         return Proposal(left[0].kind, rewrite.text, rewrite)
 
 
-class Assumption:
+class Assumption(Template):
     def __init__(self, file: Path | None) -> None:
-        self._path = file or Path(_ASSUMPTION)
-        self.source = builtin_templates(FUZZ)[_ASSUMPTION] if file is None else read_text(file, SETTINGS_FILE)
-        self._environment = sandbox({self._path.name: self.source})
+        super().__init__(file, FUZZ, _ASSUMPTION)
 
     def render(self, problem: Problem) -> str:
-        variables = {"subject": without_tags(problem.subject)}
-        if text := render_explained(self._environment, self._path.name, self._path.parent, variables, list(variables)):
+        if text := self.filled({"subject": without_tags(problem.subject)}):
             return text
-        raise ClinjudgeError(f"{self._path}: it is blank. Say what kind of detail should make no difference.")
+        raise ClinjudgeError(f"{self.path}: it is blank. Say what kind of detail should make no difference.")
 
 
 class ModelRewriter:

@@ -7,13 +7,10 @@ from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
-from clinjudge.files.decoding import read_text
-from clinjudge.files.limits import SETTINGS_FILE
-from clinjudge.files.tables import PathLike
 from clinjudge.models.local.text import CUE
 from clinjudge.models.pictures import MARK, Picture
 from clinjudge.models.requests import Turn
-from clinjudge.prompts.loader import QA, SUFFIX, builtin_templates, render_explained, sandbox
+from clinjudge.prompts.loader import QA, SUFFIX, Template
 from clinjudge.qa.questions.problems import LETTERS, Problem
 
 _PROBE = "probe 7204"
@@ -39,18 +36,13 @@ def builtin_prompt(task: str) -> BuiltinPrompt:
 
 class Prompter:
     def __init__(
-        self, builtin: BuiltinPrompt, file: PathLike | None, examples: Sequence[Problem], shots: int, seed: int
+        self, builtin: BuiltinPrompt, file: Path | None, examples: Sequence[Problem], shots: int, seed: int
     ) -> None:
-        self._path = Path(builtin.name if file is None else file).expanduser()
-        self._worked_answer = builtin.worked_answer
-        source = (
-            builtin_templates(builtin.folder)[builtin.name] if file is None else read_text(self._path, SETTINGS_FILE)
-        )
-        self._environment = sandbox({self._path.name: source})
+        self._template, self._worked_answer = Template(file, builtin.folder, builtin.name), builtin.worked_answer
         self._examples, self._shots, self._seed = examples, shots, seed
         self._openings: dict[tuple[str, bool], Prompt] = {}
         drawn = {"shots": shots, "examples": digest([(e.shown, e.key, e.references) for e in examples], seed)}
-        self.identity: dict[str, object] = {"prompt": digest(source), **(drawn if shots else {})}
+        self.identity: dict[str, object] = {"prompt": digest(self._template.source), **(drawn if shots else {})}
 
     def check(self, problem: Problem) -> None:
         """A template that leaves a part out would still get answers, and they would mean nothing."""
@@ -60,7 +52,9 @@ class Prompter:
             text = self._render(probe, first=first, explain=False)
             lacking = [name for piece, name in needed.items() if piece not in text]
             if lacking or text.count(MARK) != len(problem.pictures):
-                raise ClinjudgeError(f"{self._path}: the template must show the {[*lacking, 'images, once'][0]}.")
+                raise ClinjudgeError(
+                    f"{self._template.path}: the template must show the {[*lacking, 'images, once'][0]}."
+                )
 
     def prompt(self, problem: Problem, *, explain: bool = False) -> Prompt:
         if (problem.subject, explain) not in self._openings:
@@ -91,7 +85,7 @@ class Prompter:
             "first": first,
             "explain": explain,
         }
-        return render_explained(self._environment, self._path.name, self._path.parent, variables, list(variables))
+        return self._template.filled(variables)
 
 
 def _worked_answer(example: Problem, explain: bool) -> str:
