@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.questions import Answer, Fault, Question, Scale, Unjudged, Verdict
+from clinjudge.core.questions import Answer, Fault, Question, Scale, Unjudged, UnjudgedKind, Verdict
 from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment
 
@@ -45,7 +45,7 @@ def load_plugin(group: str, name: str, kind: type[T]) -> T:
 
 
 def valid_unjudged(why: Unjudged) -> Unjudged:
-    if why.kind not in ("failed", "too long", "skipped", "pending"):
+    if why.kind not in get_args(UnjudgedKind):
         return Unjudged("the code gave an Unjudged of an unknown kind")
     return replace(why, reason=str(why.reason))
 

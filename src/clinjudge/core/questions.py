@@ -11,6 +11,7 @@ Fault = Literal["contradicted", "unsupported"]
 Importance = Literal["critical", "important", "optional"]
 Source = Literal["note", "transcript", "reference"]
 NOT_APPLICABLE = "not applicable"
+UnjudgedKind = Literal["failed", "too long", "skipped", "pending"]
 Task = Literal["veracity", "recall", "rubric", "criteria", "answer", "rewrite"]
 
 
@@ -115,7 +116,7 @@ class Unjudged:
     """This stands where a verdict is missing, so that a failure can never be mistaken for a score."""
 
     reason: str
-    kind: Literal["failed", "too long", "skipped", "pending"] = "failed"
+    kind: UnjudgedKind = "failed"
     """A judge skips what it can never answer. What is pending is left for a later run."""
     votes: tuple["Vote", ...] = ()
 

@@ -49,6 +49,10 @@ class GraderOptions(ModelOptions):
 
     @property
     def label(self) -> str:
+        return self.panel_label
+
+    @property
+    def panel_label(self) -> str:
         names = (own if isinstance(own, str) else checked_name(own) for own in self.judge)
         return "+".join(names) + (f" x{self.repeat}" if self.repeat > 1 else "")
 
@@ -69,4 +73,4 @@ class JudgeOptions(EmbeddingOptions, GraderOptions):
 
     @property
     def label(self) -> str:
-        return super().label + " with a second opinion" * self.second_opinion
+        return self.panel_label + " with a second opinion" * self.second_opinion

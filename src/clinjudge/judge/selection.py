@@ -1,7 +1,6 @@
 """The judge is built here from the names and objects that a user gave."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.extensions import JUDGES, checked_name, installed, load_plugin
@@ -31,11 +30,9 @@ def build_judge(options: GraderOptions, calls: Calls) -> Judge:
     if len({str(member.identity() | {"packing": None}) for member in members}) < len(given):
         # They would share their stored replies, and so agree on everything.
         raise ClinjudgeError("The same judge is named twice. To ask one judge several times, give --repeat N.")
-    if not (isinstance(options, JudgeOptions) and options.second_opinion):
-        judge = members[0] if len(members) == 1 else Panel(options.label, members)
-    else:
-        first = members[0] if len(members) == 1 else Panel(replace(options, second_opinion=False).label, members)
-        judge = SecondOpinion(options.label, (first, _embedded(options, calls)))
+    judge = members[0] if len(members) == 1 else Panel(options.panel_label, members)
+    if isinstance(options, JudgeOptions) and options.second_opinion:
+        judge = SecondOpinion(options.label, (judge, _embedded(options, calls)))
     return DryRunJudge(judge) if calls.forecast else judge
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import cached_property
 from typing import Self
 
 from pydantic import TypeAdapter, ValidationError
@@ -66,8 +67,9 @@ class OutsideMeasure(Measure):
             raise
         return cls(name, record, given)
 
-    @property
+    @cached_property
     def setup(self) -> str | None:
+        """Take the fingerprint once, so that it is of the code that ran, even if a file is edited meanwhile."""
         return self._inner.fingerprint if self._inner else None
 
     def questions(self, case: Case) -> list[Question]:
