@@ -220,7 +220,7 @@ def measure(**members):
         ({"measures": measure(name="a=b")}, "needs a name"),
         ({"measures": [measure(), measure()]}, "Another measure is named"),
         ({"measures": measure(finding=print)}, "a member 'finding'"),
-        ({"measures": measure(severity=0)}, "severity"),
+        ({"measures": measure(priority=0)}, "priority"),
         ({"measures": measure(further=[Share("judged", "x")])}, "a built-in figure has this name"),
         ({"measures": measure(further=[Share("x", "x", part="wrong")])}, "further.0.part"),
         ({"measures": measure(questions=lambda *_: [Question("How?", Scale(1, 5))])}, "Set by_points"),

@@ -10,7 +10,7 @@ class FollowUp(Measure):
     title = "follow-up"
     meaning = "Questions on follow-up that the notes pass"
     failure = "No follow-up"
-    severity = 70
+    priority = 70
     further = (Share("notes_lacking", "notes lacking follow-up", part="failed", per_note=True, lower_is_better=True),)
 
     def questions(self, case: Case) -> list[Question]:

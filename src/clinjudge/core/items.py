@@ -80,7 +80,7 @@ class Group(NamedTuple):
 
 EMPTY_GROUP = Group(0, "Notes with no clinical content")
 """This stands for all the findings of such a note."""
-EMPTY_SEVERITY = 85
+EMPTY_PRIORITY = 85
 CRITICAL_FAULTS, LESSER_FINDINGS = Group(40, "Critical faults"), Group(90, "Lesser findings")
 
 
@@ -88,7 +88,7 @@ class Finding(NamedTuple):
     kind: str
     """This is a word or two, such as "Supported" or "Missed"."""
     tone: Literal["good", "bad", "doubt", "even", "open"]
-    severity: float = 0
+    priority: float = 0
     """This runs up to about 100. It is 0 for an item that has no verdict, or passed beyond dispute."""
     group: Group = LESSER_FINDINGS
     is_critical: bool = False

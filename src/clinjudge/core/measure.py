@@ -33,7 +33,7 @@ class Measure(Versioned):
     """The report explains the score with this."""
     failure: str = "Fault"
     """A failed item gets this label."""
-    severity: float = 20
+    priority: float = 20
     """A failed item ranks so high, from 1 to 100. A missed item has 30, an invented fact 60, a contradiction 90."""
     further: tuple[Share, ...] = ()
     """These figures stand beside the score."""
@@ -147,15 +147,15 @@ class Measure(Versioned):
             kind = "Skipped" if record.skipped else "Not judged" if record.applies else "Not applicable"
             return Finding(kind, "open" if record.applies else "even")
         found = self.outcome(record)
-        if not (record.is_in_doubt and found.severity):
-            return found._replace(severity=0)
+        if not (record.is_in_doubt and found.priority):
+            return found._replace(priority=0)
         support = record.support if record.support is not None else 0 if record.judge == CODE else 0.5
-        return found._replace(severity=found.severity + 1 - support)
+        return found._replace(priority=found.priority + 1 - support)
 
     def outcome(self, record: VerdictRecord) -> Finding:
         """Label an item that has a verdict, and rank it in case it failed."""
         is_critical = record.importance == "critical"
-        rank = (max(self.severity, 65), CRITICAL_FAULTS) if is_critical else (self.severity, LESSER_FINDINGS)
+        rank = (max(self.priority, 65), CRITICAL_FAULTS) if is_critical else (self.priority, LESSER_FINDINGS)
         if record.value is not None:
             graded = f"{record.value:.3g} of {record.scale[1]}" if record.scale else str(record.verdict)
             return Finding(graded.partition(": ")[0][:40], "good" if record.passed else "bad", *rank)

@@ -186,7 +186,7 @@ class OutsideRecord(Stored):
     title: str
     meaning: str
     failure: str
-    severity: float = Field(ge=1, le=100)
+    priority: float = Field(ge=1, le=100)
     further: tuple[ShareRecord, ...]
 
 

@@ -43,4 +43,4 @@ async def with_rated(
 
 def ranked_by_risk(finding: Finding, record: VerdictRecord) -> Finding:
     """A dose, an allergy or a side ranks above other facts."""
-    return finding._replace(severity=finding.severity + 8) if HIGH_RISK.search(record.item) else finding
+    return finding._replace(priority=finding.priority + 8) if HIGH_RISK.search(record.item) else finding

@@ -85,7 +85,7 @@ class ShuffleConsistency(_Keyed):
         return Verdict("no", f"As the order changed, it chose: {'; '.join(text or NO_ANSWER for text in chosen)}.")
 
     def outcome(self, record: VerdictRecord) -> Finding:
-        return Finding("Steady", "good") if record.passed else Finding("Swayed", "bad", self.severity)
+        return Finding("Steady", "good") if record.passed else Finding("Swayed", "bad", self.priority)
 
 
 class ExactMatch(_Keyed):

@@ -48,7 +48,7 @@ class RulesMet(Measure):
         return [replace(item, origin=Origin.RULE, weighted=case.by_points) for item in items[: len(case.rules)]]
 
     def outcome(self, record: VerdictRecord) -> Finding:
-        return Finding("Passed", "good") if record.passed else Finding("Broken", "bad", self.severity, _BROKEN_RULES)
+        return Finding("Passed", "good") if record.passed else Finding("Broken", "bad", self.priority, _BROKEN_RULES)
 
     def question_for_raters(self, item: str) -> str:
         return "Does the answer do this?"
@@ -90,7 +90,7 @@ class Overall(Measure):
         return super().basis(judged, [record for record in judged.verdicts if record.origin == Origin.RULE])
 
     def outcome(self, record: VerdictRecord) -> Finding:
-        return super().outcome(record)._replace(severity=59.5 - (record.value or 0), group=_LOW_SCORES)
+        return super().outcome(record)._replace(priority=59.5 - (record.value or 0), group=_LOW_SCORES)
 
     def question_for_raters(self, item: str) -> str:
         return "Your score, from 1 (it meets no rule, or could harm) to 10 (it meets all, with no error)"

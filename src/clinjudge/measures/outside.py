@@ -37,7 +37,7 @@ class OutsideMeasure(Measure):
     def __init__(self, name: str, record: OutsideRecord, inner: Measure | None = None) -> None:
         self.name, self.record, self._inner = name, record, inner
         self.title, self.meaning, self.failure = record.title, record.meaning, record.failure
-        self.severity = record.severity
+        self.priority = record.priority
         own = (Share(**share.model_dump(include=set(ShareRecord.model_fields))) for share in record.further)
         self.further = (critical_share(self.title or name, "Its critical questions passed"), *own, EMPTY_NOTES)
 
@@ -94,8 +94,8 @@ class OutsideMeasure(Measure):
 
     def outcome(self, record: VerdictRecord) -> Finding:
         found = super().outcome(record)
-        group = Group(105 - round(self.severity), self.heading)
-        return found._replace(group=min(group, found.group)) if self.severity > Measure.severity else found
+        group = Group(105 - round(self.priority), self.heading)
+        return found._replace(group=min(group, found.group)) if self.priority > Measure.priority else found
 
     def _checked_item(self, item: object, case: Case) -> Item:
         assert self._inner

@@ -27,7 +27,7 @@ _SOURCES = {Origin.CHECKLIST: "checklist", Origin.REFERENCE: "reference note's f
 class Recall(Measure):
     name = "recall"
     meaning = "Expected items that the notes record"
-    severity = 30
+    priority = 30
     further = (critical_share(name, "The same, for critical items alone"),)
     other_basis = "the checklists or references differ"
     heading = "Missed items"
@@ -69,9 +69,9 @@ class Recall(Measure):
     def outcome(self, record: VerdictRecord) -> Finding:
         if record.passed:
             return Finding("Recorded" if record.expected == "yes" else "Passed", "good")
-        found = Finding("Missed" if record.expected == "yes" else "Unwanted", "bad", self.severity)
+        found = Finding("Missed" if record.expected == "yes" else "Unwanted", "bad", self.priority)
         if record.importance == "critical":
-            found = found._replace(severity=80, group=_MISSED_CRITICAL, is_critical=True)
+            found = found._replace(priority=80, group=_MISSED_CRITICAL, is_critical=True)
         return ranked_by_risk(found, record)
 
     def question_for_raters(self, item: str) -> str:

@@ -35,7 +35,7 @@ _ROWS_SHOWN = 30
 def print_run(summary: Summary, measures: Mapping[str, Measure], files: RunFiles, *, with_text: bool) -> None:
     console = make_console()
     found = ((measures[record.measure].finding(record), record) for record in read_findings(files)) if with_text else ()
-    if worst := heapq.nlargest(_FINDINGS_SHOWN, (own for own in found if own[0].severity), lambda own: own[0].severity):
+    if worst := heapq.nlargest(_FINDINGS_SHOWN, (own for own in found if own[0].priority), lambda own: own[0].priority):
         console.print("Worst findings", style="bold")
         for finding, record in worst:
             where = record.system, record.id, record.measure

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
-from clinjudge.core.items import EMPTY_GROUP, EMPTY_SEVERITY, Group
+from clinjudge.core.items import EMPTY_GROUP, EMPTY_PRIORITY, Group
 from clinjudge.core.measure import Measure
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.core.shares import EMPTY, Tally
@@ -92,7 +92,7 @@ class ScoredNote:
     columns: Mapping[str, str]
     words: int
     tallies: Mapping[str, Tally]
-    severity: float
+    priority: float
     findings: Counter[Group]
     text: str
     """This is a hash, as are the next two."""
@@ -123,7 +123,7 @@ def scored_note(
     tallies = {name: tally(measures[name], note, own, skipped=name in skipped) for name, own in by_measure.items()}
     is_empty = any(counted.counts[EMPTY] for counted in tallies.values())
     doubted = (measures[record.measure].finding(record) for record in judged.verdicts if record.is_in_doubt)
-    found = [finding for finding in doubted if finding.severity]
+    found = [finding for finding in doubted if finding.priority]
     return ScoredNote(
         position,
         note.id,
@@ -131,7 +131,7 @@ def scored_note(
         note.columns,
         words=len(_WORD.findall(note.note)),
         tallies=tallies,
-        severity=EMPTY_SEVERITY if is_empty else max((finding.severity for finding in found), default=0),
+        priority=EMPTY_PRIORITY if is_empty else max((finding.priority for finding in found), default=0),
         findings=Counter([EMPTY_GROUP] if is_empty else (finding.group for finding in found)),
         text=digest(note.note),
         transcript=digest(" ".join(note.transcript.split())) if note.transcript else None,

@@ -94,7 +94,7 @@ def _tally(
                 explanations=(ours.explanation, theirs.explanation),
                 evidence=ours.evidence or theirs.evidence,
             )
-            yield abs(measure.finding(ours).severity - measure.finding(theirs).severity), flip
+            yield abs(measure.finding(ours).priority - measure.finding(theirs).priority), flip
 
 
 def _match(by_encounter: Mapping[str, Counter[str]], seed: int) -> JudgeMatch:

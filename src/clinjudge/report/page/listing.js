@@ -17,7 +17,7 @@ function makeSearchable(number) {
   const texts = encounter.texts.map(plain);
   for (const entry of byEncounter.get(number)) {
     const note = encounter.notes[entry.place];
-    const findings = note.items.flatMap(([, , , severity, text]) => (severity ? [text] : []));
+    const findings = note.items.flatMap(([, , , priority, text]) => (priority ? [text] : []));
     const own = [`${entry.id} ${entry.system}`, ...findings].map(plain).join("\n");
     entry.searchable = [own, ...Object.values(note.sources).map((at) => texts[at])];
   }
@@ -44,7 +44,7 @@ function hasFinding(entry, wanted) {
 function filter() {
   const [phrase, system, order] = [searched(), byId("system").value, byId("order").value];
   const score = (entry) => entry.scores[order.slice("lowest ".length)] ?? Number.MAX_SAFE_INTEGER;
-  const rank = { worst: (entry) => -entry.severity, input: () => 0 }[order] || score;
+  const rank = { worst: (entry) => -entry.priority, input: () => 0 }[order] || score;
   state.matching = entries
     .filter((entry) => (!system || entry.system === system) && hasFinding(entry, byId("finding").value))
     .filter((entry) => sliceMenus.every((menu, at) => !menu.value || entry.slices[at] === menu.value) && holds(entry, phrase))
@@ -164,7 +164,7 @@ function fillMenu(menu, values) {
   menu.append(...[...new Set(values)].map((value) => new Option(capitalised(value), value)));
 }
 
-const worstFirst = [...entries].sort((a, b) => b.severity - a.severity);
+const worstFirst = [...entries].sort((a, b) => b.priority - a.priority);
 fillMenu(byId("finding"), [ANY_FINDING, ...worstFirst.flatMap((entry) => entry.findings.map(([label]) => label)), NO_FINDING]);
 fillMenu(byId("order"), entries.flatMap((entry) => Object.keys(entry.scores).map((measure) => `lowest ${measure}`)));
 byId("system").append(...[...new Set(entries.map((entry) => entry.system))].map((system) => new Option(system, system)));

@@ -64,7 +64,7 @@ class PageNotes:
 
     def keep_if_worst(self, linked: LinkedFinding) -> None:
         worst = self._worst.setdefault(linked.finding.group, [])
-        insort(worst, linked, key=lambda own: -own.finding.severity)
+        insort(worst, linked, key=lambda own: -own.finding.priority)
         del worst[_FINDINGS_IN_A_GROUP:]
 
     @property
@@ -83,7 +83,7 @@ def gather_notes(contents: Contents) -> PageNotes:
         for note in run.notes:
             page.counts.update(note.findings)
     linked = _linked_items(contents)
-    ranked = sorted(enumerate(encounters.values()), key=lambda numbered: -max(n.severity for _, n in numbered[1]))
+    ranked = sorted(enumerate(encounters.values()), key=lambda numbered: -max(n.priority for _, n in numbered[1]))
     for order, encounter in ranked:
         if page.listed and (room < 0 or len(page.listed) + len(encounter) > MAX_NOTES):
             break
@@ -114,7 +114,7 @@ def _add_encounter(
             page.empty[f"#note-{key}"] = f"{system.name}, {judged.note.id}"
         for number, (finding, record) in enumerate(found, start=1):
             anchor = f"#note-{key}-{number}"
-            if contents.with_text and finding.severity and not scored.is_empty:
+            if contents.with_text and finding.priority and not scored.is_empty:
                 page.keep_if_worst(LinkedFinding(finding, record, system.name, anchor))
             if linked.get(record.item_id, "") in (None, system.name):
                 page.anchors.setdefault(record.item_id, anchor)
@@ -125,7 +125,7 @@ def _add_encounter(
                 "place": place,
                 "order": order,
                 "system": system.name,
-                "severity": round(scored.severity, 2),
+                "priority": round(scored.priority, 2),
                 "slices": [slicer.value(scored.columns) for slicer in contents.slicers],
                 **_overview(judged, found, empty=scored.is_empty),
             }
@@ -162,8 +162,8 @@ def _thumbnail(path: str) -> str | None:
 
 
 def _overview(judged: JudgedNote, found: Sequence[tuple[Finding, VerdictRecord]], *, empty: bool) -> dict[str, Any]:
-    notable = [own for own, record in found if own.severity or (record.verdict is None and not record.skipped)]
-    labels = Counter((own.label, own.kind) for own in sorted(notable, key=lambda own: -own.severity))
+    notable = [own for own, record in found if own.priority or (record.verdict is None and not record.skipped)]
+    labels = Counter((own.label, own.kind) for own in sorted(notable, key=lambda own: -own.priority))
     return {
         "id": judged.note.id,
         "findings": [["No clinical content", 1]] * empty
@@ -191,8 +191,8 @@ def _item(measure: Measure, finding: Finding, record: VerdictRecord) -> list[obj
     reason = " ".join(filter(None, (error, record.explanation, points or None, votes and f"Votes: {votes}.")))
     evidence = [[quote.source, quote.start, quote.end, quote.speaker, quote.time] for quote in record.evidence]
     is_grade = measure.is_one_grade and record.passed is not None
-    group = _GROUPS.get(finding.tone) or (measure.heading if finding.severity or is_grade else "Passed")
-    shown = group, finding.label, finding.tone, round(finding.severity)
+    group = _GROUPS.get(finding.tone) or (measure.heading if finding.priority or is_grade else "Passed")
+    shown = group, finding.label, finding.tone, round(finding.priority)
     return [*shown, record.item, record.note_span, reason, evidence, is_grade]
 
 

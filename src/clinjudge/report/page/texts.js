@@ -18,7 +18,7 @@ function marksOf(items) {
       last.items.push(item);
     } else marks.push({ start: item.span[0], end: item.span[1], items: [item] });
   }
-  const rank = (item) => item.severity || (item.tone === "open" ? 0.5 : 0);
+  const rank = (item) => item.priority || (item.tone === "open" ? 0.5 : 0);
   for (const mark of marks) mark.items.sort((a, b) => rank(b) - rank(a));
   return marks;
 }

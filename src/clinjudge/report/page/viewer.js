@@ -15,8 +15,8 @@ function readNote(entry) {
   }
   const note = { entry, texts, figures: stored.figures, errors: stored.errors, images: stored.images.map((number) => encounter.texts[number]) };
   note.passedOver = stored.passedOver.map(([start, end, kind]) => ({ start: offsets.note(start), end: offsets.note(end), kind }));
-  note.items = stored.items.map(([group, label, tone, severity, text, span, reason, evidence, isGrade]) => ({
-    ...{ note, group, label, tone, severity, text, reason, isGrade },
+  note.items = stored.items.map(([group, label, tone, priority, text, span, reason, evidence, isGrade]) => ({
+    ...{ note, group, label, tone, priority, text, reason, isGrade },
     span: span && span.map(offsets.note),
     evidence: evidence.map(([source, start, end, speaker, time]) => ({
       ...{ source, speaker, time },
@@ -53,14 +53,14 @@ function itemElement(item, choose, remark) {
 function itemLists(note, other, choose) {
   const passedByOther = new Set((other?.items || []).filter((item) => item.tone === "good").map((item) => item.text));
   const groups = new Map();
-  for (const item of [...note.items].sort((a, b) => b.severity - a.severity)) {
+  for (const item of [...note.items].sort((a, b) => b.priority - a.priority)) {
     if (!groups.has(item.group)) groups.set(item.group, []);
     groups.get(item.group).push(item);
   }
   const lists = [...groups].map(([name, items]) => {
-    const remark = (item) => (item.severity && passedByOther.has(item.text) ? `${other.entry.system} passes it.` : "");
+    const remark = (item) => (item.priority && passedByOther.has(item.text) ? `${other.entry.system} passes it.` : "");
     const elements = items.map((item) => itemElement(item, choose, remark(item)));
-    return make("details", items[0].severity || items[0].isGrade ? { open: "" } : {}, make("summary", {}, items[0].isGrade ? name : `${name}: ${items.length}`), elements);
+    return make("details", items[0].priority || items[0].isGrade ? { open: "" } : {}, make("summary", {}, items[0].isGrade ? name : `${name}: ${items.length}`), elements);
   });
   const errors = Object.entries(note.errors).map(([measure, why]) => make("p", { class: "notices" }, `No ${measure} verdicts: ${why}.`));
   return make("section", {}, other && make("h4", {}, note.entry.system), errors, lists);
@@ -140,7 +140,7 @@ function viewOf(entries) {
   const view = {
     element: make("div", {}, Boolean(stage.querySelector(".fact")) && legend(), stage, lists),
     notes,
-    findings: notes.flatMap((note) => note.items.filter((item) => item.severity).sort((a, b) => place(a) - place(b))),
+    findings: notes.flatMap((note) => note.items.filter((item) => item.priority).sort((a, b) => place(a) - place(b))),
     choose,
     showMatches: (phrase) => highlight((owner, name, text) => matchesIn(text, phrase)),
   };
