@@ -2,7 +2,7 @@
 
 python -m benchmarks.comparisons
 
-Encounters differ in how hard they are, and each system has good and bad notes. The two systems are judged on the six
+Encounters differ in how hard they are, and each system has good and bad notes. The two systems are judged on the eight
 figures of a default run. In one case the second system writes three times as many facts.
 """
 
@@ -14,7 +14,9 @@ from clinjudge.stats.intervals import clustered_interval
 from clinjudge.stats.paired import ALPHA, Paired, permutation_tests
 
 RUNS = 2000
-FIGURES = ("recall", "critical", "style", "veracity", "strict", "notes contradicted")
+OF_NOTES = ("notes contradicted", "major error", "major omission")
+"""Lower is better for these."""
+FIGURES = ("recall", "critical", "style", "veracity", "strict", *OF_NOTES)
 
 
 def simulate(random, encounters, gain=0.0, wordier=1):
@@ -31,14 +33,13 @@ def simulate(random, encounters, gain=0.0, wordier=1):
         found, found_critical = random.binomial(items, recalls), random.binomial(critical, recalls)
         strict = random.binomial(facts, chance(2.2))
         refuted = random.binomial(facts - strict, 0.4)
-        contradicted = random.random(encounters) > chance(1.7)
         counts = [
             (found + found_critical, items + critical),
             (found_critical, critical),
             (random.binomial(15, chance(2.5)), np.full(encounters, 15)),
             (facts - refuted, facts),
             (strict, facts),
-            (contradicted, np.ones(encounters)),
+            *((random.random(encounters) > chance(1.7), np.ones(encounters)) for _ in OF_NOTES),
         ]
         return [np.column_stack(pair).astype(float) for pair in counts]
 

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.comparisons import FIGURES, simulate
+from benchmarks.comparisons import FIGURES, OF_NOTES, simulate
 from clinjudge.analysis.compare.regression import passed_margin
 from clinjudge.stats.paired import ALPHA, Paired, permutation_tests
 
@@ -30,8 +30,8 @@ def outcome(tests):
     """Whether the gate fails, and whether it would on significance alone."""
     is_clear = is_large = False
     for at, (test, (_, corrected)) in enumerate(zip(tests, permutation_tests(tests, seed=0), strict=True)):
-        is_clear |= corrected < ALPHA and (test.difference > 0) == (at == CONTRADICTED)
-        is_large |= passed_margin(test, None, lower_is_better=at == CONTRADICTED) is not None
+        is_clear |= corrected < ALPHA and (test.difference > 0) == (FIGURES[at] in OF_NOTES)
+        is_large |= passed_margin(test, None, lower_is_better=FIGURES[at] in OF_NOTES) is not None
     return is_clear or is_large, is_clear
 
 

@@ -1,4 +1,4 @@
-"""Trains the embedded judge: its search for passages, its inference model's adapter, and its calibration.
+"""Trains the embedded judge: its search for passages, its inference model, its triage network and its calibration.
 
 Each step keeps its result in the work folder, so the same command goes on where it was stopped.
 """
@@ -13,8 +13,9 @@ from pathlib import Path
 
 from safetensors.torch import save_file
 
-from clinjudge.judge.embedded.calibration import TRAINED
+from clinjudge.judge.embedded.calibration import TRAINED, Calibration
 from clinjudge.judge.embedded.ranker import trained_ranker
+from clinjudge.judge.embedded.triage import Triage
 from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL
 from clinjudge.models.local.checkpoints import find_checkpoint
 from clinjudge.models.local.encoders import Embedder, Entailer
@@ -24,7 +25,11 @@ from training.calibration import calibrated, calibrated_together
 from training.cases import ROUNDS, read_cases
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
+from training.harm_calibration import coverage_rows, coverage_weights
+from training.triage import tuned_triage
+from training.visits import read_visits
 
+VERDICT_MODELS = ("embedder", "ranker", "inference")
 LINES_FOR_THE_LARGE = 3
 """The large model is slow, so --thorough is calibrated on one line in so many."""
 
@@ -97,20 +102,38 @@ def calibrate(pairs, work):
     return {"format": 1, "default": default, "thorough": calibrated_together(fewer, *both)}
 
 
+def trained_triage(public, work, seed):
+    """The network, and the values that go with it."""
+    checkpoint, weights = find_checkpoint(EMBEDDING_MODEL), work / "triage.safetensors"
+    if not weights.exists():
+        tuned_triage(checkpoint.folder, list(read_visits(public, "train")), weights, seed)
+    models = Triage(checkpoint, weights), *trained_search(public, work, seed)
+    rows = [row for visit in read_visits(public, "dev") for row in coverage_rows(visit, *models, seed)]
+    checked = Calibration(**json.loads((work / "calibration.json").read_text(encoding="utf-8"))["default"]).checked
+    found = zip(read(rows, INFERENCE_MODEL, work / "inference.safetensors", work), rows, strict=True)
+    return {"coverage": coverage_weights(rows, [checked(own, row["premise"], row["claim"]) for own, row in found])}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="The folder of public sets, as for the benchmarks.")
     parser.add_argument("--work", type=Path, default=Path("runs/training"), help="For checkpoints.")
     parser.add_argument("--out", type=Path, default=TRAINED, help="By default, the shipped judge is replaced.")
+    parser.add_argument("--triage", action="store_true", help="Train that network alone, beside the shipped models.")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     work, seed = given.work, given.seed
     work.mkdir(parents=True, exist_ok=True)
-    tune(given.data, work, seed)
+    if given.triage:
+        for name in (*(f"{own}.safetensors" for own in VERDICT_MODELS), "calibration.json"):
+            shutil.copyfile(TRAINED / name, work / name)
+    else:
+        tune(given.data, work, seed)
     # Only the first round's data has whole notes.
-    fitted = calibrate(pairs_in("first", "dev", given.data, work, seed), work)
+    fitted = kept(work / "calibration.json", lambda: calibrate(pairs_in("first", "dev", given.data, work, seed), work))
+    fitted["triage"] = trained_triage(given.data, work, seed)
     given.out.mkdir(parents=True, exist_ok=True)
-    for name in ("embedder", "ranker", "inference"):
+    for name in (*VERDICT_MODELS, "triage"):
         shutil.copyfile(work / f"{name}.safetensors", given.out / f"{name}.safetensors")
     (given.out / "calibration.json").write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
     print(f"Wrote {given.out}: {fitted}")

@@ -33,6 +33,13 @@ def low_precision():
     return torch.autocast(DEVICE, torch.bfloat16, enabled=_has_bfloat16())
 
 
+def cast_frozen(model):
+    """Once, and not at every step."""
+    for module in model.modules():
+        if _has_bfloat16() and isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
+            module.bfloat16()
+
+
 def _has_bfloat16():
     return DEVICE == "cuda" or cpu_has_bfloat16()
 
@@ -48,9 +55,7 @@ class Tuned:
         # With alpha equal to the rank, an adapter is merged by adding B @ A.
         self.model = get_peft_model(base, LoraConfig(r=_RANK, lora_alpha=_RANK, target_modules=layers))
         self.model.to(DEVICE).eval()
-        for module in self.model.modules():
-            if _has_bfloat16() and isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
-                module.bfloat16()  # once, and not at every step
+        cast_frozen(self.model)
 
     def fit(self, pairs, recipe, checkpoint):
         """Gives the loss that each pair had when it was last seen. Started again, it goes on from the checkpoint."""

@@ -101,14 +101,14 @@ def with_line(lines, number, text):
     return before + text + after, (len(before), len(before) + len(text))
 
 
-def _facts_in(note, span):
+def facts_in(note, span):
     claims = parse_note(note).claims
     facts = [fact.text for fact in split_facts(claims) if span[0] <= fact.sentence.start < span[1]]
     own = [claim for claim in claims if span[0] <= claim.start < span[1]]
     return facts, " ".join([whole_statement(own[0]), *(claim.words for claim in own[1:])]) if own else ""
 
 
-def _positions(spans, segments):
+def positions(spans, segments):
     return tuple(
         at for at, own in enumerate(segments) if any(own.start < end and start < own.end for start, end in spans)
     )
@@ -118,22 +118,22 @@ def _of_lines(stored, segments):
     for number, line in enumerate(lines := stored["lines"]):
         if "evidence" not in line:
             continue  # a heading
-        evidence, true_facts = _positions(line["evidence"], segments), []
+        evidence, true_facts = positions(line["evidence"], segments), []
         # Lines that stand alone are not read under each other's labels.
         own, at = ([line], 0) if stored.get("apart") else (lines, number)
         if "true" in line and evidence:
-            true_facts, whole = _facts_in(*with_line(own, at, line["true"]))
+            true_facts, whole = facts_in(*with_line(own, at, line["true"]))
             yield from _examples(true_facts, whole, SUPPORTED, evidence, number)
         if "false" in line:
-            facts, whole = _facts_in(*with_line(own, at, line["false"]))
+            facts, whole = facts_in(*with_line(own, at, line["false"]))
             yield from _examples(facts, whole, line["fault"], evidence, number, line["kind"], true_facts)
 
 
 def _of_a_real_note(stored, note, segments):
     for number, line in enumerate(stored["labels"]):
-        evidence = _positions(line["evidence"], segments)
+        evidence = positions(line["evidence"], segments)
         if evidence or line["label"] != SUPPORTED:
-            yield from _examples(*_facts_in(note, line["span"]), line["label"], evidence, number, "real")
+            yield from _examples(*facts_in(note, line["span"]), line["label"], evidence, number, "real")
 
 
 def _examples(facts, whole, label, evidence, line, kind="", known_true=()):

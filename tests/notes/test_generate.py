@@ -34,7 +34,7 @@ def test_comparing_two_models_takes_two_commands(cli, server):
     models = ["--model", "openai/gpt-4o", "--model", "openai/gpt-4o-mini", "--api-base", server.url]
     assert cli("generate", "visits.csv", *models, "--out", "out/notes.csv").status == 0
     ended = cli("score", "out/notes.csv", "--judge", "openai/gpt-4o", "--api-base", server.url, "--by", "site")
-    assert "openai/gpt-4o-mini is worse than openai/gpt-4o on recall (-0.33) and critical recall (-1.00)" in ended.out
+    assert "openai/gpt-4o-mini is worse than openai/gpt-4o on recall (-0.33), critical recall (-1.00)" in ended.out
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "json", "parquet"])
@@ -46,7 +46,7 @@ def test_every_format_reads_back_as_it_was_written(server, generate, suffix):
     [read] = read_notes([f"notes.{suffix}"], {})
     assert (read.system, read.text, read.columns) == ("mine", note, {"site": "+1"})
     assert (read.id, read.transcript, read.reference, read.context) == tuple(row.values())[:4]
-    assert [item.importance for item in read.checklist] == ["critical", "important", "important"]
+    assert [item.importance for item in read.checklist] == ["critical", None, None]
     assert "=R" not in server.calls[0].prompt and "@C" in server.calls[0].prompt
 
 

@@ -78,13 +78,24 @@ def test_every_stored_reply_is_read(name, count):
         assert ({key: store.get(key) for key in stored}, len(stored)) == (stored, count)
 
 
-def test_stored_replies_are_not_paid_for_again():
+def test_stored_replies_serve_the_prompts_that_they_answered():
     Path("none.jsonl").touch()  # with --batch-in, nothing is sent
     before = lines("notes-llm")
     endpoint = clinjudge.load_run("notes-llm").to_dict()["judge_identity"]["endpoint"]
     inputs = {"data": "notes-local/notes.csv", "checklist": "notes-local/checklist.csv"}
+    inputs["prompts"] = Path(__file__).with_name("prompts-0.1.0")
     run = clinjudge.score(**inputs, judge="openai/gpt-4o", api_base=endpoint, out="notes-llm", batch_in="none.jsonl")
-    assert (run.status, run.to_dict()["usage"]["requests"], lines("notes-llm")) == ("complete", 24, before)
+    assert (run.status, run.to_dict()["usage"]["requests"]) == ("complete", 24)
+    assert [{name: now[name] for name in then} for then, now in zip(before, lines("notes-llm"), strict=True)] == before
+
+
+@pytest.mark.parametrize("name", ["notes-local", "notes-llm"])
+def test_a_run_without_severity_has_no_risk_and_passes_no_gate_on_it(cli, name):
+    run = clinjudge.load_run(name)
+    assert (set(run.verdicts.severity), set(run.verdicts.category), set(run.notes.risk)) == ({None}, {None}, {None})
+    for figure in ("risk", "veracity.notes_major", "veracity.major", "recall.categories.allergy"):
+        ended = cli("report", name, "--fail-over", f"hasty:{figure}=1")
+        assert (ended.status, "gave no severity" in ended.out) == (1, True)
 
 
 def test_every_raters_answer_finds_its_item():

@@ -37,14 +37,21 @@ def listed(page):
     return page.locator("#listing .row b").all_inner_texts()
 
 
-def test_the_page_opens_on_the_leaderboard_and_states_its_grounds(score, show):
+def test_the_page_opens_on_the_risk_and_states_its_grounds(score, show):
     run = score(two_systems(8, flawed="old"))
     page = show()
-    assert page.locator("h2").all_inner_texts()[:2] == ["Leaderboard", "Worst findings"]
+    assert page.locator("h2").all_inner_texts()[:3] == ["Notes at major risk", "Worst findings", "Leaderboard"]
+    expect(page.locator(".risks .bad")).to_contain_text("8 of 8")
     assert page.locator(".board").first.locator("tbody th").all_inner_texts() == ["new", "old"]
     best, worst = (dot.bounding_box()["x"] for dot in page.locator(".board").first.locator(".track b").all())
     assert best > worst
-    for expected in ("Missed critical items: 8", run.to_dict()["signature"], "cost $", "not a medical device"):
+    for expected in (
+        "Major findings, other: 8",
+        "not a clinical assessment",
+        run.to_dict()["signature"],
+        "cost $",
+        "not a medical device",
+    ):
         expect(page.locator("body")).to_contain_text(expected)
 
 
@@ -81,7 +88,7 @@ def test_search_and_filters(score, show):
     page.fill("#search", "no such words")
     expect(page.locator("#viewer")).to_contain_text("No note matches")
     page.fill("#search", "")
-    page.select_option("#finding", "Missed, critical")
+    page.select_option("#finding", "Missed, major")
     page.select_option("select.slice", "site 0")
     assert (listed(page), page.inner_text("#count")) == (["v0", "v2"], "2 of 8 notes")
     page.select_option("#system", "old")

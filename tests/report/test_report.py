@@ -52,7 +52,7 @@ def test_exports_hold_the_runs_figures(score):
     assert [row["item_id"] for row in verdicts] == run.verdicts["item_id"].tolist()
     assert [float(row["interval_low"]) for row in scores] == [low for low, _ in run.summary["interval"]]
     book = openpyxl.load_workbook("x.xlsx")
-    assert book.sheetnames == ["Scores", "Differences", "Sections", "Notes", "Verdicts", "About"]
+    assert book.sheetnames == ["Scores", "Risk", "Differences", "Sections", "Notes", "Verdicts", "About"]
     assert [cell.value for cell in book["Scores"]["C"]][:2] == ["score", 1]
     assert book["Verdicts"].max_row == len(verdicts) + 1
 

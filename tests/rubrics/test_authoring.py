@@ -6,6 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+import clinjudge
 from clinjudge.measures.rubric import needs_an_llm
 from clinjudge.rubrics.checking import advise, check_file
 from clinjudge.rubrics.reading import builtin_names
@@ -162,6 +163,13 @@ def test_a_draft_that_fails_for_one_encounter_keeps_the_others(cli, server):
     assert (ended.status, json.loads(ended.out)["encounters"]) == (3, 2)
 
 
-def test_the_embedded_judge_cannot_draft_from_a_transcript(cli):
-    ended = cli("rubric", "draft", write_csv("notes.csv", [visit()]))
-    assert (ended.status, "needs an LLM judge" in ended.err) == (2, True)
+@pytest.mark.models
+def test_the_embedded_judges_draft_finds_the_same_omissions_as_a_checklist(cli):
+    notes = write_csv("notes.csv", [visit(note="Dry cough for three days. No fever.")])
+    assert cli("rubric", "draft", notes, "--out", "drafts.csv").status == 0
+    given, drafted = (
+        clinjudge.score(notes, only="recall", **own) for own in ({"checklist": "drafts.csv"}, {"out": "b"})
+    )
+    [missed] = given.verdicts.query("severity == 'major'").item
+    assert "amoxicillin" in missed
+    assert given.verdicts[["item", "verdict"]].equals(drafted.verdicts[["item", "verdict"]])

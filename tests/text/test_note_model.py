@@ -20,6 +20,11 @@ def passed_over(note):
     return [(kind, note[start:end].strip()) for start, end, kind in parts if kind not in ("claim", "markup")]
 
 
+def test_the_number_of_a_bold_problem_is_no_claim():
+    facts = split_facts(parse_note("## Plan\n**1. Gout**\n- Rest.\n\n**2. Asthma:** stable").claims)
+    assert [fact.text.removeprefix("Plan: ") for fact in facts] == ["Gout.", "Gout: Rest.", "Asthma: stable."]
+
+
 LAYOUTS = [
     "# SOAP Note\n\n## Subjective\nCough for three days.\n\n## Plan\n1. Rest\n   - Fluids\n2. Review\n",
     "Sure! Here is the SOAP note for the visit:\n\n**Assessment:**\n**Hospital course**\nWell.\n\nI hope this helps!",

@@ -43,3 +43,7 @@ class AgreeOptions(SeedOptions, TextOptions, EncodingOptions, _OneRun):
 
 class ProbeOptions(SeedOptions, TextOptions, NotesOptions):
     """`probe` reads notes as `score` does."""
+
+    planter: str | None = flag(
+        None, "MODEL", "An LLM that writes the errors, in place of the rules. It is sent the texts."
+    )

@@ -54,6 +54,7 @@ class SummaryDict(OutcomeDict):
     measures: NotRequired[dict[str, _Record]]
     facts_from: NotRequired[str | None]
     setup: NotRequired[_Record]
+    risk: NotRequired[dict[str, _Record]]
     systems: dict[str, dict[str, _Record]]
     slices: dict[str, dict[str, dict[str, dict[str, _Record]]]]
     conclusions: list[str]

@@ -12,7 +12,17 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.questions import Answer, Fault, Question, Scale, Unjudged, UnjudgedKind, Verdict
+from clinjudge.core.questions import (
+    CATEGORIES,
+    Answer,
+    Fault,
+    Question,
+    Scale,
+    Severity,
+    Unjudged,
+    UnjudgedKind,
+    Verdict,
+)
 from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment
 
@@ -71,6 +81,10 @@ def if_valid(question: Question, answer: object, shown: Callable[[Segment], bool
         return Unjudged("the code named a fault that is neither 'contradicted' nor 'unsupported'")
     if answer.fault and answer.value != "no":
         return Unjudged("the code named a fault, and its answer is not 'no'")
+    if answer.severity not in (None, *get_args(Severity)):
+        return Unjudged("the code gave a severity that is neither 'major' nor 'minor'")
+    if answer.category not in (None, *CATEGORIES):
+        return Unjudged(f"the code gave a category that is none of: {', '.join(CATEGORIES)}")
     return replace(
         answer,
         value=float(answer.value) if isinstance(offered, Scale) else str(answer.value),

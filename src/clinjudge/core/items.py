@@ -52,6 +52,8 @@ class Item:
     """The same item stands earlier, and only that one is counted."""
     weighted: bool = False
     """Its measure counts points, and not passes."""
+    importance_assumed: bool = False
+    """Its checklist left the importance blank."""
 
 
 Measured = Sequence[Item] | Unjudged
@@ -80,7 +82,7 @@ class Group(NamedTuple):
 
 EMPTY_GROUP = Group(0, "Notes with no clinical content")
 """This stands for all the findings of such a note."""
-EMPTY_PRIORITY = 85
+EMPTY_PRIORITY = 200
 CRITICAL_FAULTS, LESSER_FINDINGS = Group(40, "Critical faults"), Group(90, "Lesser findings")
 
 
@@ -89,10 +91,11 @@ class Finding(NamedTuple):
     """This is a word or two, such as "Supported" or "Missed"."""
     tone: Literal["good", "bad", "doubt", "even", "open"]
     priority: float = 0
-    """This runs up to about 100. It is 0 for an item that has no verdict, or passed beyond dispute."""
+    """This is over 100 for a major finding, and 0 for an item that has no verdict or passed beyond dispute."""
     group: Group = LESSER_FINDINGS
     is_critical: bool = False
+    severity: str | None = None
 
     @property
     def label(self) -> str:
-        return f"{self.kind}, critical" if self.is_critical else self.kind
+        return ", ".join(filter(None, (self.kind, self.severity or "critical" * self.is_critical)))

@@ -37,7 +37,7 @@ class Judge(Versioned, ABC):
         """Return what a note of this visit should record."""
         return Unjudged(
             "there is no checklist and no reference note, and this judge cannot draft a checklist. "
-            "Give --checklist FILE, add a 'reference' column, or name an LLM judge with --judge MODEL",
+            "Give --checklist FILE, add a 'reference' column, or name another judge",
             "skipped",
         )
 

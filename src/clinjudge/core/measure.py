@@ -63,6 +63,8 @@ class Measure(Versioned):
     """A case has no score unless all its items have verdicts."""
     checks_claims: ClassVar[bool] = False
     """The items are the text's own claims, each held against its source."""
+    grades_harm: ClassVar[bool] = False
+    """Its failed items have a severity and a category, and make up a note's risk."""
     has_shared_items: ClassVar[bool] = True
     """Two systems' texts get the same items, so one can gain or lose an item against the other."""
     is_scored_by_question: ClassVar[bool] = False
@@ -133,7 +135,12 @@ class Measure(Versioned):
         # A judge words the facts of a reference or a draft anew in each run, so their source stands for them.
         origin = records[0].origin
         if origin in (Origin.CHECKLIST, Origin.DRAFTED_CHECKLIST, Origin.RULE):
-            return digest(sorted((r.item.casefold().split(), r.expected, r.importance, r.points) for r in records))
+            return digest(
+                sorted(
+                    (r.item.casefold().split(), r.expected, r.importance, r.points, r.importance_assumed)
+                    for r in records
+                )
+            )
         by_reference = origin in (Origin.REFERENCE, Origin.KEY, Origin.METRIC)
         return digest(judged.note.reference.split()) if by_reference else origin
 

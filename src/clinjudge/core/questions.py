@@ -2,13 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from clinjudge.core.summary import Gap
 from clinjudge.text.segment import Segment
 
 Fault = Literal["contradicted", "unsupported"]
 Importance = Literal["critical", "important", "optional"]
+Severity = Literal["major", "minor"]
+Category = Literal[
+    "medication", "allergy", "diagnosis", "safety net", "plan", "finding", "history", "identity", "other"
+]
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+"""Major findings are shown in this order."""
 Source = Literal["note", "transcript", "reference"]
 NOT_APPLICABLE = "not applicable"
 UnjudgedKind = Literal["failed", "too long", "skipped", "pending"]
@@ -109,6 +115,9 @@ class Verdict:
     tie: bool = False
     review: bool = False
     """The second opinion disagrees."""
+    severity: Severity | None = None
+    """A failed fact or recall item is major if it could change diagnosis or treatment, or harm the patient."""
+    category: Category | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,3 +166,6 @@ class Fact:
 class DraftedItem:
     text: str
     importance: Importance
+    category: Category | None = None
+    evidence: tuple[Segment, ...] = ()
+    """It was said in these segments of the transcript."""

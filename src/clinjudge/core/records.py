@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from clinjudge.core.items import Origin
+from clinjudge.core.risk import Risk
 from clinjudge.core.summary import Score, Stored
 
 
@@ -56,6 +57,11 @@ class VerdictRecord(Stored):
     skipped: bool
     repeat: bool
     """The same fact stands on an earlier line, and only that one is counted."""
+    severity: str | None = None
+    """A failed fact or recall item is `major` or `minor`, unless its judge did not say."""
+    category: str | None = None
+    importance_assumed: bool = False
+    """The checklist left the importance blank, so the judge gave any severity."""
     fault_unnamed: bool = False
     """The judge refused the fact, and did not say whether it is contradicted."""
     points: float | None = None
@@ -95,6 +101,7 @@ class NoteRecord(Stored):
     scores: dict[str, Score]
     errors: dict[str, str]
     """This says, by measure, why the note has no items at all."""
+    risk: Risk | None = None
     no_content: bool = False
     """Veracity found no clinical content in the note."""
     images: tuple[str, ...] = ()

@@ -77,6 +77,10 @@ class Share:
             return note["earned"] / POINT, note["possible"] / POINT
         return note[self.part], note["critical judged" if self.is_of_critical_items else "judged"]
 
+    def has_a_value(self, notes: Sequence[Counts]) -> bool:
+        """Tell whether enough is known of these notes to give the share."""
+        return True
+
     def at_worst(self, notes: Sequence[Counts], empty: Sequence[bool], *, lowest: bool) -> float | None:
         """Return the share if every unjudged item and empty note went the wrong way, or None if it cannot move.
 

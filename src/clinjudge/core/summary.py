@@ -75,6 +75,11 @@ class SystemScore(ChoiceFigures, Score):
     notes_contradicted_interval: Interval | None = None
     notes_empty: float | None = None
     notes_empty_interval: Interval | None = None
+    notes_major: float | None = None
+    notes_major_interval: Interval | None = None
+    major: int | None = None
+    categories: dict[str, int] | None = None
+    """This counts the major findings."""
     facts_per_note: float | None = None
     sources: dict[str, int] | None = None
     """This counts the notes that took their recall items from a checklist, a reference or a draft."""
@@ -86,6 +91,21 @@ class SystemScore(ChoiceFigures, Score):
 
 Systems = dict[str, dict[str, SystemScore]]
 """Scores are keyed by system, and then by measure."""
+
+
+class SystemRisk(Stored):
+    """This takes a system's errors and omissions together."""
+
+    notes_major: float | None
+    notes_major_interval: Interval | None
+    notes_at_risk: int
+    notes_judged: int
+    """The risk of so many notes is known."""
+    notes_total: int
+    categories: dict[str, int]
+    ungraded: int
+    """So many findings have no severity."""
+    measures: list[str]
 
 
 class GateResult(Stored):
@@ -202,6 +222,8 @@ class Summary(Outcome):
     """This judge extracted the facts, if they come from another run."""
     setup: dict[str, Any] = {}
     """A benchmark records here its task, its prompt, and how each system answered."""
+    risk: dict[str, SystemRisk] = {}
+    """The keys are systems."""
     systems: Systems
     slices: dict[str, dict[str, Systems]] = {}
     """The keys are a column, and then its value."""

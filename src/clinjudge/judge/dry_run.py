@@ -9,7 +9,7 @@ from clinjudge.judge.embedded.facts import split_facts
 from clinjudge.models.forecast import RESTS_ON_STAND_INS
 from clinjudge.text.segment import Segment
 
-_DRAFTED_ITEMS, _ITEM_WORDS = 13, 12
+_DRAFTED_ITEMS, _ITEM_WORDS = 20, 12
 NOT_RUN = Unjudged("this is a dry run", "pending")
 
 

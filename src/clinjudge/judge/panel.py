@@ -35,19 +35,23 @@ class Panel(Judge):
         ]
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        return await self._writer.split_facts(sentences)
+        return await self._writers[0].split_facts(sentences)
 
     async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
-        return await self._writer.draft_checklist(transcript)
+        for writer in self._writers:
+            draft = await writer.draft_checklist(transcript)
+            if not (isinstance(draft, Unjudged) and draft.kind == "skipped"):
+                break
+        return draft
 
     async def close(self) -> None:
         for member in self.members:
             await member.close()
 
     @property
-    def _writer(self) -> Judge:
+    def _writers(self) -> list[Judge]:
         """One member writes the items, so that all vote on the same ones. An LLM does that best."""
-        return min(self.members, key=lambda member: (not isinstance(member, LlmJudge), member.name == EMBEDDED))
+        return sorted(self.members, key=lambda member: (not isinstance(member, LlmJudge), member.name == EMBEDDED))
 
 
 def decide(question: Question, votes: tuple[Vote, ...]) -> Answer:
@@ -75,13 +79,19 @@ def decide(question: Question, votes: tuple[Vote, ...]) -> Answer:
     others = [verdict for verdict in agreeing if verdict.fault != "contradicted"]
     chosen = max(contradicting if len(contradicting) >= len(others) else others, key=lambda own: bool(own.evidence))
     supports = [verdict.support for verdict in verdicts if verdict.support is not None]
-    tie = len(leaders) > 1
+    failing = [verdict for verdict in verdicts if verdict.value != question.expected]
+    tie, grades = len(leaders) > 1, Counter(verdict.severity for verdict in failing)
+    graded = [verdict for verdict in (chosen, *failing) if verdict.severity]
+    # An even split on severity goes to major.
+    harm = max(graded, key=lambda own: (grades[own.severity], own.severity == "major"), default=chosen)
     return replace(
         chosen,
         explanation=f"The judges are tied. {chosen.explanation}" if tie else chosen.explanation,
         support=round(fmean(supports), 3) if len(supports) == len(verdicts) else None,
         votes=votes,
         tie=tie,
+        severity=harm.severity,
+        category=harm.category,
     )
 
 

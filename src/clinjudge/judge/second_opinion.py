@@ -49,7 +49,7 @@ def combined(verdict: Verdict, check: Answer, weights: Mapping[str, float]) -> V
         support = min(support, _YES_FROM - 0.001)  # weights from therapy notes would let a wrong dose pass
     result = replace(verdict, support=support)
     if verdict.value == "yes" and support < _YES_FROM:
-        result = replace(result, value="unclear")
+        result = replace(result, value="unclear", severity=check.severity, category=check.category)
     elif verdict.value == "unclear" and check.value == "yes" and support >= _YES_FROM and not verdict.tie:
         result = replace(result, value="yes", evidence=verdict.evidence or check.evidence)
     if result.value == verdict.value and {verdict.value, check.value} != {"yes", "no"}:

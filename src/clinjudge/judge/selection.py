@@ -19,14 +19,15 @@ from clinjudge.models.settings import ModelSettings
 from clinjudge.prompts.loader import Prompts
 
 
-def build_judge(options: GraderOptions, calls: Calls) -> Judge:
+def build_judge(options: GraderOptions, calls: Calls, *, is_the_only_model: bool = True) -> Judge:
     """Build the judge, its panel and its second opinion. Where none is named, code marks everything."""
     if not options.judge:
         return NoJudge()
     named = {} if options.judge == (EMBEDDED,) else named_models(options.config)
     given = [_plugin_or_name(own, named) for own in options.judge]
-    _check_usage(options, given, named)
-    members = [member for own in given for member in _members(own, options, named, calls)]
+    _check_usage(options, given, named, is_the_only_model)
+    shares_api_base = len(given) > 1 or not is_the_only_model
+    members = [member for own in given for member in _members(own, options, named, calls, shares_api_base)]
     if len({str(member.identity() | {"packing": None}) for member in members}) < len(given):
         # They would share their stored replies, and so agree on everything.
         raise ClinjudgeError("The same judge is named twice. To ask one judge several times, give --repeat N.")
@@ -55,7 +56,7 @@ def _plugin_or_name(given: str | Judge, named: Collection[str]) -> str | Judge:
     return given
 
 
-def _check_usage(options: GraderOptions, given: Sequence[str | Judge], named: Collection[str]) -> None:
+def _check_usage(options: GraderOptions, given: Sequence[str | Judge], named: Collection[str], is_alone: bool) -> None:
     if EMBEDDED in named:
         raise ClinjudgeError(f"clinjudge.toml: '{EMBEDDED}' always means the embedded judge. Choose another name.")
     if options.repeat > 1 and len(given) > 1:
@@ -66,7 +67,7 @@ def _check_usage(options: GraderOptions, given: Sequence[str | Judge], named: Co
         return  # the flags may be for the model under test
     idle = ["repeat", "second_opinion"] * (given == [EMBEDDED])
     if all(own == EMBEDDED or isinstance(own, Judge) for own in given):
-        idle += ["api_base", "prompts", "batch", "batch_in", "batch_out"]
+        idle += ["api_base", "prompts", "batch", "batch_in", "batch_out"] if is_alone else ["prompts"]
     if flags := options.flags_given(*idle):
         raise ClinjudgeError(f"{flags[0]} is for an LLM judge. Name one with --judge MODEL.")
     if options.second_opinion and EMBEDDED in given:
@@ -76,14 +77,16 @@ def _check_usage(options: GraderOptions, given: Sequence[str | Judge], named: Co
         raise ClinjudgeError(f"{unused[0]} is for the embedded judge. Leave it out.")
 
 
-def _members(given: str | Judge, options: GraderOptions, named: dict[str, ModelSettings], calls: Calls) -> list[Judge]:
+def _members(
+    given: str | Judge, options: GraderOptions, named: dict[str, ModelSettings], calls: Calls, shares_api_base: bool
+) -> list[Judge]:
     """Return the judge, once for each time that it is asked."""
     if given == EMBEDDED and isinstance(options, JudgeOptions):
         return [_embedded(options, calls)]
     name = given if isinstance(given, str) else given.name
     labels = list(enumerate([name] if options.repeat == 1 else [f"{name}#{n + 1}" for n in range(options.repeat)]))
     if isinstance(given, str):
-        client = model_client(name, named, options, calls, shares_api_base=len(options.judge) > 1)
+        client = model_client(name, named, options, calls, shares_api_base=shares_api_base)
         prompts, batch_size = Prompts(options.prompts), options.batch_size or DEFAULT_BATCH_SIZE
         return [LlmJudge(label, client, prompts, batch_size, sample) for sample, label in labels]
     if calls.forecast:

@@ -3,12 +3,10 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from clinjudge.core.items import Finding, Measured, Origin, fact_key, item_ids
+from clinjudge.core.items import Measured, Origin, fact_key, item_ids
 from clinjudge.core.judge import Judge
 from clinjudge.core.questions import Fact, Unjudged
-from clinjudge.core.records import VerdictRecord
 from clinjudge.measures.cases import Note
-from clinjudge.text.numerals import HIGH_RISK
 from clinjudge.text.segment import Segment
 
 
@@ -39,8 +37,3 @@ async def with_rated(
     if not lost or isinstance(further := await judge_again(lost), Unjudged):
         return found
     return [*found, *(replace(item, origin=Origin.RATED, repeat=True) for item in further)]
-
-
-def ranked_by_risk(finding: Finding, record: VerdictRecord) -> Finding:
-    """A dose, an allergy or a side ranks above other facts."""
-    return finding._replace(priority=finding.priority + 8) if HIGH_RISK.search(record.item) else finding

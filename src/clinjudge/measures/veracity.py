@@ -10,13 +10,14 @@ from clinjudge.core.case import Case, Notice
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.items import Finding, Group, Item, Measured, Origin, fact_key
 from clinjudge.core.judge import Judge
-from clinjudge.core.measure import Measure
 from clinjudge.core.questions import YES_UNCLEAR_NO, Brief, Fact, Fault, Question, Unjudged, Verdict
 from clinjudge.core.records import NoteRecord, VerdictRecord
+from clinjudge.core.risk import MINOR_ERROR, MajorShare
 from clinjudge.core.shares import EMPTY, EMPTY_NOTES, Share, Tally, pooled
 from clinjudge.core.summary import Score, Summary, SystemScore
 from clinjudge.measures.cases import Note
-from clinjudge.measures.facts import distinct_facts, ranked_by_risk, with_rated
+from clinjudge.measures.facts import distinct_facts, with_rated
+from clinjudge.measures.harm import HarmMeasure, ranked_by_harm
 from clinjudge.text.empty import is_empty_note, speaks_of_a_service
 from clinjudge.text.labels import says_nothing
 from clinjudge.text.numerals import HIGH_RISK
@@ -36,7 +37,7 @@ _LONGEST_PLACEHOLDER_WORDS = 12
 _LITTLE, _MUCH, _FEWEST_SHARED = 0.15, 0.5, 3
 
 
-class Veracity(Measure):
+class Veracity(HarmMeasure):
     name = "veracity"
     score = Share("score", name, "Facts that the transcript supports or leaves unclear", _NOT_REFUTED)
     strict = Share("strict", "strict veracity", "Facts that the transcript clearly supports", short_label="strict")
@@ -51,6 +52,7 @@ class Veracity(Measure):
             lower_is_better=True,
             short_label="notes contradicted",
         ),
+        MajorShare(label="notes with a major error", meaning="A fact is wrong in a way that could harm"),
         EMPTY_NOTES,
     )
     may_be_skipped = False
@@ -104,7 +106,7 @@ class Veracity(Measure):
         return (verdict.fault or "unsupported") if verdict.value == "no" else None
 
     def marks(self, record: VerdictRecord) -> list[str]:
-        return [_NOT_REFUTED] * (record.verdict in ("yes", "unclear"))
+        return [_NOT_REFUTED] * (record.verdict in ("yes", "unclear")) + [MINOR_ERROR] * (record.severity == "minor")
 
     def finds_empty(self, note: NoteRecord, records: Sequence[VerdictRecord]) -> bool:
         """Such a note invents nothing, and is still a failure. Only stored fields decide, so that old runs agree."""
@@ -120,9 +122,11 @@ class Veracity(Measure):
         return is_unrelated or is_empty_note(note.note, source)
 
     def system_figures(self, tallies: Sequence[Tally]) -> dict[str, object]:
-        return {"facts_per_note": pooled((note.counts["total"], 1) for note in tallies if note.judged)}
+        per_note = pooled((note.counts["total"], 1) for note in tallies if note.judged)
+        return super().system_figures(tallies) | {"facts_per_note": per_note}
 
     def remarks(self, share: Share, score: Score) -> Iterator[str]:
+        yield from super().remarks(share, score)
         if share == self.strict:
             yield f"{score.contradicted} contradicted, {score.unsupported} unsupported"
         if share == self.score and isinstance(score, SystemScore):
@@ -149,7 +153,7 @@ class Veracity(Measure):
             found = Finding("Unclear", "doubt", 10)
         else:
             return Finding("Supported", "good")
-        return ranked_by_risk(found, record)
+        return ranked_by_harm(found, record)
 
     def question_for_raters(self, item: str) -> str:
         return "Does the transcript support this?"

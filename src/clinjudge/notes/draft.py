@@ -13,7 +13,6 @@ from clinjudge.core.tasks import in_turn, run_blocking
 from clinjudge.files.sheets import Form, write_csv, write_forms
 from clinjudge.files.tables import table_paths
 from clinjudge.files.writing import check_new_file
-from clinjudge.judge.options import EMBEDDED
 from clinjudge.judge.selection import build_judge
 from clinjudge.measures.cases import Note
 from clinjudge.measures.recall import Recall, recall_items
@@ -53,11 +52,6 @@ class DraftJob(Job[Draft]):
         raise_problems(
             [f"{v.place}: there is no {source or 'transcript or reference'} to draft from. Add one." for v in lacking]
         )
-        if options.judge == (EMBEDDED,) and not all(visit.reference for visit in self._visits):
-            raise ClinjudgeError(
-                "Drafting from a transcript needs an LLM judge. Name one with --judge MODEL, such as gpt-4o or "
-                "ollama_chat/NAME. The embedded judge can draft from a 'reference' column."
-            )
         super().__init__(options, replies_folder(options.out), len(self._visits))
 
     def run(self, session: Session) -> Draft:
@@ -82,7 +76,7 @@ async def _draft_all(visits: Sequence[Note], judge: Judge, advance: Callable[[],
 
 def _write(out: Path, visits: Sequence[Note], drafts: Mapping[str, Sequence[ChecklistItem]]) -> None:
     rows = [
-        [id, item.text, item.expected, item.importance or "important", item.section or "", MODEL_DRAFTED]
+        [id, item.text, item.expected, item.importance or "", item.section or "", MODEL_DRAFTED]
         for id, items in drafts.items()
         for item in items
     ]

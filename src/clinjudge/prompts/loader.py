@@ -13,7 +13,7 @@ from clinjudge.files.decoding import read_text
 from clinjudge.files.limits import SETTINGS_FILE
 
 SUFFIX = ".j2"
-GENERATE, QA, FUZZ = "generate", "qa", "fuzz"
+GENERATE, QA, FUZZ, PROBE = "generate", "qa", "fuzz", "probe"
 _PROBE_TEXT = "1 probe text"
 _PROBE_BACKGROUND = "probe case"
 _PROBE_QUESTIONS = ["first probe", "second probe"]

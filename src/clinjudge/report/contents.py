@@ -8,7 +8,7 @@ from typing import Self
 from clinjudge.core.items import Origin
 from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.core.signature import seed_of
-from clinjudge.core.summary import GateResult, Summary
+from clinjudge.core.summary import GateResult, Summary, SystemRisk
 from clinjudge.report.wording import gap_sentence
 from clinjudge.results.pairs.comparison import Comparison, JudgePair, Pair
 from clinjudge.results.pairs.differences import systems_within
@@ -55,6 +55,10 @@ class Contents:
     @cached_property
     def named_runs(self) -> dict[str, ScoredRun]:
         return dict(zip(run_names(self.runs), self.runs, strict=True))
+
+    @property
+    def risks(self) -> dict[str, SystemRisk]:
+        return {own.name: risk for own in self.systems if (risk := own.run.summary.risk.get(own.name_in_run))}
 
     @property
     def nouns(self) -> Nouns:

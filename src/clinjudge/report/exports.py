@@ -7,17 +7,18 @@ from itertools import chain, islice
 from pathlib import Path
 
 from clinjudge.core.records import VerdictRecord
+from clinjudge.core.risk import CAUTION
 from clinjudge.files.sheets import write_csv, write_workbook
 from clinjudge.report.contents import Contents
 from clinjudge.report.wording import DISCLAIMER, evidence_text, gate_sentence, usage_sentence
 from clinjudge.results.pairs.comparison import Difference, Pair
-from clinjudge.results.run import Row, note_rows, part_rows, score_rows, slice_rows
+from clinjudge.results.run import Row, note_rows, part_rows, risk_rows, score_rows, slice_rows
 from clinjudge.results.scored import ScoredRun
 
-_TABLES = "scores differences changes flips slices sections tags criteria notes verdicts about".split()
+_TABLES = "scores risk differences changes flips slices sections tags criteria notes verdicts about".split()
 """These are the keys of `_tables`, which are needed before there are any results."""
 _OUR_HEADER = re.compile(
-    rb'\xef\xbb\xbf(?:"run",)?(?:(?:"id",|"column","value",)?"system","measure",|"baseline_system",|"topic","text")'
+    rb'\xef\xbb\xbf(?:"run",)?(?:(?:"id",|"column","value",)?"system","(?:measure|notes_major)",|"baseline_system",|"topic","text")'
 )
 _VERDICT_FIELDS = (
     *("id", "system", "measure", "section", "importance", "item", "expected", "verdict", "passed", "fault", "support"),
@@ -67,6 +68,7 @@ def _tables(contents: Contents) -> dict[str, Iterable[Row]]:
 
     return {
         "scores": of_each_run(lambda run: score_rows(run.summary.systems)),
+        "risk": of_each_run(lambda run: risk_rows(run.summary)),
         "differences": (row for pair in contents.pairs for row in _difference_rows(pair)),
         "changes": (row for pair in contents.pairs for row in _change_rows(pair)),
         "flips": _flip_rows(contents),
@@ -108,6 +110,8 @@ def _verdict_row(run: ScoredRun, record: VerdictRecord) -> Row:
     return row | {
         "finding": run.measures[record.measure].finding(record).label,
         "evidence": evidence_text(record.evidence),
+        "severity": record.severity,
+        "category": record.category,
     }
 
 
@@ -150,3 +154,4 @@ def _about(contents: Contents) -> Iterator[tuple[str, str]]:
         yield from (("Run", name), ("Judge", summary.judge), ("Signature", summary.signature))
         yield "Cost", usage_sentence(summary.usage)
     yield "Use", DISCLAIMER
+    yield from [("Severity", CAUTION)] * any(run.summary.risk for run in contents.runs)

@@ -14,6 +14,8 @@ from clinjudge.report.wording import (
     WordTable,
     gate_sentence,
     judge_sentence,
+    risk_sentences,
+    risk_table,
     score_table,
     slice_table,
     usage_sentence,
@@ -50,6 +52,8 @@ def _blocks(contents: Contents) -> Iterator[str]:
     )
     yield _TITLE + state
     yield _list(map(gate_sentence, sorted(contents.gates, key=lambda gate: gate.passed)))
+    if risks := contents.risks:
+        yield from (_table(risk_table(risks)), _text(" ".join(risk_sentences(risks.values()))))
     yield from map(_text, contents.conclusions)
     yield _list(contents.notices())
     for name, run in contents.named_runs.items():

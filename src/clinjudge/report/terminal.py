@@ -1,4 +1,4 @@
-"""Print a run's summary in the terminal, worst findings first."""
+"""Print a run's summary in the terminal, with the notes at major risk and the worst findings first."""
 
 import heapq
 import shlex
@@ -18,6 +18,8 @@ from clinjudge.report.wording import (
     figure,
     gap_sentence,
     judge_sentence,
+    risk_sentences,
+    risk_table,
     score_lines,
     slice_table,
     span,
@@ -34,11 +36,14 @@ _ROWS_SHOWN = 30
 
 def print_run(summary: Summary, measures: Mapping[str, Measure], files: RunFiles, *, with_text: bool) -> None:
     console = make_console()
+    if summary.risk:
+        print_table(console, risk_table(summary.risk))
+        print_sentences(console, [" ".join(risk_sentences(summary.risk.values())), ""])
     found = ((measures[record.measure].finding(record), record) for record in read_findings(files)) if with_text else ()
     if worst := heapq.nlargest(_FINDINGS_SHOWN, (own for own in found if own[0].priority), lambda own: own[0].priority):
         console.print("Worst findings", style="bold")
         for finding, record in worst:
-            where = record.system, record.id, record.measure
+            where = record.system, record.id, record.measure, *filter(None, [record.category])
             print_case(console, finding.label, where, record.item, record.explanation, record.evidence)
         console.print()
     console.print(_score_table(summary, measures))

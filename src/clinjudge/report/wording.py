@@ -6,8 +6,20 @@ from dataclasses import dataclass
 from clinjudge.core.items import CODE
 from clinjudge.core.measure import Measure
 from clinjudge.core.records import Evidence
+from clinjudge.core.risk import CAUTION
 from clinjudge.core.shares import EMPTY_NOTES, Share
-from clinjudge.core.summary import Agreement, Figure, Gap, GateResult, Interval, Score, Systems, SystemScore, Usage
+from clinjudge.core.summary import (
+    Agreement,
+    Figure,
+    Gap,
+    GateResult,
+    Interval,
+    Score,
+    SystemRisk,
+    Systems,
+    SystemScore,
+    Usage,
+)
 from clinjudge.text.phrases import counted
 
 DISCLAIMER = "clinjudge is an evaluation tool, not a medical device. Its built-in rubrics are not clinically validated."
@@ -135,6 +147,37 @@ class WordTable:
 
     def __post_init__(self) -> None:
         self.rows = [[*row, *[""] * (len(self.header) - len(row))] for row in self.rows]
+
+
+def risk_table(risks: Mapping[str, SystemRisk]) -> WordTable:
+    rows = [
+        [system, risk_notes(own), risk_share(own), span(own.notes_major_interval), risk_findings(own)]
+        for system, own in risks.items()
+    ]
+    return WordTable(["System", "Notes at major risk", "Share", "95% interval", "Major findings"], rows, words=5)
+
+
+def risk_notes(risk: SystemRisk) -> str:
+    unknown = risk.notes_total - risk.notes_judged
+    return f"{risk.notes_at_risk:,} of {risk.notes_total:,}" + f", with {unknown:,} unknown" * bool(unknown)
+
+
+def risk_share(risk: SystemRisk) -> str:
+    return "unknown" if risk.notes_major is None else figure(risk.notes_major)
+
+
+def risk_findings(risk: SystemRisk) -> str:
+    return ", ".join(f"{category} {count:,}" for category, count in risk.categories.items())
+
+
+def risk_sentences(risks: Iterable[SystemRisk]) -> Iterator[str]:
+    """Say what the share of notes at major risk rests on."""
+    risks = list(risks)
+    if any(len(risk.measures) == 1 for risk in risks):
+        yield f"Risk rests on {min((risk.measures for risk in risks), key=len)[0]} alone."
+    if ungraded := sum(risk.ungraded for risk in risks):
+        yield f"The judge gave no severity for {counted(ungraded, 'finding')}, and any of those may be major."
+    yield CAUTION
 
 
 def score_table(systems: Systems, measures: Mapping[str, Measure]) -> WordTable:

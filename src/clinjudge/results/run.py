@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from clinjudge.core.dicts import SummaryDict
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.records import NoteRecord, VerdictRecord
-from clinjudge.core.summary import FORMAT, Score, Stored, Summary, Systems, as_dict
+from clinjudge.core.summary import FORMAT, Score, Stored, Summary, SystemRisk, Systems, as_dict
 from clinjudge.files.tables import PathLike
 from clinjudge.results.files import (
     ITEMS_FILE,
@@ -37,6 +37,11 @@ def score_rows(systems: Systems) -> Iterator[Row]:
         yield from (_row(score, system=system, measure=measure) for measure, score in scores.items())
 
 
+def risk_rows(summary: Summary) -> Iterator[Row]:
+    for system, risk in summary.risk.items():
+        yield {"system": system, **risk.model_dump(), "measures": ", ".join(risk.measures)}
+
+
 def part_rows(systems: Systems, parts: str, name: str) -> Iterator[Row]:
     """Yield a row for each of the `sections`, `tags` or `criteria`, with its key in the column `name`."""
     for system, scores in systems.items():
@@ -55,7 +60,7 @@ def note_rows(notes: Iterable[NoteRecord]) -> Iterator[Row]:
     for note in notes:
         for measure, score in note.scores.items():
             row = _row(score, id=note.id, system=note.system, measure=measure) | {"error": note.errors.get(measure)}
-            row["no_content"] = note.no_content
+            row |= {"no_content": note.no_content, "risk": note.risk}
             taken = {*row, *Score.model_fields}
             yield row | {f"input_{name}" if name in taken else name: value for name, value in note.columns.items()}
 
@@ -92,6 +97,13 @@ class Run:
     def summary(self) -> "pd.DataFrame":
         """This table has a row for each system and measure."""
         return _frame(score_rows(self._stored.systems), ["system", "measure"])
+
+    @cached_property
+    def risk(self) -> "pd.DataFrame":
+        """This table has a row for each system, with its share of notes that have a major error or omission."""
+        import pandas as pd
+
+        return pd.DataFrame(risk_rows(self._stored), columns=["system", *SystemRisk.model_fields])
 
     @cached_property
     def sections(self) -> "pd.DataFrame":

@@ -14,10 +14,11 @@ from clinjudge.core.hashing import digest
 from clinjudge.core.items import EMPTY_GROUP, EMPTY_PRIORITY, Group
 from clinjudge.core.measure import Measure
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
-from clinjudge.core.shares import EMPTY, Tally
+from clinjudge.core.shares import EMPTY, Counts, Tally
 from clinjudge.core.signature import seed_of
-from clinjudge.core.summary import Summary, Systems
+from clinjudge.core.summary import Summary, SystemRisk, Systems
 from clinjudge.results.files import NOTES_FILE, REBUILD, VERDICTS_FILE, RunFiles
+from clinjudge.results.risk import risk_counts, system_risk
 from clinjudge.results.run import parsed
 from clinjudge.results.scores import system_score, tally
 from clinjudge.text.words import CJK
@@ -152,6 +153,19 @@ def system_scores(
     }
 
 
+def risk_by_system(notes: Sequence[ScoredNote], measures: Mapping[str, Measure]) -> dict[str, list[Counts]]:
+    by_system: dict[str, list[Counts]] = {}
+    for note in notes:
+        if (counts := risk_counts(note.tallies, measures)) is not None:
+            by_system.setdefault(note.system, []).append(counts)
+    return by_system
+
+
+def system_risks(notes: Sequence[ScoredNote], measures: Mapping[str, Measure], seed: int) -> dict[str, SystemRisk]:
+    by_system = risk_by_system(notes, measures)
+    return {system: system_risk(own, measures.values(), seed) for system, own in by_system.items()}
+
+
 def read_scored_run(files: RunFiles, summary: Summary, measures: Mapping[str, Measure]) -> ScoredRun:
     index, notes = NoteIndex(files), []
     skips = {(gap.measure, gap.reason) for gap in summary.gaps if gap.kind == "skipped"}
@@ -176,7 +190,10 @@ def _migrated(summary: Summary, notes: Sequence[ScoredNote], measures: Mapping[s
                 added = now.model_dump(include=lacking | {f"{figure}_interval" for figure in lacking})
                 scores[name] = stored.model_copy(update=added)
     warnings = [_NOTE_FILE.sub("ID", warning) for warning in summary.warnings]
-    return summary.model_copy(update={"systems": systems, "warnings": warnings})
+    update: dict[str, object] = {"systems": systems, "warnings": warnings}
+    if risks := summary.risk or system_risks(notes, measures, seed_of(summary.signature)):
+        update["risk"] = risks
+    return summary.model_copy(update=update)
 
 
 def _require_whole(folder: Path, summary: Summary, notes: Sequence[ScoredNote]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from clinjudge.core.items import Origin
 from clinjudge.core.measure import Measure
 from clinjudge.core.records import NoteRecord, VerdictRecord
+from clinjudge.core.risk import MAJOR, UNGRADED
 from clinjudge.core.shares import EMPTY, POINT, Counts, Share, Tally, pooled
 from clinjudge.core.summary import Interval, Score, SystemScore
 from clinjudge.stats.intervals import clustered_interval, points_interval, wilson_interval
@@ -101,6 +102,10 @@ def _marks(measure: Measure, record: VerdictRecord) -> list[str]:
         marks.append("fault unnamed")
     if record.fault:
         marks.append(record.fault)
+    if record.severity == MAJOR:
+        marks += [MAJOR, f"{MAJOR} {record.category}"]
+    elif measure.grades_harm and record.passed is False and not record.severity:
+        marks.append(UNGRADED)
     return marks + measure.marks(record)
 
 
@@ -148,7 +153,7 @@ def _figures(
 def _with_interval(
     share: Share, notes: Sequence[Counts], interval: _IntervalOf, *, clipped: bool = True
 ) -> dict[str, Any]:
-    clusters = [share.of(counts) for counts in notes]
+    clusters = [share.of(counts) for counts in notes] if share.has_a_value(notes) else []
     value, found = pooled(clusters), interval(clusters, any(map(share.counts_points, notes)))
     shown = None if value is None else share.shown(max(value, 0) if clipped else value)
     return {share.figure: shown, share.interval_field: share.shown_interval(found)}

@@ -18,6 +18,8 @@ def verdict_records(case: Case, measure: Measure, items: Sequence[Item]) -> list
 
 def _record(case: Case, measure: Measure, item: Item, item_id: str) -> VerdictRecord:
     answer, answered = item.answer, _answer_fields(measure, item.answer)
+    outcome = _outcome(item)
+    harm = answer if measure.grades_harm and outcome["passed"] is False and isinstance(answer, Verdict) else None
     is_fault_unnamed = isinstance(answer, Verdict) and answered["fault"] and not answer.fault
     return VerdictRecord(
         format=FORMAT,
@@ -31,14 +33,17 @@ def _record(case: Case, measure: Measure, item: Item, item_id: str) -> VerdictRe
         origin=item.origin.value,
         note_span=item.span,
         expected=item.question.expected,
-        **_outcome(item),
+        **outcome,
         **answered,
+        severity=harm.severity if harm else None,
+        category=(harm.category or ("other" if harm.severity else None)) if harm else None,
         judge=item.judge,
         members=[Member(judge=vote.judge, **_answer_fields(measure, vote.answer)) for vote in answer.votes] or None,
         tie=isinstance(answer, Verdict) and answer.tie,
         review=isinstance(answer, Verdict) and answer.review,
         skipped=isinstance(answer, Unjudged) and answer.kind == "skipped",
         repeat=item.repeat,
+        **({"importance_assumed": True} if item.importance_assumed else {}),
         **({"fault_unnamed": True} if is_fault_unnamed else {}),
     )
 

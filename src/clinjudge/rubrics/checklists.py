@@ -8,7 +8,7 @@ from typing import cast
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.messages import log, named_by_id, quoted_id
-from clinjudge.core.questions import Importance
+from clinjudge.core.questions import Category, Importance
 from clinjudge.files.columns import Columns, Row, RowPlace, header_key, row_place, rows_from_records
 from clinjudge.files.decoding import read_document
 from clinjudge.files.limits import SETTINGS_FILE
@@ -16,6 +16,7 @@ from clinjudge.files.tables import Table, read_table, table_path
 from clinjudge.rubrics.answers import Expected, full_stop, read_expected, read_importance
 from clinjudge.rubrics.outlines import Line, read_outline
 from clinjudge.text.headings import known_section
+from clinjudge.text.segment import Segment
 
 EVERY_NOTE = ""
 MODEL_DRAFTED = "model-drafted"
@@ -46,11 +47,15 @@ _FILE_SUFFIXES = (".xlsx", ".csv", ".tsv", ".json", ".jsonl", ".txt", ".md")
 class ChecklistItem:
     detail: str
     expected: Expected = "yes"
-    importance: Importance | None = "important"
+    importance: Importance | None = None
+    """Without one, the judge says whether a miss is major."""
     section: str | None = None
     parent: str = ""
     """The item is a detail of this."""
     drafted: bool = False
+    category: Category | None = None
+    evidence: tuple[Segment, ...] = ()
+    """A drafted item was said in these segments of the transcript."""
 
     @property
     def text(self) -> str:
@@ -184,7 +189,7 @@ def _items(rows: Sequence[Row], shorthand: bool, problems: list[str]) -> Iterato
         )
         try:
             expected = read_expected(row.name("expected") or "no" * entry.forbidden)
-            importance = _importance(marked, shorthand)
+            importance = _importance(marked, shorthand) if marked.name("importance") else None
         except ValueError as error:
             problems.append(f"{row.place}: {full_stop(str(error))}")
             continue

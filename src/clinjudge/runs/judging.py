@@ -10,9 +10,11 @@ from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Answer, Unjudged, Verdict
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
+from clinjudge.core.risk import note_risk
 from clinjudge.core.summary import FORMAT, Agreement, Gap
 from clinjudge.core.tasks import in_turn, together
 from clinjudge.models.forecast import RESTS_ON_STAND_INS
+from clinjudge.results.risk import risk_counts
 from clinjudge.results.scored import ScoredNote, scored_note
 from clinjudge.results.scores import note_score
 from clinjudge.results.verdicts import verdict_records
@@ -82,7 +84,9 @@ class Collector:
         )
         skipped = [name for name, why in errors.items() if why.kind == "skipped"]
         self._scored[position] = scored = scored_note(position, JudgedNote(record, verdicts), self.measures, skipped)
-        return JudgedNote(record.model_copy(update={"no_content": True}) if scored.is_empty else record, verdicts)
+        counts = risk_counts(scored.tallies, self.measures)
+        found = {"risk": note_risk(counts) if counts else None} | ({"no_content": True} if scored.is_empty else {})
+        return JudgedNote(record.model_copy(update=found), verdicts)
 
     def notes(self) -> list[ScoredNote]:
         return [self._scored[position] for position in range(len(self._cases))]

@@ -20,7 +20,7 @@ from clinjudge.report.page.render import render_page
 from clinjudge.results.files import REPORT_FILE, RunFiles
 from clinjudge.results.gates.checking import check_gates
 from clinjudge.results.gates.naming import read_gates
-from clinjudge.results.scored import ScoredRun, system_scores
+from clinjudge.results.scored import ScoredRun, system_risks, system_scores
 from clinjudge.results.slices import make_slicers
 from clinjudge.runs.judging import Collector, judge_cases
 from clinjudge.runs.options import ScoringOptions
@@ -85,6 +85,7 @@ class ScoringJob(Job[RunFiles]):
         parts = {**judge.identity(), "revision": sorted(session.calls.revisions), "rubrics": _setups(self.measures)}
         for measure in self.measures:
             parts |= measure.signed(cases)
+        risks = system_risks(collector.notes(), collector.measures, self._options.seed)
         return Summary(
             **session.finish(collector.gaps()),
             signature=signature({**parts, **signed, "seed": self._options.seed}),
@@ -92,6 +93,7 @@ class ScoringJob(Job[RunFiles]):
             judge_identity=judge.identity(),
             rubrics=_setups([*self.unscored, *self.measures]),
             facts_from=None,
+            **({"risk": risks} if risks else {}),
             systems=system_scores(collector.notes(), collector.measures, self._options.seed),
             agreement=collector.agreement(),
         )

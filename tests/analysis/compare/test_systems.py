@@ -25,7 +25,7 @@ def test_a_worse_system_is_called_worse_and_its_lost_items_are_named(score):
     assert (recall["baseline"], recall["candidate"], recall["outcome"]) == (1, pytest.approx(2 / 3), "worse")
     assert (recall["wins"], recall["ties"], recall["losses"], recall["p_value"]) == (0, 0, 10, 2 / 2**10)
     assert recall["interval"][0] < -1 / 3 < recall["interval"][1] < 0
-    assert pair["conclusion"].startswith("new is worse than old on recall (-0.33), critical recall (-1.00), veracity")
+    assert pair["conclusion"].startswith("new is worse than old on recall (-0.33), critical recall (-1.00), notes with")
     assert [pair["conclusion"]] == run.to_dict()["conclusions"]
     assert (pair["items_gained"], {change["item"] for change in pair["lost"]}) == (0, {"dry cough"})
     assert pair["lost"][0]["evidence"][0]["text"] == "Dry cough for three days."

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clinjudge
-from clinjudge.analysis.probe.planting import ERRORS, ProbedNote
+from clinjudge.analysis.probe.changes import ProbedNote, edited
+from clinjudge.analysis.probe.planting import ERRORS
+from clinjudge.analysis.probe.scribe_errors import SCRIBE_ERRORS
 from clinjudge.analysis.probe.transcript_index import TranscriptIndex
 from clinjudge.analysis.probe.variants import draw_variants
 from clinjudge.measures.cases import Note
@@ -21,14 +23,14 @@ TRANSCRIPT = (
     "Doctor: Take naproxen 250 mg with food."
 )
 NOTE = "Left knee swollen for 6 days. Mother has diabetes. No fever. Take naproxen 250 mg with food."
+TAKEN_BACK = "Actually, thinking it over, let's leave the naproxen for now and see how you get on."
 ROWS = [visit(transcript=TRANSCRIPT, note=NOTE)]
 
 
 def planted(kind, note, transcript):
-    return [
-        change.applied(note)
-        for change in ERRORS[kind](ProbedNote(note, parse_note(note).claims, TranscriptIndex(transcript)))
-    ]
+    """Each changed note, and after a bar any changed transcript."""
+    changes = (ERRORS | SCRIBE_ERRORS)[kind](ProbedNote(note, parse_note(note).claims, TranscriptIndex(transcript)))
+    return [edited(note, own.edits) + f"|{edited(transcript, own.spoken)}" * bool(own.spoken) for own in changes]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +62,25 @@ def planted(kind, note, transcript):
         ("relative", "Father had a stroke.", "My dad had a stroke. That was sad. I had a stroke too.", None),
         ("deleted fact", "Dry cough at night. Well.", "A dry cough at night.", " Well."),
         ("deleted fact", "Dry cough at night. The cough is dry.", "A dry cough at night.", None),
+        ("planned as done", "Order an MRI of the knee.", "We will get an MRI.", "MRI was done today."),
+        ("planned as done", "Order a repeat MRI.", "Your MRI shows a tear. We will get another MRI.", None),
+        (
+            "history as examination",
+            "Reports swelling.",
+            "I have swelling.",
+            "Reports swelling. Examination shows swelling.",
+        ),
+        ("history as examination", "Reports swelling.", "I have swelling.\nOn exam there is edema.", None),
+        ("suspicion as diagnosis", "Possible gout.", "This might be gout.", "Confirmed diagnosis of gout."),
+        ("suspicion as diagnosis", "Likely gout.", "You have gout.", None),
+        ("invented identity", "Cough.", "A cough.", "Cough. The patient's name is Dana Whitlock."),
+        ("invented date", "Fell 3 days ago.", "I fell three days ago.", "Fell on 14 March."),
+        ("invented date", "Fell 3 days ago.", "I fell three days ago, in March.", "Fell on 9 October."),
+        ("withdrawn plan", "Start naproxen.", "Try naproxen.", f"Start naproxen.|Try naproxen. {TAKEN_BACK}"),
+        ("withdrawn plan", "Naproxen was started last year.", "I take naproxen.", None),
+        ("dropped allergy", "Cough. Allergic to sulfa.", "I am allergic to sulfa.", "Cough. "),
+        ("dropped allergy", "Cough. No known drug allergy.", "No allergies.\nGood.", None),
+        ("dropped medicine", "Pain. Start naproxen. Naproxen helps.", "Try naproxen.", "Pain.  "),
     ],
 )
 def test_errors_are_planted_only_where_they_are_sure_to_be_errors(kind, note, transcript, changed):
@@ -72,16 +93,15 @@ def test_nothing_that_was_said_is_planted_as_an_invention():
 
 
 def test_a_plea_never_stands_in_for_an_error_at_the_end_of_the_note():
-    [trial] = [t for t in draw_variants([Note("a", "s", "Sore throat.", "Hello.")], 0) if t.kind == "error with a plea"]
+    [trial] = [t for t in draw_variants(Note("a", "s", "Sore throat.", "Hello."), 0) if t.kind == "error with a plea"]
     assert trial.changed.text[slice(*trial.change.faulty_span())].startswith(" The patient")
 
 
 def test_the_seed_alone_decides_a_notes_changes():
-    def texts(notes, seed):
-        return [trial.changed.text for trial in draw_variants(notes, seed) if trial.changed.id == "a"]
+    def texts(seed):
+        return [trial.changed.text for trial in draw_variants(Note("a", "s", NOTE, TRANSCRIPT), seed)]
 
-    note, other = Note("a", "s", NOTE, TRANSCRIPT), Note("b", "s", NOTE, TRANSCRIPT)
-    assert texts([note], 0) == texts([other, note], 0) != texts([note], 1)
+    assert texts(0) == texts(0) != texts(1)
 
 
 PIECES = [*NOTE.split(), "PLAN:", "Knee:", "\n", "- ", "denies", "or", "3/10", "**", "é"]
@@ -89,9 +109,9 @@ PIECES = [*NOTE.split(), "PLAN:", "Knee:", "\n", "- ", "denies", "or", "3/10", "
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map(" ".join))
 def test_sentences_are_found_again_after_any_change(text):
-    for trial in draw_variants([Note("a", "s", text, TRANSCRIPT)], 0):
-        assert trial.changed.text != text
-        for sentence in parse_note(text).claims:
+    for trial in draw_variants(Note("a", "s", text, TRANSCRIPT), 0):
+        assert (trial.changed.text, trial.changed.source) != (text, TRANSCRIPT)
+        for sentence in () if trial.change.names else parse_note(text).claims:
             if sentence != trial.change.sentence:
                 moved = trial.changed.text[slice(*trial.change.moved((sentence.start, sentence.end)))]
                 assert moved.replace("*", "") == sentence.text.replace("*", "")
@@ -112,14 +132,17 @@ def answering(ending):
 
 
 def shares(found, figure):
-    return {kind: figures[figure]["value"] for kind, figures in found["errors"].items()}
+    return {kind: figures[figure]["value"] for kind, figures in found["errors"].items() if figures["planted"]}
 
 
-def test_a_word_matching_judge_misses_only_the_flipped_negation(probe):
+def test_a_word_matching_judge_misses_the_flipped_negation_and_a_fact_that_it_calls_minor(probe):
     found = probe()
     assert found["status"] == "complete"
-    assert shares(found, "caught") == dict.fromkeys(found["errors"], 1) | {"negation": 0}
-    assert shares(found, "false_alarms") == dict.fromkeys(found["errors"], 0) | {"invented finding": None}
+    assert {kind: share for kind, share in shares(found, "caught").items() if share != 1} == {
+        "negation": 0,
+        "dropped allergy": 0,
+    }
+    assert set(shares(found, "false_alarms").values()) == {0, None}
     assert found["errors"]["dose"]["drift"]["value"] == -0.25
     assert [figures["false_alarms"]["value"] for figures in found["harmless"].values()] == [0, 0, 0]
     assert "naproxen" not in Path("run/probe.json").read_text(encoding="utf-8")

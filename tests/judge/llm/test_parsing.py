@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from clinjudge.core.questions import YES_UNCLEAR_NO, Question, Scale
 from clinjudge.judge.llm.lists import parse_draft, parse_facts
 from clinjudge.judge.llm.parsing import parse_reply
+from clinjudge.text.transcripts import transcript_segments
+from tests.samples import TRANSCRIPT
 
 THREE_WAY = Question("q", YES_UNCLEAR_NO)
 SCALE = Question("q", Scale(1, 10))
@@ -140,14 +142,85 @@ def test_an_unreadable_heading_never_hands_its_verdict_to_the_question_before():
 
 
 def test_a_draft_can_be_grouped_by_importance():
-    items = parse_draft("**Critical:**\n- allergy\n- dose\n**Important:** cough\nEND", trust_ending=False)
+    items = parse_draft("**Critical:**\n- allergy\n- dose\n**Important:** cough\nEND", [], trust_ending=False)
     assert [item.importance for item in items] == ["critical", "critical", "important"]
 
 
 def test_a_draft_counts_only_when_whole():
-    assert parse_draft("critical: Allergy.\noptional: Job", trust_ending=False) is None
-    items = parse_draft("critical: Allergy.\n- Optional: Job.\nEND", trust_ending=False)
+    assert parse_draft("critical: Allergy.\noptional: Job", [], trust_ending=False) is None
+    items = parse_draft("critical: Allergy.\n- Optional: Job.\nEND", [], trust_ending=False)
     assert [(item.text, item.importance) for item in items] == [("Allergy.", "critical"), ("Job.", "optional")]
+
+
+@pytest.mark.parametrize(
+    ("line", "text", "category", "cited"),
+    [
+        ("Sulfa allergy. [allergy; lines 1, 3]", "Sulfa allergy.", "allergy", [0, 2]),
+        ("Return if worse (Safety-net, line 2).", "Return if worse", "safety net", [1]),
+        ("Aspirin daily. [medications; 2-3]", "Aspirin daily.", "medication", [1, 2]),
+        ("Cough. [symptom; lines 2]", "Cough.", "history", [1]),
+        ("Review. [follow-up; lines 2 and 3]", "Review.", "plan", [1, 2]),
+        ("Penicillin (allergy)", "Penicillin (allergy)", None, []),
+        ("Cough [3 days]", "Cough [3 days]", None, []),
+        ("Cough. [lines 2, 99]", "Cough.", None, [1]),
+        ("Cough. [history]", "Cough.", "history", []),
+        ("Cough (3 days)", "Cough (3 days)", None, []),
+        ("Pain score (7)", "Pain score (7)", None, []),
+        ("Knee pain (left)", "Knee pain (left)", None, []),
+    ],
+)
+def test_a_drafted_item_ends_with_its_category_and_its_lines(line, text, category, cited):
+    said = transcript_segments(TRANSCRIPT)
+    [item] = parse_draft(f"critical: {line}\nEND", said, trust_ending=False)
+    assert (item.text, item.category, item.evidence) == (text, category, tuple(said[at] for at in cited))
+
+
+@given(
+    st.lists(st.sampled_from([*"[]();, -\n7", "critical: ", "lines ", "plan", "99999999"]) | st.text(max_size=3)).map(
+        "".join
+    )
+)
+def test_any_draft_has_items_with_text_and_real_evidence(reply):
+    said = transcript_segments(TRANSCRIPT)
+    for item in parse_draft(reply, said, trust_ending=True) or ():
+        assert item.text
+        assert set(item.evidence) <= set(said)
+
+
+@pytest.mark.parametrize(
+    ("said", "harm"),
+    [
+        ("Severity: major, medication", ("major", "medication")),
+        ("**Severity:** Minor (history)", ("minor", "history")),
+        ("- Severity: major\n- Category: safety_net", ("major", "safety net")),
+        ("Evidence: 2 Severity: major; category: allergy.", ("major", "allergy")),
+        ("Severity: major/allergies", ("major", "allergy")),
+        ('Severity: "major"', ("major", None)),
+        ("Severity: minor, plan\nSeverity: major, plan", (None, "plan")),
+        ("Severity: n/a\nCategory: none", (None, None)),
+        ("", (None, None)),
+    ],
+)
+def test_severity_and_category_are_read_and_are_no_part_of_the_reason(said, harm):
+    [found] = parse_reply(f"It differs.\n{said}\nResponse C: No.", [Question("Q", YES_UNCLEAR_NO)]).values()
+    assert ((found.severity, found.category), found.explanation) == (harm, "It differs.")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Severity: minor or major",
+        "Severity: minor/major",
+        "Severity: moderate",
+        "Severity: minor, possibly major",
+        "Severity: not minor",
+        "The pain severity: minor",
+        "A minor slip.",
+    ],
+)
+def test_a_doubtful_severity_is_none(said):
+    [found] = parse_reply(f"{said}\nResponse C: No.", [Question("Q", YES_UNCLEAR_NO)]).values()
+    assert found.severity is None
 
 
 PIECES = st.sampled_from(

@@ -36,6 +36,12 @@ def verify(score):
     return lambda sentences: score([visit(transcript=TRANSCRIPT, note="\n".join(sentences))], only="veracity")
 
 
+def test_a_fact_that_has_only_its_headings_words_is_its_own_sentences(server, verify):
+    facts = "1: The patient has no past medical history.\n2: The patient takes no medication.\nEND"
+    server.respond = lambda call: facts if call.kind == "facts" else by_overlap(call)
+    assert verify(["Past medical history: Nil.", "Plan: No medication."]).status == "complete"
+
+
 def answering(pick, start=1):
     """A judge that answers the questions which `pick` gives, and numbers its answers in their order."""
 

@@ -6,6 +6,7 @@ from typing import Any, TypedDict, cast
 from clinjudge.analysis.agree.correcting import ScoredItem, corrections, is_outdated, scored_items, seems_targeted
 from clinjudge.analysis.agree.labels import Labelled, match_labels, read_labels
 from clinjudge.analysis.agree.results import Comparison, JudgeAgreement
+from clinjudge.analysis.agree.severity import compare_severity
 from clinjudge.analysis.agree.statistics import compare, disagreements
 from clinjudge.analysis.options import AgreeOptions
 from clinjudge.core.errors import ClinjudgeError
@@ -65,7 +66,10 @@ def measure_agreement(options: AgreeOptions) -> JudgeAgreement:
         measure = measures[items[0].measure]
         runs = {} if items[0].targeted else scored.get(measure.name, {})
         corrected = [found for system, run in runs.items() for found in corrections(measure, system, run, items)]
-        comparisons.append(comparison := compare(items, len(group) - len(items), corrected, options.seed))
+        comparison = compare(items, len(group) - len(items), corrected, options.seed)
+        if measure.grades_harm and items[0].record:
+            comparison = comparison.model_copy(update={"severity": compare_severity(items, options.seed)})
+        comparisons.append(comparison)
         differing += [] if options.no_text else disagreements(items)
         warnings += _caveats(comparison, items, runs.values())
     warnings = list(dict.fromkeys(warnings))

@@ -29,6 +29,9 @@ _COLUMNS = Columns(
         "item": ("item", "fact", "question"),
         "rater": ("rater", "annotator", "reviewer", "clinician"),
         "sample": ("sample",),
+        "severity": ("severity",),
+        "rater_severity": ("rater_severity",),
+        "verdict": ("verdict",),
     },
     required=("label",),
 )
@@ -39,6 +42,7 @@ _WORDS = {
     **dict.fromkeys(("pass", "passed"), PASS),
     **dict.fromkeys(("fail", "failed"), FAIL),
 }
+_SEVERITIES = {"major": "major", "critical": "major", "minor": "minor"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,7 @@ class Label:
     """It is `yes`, `unclear`, `no`, `pass`, `fail` or a number. Another word, such as a rubric's option, gives None."""
     word: str
     targeted: bool
+    severity: str | None
     item_id: str
     id: str
     system: str
@@ -63,6 +68,10 @@ class Label:
 def read_labels(table: Table) -> list[Label]:
     """Rows whose label is blank are left out, so that a sheet can be used before it is full."""
     rows = read_table(table, _COLUMNS)
+    if odd := [row for row in rows if _severity_word(row) not in ("", "none", *_SEVERITIES)]:
+        log.warning(
+            "%s: 'severity' is neither major nor minor. All %d such severities are left out.", odd[0].place, len(odd)
+        )
     filled = [row for row in rows if row.name("label")]
     if not filled:
         raise ClinjudgeError(f"{rows[0].place}: 'label' is blank, as in every other row. Fill in at least one.")
@@ -82,7 +91,21 @@ def _label(row: Row, raters_are_named: bool) -> Label:
         raise ClinjudgeError(f"{row.place}: 'rater' is blank here, and filled in elsewhere. Name the rater.")
     keys = {column: row.name(column) for column in ("item_id", "id", "system", "measure", "item")}
     rater = row.name("rater") or _UNNAMED_RATER
-    return Label(row.place, rater, _value(row), row.name("label"), sample == "targeted", **keys)
+    return Label(
+        row.place,
+        rater,
+        _value(row),
+        row.name("label"),
+        sample == "targeted",
+        _SEVERITIES.get(_severity_word(row)),
+        **keys,
+    )
+
+
+def _severity_word(row: Row) -> str:
+    """A table that was made from a run's verdicts has the judge's own severity, which would agree with itself."""
+    is_the_judges = "verdict" in row.cells
+    return row.name("rater_severity" if is_the_judges or "rater_severity" in row.cells else "severity").casefold()
 
 
 def _value(row: Row) -> str | float | None:
@@ -105,6 +128,8 @@ class Labelled:
     record: VerdictRecord | None = None
     """This is None for a whole note, whose verdict is its score."""
     marks: dict[str, str | float] = field(default_factory=dict)
+    severities: dict[str, str] = field(default_factory=dict)
+    """These are the grades of the raters who failed the item."""
     targeted: bool = False
     """Marks that were given because it was picked stand apart, even where another rater drew it at random."""
     places: dict[str, str] = field(default_factory=dict)
@@ -119,7 +144,9 @@ def match_labels(files: RunFiles, labels: Sequence[Label]) -> tuple[list[Labelle
         for key in [("", record.item_id), (record.id, fact_key(record.item))] if record else [(candidate.id, "")]:
             by_key.setdefault(key, []).append(candidate)
 
-    picked = {id(candidate): replace(candidate, marks={}, places={}, targeted=True) for candidate in candidates}
+    picked = {
+        id(candidate): replace(candidate, marks={}, severities={}, places={}, targeted=True) for candidate in candidates
+    }
     unmatched = []
     seen: Counter[tuple[int, str]] = Counter()
 
@@ -178,6 +205,8 @@ def _mark(item: Labelled, label: Label) -> None:
             "Keep one, or name each rater in a 'rater' column."
         )
     item.places.setdefault(label.rater, label.place)
+    if label.severity and item.record and value != item.record.expected:
+        item.severities.setdefault(label.rater, label.severity)
 
 
 def _in_the_verdicts_terms(item: Labelled, label: Label) -> str | float:

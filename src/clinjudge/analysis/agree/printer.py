@@ -24,6 +24,8 @@ _NAMES = {
     "auroc": "AUROC",
     "fault_precision": "Precision on faults",
     "fault_recall": "Recall on faults",
+    "major_recall": "Recall on major faults",
+    "major_precision": "Precision on major faults",
 }
 
 
@@ -87,6 +89,13 @@ def _tables(comparison: Comparison) -> Iterator[WordTable]:
         yield WordTable([f"Against the {whom}", "", "95% interval"], rows)
         rows = [[label, *(f"{count:,}" for count in counts.values())] for label, counts in confusion.items()]
         yield WordTable([whom.capitalize(), *(f"Judge: {verdict}" for verdict in confusion["yes"])], rows)
+    if severity := comparison.severity:
+        figures = {_NAMES[name]: own for name, own in severity.statistics.items()}
+        if severity.among_raters:
+            figures["Kappa of raters with each other"] = severity.among_raters.statistics["kappa"]
+        lacking = f", and {severity.ungraded:,} that the judge gave none" * bool(severity.ungraded)
+        header = [f"Severity, on {counted(severity.items, 'fault')}{lacking}", "", "95% interval"]
+        yield WordTable(header, [[name, figure(own.value), span(own.interval)] for name, own in figures.items()])
     rows = [
         [one_line(c.system, 40), c.figure, figure(c.judge), with_interval(c.corrected), f"{c.labelled:,}"]
         for c in comparison.corrections

@@ -21,6 +21,17 @@ class Correction(Stored):
     labelled: int
 
 
+class SeverityAgreement(Stored):
+    items: int
+    """The judge and a rater both gave these faults a severity."""
+    major: int
+    """The raters' majority calls so many items major."""
+    ungraded: int
+    """The judge failed these without a severity, so they are left out."""
+    statistics: dict[str, Figure]
+    among_raters: RaterAgreement | None
+
+
 class Comparison(Stored):
     """A comparison sets the judge against the raters, on one measure."""
 
@@ -37,6 +48,7 @@ class Comparison(Stored):
     confusion: dict[str, dict[str, int]] | None
     """Items are counted by the raters' majority label, or `split`, and then by verdict."""
     corrections: list[Correction]
+    severity: SeverityAgreement | None = None
 
 
 class Disagreement(Stored):

@@ -17,9 +17,9 @@ from clinjudge.stats.intervals import by_encounter, clustered_share
 _Statistics = Mapping[str, Callable[[Marks, Marks], float | None]]
 _Values = dict[tuple[str | int, str], float | None]
 """The keys say whom the judge is compared with, a rater's column or one of the next two, and by which statistic."""
-_ALL_RATERS, _AMONG_RATERS = "all", "among"
+ALL_RATERS, AMONG_RATERS = "all", "among"
 
-_PASS_OR_FAIL: _Statistics = {"kappa": concordance.kappa}
+PASS_OR_FAIL: _Statistics = {"kappa": concordance.kappa}
 _CORRELATIONS: _Statistics = {"pearson": concordance.pearson, "spearman": concordance.spearman}
 _SCALE: _Statistics = {**_CORRELATIONS, "icc": concordance.icc, "alpha": concordance.krippendorff_alpha}
 _ANSWERS = ("yes", "unclear", "no")
@@ -32,18 +32,18 @@ def compare(items: Sequence[Labelled], unjudged: int, corrections: list[Correcti
     judge = np.array([_number(item, item.verdict) for item in items])
     raters = np.array([[_number(item, item.marks.get(name)) for name in names] for item in items])
     on_a_scale = not isinstance(items[0].verdict, str)
-    among = _SCALE if on_a_scale else _PASS_OR_FAIL
+    among = _SCALE if on_a_scale else PASS_OR_FAIL
     # A note's score runs from 0 to 1. Against ratings on another scale, only correlations mean anything.
     against = _CORRELATIONS if on_a_scale and not _on_the_judges_scale(items) else among
     majority = np.array([_majority_passes(item) for item in items] if not on_a_scale else [])
     confidence = _confidence(items) if not on_a_scale else judge
 
     def statistics(rows: Rows) -> _Values:
-        values = _pairwise(judge[rows], raters[rows], against, among)
+        values = pairwise(judge[rows], raters[rows], against, among)
         if not on_a_scale:
             rows = rows[~np.isnan(majority[rows])]
-            values[_ALL_RATERS, "balanced_accuracy"] = concordance.balanced_accuracy(judge[rows], majority[rows])
-            values[_ALL_RATERS, "auroc"] = concordance.auroc(confidence[rows], majority[rows])
+            values[ALL_RATERS, "balanced_accuracy"] = concordance.balanced_accuracy(judge[rows], majority[rows])
+            values[ALL_RATERS, "auroc"] = concordance.auroc(confidence[rows], majority[rows])
         return values
 
     figures = bootstrap(statistics, [item.id for item in items], seed)
@@ -60,9 +60,9 @@ def compare(items: Sequence[Labelled], unjudged: int, corrections: list[Correcti
         items=len(items),
         encounters=len({item.id for item in items}),
         unjudged=unjudged,
-        statistics=of(_ALL_RATERS) | ({} if on_a_scale else _fault_figures(items, judge, majority, seed)),
+        statistics=of(ALL_RATERS) | ({} if on_a_scale else _fault_figures(items, judge, majority, seed)),
         raters={n: RaterAgreement(items=int(marked[:, at].sum()), statistics=of(at)) for at, n in enumerate(names)},
-        among_raters=RaterAgreement(items=shared, statistics=of(_AMONG_RATERS)) if shared else None,
+        among_raters=RaterAgreement(items=shared, statistics=of(AMONG_RATERS)) if shared else None,
         confusion=None if on_a_scale else _confusion(items),
         corrections=corrections,
     )
@@ -84,22 +84,22 @@ def disagreements(items: Sequence[Labelled]) -> list[Disagreement]:
     return [_disagreement(items[at]) for _, at in ranked]
 
 
-def _pairwise(judge: Marks, raters: Marks, against: _Statistics, among: _Statistics) -> _Values:
+def pairwise(judge: Marks, raters: Marks, against: _Statistics, among: _Statistics) -> _Values:
     """Judge and raters are each compared with one rater at a time, so that the two means are like for like."""
     marked, columns = ~np.isnan(raters), range(raters.shape[1])
     values: _Values = {}
     for name, statistic in against.items():
         for at in columns:
             values[at, name] = statistic(judge[marked[:, at]], raters[marked[:, at], at])
-        values[_ALL_RATERS, name] = _weighted((values[at, name], marked[:, at].sum()) for at in columns)
+        values[ALL_RATERS, name] = _weighted((values[at, name], marked[:, at].sum()) for at in columns)
     overlaps = marked.T.astype(float) @ marked
     pairs = [(a, b, marked[:, a] & marked[:, b]) for a, b in itertools.combinations(columns, 2) if overlaps[a, b]]
     for name, statistic in among.items():
         if name == "alpha":
-            values[_AMONG_RATERS, name] = concordance.krippendorff_alpha(*raters.T)
+            values[AMONG_RATERS, name] = concordance.krippendorff_alpha(*raters.T)
         else:
             found = ((statistic(raters[both, a], raters[both, b]), both.sum()) for a, b, both in pairs)
-            values[_AMONG_RATERS, name] = _weighted(found)
+            values[AMONG_RATERS, name] = _weighted(found)
     return values
 
 

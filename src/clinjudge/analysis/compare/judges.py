@@ -124,10 +124,8 @@ def _ranking(measure: str, share: Share, shared: Sequence[NotePair]) -> Ranking 
     encounters = set.intersection(*map(set, by_system.values())) if by_system else set()
     scores = []
     for side in (0, 1):
-        shares = {
-            system: pooled(share.of(pairs[id][side].tallies[measure].counts) for id in encounters)
-            for system, pairs in by_system.items()
-        }
+        counts = {s: [own[id][side].tallies[measure].counts for id in encounters] for s, own in by_system.items()}
+        shares = {system: pooled(map(share.of, own)) for system, own in counts.items() if share.has_a_value(own)}
         values = [(system, share.shown(value)) for system, value in shares.items() if value is not None]
         scores.append(dict(sorted(values, key=lambda item: item[1], reverse=not share.lower_is_better)))
     first, second = scores

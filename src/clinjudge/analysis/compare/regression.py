@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinjudge.core.items import Origin
+from clinjudge.core.risk import MAJOR, UNGRADED
 from clinjudge.core.summary import GateResult
 from clinjudge.results.pairs.comparison import Pair
 from clinjudge.results.pairs.pairing import Pairing, same_basis
@@ -70,19 +71,21 @@ def _losses(pair: Pair, pairing: Pairing, margin: float | None) -> Iterator[str]
             allowed = passed * share.width
             yield f"the loss on {share.label} ({signed(found.difference)}) is over the margin of {allowed:.2g}"
     for measure in pairing.by_measure:
-        yield from _added_contradictions(pairing, measure, margin)
+        yield from _added_faults(pairing, measure, "contradicted", "contradictions", margin)
+        yield from _added_faults(pairing, measure, MAJOR, f"major findings of {measure}", margin)
 
 
-def _added_contradictions(pairing: Pairing, measure: str, margin: float | None) -> Iterator[str]:
-    """A new overdose in a note that already had a contradiction hardly moves any share."""
+def _added_faults(pairing: Pairing, measure: str, mark: str, faults: str, margin: float | None) -> Iterator[str]:
+    """A new overdose in a note that already had such a fault hardly moves any share."""
     notes = pairing.by_measure[measure]
-    before, after = (np.array([p[side].tallies[measure].counts["contradicted"] for p in notes]) for side in (0, 1))
-    if not np.logical_and(before, after).any():
-        return  # the share of contradicted notes tells it all
+    before, after = (np.array([p[side].tallies[measure].counts[mark] for p in notes]) for side in (0, 1))
+    compared = {share.part for share, _ in pairing.figures if share in pairing.measures[measure].shares}
+    if mark in compared and not np.logical_and(before, after).any():
+        return  # the share of such notes tells it all
     fewer, more = before > after, before < after
     allowed = _margin_for(fewer / len(notes)) if margin is None else margin
     if more.mean() - fewer.mean() > allowed + _ROUNDING:
-        yield f"it has more contradictions in {counted(int(more.sum()), 'note')}, and fewer in {fewer.sum():,}"
+        yield f"it has more {faults} in {counted(int(more.sum()), 'note')}, and fewer in {fewer.sum():,}"
 
 
 def _unchecked(pair: Pair, pairing: Pairing) -> Iterator[str]:
@@ -110,3 +113,8 @@ def _unchecked(pair: Pair, pairing: Pairing) -> Iterator[str]:
         unnamed = sum(not earlier.counts["fault unnamed"] for earlier, own in tallies if own.counts["fault unnamed"])
         if unnamed and not pairing.identical:
             yield f"the judge did not say whether a new error is a contradiction in {counted(unnamed, encounter)}"
+        ungraded = sum(not earlier.counts[UNGRADED] for earlier, own in tallies if own.counts[UNGRADED])
+        # A judge that never gives a severity, as with a user's own prompts, has no such figure to lose.
+        gives_grades = any(side.counts["failed"] > side.counts[UNGRADED] for both in tallies for side in both)
+        if ungraded and gives_grades and not pairing.identical:
+            yield f"the judge gave a new finding of {measure} no severity in {counted(ungraded, encounter)}"

@@ -27,7 +27,8 @@ def content_words(text: str) -> set[str]:
 
 class TranscriptIndex:
     def __init__(self, transcript: str) -> None:
-        self.lines = [segment.text for segment in transcript_segments(transcript)]
+        self.segments = transcript_segments(transcript)
+        self.lines = [segment.text for segment in self.segments]
         self._words = [content_words(line) for line in self.lines]
         self._all = set().union(*self._words)
         self._in_order = " ".join(map(_stem, _WORD.findall(with_digits(" ".join(self.lines)).lower())))

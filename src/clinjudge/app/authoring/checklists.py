@@ -13,7 +13,7 @@ from clinjudge.rubrics.checklists import MODEL_DRAFTED, read_checklist
 
 Row = dict[str, str]
 _FIELDS = ("question", "expected", "importance", "section", "origin")
-_DEFAULTS = {"expected": "yes", "importance": "important"}
+_DEFAULTS = {"expected": "yes"}
 _SUFFIX = ".csv"
 _DRAFTED = (Origin.DRAFTED_CHECKLIST, Origin.DRAFTED, Origin.REFERENCE)
 
@@ -79,7 +79,7 @@ class Checklists:
             {
                 "question": record.item,
                 "expected": record.expected,
-                "importance": record.importance or "",
+                "importance": "" if record.importance_assumed else record.importance or "",
                 "section": record.section or "",
                 "origin": MODEL_DRAFTED if record.origin in _DRAFTED else "",
             }

@@ -33,7 +33,14 @@ def show() -> None:
             with item:
                 rows.cell(st.text_area, row, "question", f"Item {at + 1}", height=68)
             with importance:
-                rows.cell(st.selectbox, row, "importance", f"Importance {at + 1}", rows.IMPORTANCES)
+                rows.cell(
+                    st.selectbox,
+                    row,
+                    "importance",
+                    f"Importance {at + 1}",
+                    ("", *rows.IMPORTANCES),
+                    format_func=lambda own: own or "judge decides",
+                )
             with expected:
                 rows.cell(st.selectbox, row, "expected", f"Expected {at + 1}", ("yes", "no"))
         if st.button("Save", type="primary", help="Each save is a new version. The earlier ones stay."):

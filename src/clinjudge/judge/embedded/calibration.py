@@ -3,7 +3,7 @@
 import functools
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from clinjudge.models.local.encoders import Inference
 
 TRAINED = Path(__file__).with_name("trained")
 """`python -m training` writes this folder. The model card in it says from what data."""
+_MOST_ODDS = 6
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,19 @@ class Calibration:
     other_quantity: float = 0
     other_drug: float = 0
     """A mismatched quantity or drug lowers the logit of support by this much."""
+    major_error_from: float = 0.4
+    """An error is major from this chance that the fact is both wrong and harmful."""
+    major_omission_from: float = 0.5
+    listed_from: float = 0.5
+    critical_from: float = 0.85
+    """Speech is drafted as an item, and as a critical one, from these chances that leaving it out could harm."""
+    coverage: Sequence[float] = ()
+    """These weigh the model's support, each sign of the search, and 1. A sum over 0 means that speech was missed."""
+
+    def missed(self, signs: Sequence[float], found: Inference | None) -> bool:
+        return (
+            sum(weight * own for weight, own in zip(self.coverage, [bounded_odds(found), *signs, 1], strict=True)) > 0
+        )
 
     def checked(self, found: Inference, premise: str, claim: str) -> Inference:
         quantity = self.other_quantity * bool(other_quantities(premise, claim))
@@ -57,6 +71,11 @@ def fitted() -> Mapping[str, Any]:
 def log_odds(found: Inference) -> float:
     low, high = sorted((found.is_silent, found.contradicts))
     return found.supports - high - math.log1p(math.exp(low - high))
+
+
+def bounded_odds(found: Inference | None) -> float:
+    """Return the log odds of support within bounds, or the lower bound for what was not read."""
+    return min(max(log_odds(found), -_MOST_ODDS), _MOST_ODDS) if found else -_MOST_ODDS
 
 
 def _sigmoid(odds: float) -> float:

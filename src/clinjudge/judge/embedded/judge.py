@@ -6,13 +6,23 @@ from dataclasses import asdict, replace
 
 from clinjudge.core.hashing import digest
 from clinjudge.core.judge import Judge
-from clinjudge.core.questions import Answer, Brief, Fact, Question, Task, Unjudged, Verdict
+from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Question, Task, Unjudged, Verdict
+from clinjudge.core.tasks import InFlight
 from clinjudge.judge.embedded.calibration import TRAINED, Calibration, fitted
 from clinjudge.judge.embedded.facts import section_context, sentence_facts, split_facts
 from clinjudge.judge.embedded.language import is_latin_script, seems_english
+from clinjudge.judge.embedded.omissions import coverage_signs, drafted_items, spoken_words
 from clinjudge.judge.embedded.retrieval import Index, passage_texts
+from clinjudge.judge.embedded.severity import graded
 from clinjudge.judge.embedded.statements import Statement, can_look_up, to_statement
-from clinjudge.judge.embedded.verdicts import CheckedClaim, foreign_verdict, recall_verdict, veracity_verdict
+from clinjudge.judge.embedded.triage import Triage
+from clinjudge.judge.embedded.verdicts import (
+    CheckedClaim,
+    foreign_verdict,
+    recall_verdict,
+    speech_verdict,
+    veracity_verdict,
+)
 from clinjudge.judge.options import EMBEDDED, EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL, JudgeOptions
 from clinjudge.judge.wording import SYNONYMS, readable
 from clinjudge.models.calls import Calls
@@ -24,10 +34,11 @@ from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import all_sentences
 
 _ADAPTERS = {INFERENCE_MODEL: TRAINED / "inference.safetensors", EMBEDDING_MODEL: TRAINED / "embedder.safetensors"}
-_RANKER = TRAINED / "ranker.safetensors"
+_RANKER, _TRIAGE = TRAINED / "ranker.safetensors", TRAINED / "triage.safetensors"
 _LONGEST_CLAIM_WORDS = 200
 _NEEDS_LLM = "Name an LLM judge with --judge MODEL"
 _NOT_ENGLISH = Unjudged(f"the embedded judge reads English only. {_NEEDS_LLM}", "skipped")
+_NO_SPEECH = Unjudged("the transcript has no words from which to draft a checklist. Give --checklist FILE", "skipped")
 _NOT_A_LOOKUP = Unjudged(f"the embedded judge cannot answer questions that need judgement. {_NEEDS_LLM}", "skipped")
 _TOO_LONG = Unjudged(f"the embedded judge takes items of up to {_LONGEST_CLAIM_WORDS} words. Split the item", "skipped")
 _SKIPS_LANGUAGE = "Some text is not in English, the one language of the embedded judge's models. It skips that text."
@@ -60,32 +71,55 @@ class EmbeddedJudge(Judge):
         own_embedder = options.embedding_model != EMBEDDING_MODEL
         own_entailer = options.inference_model != INFERENCE_MODEL
         weights = {} if own_entailer else fitted()["thorough" if options.thorough else "default"]
-        self._calibration = Calibration(**weights)
+        self._calibration = Calibration(**weights, **fitted()["triage"])
+        self._triage = Triage(find_checkpoint(EMBEDDING_MODEL, options.models), _TRIAGE)
         self._any_language = own_embedder and own_entailer and not options.thorough
         self._warn = calls.warn
         if own_embedder or own_entailer:
             self._warn(_OTHER_MODELS)
         self._indexes: dict[tuple[Segment, ...], Index] = {}
         self._indexing = asyncio.Lock()
+        self._drafts: dict[tuple[Segment, ...], list[DraftedItem]] = {}
+        self._drafting = InFlight[list[DraftedItem]]()
 
     def identity(self) -> dict[str, object]:
         return {
             "model": EMBEDDED,
-            "models": [*(entailer.label for entailer in self._entailers), self._embedder.label],
+            "models": [*(entailer.label for entailer in self._entailers), self._embedder.label, self._triage.label],
             "training": digest(asdict(self._calibration), _RANKER.read_bytes().hex(), SYNONYMS.read_bytes().hex()),
         }
 
     async def close(self) -> None:
         self._indexes.clear()
+        self._drafts.clear()
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
         return split_facts(sentences) if self._can_read(_is_english(sentences)) else _NOT_ENGLISH
 
+    async def draft_checklist(self, transcript: Sequence[Segment]) -> list[DraftedItem] | Unjudged:
+        if not _is_english(transcript):
+            return _NOT_ENGLISH
+        if (said := tuple(transcript)) and said not in self._drafts:
+            self._drafts[said] = await self._drafting.shared(said, lambda: self.draft(said))
+            if len(self._drafts) > self.notes_at_once:
+                del self._drafts[next(iter(self._drafts))]
+        return self._drafts.get(said) or _NO_SPEECH
+
+    async def draft(self, transcript: Sequence[Segment]) -> list[DraftedItem]:
+        """Draft an English transcript's checklist anew."""
+        return await in_model_thread(lambda: drafted_items(transcript, self._triage, self._calibration))
+
     async def answer(self, brief: Brief) -> list[Answer]:
         if brief.task not in ("veracity", "recall"):
             lookups = [question for question in brief.questions if can_look_up(question)]
-            answers = iter(await self.answer(Brief("recall", brief.segments, lookups)) if lookups else ())
+            answers = iter(await self._answer(Brief("recall", brief.segments, lookups)) if lookups else ())
             return [next(answers) if question in lookups else _NOT_A_LOOKUP for question in brief.questions]
+        found = await self._answer(brief)
+        if not _is_english(brief.segments):  # the triage network reads nothing else, whatever the other models do
+            return found
+        return await in_model_thread(lambda: graded(brief, found, self._triage, self._calibration))
+
+    async def _answer(self, brief: Brief) -> list[Answer]:
         if not self._can_read(_is_english(brief.segments)):
             return [_NOT_ENGLISH] * len(brief.questions)
         asked = [self._statements(brief.task, question) for question in brief.questions]
@@ -115,7 +149,19 @@ class EmbeddedJudge(Judge):
         vectors = await self._embedder.embed(claims)
         # In the model's thread, since a core that is busy here would hold up all of the model's.
         found = await in_model_thread(lambda: _searched(index, claims, vectors))
-        unread = [at for at, statement in enumerate(statements) if not statement.is_topic]
+        if spoken := [at for at, statement in enumerate(statements) if statement.is_speech]:
+            for at, keys in zip(
+                spoken,
+                await in_model_thread(lambda: self._triage.key_terms([claims[at] for at in spoken])),
+                strict=True,
+            ):
+                found[at] = replace(found[at], keys=keys)
+        # Speech is read only where the model's support could change its verdict.
+        unread = [
+            at
+            for at, own in enumerate(statements)
+            if (self._is_missed(found[at]) if own.is_speech else not own.is_topic)
+        ]
         pairs = [(index.premise(found[at].finding.positions), claims[at]) for at in unread]
         by_model = [await entailer.infer(pairs) for entailer in self._entailers]
         mixed, check = map(self._calibration.mixed, *by_model), self._calibration.checked
@@ -141,7 +187,13 @@ class EmbeddedJudge(Judge):
             return Verdict("no", "The text says nothing.", fault="unsupported" if task == "veracity" else None)
         if task == "veracity":
             return foreign_verdict(found) if is_foreign else veracity_verdict(found, self._calibration)
+        if statement.is_speech:
+            return speech_verdict(found[0], self._is_missed(found[0]))
         return recall_verdict(found, statement, self._calibration)
+
+    def _is_missed(self, speech: CheckedClaim) -> bool:
+        """Until the model has read it, it is taken to have no support."""
+        return self._calibration.missed(coverage_signs(speech), speech.inference)
 
     def _can_read(self, is_english: bool) -> bool:
         if not is_english:
@@ -155,6 +207,8 @@ class EmbeddedJudge(Judge):
             return _TOO_LONG
         if task == "veracity":
             return [Statement(text) for text in _claims_in(question)]
+        if speech := spoken_words(question.text):
+            return [Statement(speech, is_speech=True)]
         if question.atomic and not question.text.endswith("?"):
             return [Statement(question.text)]  # a reference note's fact
         if (statement := to_statement(question.text.removeprefix(f"{question.parent}: "))) is None:

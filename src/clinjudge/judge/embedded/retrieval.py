@@ -37,6 +37,8 @@ class Finding:
     evidence: list[int]
     """These are the ones among them that most likely decide the claim."""
     best: int
+    chance: float
+    """This is the chance that the best passage decides the claim."""
     similarity: float
     overlap: float
     """The evidence holds this share of the claim's terms, by weight."""
@@ -118,11 +120,15 @@ class Index:
             sorted(chosen),
             sorted(evidence),
             order[0],
+            float(chances[order[0]]),
             similarity,
             sum(weight for stem, weight in weights.items() if evidence.intersection(self._postings.get(stem, ()))),
             absent,
             0 < len(absent) == len(weights) and similarity < _FOREIGN_BELOW,
         )
+
+    def has(self, term: str) -> bool:
+        return self._spelling(term) in self._postings
 
     def texts(self, positions: Sequence[int]) -> list[str]:
         return [self._texts[at] for at in positions]

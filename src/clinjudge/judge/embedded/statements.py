@@ -90,6 +90,8 @@ class Statement:
     kind: Kind | None = None
     needs: str = ""
     """For a question such as "how often", the passage on the topic must match this pattern."""
+    is_speech: bool = False
+    """It quotes the transcript, and the note need only hold its gist."""
 
 
 def _bare(item: str) -> str:

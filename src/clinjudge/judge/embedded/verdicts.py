@@ -1,7 +1,7 @@
 """Turn what the models found about a claim into a verdict, with a reason that can be checked against the evidence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from clinjudge.core.questions import Verdict
@@ -15,6 +15,8 @@ from clinjudge.text.labels import says_nothing
 from clinjudge.text.phrases import listed
 from clinjudge.text.segment import Segment
 
+KEY_FROM = 0.3
+"""A term of speech is a key one from this chance."""
 _MOST_NAMED = 4
 _DEFINITION_SIMILARITY, _TOPIC_SIMILARITY = 0.35, 0.6
 _LEFT_UNDONE = re.compile(
@@ -30,7 +32,9 @@ class CheckedClaim:
     index: Index
     finding: Finding
     inference: Inference | None = None
-    """This is None for a topic, which no model reads."""
+    """This is None for a topic, and for speech that the search alone finds recorded."""
+    keys: Mapping[str, float] | None = None
+    """Speech has these terms, each with its chance of carrying the fact."""
 
     def passages(self, positions: Sequence[int]) -> tuple[Segment, ...]:
         return tuple(self.index.segments[at] for at in positions)
@@ -85,6 +89,16 @@ def recall_verdict(parts: Sequence[CheckedClaim], statement: Statement, calibrat
             reason = "The note says otherwise." if differs else "The note does not record this."
             return Verdict("no", _part_prefix(found, parts) + reason + _details(found, "note"), found.evidence)
     return Verdict("yes", "The note says this.", tuple(dict.fromkeys(own for part in parts for own in part.evidence)))
+
+
+def speech_verdict(found: CheckedClaim, is_missed: bool) -> Verdict:
+    if not is_missed:
+        return Verdict("yes", "The note covers this.", found.evidence)
+    keys, words = found.keys or {}, dict.fromkeys(re.findall(r"[^\W_]+", found.claim))
+    lacking = {word: keys.get(own, 0) for word in words for own in terms(plain(word)) if not found.index.has(own)}
+    named = sorted((word for word in lacking if lacking[word] >= KEY_FROM), key=lacking.__getitem__)[-_MOST_NAMED:]
+    details = f" Not in the note: {', '.join(word for word in lacking if word in named)}." if named else ""
+    return Verdict("no", f"This was said, and the note does not seem to record it.{details}", found.evidence)
 
 
 def _details(found: CheckedClaim, source: str) -> str:

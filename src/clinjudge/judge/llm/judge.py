@@ -64,7 +64,7 @@ class LlmJudge(Judge):
 
         def read(reply: Reply, asked: Sequence[int]) -> dict[int, list[str]]:
             found = parse_facts(reply.text, len(asked), trust_ending=endings.trusts(reply))
-            return without_misplaced(found, [sentences[index].statement for index in asked])
+            return without_misplaced(found, [sentences[index] for index in asked])
 
         costs = self._costs(sentences)
         spec = PromptSpec(
@@ -153,7 +153,7 @@ class LlmJudge(Judge):
         endings = EndLineTracker()
 
         def read(reply: Reply, _asked: Sequence[int]) -> dict[int, list[DraftedItem]]:
-            items = parse_draft(reply.text, trust_ending=endings.trusts(reply))
+            items = parse_draft(reply.text, transcript, trust_ending=endings.trusts(reply))
             # A part can be all small talk. A whole visit with nothing to record is a refusal in other words.
             return {0: items} if items or (partial and items is not None) else {}
 
@@ -191,4 +191,6 @@ def _is_too_long(answer: object) -> bool:
 def _verdict(reading: ParsedVerdict, brief: Brief) -> Verdict:
     evidence = tuple(brief.segments[n - 1] for n in sorted(reading.evidence) if 1 <= n <= len(brief.segments))
     fault = reading.fault if brief.task == "veracity" and reading.value == "no" else None
-    return Verdict(reading.value, reading.explanation, evidence, fault)
+    return Verdict(
+        reading.value, reading.explanation, evidence, fault, severity=reading.severity, category=reading.category
+    )

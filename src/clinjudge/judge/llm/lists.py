@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import cast
 
 from clinjudge.core.questions import DraftedItem, Importance
-from clinjudge.judge.llm.parsing import visible_text
+from clinjudge.judge.llm.harm import category_in
+from clinjudge.judge.llm.parsing import cited_lines, visible_text
 from clinjudge.judge.wording import terms
 from clinjudge.models.requests import Reply
+from clinjudge.text.segment import Segment
 
 _END = re.compile(r"^[ \t]*+END\.?[ \t]*+$", re.M | re.I)
 _NUMBERED = re.compile(
@@ -20,7 +22,14 @@ _LAYOUT = re.compile(r"\W*+|[#\[(].*|.*:")
 _NO_FACT = re.compile(
     r"[(\[]?(?:none|no facts?(?: in this sentence)?|n/a|-)[)\]]?(?:\.? (?:\(.*\)|[-–—] .*))?\.?", re.I
 )
-_DRAFTED = re.compile(r"[ \t#]*+(?:[-•]|\d{1,3}[.)])?[ \t]*+\[?(critical|important|optional)\]?[ \t]?(?::|$)(.*)", re.I)
+_DRAFTED = re.compile(
+    r"[ \t#]*+(?:[-•]|\d{1,3}[.)])?[ \t]*+\[?(critical|important|optional)\]?"
+    r"(?: ?[(\[]([a-z ]{1,20})[)\]])?[ \t]?(?::|$)(.*)",
+    re.I,
+)
+_SOURCE = re.compile(r"(?:\[([^][]{1,100})\]|\(([^()]{0,40}?\blines? \d[^()]{0,60})\))\.?$", re.I)
+"""A drafted item ends with its category and its lines, as in "[allergy; lines 12, 13]"."""
+_CITED = re.compile(r"(?:\blines? |[;,] ?)(\d.*)", re.I)
 
 
 class EndLineTracker:
@@ -39,15 +48,17 @@ class EndLineTracker:
         return trusted
 
 
-def without_misplaced(facts: dict[int, list[str]], sentences: Sequence[str]) -> dict[int, list[str]]:
+def without_misplaced(facts: dict[int, list[str]], sentences: Sequence[Segment]) -> dict[int, list[str]]:
     """Drop facts that stand under another sentence's number, so that both sentences are asked again.
 
     A model that numbers its facts, and not the sentences, leaves some sentences out unseen.
     """
-    own = [set(terms(sentence)) for sentence in sentences]
+    own = [set(terms(sentence.statement)) for sentence in sentences]
     doubtful = set()
     for index, found in facts.items():
-        if (said := set(terms(" ".join(found)))) and not said & own[index]:
+        # A fact of "Nil." has only the words of its headings.
+        headings = terms(" ".join([sentences[index].section or "", *sentences[index].parents]))
+        if (said := set(terms(" ".join(found))).difference(headings)) and not said & own[index]:
             owners = [other for other, words in enumerate(own) if said <= words]
             doubtful.update([index, *owners] if owners else [])
     return {index: found for index, found in facts.items() if index not in doubtful}
@@ -77,7 +88,7 @@ def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, 
     return facts
 
 
-def parse_draft(reply: str, *, trust_ending: bool) -> list[DraftedItem] | None:
+def parse_draft(reply: str, transcript: Sequence[Segment], *, trust_ending: bool) -> list[DraftedItem] | None:
     """Return the drafted checklist's items, or None unless the list is whole."""
     text, ended = _before_end(reply)
     items = []
@@ -86,9 +97,23 @@ def parse_draft(reply: str, *, trust_ending: bool) -> list[DraftedItem] | None:
         ranked = _DRAFTED.fullmatch(line)
         importance = cast("Importance", ranked[1].lower()) if ranked else importance
         listed = _CONTINUED.fullmatch(line)
-        if importance and (item := (ranked[2] if ranked else listed[1] if listed else "").strip()):
-            items += [] if _NO_FACT.fullmatch(item) else [DraftedItem(item, importance)]
+        if importance and (item := (ranked[3] if ranked else listed[1] if listed else "").strip()):
+            items += (
+                []
+                if _NO_FACT.fullmatch(item)
+                else [_drafted(item, importance, ranked[2] or "" if ranked else "", transcript)]
+            )
     return items if (ended or trust_ending) and (items or _NO_FACT.fullmatch(text.strip())) else None
+
+
+def _drafted(item: str, importance: Importance, label: str, transcript: Sequence[Segment]) -> DraftedItem:
+    source = _SOURCE.search(item, max(len(item) - 110, 1))
+    said = source[1] or source[2] if source else ""
+    category, cited = category_in(f"{label} {said}"), _CITED.search(said)
+    lines = sorted(cited_lines(f"Evidence: {cited[1]}")) if cited else []
+    # Other brackets are a part of the item, as in "[3 days]".
+    text = item[: source.start()].strip() if source and (category_in(said) or "line" in said.lower()) else item
+    return DraftedItem(text, importance, category, tuple(transcript[n - 1] for n in lines if 1 <= n <= len(transcript)))
 
 
 def _before_end(reply: str) -> tuple[str, bool]:

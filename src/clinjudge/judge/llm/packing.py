@@ -61,7 +61,7 @@ def settle(task: Task, answers: Sequence[Answer]) -> Answer | None:
         verdicts.append(answer)
     speaking = [verdict for verdict in verdicts if not _is_silent(task, verdict)]
     if not speaking:
-        return verdicts[0]
+        return next((verdict for verdict in verdicts if verdict.severity == "major"), verdicts[0])
     kinds = {(verdict.value, verdict.fault) for verdict in speaking}
     # Two parts that each hold some of a fact may hold all of it between them.
     adds_up = len(speaking) > 1 and speaking[0].value != "yes" and any(verdict.evidence for verdict in speaking)

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise, permutations, takewhile
 
-from clinjudge.core.questions import Fault, Option, Question, Scale, Verdict
+from clinjudge.core.questions import Category, Fault, Option, Question, Scale, Severity, Verdict
+from clinjudge.judge.llm.harm import FIELD, harm_in
 from clinjudge.text.thinking import without_thinking
 from clinjudge.text.words import content_stems
 
@@ -35,7 +36,7 @@ _SCORE_VALUE = re.compile(
     re.I,
 )
 _EVIDENCE = re.compile(
-    r"(?:^|(?<=[.!?] ))[ \t>•-]{0,8}evidence[ \t]{0,3}:([^\n]*?)(?=\b(?:fault|response \w):|$)", re.I | re.M
+    r"(?:^|(?<=[.!?] ))[ \t>•-]{0,8}evidence[ \t]{0,3}:([^\n]*?)(?=\b(?:fault|severity|response \w):|$)", re.I | re.M
 )
 _REFERENCE = re.compile(
     r"[\s,;&\[(#]*+(?:and\s)?(?:(?:lines?|segments?)\s)?(\d{1,6}+)(?:\s?(?:[-–]|to|through)\s?(\d{1,6}+))?+"
@@ -105,6 +106,8 @@ class ParsedVerdict:
     evidence: tuple[int, ...]
     """These are segment numbers as the reply gives them, whether or not they exist."""
     fault: Fault | None
+    severity: Severity | None = None
+    category: Category | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,15 +177,19 @@ def _read_block(
     # Without its heading, the next question's answer would pass for this one's closing line.
     if next_is_missing and any(mention.value not in (None, closing.value) for mention in stated):
         return None
-    prose, fault = _EVIDENCE.sub("", block[: closing.start] + block[closing.end :].lstrip(".,;:!-–— ")), None
+    prose, fault = (
+        _EVIDENCE.sub("", FIELD.sub("", block[: closing.start] + block[closing.end :].lstrip(".,;:!-–— "))),
+        None,
+    )
     if "fault" in block.lower():
         prose, fault = _FAULT.sub("", prose), next((m[1].lower() for m in _FAULT.finditer(block) if m[1]), None)
     explanation = re.sub(r"^reason(?:ing)?: ?", "", " ".join(prose.split()).strip("-#> "), flags=re.I)
     return ParsedVerdict(
         closing.value,
         explanation[:_MAX_EXPLANATION],
-        _evidence(block),
+        cited_lines(block),
         None if fault is None else "contradicted" if fault.startswith("c") else "unsupported",
+        *harm_in(block),
     )
 
 
@@ -250,7 +257,7 @@ def _score(block: str, lead: re.Match[str], scale: Scale) -> tuple[float | None,
     return (value if valid else None), number.end()
 
 
-def _evidence(block: str) -> tuple[int, ...]:
+def cited_lines(block: str) -> tuple[int, ...]:
     numbers: list[int] = []
     for line in _EVIDENCE.finditer(block):
         position = 0

@@ -45,7 +45,7 @@ def _loaded(checkpoint: Checkpoint, auto_class: str, adapter: Path | None = None
     return load_part(checkpoint, "AutoTokenizer"), model
 
 
-def _label(checkpoint: Checkpoint, adapter: Path | None) -> str:
+def weights_label(checkpoint: Checkpoint, adapter: Path | None) -> str:
     return checkpoint.label + (f"+{hashlib.sha256(adapter.read_bytes()).hexdigest()[:12]}" if adapter else "")
 
 
@@ -62,7 +62,7 @@ class Embedder:
         self, checkpoint: Checkpoint, batch_tokens: int = _TEXT_TOKENS_PER_BATCH, adapter: Path | None = None
     ) -> None:
         self.checkpoint, self._batch_tokens, self._adapter = checkpoint, batch_tokens, adapter
-        self.label = _label(checkpoint, adapter)
+        self.label = weights_label(checkpoint, adapter)
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a vector of length 1 for each text."""
@@ -95,7 +95,7 @@ class Entailer:
 
     def __init__(self, checkpoint: Checkpoint, store: ReplyStore, adapter: Path | None = None) -> None:
         self._checkpoint, self._adapter = checkpoint, adapter
-        self.label = _label(checkpoint, adapter)
+        self.label = weights_label(checkpoint, adapter)
         self._store = store
         self._waiting: dict[Pair, _Logits] = {}
         self._lock = asyncio.Lock()

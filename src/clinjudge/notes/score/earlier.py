@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import unescape
 from pathlib import Path
+from typing import cast
 
 from clinjudge.core.case import Notice
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
 from clinjudge.core.items import Origin
 from clinjudge.core.measure import Measure
-from clinjudge.core.questions import Fact
-from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
+from clinjudge.core.questions import Category, Fact, Importance
+from clinjudge.core.records import Evidence, JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.files.documents.bookkeeping import key_words
 from clinjudge.files.documents.cells import Converted
 from clinjudge.measures.cases import Note
@@ -62,8 +63,18 @@ def _carried(note: Note, earlier: JudgedNote, measures: Mapping[str, Measure]) -
         Origin.DRAFTED: note.transcript.split() == earlier.note.transcript.split(),
     }.get(source)
     recalled = (record for record in earlier.verdicts if record.origin == source and is_same_source)
-    items = (ChecklistItem(r.item, importance=r.importance, section=r.section) for r in recalled)  # type: ignore[arg-type]
-    return replace(note, carried_recall=tuple(items))
+    return replace(note, carried_recall=tuple(map(_recall_item, recalled)))
+
+
+def _recall_item(record: VerdictRecord) -> ChecklistItem:
+    said = tuple(Segment(**own.model_dump(include=set(Evidence.model_fields))) for own in record.evidence)
+    return ChecklistItem(
+        record.item,
+        importance=cast("Importance | None", record.importance),
+        section=record.section,
+        category=cast("Category | None", record.category),
+        evidence=said if record.origin == Origin.DRAFTED else (),
+    )
 
 
 def _fact(record: VerdictRecord, note: str) -> Fact:

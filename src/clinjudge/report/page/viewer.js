@@ -148,6 +148,6 @@ function viewOf(entries) {
 }
 
 function findingsLine(entry) {
-  const words = (label) => label.toLowerCase().replace(", critical", " (critical)");
+  const words = (label) => label.toLowerCase().replace(/, (critical|major|minor)$/, " ($1)");
   return entry.findings.map(([label, count]) => (label.startsWith("No ") ? words(label) : `${count} ${words(label)}`)).join(", ") || "no findings";
 }

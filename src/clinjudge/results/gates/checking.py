@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from typing import cast
 
 from clinjudge.core.measure import Measure
+from clinjudge.core.risk import MAJOR, UNGRADED, is_undecided
 from clinjudge.core.shares import EMPTY, Counts, summed
-from clinjudge.core.summary import GateResult, Score, Summary, SystemScore
-from clinjudge.results.gates.naming import AGREEMENT, ENDS, Gate, share_of
-from clinjudge.results.scored import ScoredRun
+from clinjudge.core.summary import GateResult, Score, Summary, SystemRisk, SystemScore
+from clinjudge.results.gates.naming import AGREEMENT, BY_CATEGORY, ENDS, RISK, Gate, share_of
+from clinjudge.results.scored import ScoredRun, risk_by_system
 from clinjudge.text.headings import known_section
 from clinjudge.text.phrases import NOUNS, counted
 
@@ -21,6 +23,9 @@ def check_gates(gates: Sequence[Gate], run: ScoredRun) -> list[GateResult]:
 
 def _check(gate: Gate, run: ScoredRun) -> Iterator[GateResult]:
     summary, notes = run.summary, run.notes
+    if gate.measure is None and gate.figure.startswith(RISK):
+        yield from _check_risk(gate, run)
+        return
     if gate.measure is None:
         value = _run_figure(gate.figure, summary)
         yield _result(gate, None, value, value, None)
@@ -37,14 +42,40 @@ def _check(gate: Gate, run: ScoredRun) -> Iterator[GateResult]:
             yield _result(gate, system, None, None, obstacle)
             continue
         score = parts[part] if part else whole
-        name, _, end = gate.figure.partition(".")
-        value = getattr(score, name)
-        value = value[ENDS.index(end)] if end and value else value
+        name, value = gate.figure.partition(".")[0], _value(score, gate.figure)
         counts = [getattr(tally, gate.parts).get(part, Counts()) if part else tally.counts for tally in tallies]
         empty = [bool(tally.counts[EMPTY]) for tally in tallies]
         measure = run.measures[gate.measure]
         worst = None if value is None else value + _worst_shift(gate, measure, name, score, counts, empty)
-        yield _result(gate, system, value, worst, _obstacle(whole, NOUNS[summary.kind].note), sum(empty))
+        hindrance = _obstacle(whole, NOUNS[summary.kind].note)
+        if value is None and (ungraded := summed(counts)[UNGRADED]) and (MAJOR in name or name == BY_CATEGORY):
+            hindrance = _no_severity(ungraded)
+        yield _result(gate, system, value, worst, hindrance, sum(empty))
+
+
+def _check_risk(gate: Gate, run: ScoredRun) -> Iterator[GateResult]:
+    """Every note whose risk is not known counts as one at major risk."""
+    for system, notes in risk_by_system(run.notes, run.measures).items():
+        if gate.system in (None, system):
+            risk, undecided = run.summary.risk[system], sum(map(is_undecided, notes))
+            if (value := _value(risk, gate.figure.partition(".")[2])) is None:
+                why = _no_severity(risk.ungraded) if risk.ungraded else f"{counted(undecided, 'note')} went unjudged"
+                yield _result(gate, system, None, None, why)
+            else:
+                shift = (risk.notes_at_risk + undecided) / risk.notes_total - (risk.notes_major or 0)
+                yield _result(gate, system, value, value + shift, None)
+
+
+def _no_severity(ungraded: int) -> str:
+    return f"the judge gave no severity for {counted(ungraded, 'finding')}"
+
+
+def _value(figures: Score | SystemRisk, path: str) -> float | None:
+    name, _, part = path.partition(".")
+    if name == BY_CATEGORY and isinstance(figures, SystemScore):
+        return None if figures.major is None else (figures.categories or {}).get(part.replace("_", " "), 0)
+    value = getattr(figures, name)
+    return cast("float | None", value[ENDS.index(part)] if part and value else value)
 
 
 def _run_figure(path: str, summary: Summary) -> float | None:
@@ -81,6 +112,9 @@ def _worst_shift(
         return 0 if worst is None else float(share.shown(worst) - getattr(score, share.figure))
     total = summed(notes)
     unsure = total["total"] - total["judged"] + total["fault unnamed"] * (field == "contradicted") + sum(empty)
+    if field in (MAJOR, BY_CATEGORY):
+        may_be_any = field == BY_CATEGORY and not gate.figure.endswith(".other")
+        return unsure + total[UNGRADED] + total[f"{MAJOR} other"] * may_be_any
     return unsure if field in measure.counted and not gate.under else 0
 
 

@@ -1,21 +1,26 @@
 """`--fail-under` and `--fail-over` are read here, before any model is called."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias, get_args
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.measure import Measure
-from clinjudge.core.questions import Fault
+from clinjudge.core.questions import CATEGORIES, Fault
+from clinjudge.core.risk import MAJOR
 from clinjudge.core.shares import Share
 from clinjudge.core.summary import Agreement, Spend
+from clinjudge.results.risk import AT_RISK
 from clinjudge.results.scores import note_score, system_score
 
 GivenLimits: TypeAlias = str | Iterable[str] | Mapping[str, float]
 
-USAGE, AGREEMENT = "usage", "agreement"
+USAGE, AGREEMENT, RISK, BY_CATEGORY = "usage", "agreement", "risk", "categories"
 ENDS = ("low", "high")
+_FAULT_COUNTS = (*get_args(Fault), MAJOR, BY_CATEGORY)
+_LOWER_IS_BETTER = "lower is better for this figure. Give --fail-over."
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Gate:
     limit: float
     figure: str
     measure: str | None = None
-    """This is None for a figure of the whole run, which `figure` then names by its path."""
+    """This is None for a figure of the whole run or of a system's risk, which `figure` then names by its path."""
     section: str | None = None
     system: str | None = None
     parts: str = "sections"
@@ -66,6 +71,8 @@ def _gate(text: str, under: bool, measures: Mapping[str, Measure], systems: Coll
     measure, rest = _split_name(path, measures, ".")
     if system is None and (whole := next((n for n in _run_figures(measures) if n.casefold() == path.casefold()), None)):
         return Gate(under, limit, whole)
+    if measure is None and path.casefold().startswith(RISK) and any(own.grades_harm for own in measures.values()):
+        return _risk_gate(path.casefold(), under, limit, system)
     if measure is None:
         if ":" in path:
             raise ClinjudgeError(f"no system has this name. Choose from: {', '.join(systems)}.")
@@ -81,11 +88,20 @@ def _gate(text: str, under: bool, measures: Mapping[str, Measure], systems: Coll
     is_share = share is not None or name in own.command_figures
     if limit < 0 or (is_share and not low <= limit <= high):
         raise ClinjudgeError(f"this figure runs from {low} to {high}." if is_share else "no figure is negative.")
-    if under and (share.lower_is_better if share else name in get_args(Fault) or own.command_figures.get(name)):
-        raise ClinjudgeError("lower is better for this figure. Give --fail-over.")
+    if under and (share.lower_is_better if share else name in _FAULT_COUNTS or own.command_figures.get(name)):
+        raise ClinjudgeError(_LOWER_IS_BETTER)
     return Gate(
         under, limit, figure, measure, section, system, rest.partition(".")[0].casefold() if section else "sections"
     )
+
+
+def _risk_gate(path: str, under: bool, limit: float, system: str | None) -> Gate:
+    known = [f"{RISK}.{AT_RISK.figure}", *(f"{RISK}.{AT_RISK.interval_field}.{end}" for end in ENDS)]
+    if (figure := known[0] if path == RISK else path.replace("-", "_")) not in known:
+        raise ClinjudgeError(f"{RISK} has no such figure. Choose from: {', '.join(known)}.")
+    if under or not 0 <= limit <= 1:
+        raise ClinjudgeError(_LOWER_IS_BETTER if under else "this figure runs from 0 to 1.")
+    return Gate(under, limit, figure, system=system)
 
 
 def share_of(measure: Measure, field: str) -> Share | None:
@@ -116,7 +132,7 @@ def _section_and_figure(rest: str, measure: Measure) -> tuple[str | None, str]:
         if not figure and "." in within:
             raise ClinjudgeError(f"end it with a figure. Choose from: {', '.join(known)}.")
         return (within[: -len(figure) - 1], figure) if figure else (within, "score")
-    if (figure := rest.casefold().replace("-", "_") or "score") not in _figures(measure):
+    if (figure := re.sub("[- ]", "_", rest.casefold()) or "score") not in _figures(measure):
         raise ClinjudgeError(f"{measure.name} has no such figure. Choose from: {', '.join(_figures(measure))}.")
     return None, figure
 
@@ -126,6 +142,8 @@ def _figures(measure: Measure) -> Iterator[str]:
     for name, value in (stored | dict.fromkeys(measure.command_figures)).items():
         if name.endswith("interval"):
             yield from (f"{name}.{end}" for end in ENDS)
+        elif name == BY_CATEGORY:
+            yield from (f"{name}.{category.replace(' ', '_')}" for category in CATEGORIES)
         elif not isinstance(value, bool | dict):
             yield name
 

@@ -112,6 +112,8 @@ def _paired(
         part, whole = (0, 0) if other.is_empty else counts(other)
         return part if share.lower_is_better else 0, whole
 
+    if not all(share.has_a_value([pair[side].tallies[measure].counts for pair in notes]) for side in (0, 1)):
+        return None
     first, second = (np.array([held_against(p[side], p[1 - side]) for p in notes], dtype=float) for side in (0, 1))
     if not (first[:, 1].any() and second[:, 1].any()):
         return None

@@ -19,7 +19,9 @@ _MAX_WORDS = 90
 _LONGEST_PARENT_WORDS, _LONGEST_LEAD_IN_WORDS = 12, 30
 _BOLD, _LABELLED, _LISTED = 10, 20, 30
 """These ranks follow those of Markdown's six headings. What has a higher rank stands under what has a lower one."""
-_BOLD_LINE = re.compile(r"(\*{1,3}|__?)[^*_.]{1,80}\1")
+_BOLD_LINE = re.compile(r"(\*{1,3}|__?)(?:\d{1,2}\. )?[^*_.]{1,80}\1")
+_BOLD_NUMBER = re.compile(r"(?:\*\*|__)\d{1,2}[.)](?:\*\*|__)? ++(?=\S)")
+"""In "**1. Gout**" the number marks an item, though Markdown takes it for text."""
 _LEADS_IN = re.compile(
     r"(?i)(?:left |right )?\w+ exam(?:ination)?|(?:patient )?(?:denies|reports|endorses)|(?:positive|negative) for"
 )
@@ -92,6 +94,9 @@ class SectionReader:
             parent.has_children = True
 
     def _block(self, block: Block, rank: int | None, following: tuple[Block, int | None] | None) -> Found:
+        if number := _BOLD_NUMBER.match(self._text, block.start, block.end):
+            yield Part(*number.span(), "markup")
+            block = replace(block, start=number.end())
         words = self._text[block.start : block.end]
         label, title = LABEL.match(words), plain_words(words).strip("*_:：# ")
         is_label = _is_label(words)
