@@ -20,6 +20,7 @@ from clinjudge.stats.bootstrap import bootstrap
 from clinjudge.stats.concordance import auroc, kappa
 from training.triage import error_rows, omission_rows
 from training.visits import read_visits
+from training.withdrawals import withdrawal_rows
 
 
 def omissions(visits):
@@ -90,13 +91,17 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--split", default="test")
     given = parser.parse_args()
-    triage = Triage(find_checkpoint(EMBEDDING_MODEL), TRAINED / "triage.safetensors")
+    triage = Triage(find_checkpoint(EMBEDDING_MODEL), TRAINED)
     calibration, visits = Calibration(**fitted()["triage"]), list(read_visits(given.data, given.split))
     for title, is_recorded in (("Whole visits", True), ("Short visits", False)):
         own = [visit for visit in visits if visit.is_recorded == is_recorded]
         print(f"{title}, {len(own)}: {omissions(own)}")
         print(f"  Errors: {graded(triage, 'error', error_rows(own), calibration.major_error_from)}")
         print(f"  Statements: {graded(triage, 'omission', omission_rows(own), calibration.major_omission_from)}")
+    texts, withdrawn, _ = zip(*withdrawal_rows(visits, given.split, seed=0), strict=True)
+    dropped, withdrawn = np.array(triage.withdrawals(texts)) >= calibration.withdrawn_from, np.array(withdrawn)
+    for name, own in (("withdrawn", withdrawn), ("standing", ~withdrawn)):
+        print(f"Taken for withdrawn: {dropped[own].sum()} of {own.sum()} {name} statements")
     if given.split == "test":
         against_clinicians(given.data, triage, calibration.major_omission_from)
 

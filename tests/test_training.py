@@ -16,6 +16,8 @@ from tests.tiny_models import tiny_classifier
 from training import adapter
 from training.calibration import DOUBTED, REFUSED, calibrated
 from training.cases import public_visits, split_of, stored_cases
+from training.harm_calibration import FALSE_OMISSIONS, coverage_weights
+from training.visits import read_visits
 
 RECIPE = adapter.Recipe(rate=0.005, epochs=15, batch=6)
 PAIRS = [
@@ -93,6 +95,23 @@ def test_only_visits_that_may_be_trained_on_are(public_data):
     public = {case["id"] for case in stored_cases() if "source" not in case and not case["file"].startswith("test")}
     assert public <= {id for id in visits if not id.startswith(("gp-", "gpt4-"))}
     assert (len(tested), public & tested) == (14, set())
+
+
+def test_the_labels_of_harm_point_at_what_was_said_and_noted(public_data):
+    for visit in read_visits(public_data, "dev"):
+        assert not visit.id.startswith(("gp-", "gpt4-"))
+        for fact in visit.facts:
+            assert all(fact.said)
+            assert all(visit.notes[name][slice(*span)].strip() for name, spans in fact.lines.items() for span in spans)
+
+
+def test_speech_is_called_missed_as_often_as_was_asked_for():
+    draw = np.random.default_rng(0)
+    flags = dict.fromkeys(("has_a_fact", "critical", "whole"), True)
+    rows = [{"signs": [draw.normal(3 * (at % 2))], "missing": bool(at % 2), **flags} for at in range(2000)]
+    fitted = Calibration(coverage=coverage_weights(rows, [None] * len(rows)))
+    recorded, missing = (np.mean([fitted.missed(row["signs"], None) for row in rows[at::2]]) for at in (0, 1))
+    assert (recorded, missing > 0.8) == (pytest.approx(FALSE_OMISSIONS, abs=0.005), True)
 
 
 def test_what_was_trained_is_under_20_megabytes():

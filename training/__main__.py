@@ -15,7 +15,7 @@ from safetensors.torch import save_file
 
 from clinjudge.judge.embedded.calibration import TRAINED, Calibration
 from clinjudge.judge.embedded.ranker import trained_ranker
-from clinjudge.judge.embedded.triage import Triage
+from clinjudge.judge.embedded.triage import WEIGHTS, WITHDRAWALS, Triage
 from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL
 from clinjudge.models.local.checkpoints import find_checkpoint
 from clinjudge.models.local.encoders import Embedder, Entailer
@@ -26,8 +26,9 @@ from training.cases import ROUNDS, read_cases
 from training.embedder import tuned_embedder
 from training.evidence import for_embedder, pairs_of, searched, train_ranker
 from training.harm_calibration import coverage_rows, coverage_weights
-from training.triage import tuned_triage
+from training.triage import tuned_triage, tuned_withdrawals
 from training.visits import read_visits
+from training.withdrawals import withdrawal_rows
 
 VERDICT_MODELS = ("embedder", "ranker", "inference")
 LINES_FOR_THE_LARGE = 3
@@ -103,11 +104,13 @@ def calibrate(pairs, work):
 
 
 def trained_triage(public, work, seed):
-    """The network, and the values that go with it."""
-    checkpoint, weights = find_checkpoint(EMBEDDING_MODEL), work / "triage.safetensors"
-    if not weights.exists():
-        tuned_triage(checkpoint.folder, list(read_visits(public, "train")), weights, seed)
-    models = Triage(checkpoint, weights), *trained_search(public, work, seed)
+    """The two networks, and the values that go with them."""
+    checkpoint, visits = find_checkpoint(EMBEDDING_MODEL), list(read_visits(public, "train"))
+    if not (work / WEIGHTS).exists():
+        tuned_triage(checkpoint.folder, visits, work / WEIGHTS, seed)
+    if not (work / WITHDRAWALS).exists():
+        tuned_withdrawals(checkpoint.folder, withdrawal_rows(visits, "train", seed), work / WITHDRAWALS, seed)
+    models = Triage(checkpoint, work), *trained_search(public, work, seed)
     rows = [row for visit in read_visits(public, "dev") for row in coverage_rows(visit, *models, seed)]
     checked = Calibration(**json.loads((work / "calibration.json").read_text(encoding="utf-8"))["default"]).checked
     found = zip(read(rows, INFERENCE_MODEL, work / "inference.safetensors", work), rows, strict=True)
@@ -133,7 +136,7 @@ def main():
     fitted = kept(work / "calibration.json", lambda: calibrate(pairs_in("first", "dev", given.data, work, seed), work))
     fitted["triage"] = trained_triage(given.data, work, seed)
     given.out.mkdir(parents=True, exist_ok=True)
-    for name in (*VERDICT_MODELS, "triage"):
+    for name in (*VERDICT_MODELS, "triage", "withdrawals"):
         shutil.copyfile(work / f"{name}.safetensors", given.out / f"{name}.safetensors")
     (given.out / "calibration.json").write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
     print(f"Wrote {given.out}: {fitted}")

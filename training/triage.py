@@ -20,13 +20,21 @@ _RANK, _EPOCHS, _RATE, _BATCH, _PASSAGES_IN_A_STEP = 32, 4, 1.2e-3, 32, 60
 
 
 def tuned_triage(folder, visits, path, seed):
+    _tune(folder, lambda draw: _steps(visits, draw), path, seed)
+
+
+def tuned_withdrawals(folder, rows, path, seed):
+    _tune(folder, lambda draw: _statement_steps("withdrawal", draw.sample(rows, len(rows))), path, seed)
+
+
+def _tune(folder, steps_of_an_epoch, path, seed):
     torch.manual_seed(seed)
     base = AutoModel.from_pretrained(folder, **NO_DROPOUT)
     get_peft_model(base, LoraConfig(r=_RANK, lora_alpha=_RANK, target_modules=r".*\.layer\..*(query|key|value|dense)"))
     model, draw = TriageNetwork(base, AutoTokenizer.from_pretrained(folder)).to(DEVICE), random.Random(seed)
     cast_frozen(model)
     weights = {name: own for name, own in model.named_parameters() if own.requires_grad}
-    epochs = [_steps(visits, draw) for _ in range(_EPOCHS)]
+    epochs = [steps_of_an_epoch(draw) for _ in range(_EPOCHS)]
     optimiser = torch.optim.AdamW(weights.values(), _RATE, weight_decay=0.05)
     schedule = get_linear_schedule_with_warmup(optimiser, 100, sum(map(len, epochs)))
     model.train()
@@ -35,8 +43,9 @@ def tuned_triage(folder, visits, path, seed):
             loss_of(model, batch).backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 1)
             optimiser.step(), schedule.step(), optimiser.zero_grad()
-        print(f"Triage: epoch {number} of {_EPOCHS}", flush=True)
-    # The adapter's tensors get the names that the loader merges.
+        print(f"Epoch {number} of {_EPOCHS}", flush=True)
+    # Only what was trained is kept, under the names that the loader merges.
+    weights = {name: own for name, own in weights.items() if ".lora_" in name or own in optimiser.state}
     named = {name.removeprefix("encoder.").replace(".default", ""): own for name, own in weights.items()}
     save_file({name: own.detach().half().cpu() for name, own in named.items()}, path)
 
@@ -83,9 +92,12 @@ def _steps(visits, draw):
         groups[-1].append(visit)
     steps = [(_passage_loss, group) for group in groups]
     for head, rows, share in (("error", error_rows(visits), 0.7), ("omission", omission_rows(visits), 0.4)):
-        rows = draw.sample(rows, int(share * len(rows)))
-        steps += [(_statement_loss, (head, rows[at : at + _BATCH])) for at in range(0, len(rows), _BATCH)]
+        steps += _statement_steps(head, draw.sample(rows, int(share * len(rows))))
     return draw.sample(steps, len(steps))
+
+
+def _statement_steps(head, rows):
+    return [(_statement_loss, (head, rows[at : at + _BATCH])) for at in range(0, len(rows), _BATCH)]
 
 
 def _passage_loss(model, visits):
@@ -120,4 +132,6 @@ def _statement_loss(model, batch):
     with low_precision():
         logits = model.statements(head, texts).float().cpu()
     grades = binary_cross_entropy_with_logits(logits[:, 0], torch.tensor(are_major).float())
+    if head == "withdrawal":
+        return grades
     return grades + cross_entropy(logits[:, 1:], torch.tensor([CATEGORIES.index(own) for own in categories])) / 2

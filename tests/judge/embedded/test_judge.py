@@ -22,7 +22,8 @@ def test_the_demo_finds_its_three_faults_and_no_others(cli):
         ("hasty", "ankle", "veracity", "unsupported"),
     ]
     for finding in ("gives 10 mg, not 40 mg", "penicillin allergy", "murmur"):
-        assert ended.out.index(finding) < ended.out.index("95% interval")
+        assert ended.out.index("3 of 3") < ended.out.index(finding) < ended.out.index("Measure")
+    assert [line["severity"] for line in failed[:2]] == ["major", "major"]
     texts = {(note["id"], note["system"]): note for note in lines("runs/demo", "notes.jsonl")}
     for line in lines("runs/demo"):
         assert line["evidence"] or line["verdict"] != "yes"

@@ -38,6 +38,7 @@ class Calibration:
     listed_from: float = 0.5
     critical_from: float = 0.85
     """Speech is drafted as an item, and as a critical one, from these chances that leaving it out could harm."""
+    withdrawn_from: float = 0.5
     coverage: Sequence[float] = ()
     """These weigh the model's support, each sign of the search, and 1. A sum over 0 means that speech was missed."""
 

@@ -34,7 +34,7 @@ from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import all_sentences
 
 _ADAPTERS = {INFERENCE_MODEL: TRAINED / "inference.safetensors", EMBEDDING_MODEL: TRAINED / "embedder.safetensors"}
-_RANKER, _TRIAGE = TRAINED / "ranker.safetensors", TRAINED / "triage.safetensors"
+_RANKER = TRAINED / "ranker.safetensors"
 _LONGEST_CLAIM_WORDS = 200
 _NEEDS_LLM = "Name an LLM judge with --judge MODEL"
 _NOT_ENGLISH = Unjudged(f"the embedded judge reads English only. {_NEEDS_LLM}", "skipped")
@@ -72,7 +72,7 @@ class EmbeddedJudge(Judge):
         own_entailer = options.inference_model != INFERENCE_MODEL
         weights = {} if own_entailer else fitted()["thorough" if options.thorough else "default"]
         self._calibration = Calibration(**weights, **fitted()["triage"])
-        self._triage = Triage(find_checkpoint(EMBEDDING_MODEL, options.models), _TRIAGE)
+        self._triage = Triage(find_checkpoint(EMBEDDING_MODEL, options.models), TRAINED)
         self._any_language = own_embedder and own_entailer and not options.thorough
         self._warn = calls.warn
         if own_embedder or own_entailer:
@@ -85,7 +85,7 @@ class EmbeddedJudge(Judge):
     def identity(self) -> dict[str, object]:
         return {
             "model": EMBEDDED,
-            "models": [*(entailer.label for entailer in self._entailers), self._embedder.label, self._triage.label],
+            "models": [*(entailer.label for entailer in self._entailers), self._embedder.label, *self._triage.labels],
             "training": digest(asdict(self._calibration), _RANKER.read_bytes().hex(), SYNONYMS.read_bytes().hex()),
         }
 

@@ -19,7 +19,7 @@ _ALWAYS_READ_WORDS, _WORTH_READING, _SHOWN_FROM = 30, 0.02, 0.3
 _MISSPELLING_RATIO, _FOREIGN_BELOW = 84, 0.3
 _ASKS = re.compile(r"(?i)\?|\b(?:any|do you|did you|have you|are you|how|what about)\b")
 _ANSWERS = re.compile(r"(?i)\W*(?:(?:oh|well|so)\W+)?(?:no|nope|not|never|none|nothing|yes|yeah|yep|mm|i do|i have)\b")
-_TAKES_BACK = re.compile(
+TAKES_BACK = re.compile(
     r"(?i)\b(?:actually|sorry|instead|rather|wait|hang on|hold (?:on|off)|scra(?:p|tch)|cancel|forget|never ?mind|"
     r"i meant?|make (?:that|it)|second thoughts?|in that case|change[ds]? (?:of|my|that)|correct\w+|mistake|wrong|"
     r"not that|let's not|won't|after all|take that back|ignore)\b"
@@ -69,7 +69,7 @@ class Index:
                     math.log1p(size) / 3,
                     bool(_ASKS.search(text)),
                     bool(_ANSWERS.match(text)),
-                    bool(_TAKES_BACK.search(text)),
+                    bool(TAKES_BACK.search(text)),
                     at > 0 and own.speaker != segments[at - 1].speaker,
                     speakers[own.speaker] / len(segments),
                     own.section is not None,

@@ -16,6 +16,7 @@ from clinjudge.text.segment import Segment
 if TYPE_CHECKING:
     from clinjudge.judge.embedded.triage_network import TriageNetwork
 
+WEIGHTS, WITHDRAWALS = "triage.safetensors", "withdrawals.safetensors"
 _MOST_PASSAGES = 3
 
 
@@ -25,13 +26,17 @@ class Harm(NamedTuple):
     category: Category
 
 
+Utterance = tuple[Sequence[Segment], Harm]
+
+
 class Triage:
     """Its methods block, and so belong in the model's thread."""
 
-    def __init__(self, checkpoint: Checkpoint, weights: Path) -> None:
-        self._checkpoint, self._weights, self.label = checkpoint, weights, weights_label(checkpoint, weights)
+    def __init__(self, checkpoint: Checkpoint, folder: Path) -> None:
+        self._checkpoint, self._weights, self._withdrawals = checkpoint, folder / WEIGHTS, folder / WITHDRAWALS
+        self.labels = [weights_label(checkpoint, own) for own in (self._weights, self._withdrawals)]
 
-    def utterances(self, transcript: Sequence[Segment]) -> Iterator[tuple[Sequence[Segment], Harm]]:
+    def utterances(self, transcript: Sequence[Segment]) -> Iterator[Utterance]:
         """Group each passage with any that it needs, such as the question it answers, and weigh leaving them out."""
         from clinjudge.judge.embedded.triage_network import CONTINUES, MAJOR, spoken_texts
 
@@ -57,6 +62,11 @@ class Triage:
         logits = self._network.statements(of, rows) if rows else ()
         return [Harm(float(own[0].sigmoid()), CATEGORIES[int(own[1:].argmax())]) for own in logits]
 
+    def withdrawals(self, rows: Sequence[Sequence[str]]) -> list[float]:
+        """Return each statement's chance of being taken back in its sequel. This has an adapter of its own."""
+        logits = _loaded(self._checkpoint, self._withdrawals).statements("withdrawal", rows) if rows else ()
+        return [float(own.sigmoid()) for own in logits]
+
     @property
     def _network(self) -> "TriageNetwork":
         return _loaded(self._checkpoint, self._weights)
@@ -67,7 +77,7 @@ def _terms(word: str) -> list[str]:
     return terms(plain(word))
 
 
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=2)
 def _loaded(checkpoint: Checkpoint, weights: Path) -> "TriageNetwork":
     from safetensors.torch import load_file
 
@@ -76,5 +86,7 @@ def _loaded(checkpoint: Checkpoint, weights: Path) -> "TriageNetwork":
     encoder = load_model(checkpoint, "AutoModel", exact=True, adapter=weights)
     network = TriageNetwork(encoder, load_part(checkpoint, "AutoTokenizer"))
     heads = {name.removeprefix("heads."): own for name, own in load_file(weights).items() if name.startswith("heads.")}
+    for unused in network.heads.keys() - {name.partition(".")[0] for name in heads}:
+        del network.heads[unused]
     network.heads.load_state_dict(heads)
     return network.to(encoder.device).eval().requires_grad_(False)

@@ -36,6 +36,7 @@ class TriageNetwork(nn.Module):
                 "word": nn.Linear(width, 1),
                 "error": nn.Linear(width, 1 + len(CATEGORIES)),
                 "omission": nn.Linear(width, 1 + len(CATEGORIES)),
+                "withdrawal": nn.Linear(width, 1),
             }
         )
 
@@ -74,7 +75,7 @@ class TriageNetwork(nn.Module):
         return [self.heads["word"](states)[:, 0] for [states] in self._states([[piece] for piece in pieces])]
 
     def statements(self, head: str, rows: Sequence[Sequence[str]]) -> Tensor:
-        """Return the logits of each row's first text, which is read beside the others. The first is that of major."""
+        """Return the logits of each row's first text, which is read beside the others. The first is that of a yes."""
         states = self._states([self.pieces(row) for row in rows])
         logits: Tensor = self.heads[head](torch.stack([own[0].mean(dim=0) for own in states]))
         return logits
