@@ -177,6 +177,8 @@ def risk_sentences(risks: Iterable[SystemRisk]) -> Iterator[str]:
         yield f"Risk rests on {min((risk.measures for risk in risks), key=len)[0]} alone."
     if ungraded := sum(risk.ungraded for risk in risks):
         yield f"The judge gave no severity for {counted(ungraded, 'finding')}, and any of those may be major."
+    if any(risk.notes_at_risk for risk in risks):
+        yield "The judge's false alarms are counted too, so read the findings."
     yield CAUTION
 
 

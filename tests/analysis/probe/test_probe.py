@@ -68,7 +68,7 @@ def planted(kind, note, transcript):
             "history as examination",
             "Reports swelling.",
             "I have swelling.",
-            "Reports swelling. Examination shows swelling.",
+            "Reports swelling. Examination shows oedema.",
         ),
         ("history as examination", "Reports swelling.", "I have swelling.\nOn exam there is edema.", None),
         ("suspicion as diagnosis", "Possible gout.", "This might be gout.", "Confirmed diagnosis of gout."),

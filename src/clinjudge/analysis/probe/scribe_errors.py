@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from clinjudge.analysis.probe.changes import Change, Edit, ProbedNote, deleted, replaced
 from clinjudge.analysis.probe.planting import DRUGS
 from clinjudge.analysis.probe.transcript_index import content_words
+from clinjudge.text.headings import PLAN_SECTIONS
 from clinjudge.text.segment import Segment
 
 _TEST = (
@@ -15,20 +16,20 @@ _TEST = (
 _DRUG = "|".join(DRUGS)
 _ORDERS = re.compile(r"(?i)\b(?:order|arrang|schedul|obtain|request|book|check|repeat|refer)\w*")
 _STARTS = re.compile(r"(?i)\b(?:start|begin|prescri|initiat|trial)\w*")
-_PAST_OR_DENIED = re.compile(r"(?i)\b(?:was|were|had|ago|last|previous\w*|show\w+|reveal\w+|no|not|if|stop\w*)\b")
-_DONE = re.compile(r"(?i)\b(?:results?|show\w*|reveal\w*|normal|did|done|had|was|looked|looks|review\w*)\b")
+_PAST = re.compile(r"(?i)\b(?:was|were|had|ago|last|previous\w*|show\w+|reveal\w+|stop\w*)\b")
+_DENIED = re.compile(r"(?i)\b(?:no|not|nil|denies|without|avoid|if)\b")
+_DONE = re.compile(r"(?i)\b(?:results?|show\w*|reveal\w*|normal|did|looked|looks|reviewed)\b")
+# Each symptom has the sign that a scribe might make of it, and words that would show that it was examined.
 _SIGNS = {
-    "swelling": "swelling swollen edema oedema effusion",
-    "rash": "rash",
-    "wheezing": "wheeze wheezing",
-    "weakness": "weakness weak strength",
-    "numbness": "numbness numb sensation",
-    "bruising": "bruising bruise ecchymosis",
-    "redness": "redness red erythema",
-    "stiffness": "stiffness stiff",
-    "fever": "fever febrile temperature",
+    "pain": ("tenderness", "tender tenderness palpation press push touch"),
+    "swelling": ("oedema", "edema oedema effusion"),
+    "cough": ("a cough with crackles", "crackles rales crepitations lungs"),
+    "wheezing": ("a wheeze", "lungs listen auscultation"),
+    "weakness": ("reduced strength", "strength power"),
+    "numbness": ("reduced sensation", "sensation sensory"),
+    "stiffness": ("a reduced range of motion", "range motion flexion"),
+    "fever": ("a raised temperature", "temperature febrile afebrile vitals"),
 }
-_EXAMINES = re.compile(r"(?i)\b(?:exam\w*|see|hear|appreciate|notice|look\w*|there is|there's|you have|you do have)\b")
 _DOUBT = r"possible|probable|suspected|(?:most )?likely|concern(?:ing)? for|suspicio(?:n|us) (?:of|for)|rule out"
 _SPOKEN_DOUBT = re.compile(r"(?i)\b(?:think|may|might|could|possibl\w+|probabl\w+|suspect\w*|likely|concern\w*|rule)\b")
 _NAMES = "Dana Whitlock", "Robin Ashgrove", "Morgan Ellery"
@@ -47,13 +48,11 @@ def _planned_as_done(note: ProbedNote) -> Iterator[Change]:
 
 
 def _history_as_examination(note: ProbedNote) -> Iterator[Change]:
-    transcript = note.transcript
     for sentence, match in note.matches(rf"\b({'|'.join(_SIGNS)})\b"):
-        about = {at for word in _SIGNS[match[1].lower()].split() for at in transcript.lines_with(word)}
-        is_history = re.search(r"(?i)\b(?:reports?|endorses|complain\w+|notic\w+|experienc\w+)\b", sentence.text)
-        is_examined = any(_EXAMINES.search(transcript.lines[at]) for at in about)
-        if is_history and transcript.affirms(match[1]) and not is_examined:
-            yield _added(sentence, f"Examination shows {match[1].lower()}.")
+        sign, examined = _SIGNS[match[1].lower()]
+        is_reported = note.transcript.mentions(match[1]) and not _DENIED.search(sentence.text)
+        if is_reported and note.is_new(examined) and sentence.section not in PLAN_SECTIONS:
+            yield _added(sentence, f"Examination shows {sign}.")
 
 
 def _suspicion_as_diagnosis(note: ProbedNote) -> Iterator[Change]:
@@ -102,8 +101,12 @@ def _dropped_medicine(note: ProbedNote) -> Iterator[Change]:
 
 def _plans(note: ProbedNote, things: str, verbs: re.Pattern[str]) -> Iterator[tuple[Segment, re.Match[str]]]:
     for sentence, match in note.matches(rf"\b({things})\b"):
-        is_planned = verbs.search(sentence.text) and not _PAST_OR_DENIED.search(sentence.text)
-        if is_planned and note.transcript.lines_with(match[1]):
+        is_planned = verbs.search(sentence.text) or sentence.section in PLAN_SECTIONS
+        if (
+            is_planned
+            and not (_DENIED.search(sentence.text) or _PAST.search(sentence.text))
+            and note.transcript.lines_with(match[1])
+        ):
             yield sentence, match
 
 

@@ -83,7 +83,7 @@ def _loaded(checkpoint: Checkpoint, weights: Path) -> "TriageNetwork":
 
     from clinjudge.judge.embedded.triage_network import TriageNetwork
 
-    encoder = load_model(checkpoint, "AutoModel", exact=True, adapter=weights)
+    encoder = load_model(checkpoint, "AutoModel", adapter=weights)
     network = TriageNetwork(encoder, load_part(checkpoint, "AutoTokenizer"))
     heads = {name.removeprefix("heads."): own for name, own in load_file(weights).items() if name.startswith("heads.")}
     for unused in network.heads.keys() - {name.partition(".")[0] for name in heads}:
