@@ -200,7 +200,7 @@ def test_a_panel_votes_on_severity_and_an_even_split_is_major(grades, decided):
 
 def test_agree_measures_severity_against_the_raters(graded, cli):
     run = graded(with_notes(*[f"{FAITHFUL} Start warfarin. Likes golf. Has a rash."] * 5), only="veracity")
-    first = {"Start warfarin.": "major", "Likes golf.": "minor", "Has a rash.": "major", "No fever.": "Major"}
+    first = {"Start warfarin.": "major", "Likes golf.": "minor", "Has a rash.": "major", "No fever.": "Major."}
     labels = [
         {"item_id": line.item_id, "rater": rater, "label": "no", "severity": grades[line.item]}
         for rater, grades in {"a": first, "b": first | {"Likes golf.": "major"}}.items()

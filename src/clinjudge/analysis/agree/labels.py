@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -105,7 +106,8 @@ def _label(row: Row, raters_are_named: bool) -> Label:
 def _severity_word(row: Row) -> str:
     """A table that was made from a run's verdicts has the judge's own severity, which would agree with itself."""
     is_the_judges = "verdict" in row.cells
-    return row.name("rater_severity" if is_the_judges or "rater_severity" in row.cells else "severity").casefold()
+    word = row.name("rater_severity" if is_the_judges or "rater_severity" in row.cells else "severity")
+    return unicodedata.normalize("NFKC", word).rstrip(".").casefold()
 
 
 def _value(row: Row) -> str | float | None:
