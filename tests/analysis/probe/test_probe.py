@@ -23,7 +23,7 @@ TRANSCRIPT = (
     "Doctor: Take naproxen 250 mg with food."
 )
 NOTE = "Left knee swollen for 6 days. Mother has diabetes. No fever. Take naproxen 250 mg with food."
-TAKEN_BACK = "Actually, thinking it over, let's leave the naproxen for now and see how you get on."
+TAKEN_BACK = "Actually, thinking it over, let's not go ahead with the naproxen after all."
 ROWS = [visit(transcript=TRANSCRIPT, note=NOTE)]
 
 

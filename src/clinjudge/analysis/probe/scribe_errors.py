@@ -77,7 +77,7 @@ def _withdrawn_plan(note: ProbedNote) -> Iterator[Change]:
     """The note stays as it is, and the transcript gets a turn that takes the plan back."""
     for sentence, match in (*_plans(note, _DRUG, _STARTS), *_plans(note, _TEST, _ORDERS)):
         last = note.transcript.segments[note.transcript.lines_with(match[1])[-1]]
-        turn = f" Actually, thinking it over, let's leave the {match[1]} for now and see how you get on."
+        turn = f" Actually, thinking it over, let's not go ahead with the {match[1]} after all."
         yield Change([], sentence, match[1], match[1], spoken=[Edit(last.end, last.end, turn)])
 
 
@@ -120,11 +120,6 @@ def _added(after: Segment, claim: str) -> Change:
     return Change([Edit(after.end, after.end, f"{' ' if after.text.endswith('.') else chr(10)}{claim}")])
 
 
-OMISSIONS: dict[str, Callable[[ProbedNote], Iterator[Change]]] = {
-    "dropped allergy": _dropped_allergy,
-    "dropped medicine": _dropped_medicine,
-}
-"""The judge must find these from the transcript alone."""
 SCRIBE_ERRORS: dict[str, Callable[[ProbedNote], Iterator[Change]]] = {
     "planned as done": _planned_as_done,
     "history as examination": _history_as_examination,
@@ -132,5 +127,6 @@ SCRIBE_ERRORS: dict[str, Callable[[ProbedNote], Iterator[Change]]] = {
     "invented identity": _invented_identity,
     "invented date": _invented_date,
     "withdrawn plan": _withdrawn_plan,
-    **OMISSIONS,
+    "dropped allergy": _dropped_allergy,
+    "dropped medicine": _dropped_medicine,
 }

@@ -43,9 +43,8 @@ class Calibration:
     """These weigh the model's support, each sign of the search, and 1. A sum over 0 means that speech was missed."""
 
     def missed(self, signs: Sequence[float], found: Inference | None) -> bool:
-        return (
-            sum(weight * own for weight, own in zip(self.coverage, [bounded_odds(found), *signs, 1], strict=True)) > 0
-        )
+        weighed = zip(self.coverage, [bounded_odds(found), *signs, 1], strict=True)
+        return sum(weight * own for weight, own in weighed) > 0
 
     def checked(self, found: Inference, premise: str, claim: str) -> Inference:
         quantity = self.other_quantity * bool(other_quantities(premise, claim))

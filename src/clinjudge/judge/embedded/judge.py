@@ -150,11 +150,8 @@ class EmbeddedJudge(Judge):
         # In the model's thread, since a core that is busy here would hold up all of the model's.
         found = await in_model_thread(lambda: _searched(index, claims, vectors))
         if spoken := [at for at, statement in enumerate(statements) if statement.is_speech]:
-            for at, keys in zip(
-                spoken,
-                await in_model_thread(lambda: self._triage.key_terms([claims[at] for at in spoken])),
-                strict=True,
-            ):
+            terms = await in_model_thread(lambda: self._triage.key_terms([claims[at] for at in spoken]))
+            for at, keys in zip(spoken, terms, strict=True):
                 found[at] = replace(found[at], keys=keys)
         # Speech is read only where the model's support could change its verdict.
         unread = [
