@@ -30,10 +30,8 @@ class MajorShare(Share):
 
     def has_a_value(self, notes: Sequence[Counts]) -> bool:
         """Undecided notes are no random sample, so the share of the rest would mislead if they were many."""
-        total = summed(notes)
-        has_no_grades = total[UNGRADED] and total[UNGRADED] == total["failed"]
         undecided = sum(is_undecided(note) or not (note["total"] or note[EMPTY]) for note in notes)
-        return not has_no_grades and undecided <= _MOST_UNDECIDED * len(notes)
+        return not has_no_grades(summed(notes)) and undecided <= _MOST_UNDECIDED * len(notes)
 
     def at_worst(self, notes: Sequence[Counts], empty: Sequence[bool], *, lowest: bool) -> float | None:
         return fmean(
@@ -41,6 +39,11 @@ class MajorShare(Share):
             for note, is_empty in zip(notes, empty, strict=True)
             if note["total"] or is_empty
         )
+
+
+def has_no_grades(counts: Counts) -> bool:
+    """Tell whether there are findings, and none has a severity."""
+    return 0 < counts[UNGRADED] == counts["failed"]
 
 
 def is_undecided(note: Counts) -> bool:

@@ -71,6 +71,12 @@ def terms(plain_text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(term, tokens(plain_text)))))
 
 
+@functools.lru_cache(maxsize=20_000)
+def terms_in(text: str) -> frozenset[str]:
+    """Return the terms of a word or a short text that is asked about again and again."""
+    return frozenset(terms(plain(text)))
+
+
 @functools.cache
 def _rewrites() -> list[Callable[[str], str]]:
     synonyms = yaml.safe_load(SYNONYMS.read_bytes())

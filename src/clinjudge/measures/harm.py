@@ -6,7 +6,7 @@ from clinjudge.core.items import Finding, Group
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import CATEGORIES
 from clinjudge.core.records import VerdictRecord
-from clinjudge.core.risk import MAJOR, UNGRADED, major_by_category
+from clinjudge.core.risk import MAJOR, has_no_grades, major_by_category
 from clinjudge.core.shares import Share, Tally, summed
 from clinjudge.core.summary import Score, SystemScore
 from clinjudge.text.numerals import HIGH_RISK
@@ -22,8 +22,7 @@ class HarmMeasure(Measure):
 
     def system_figures(self, tallies: Sequence[Tally]) -> dict[str, object]:
         total = summed(note.counts for note in tallies)
-        has_no_grades = total[UNGRADED] and total[UNGRADED] == total["failed"]
-        return {"major": None if has_no_grades else total[MAJOR], "categories": major_by_category(total)}
+        return {"major": None if has_no_grades(total) else total[MAJOR], "categories": major_by_category(total)}
 
     def remarks(self, share: Share, score: Score) -> Iterator[str]:
         if share.part == MAJOR and isinstance(score, SystemScore) and score.major:

@@ -90,7 +90,7 @@ class ProbeJob(Job[tuple[ProbeSummary, list[VariantRecord]]]):
         notes = _notes_of(variants)
         collector = Collector(notes, self._measures)
         with session.progress("Judging changed notes", len(notes)) as advance:
-            records = self._judged(variants, judge, collector, advance)
+            records = self._judged(variants, notes, judge, collector, advance)
         kinds = WRITTEN_KINDS if planter else RULE_KINDS
         signed = {"revision": sorted(session.calls.revisions), "planter": options.planter, "seed": seed}
         summary = ProbeSummary(
@@ -126,10 +126,14 @@ class ProbeJob(Job[tuple[ProbeSummary, list[VariantRecord]]]):
         return variants, [why.as_gap("planting", count) for why, count in failures.items()]
 
     def _judged(
-        self, variants: Sequence[Variant], judge: Judge, collector: Collector, advance: Callable[[], None]
+        self,
+        variants: Sequence[Variant],
+        notes: Sequence[Note],
+        judge: Judge,
+        collector: Collector,
+        advance: Callable[[], None],
     ) -> list[VariantRecord]:
         """A variant is recorded once both its notes are judged, and their other verdicts are then let go."""
-        notes = _notes_of(variants)
         waiting: dict[int, set[int]] = defaultdict(set)
         for number, variant in enumerate(variants):
             for note in (variant.untouched, variant.changed):

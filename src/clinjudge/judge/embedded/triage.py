@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clinjudge.core.questions import CATEGORIES, Category
-from clinjudge.judge.wording import plain, terms
+from clinjudge.judge.wording import terms_in
 from clinjudge.models.local.checkpoints import Checkpoint
 from clinjudge.models.local.encoders import weights_label
 from clinjudge.models.local.loading import load_model, load_part
@@ -54,7 +54,7 @@ class Triage:
         for text, piece, logits in zip(texts, pieces, self._network.words(pieces), strict=True):
             at = dict(zip((start for start, _ in piece.spans), logits.sigmoid().tolist(), strict=True))
             words = sorted((at.get(word.start(), 0.0), word.group()) for word in re.finditer(r"[^\W_]+", text))
-            found.append({term: chance for chance, word in words for term in _terms(word)})
+            found.append({term: chance for chance, word in words for term in sorted(terms_in(word))})
         return found
 
     def harms(self, of: Literal["error", "omission"], rows: Sequence[Sequence[str]]) -> list[Harm]:
@@ -70,11 +70,6 @@ class Triage:
     @property
     def _network(self) -> "TriageNetwork":
         return _loaded(self._checkpoint, self._weights)
-
-
-@functools.lru_cache(maxsize=20_000)
-def _terms(word: str) -> list[str]:
-    return terms(plain(word))
 
 
 @functools.lru_cache(maxsize=2)

@@ -11,7 +11,7 @@ from clinjudge.judge.llm.asking import REPLY_OVERHEAD_TOKENS, PromptSpec, ask_al
 from clinjudge.judge.llm.coverage import covering_facts
 from clinjudge.judge.llm.lists import EndLineTracker, parse_draft, parse_facts, without_misplaced
 from clinjudge.judge.llm.packing import joint_evidence, overlapping_parts, settle
-from clinjudge.judge.llm.parsing import ParsedVerdict, has_misplaced, parse_reply
+from clinjudge.judge.llm.parsing import ParsedVerdict, cited_segments, has_misplaced, parse_reply
 from clinjudge.judge.llm.rendering import numbered_text, question_block
 from clinjudge.models.client import Client
 from clinjudge.models.requests import Reply
@@ -189,7 +189,7 @@ def _is_too_long(answer: object) -> bool:
 
 
 def _verdict(reading: ParsedVerdict, brief: Brief) -> Verdict:
-    evidence = tuple(brief.segments[n - 1] for n in sorted(reading.evidence) if 1 <= n <= len(brief.segments))
+    evidence = cited_segments(reading.evidence, brief.segments)
     fault = reading.fault if brief.task == "veracity" and reading.value == "no" else None
     return Verdict(
         reading.value, reading.explanation, evidence, fault, severity=reading.severity, category=reading.category

@@ -6,7 +6,7 @@ from typing import cast
 
 from clinjudge.core.questions import DraftedItem, Importance
 from clinjudge.judge.llm.harm import category_in
-from clinjudge.judge.llm.parsing import cited_lines, visible_text
+from clinjudge.judge.llm.parsing import cited_lines, cited_segments, visible_text
 from clinjudge.judge.wording import terms
 from clinjudge.models.requests import Reply
 from clinjudge.text.segment import Segment
@@ -97,12 +97,9 @@ def parse_draft(reply: str, transcript: Sequence[Segment], *, trust_ending: bool
         ranked = _DRAFTED.fullmatch(line)
         importance = cast("Importance", ranked[1].lower()) if ranked else importance
         listed = _CONTINUED.fullmatch(line)
-        if importance and (item := (ranked[3] if ranked else listed[1] if listed else "").strip()):
-            items += (
-                []
-                if _NO_FACT.fullmatch(item)
-                else [_drafted(item, importance, ranked[2] or "" if ranked else "", transcript)]
-            )
+        item = (ranked[3] if ranked else listed[1] if listed else "").strip()
+        if importance and item and not _NO_FACT.fullmatch(item):
+            items.append(_drafted(item, importance, ranked[2] or "" if ranked else "", transcript))
     return items if (ended or trust_ending) and (items or _NO_FACT.fullmatch(text.strip())) else None
 
 
@@ -110,10 +107,10 @@ def _drafted(item: str, importance: Importance, label: str, transcript: Sequence
     source = _SOURCE.search(item, max(len(item) - 110, 1))
     said = source[1] or source[2] if source else ""
     category, cited = category_in(f"{label} {said}"), _CITED.search(said)
-    lines = sorted(cited_lines(f"Evidence: {cited[1]}")) if cited else []
+    lines = cited_lines(f"Evidence: {cited[1]}") if cited else ()
     # Other brackets are a part of the item, as in "[3 days]".
     text = item[: source.start()].strip() if source and (category_in(said) or "line" in said.lower()) else item
-    return DraftedItem(text, importance, category, tuple(transcript[n - 1] for n in lines if 1 <= n <= len(transcript)))
+    return DraftedItem(text, importance, category, cited_segments(lines, transcript))
 
 
 def _before_end(reply: str) -> tuple[str, bool]:

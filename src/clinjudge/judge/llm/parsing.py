@@ -8,6 +8,7 @@ from itertools import count, pairwise, permutations, takewhile
 
 from clinjudge.core.questions import Category, Fault, Option, Question, Scale, Severity, Verdict
 from clinjudge.judge.llm.harm import FIELD, harm_in
+from clinjudge.text.segment import Segment
 from clinjudge.text.thinking import without_thinking
 from clinjudge.text.words import content_stems
 
@@ -177,10 +178,8 @@ def _read_block(
     # Without its heading, the next question's answer would pass for this one's closing line.
     if next_is_missing and any(mention.value not in (None, closing.value) for mention in stated):
         return None
-    prose, fault = (
-        _EVIDENCE.sub("", FIELD.sub("", block[: closing.start] + block[closing.end :].lstrip(".,;:!-–— "))),
-        None,
-    )
+    rest = block[: closing.start] + block[closing.end :].lstrip(".,;:!-–— ")
+    prose, fault = _EVIDENCE.sub("", FIELD.sub("", rest)), None
     if "fault" in block.lower():
         prose, fault = _FAULT.sub("", prose), next((m[1].lower() for m in _FAULT.finditer(block) if m[1]), None)
     explanation = re.sub(r"^reason(?:ing)?: ?", "", " ".join(prose.split()).strip("-#> "), flags=re.I)
@@ -255,6 +254,11 @@ def _score(block: str, lead: re.Match[str], scale: Scale) -> tuple[float | None,
     value = float(number[1])
     valid = scale.low <= value <= scale.high and (not number[2] or float(number[2]) == scale.high)
     return (value if valid else None), number.end()
+
+
+def cited_segments(numbers: Sequence[int], segments: Sequence[Segment]) -> tuple[Segment, ...]:
+    """Return the segments with these numbers, in order. A number that none has is dropped."""
+    return tuple(segments[number - 1] for number in sorted(numbers) if 1 <= number <= len(segments))
 
 
 def cited_lines(block: str) -> tuple[int, ...]:
