@@ -38,8 +38,8 @@ def tuned(monkeypatch):
 def test_the_judge_reads_what_was_trained(tuned):
     def labels(path):
         with closing(ReplyStore(None)) as store:
-            entailer = Entailer(find_checkpoint("base"), store, path)
-            found = asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in PAIRS]))
+            entailer = Entailer(find_checkpoint("base"), path)
+            found = asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in PAIRS], store))
         return [adapter.LABELS[np.argmax(own)] for own in found]
 
     (model := tuned()).fit(PAIRS, RECIPE, Path("state.pt"))

@@ -89,8 +89,8 @@ def tune(public, work, seed):
 def read(pairs, name, adapter, work):
     """As the judge reads them."""
     with closing(ReplyStore(work)) as store:
-        entailer = Entailer(find_checkpoint(name), store, adapter)
-        return asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in pairs]))
+        entailer = Entailer(find_checkpoint(name), adapter)
+        return asyncio.run(entailer.infer([(pair["premise"], pair["claim"]) for pair in pairs], store))
 
 
 def calibrate(pairs, work):

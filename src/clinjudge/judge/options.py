@@ -9,7 +9,7 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.extensions import checked_name
 from clinjudge.core.judge import Judge
 from clinjudge.core.options import AnyPath, Name, NameOrFolder, flag, one_or_more
-from clinjudge.models.options import FetchedOptions, ModelOptions
+from clinjudge.models.options import CallOptions, FetchedOptions, ModelOptions
 
 EMBEDDED = "local"
 INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -38,9 +38,7 @@ else:
     JudgesGiven = Annotated[tuple[InstanceOf[Judge] | Name, ...], BeforeValidator(_instances), Field(min_length=1)]
 
 
-class GraderOptions(ModelOptions):
-    """These options choose a judge where the embedded one cannot serve."""
-
+class _PanelOptions(CallOptions):
     judge: JudgesGiven = flag((), "J", f"The judge: {_LLM_NAMES}")
     repeat: Annotated[int, Field(ge=1, le=100)] = flag(
         1, "N", "Ask the judge N times, and report how far it agrees with itself."
@@ -57,11 +55,17 @@ class GraderOptions(ModelOptions):
         return "+".join(names) + (f" x{self.repeat}" if self.repeat > 1 else "")
 
 
+class GraderOptions(_PanelOptions, ModelOptions):
+    """These options choose a judge where the embedded one cannot serve."""
+
+
 class EmbeddingOptions(FetchedOptions):
     embedding_model: NameOrFolder = flag(EMBEDDING_MODEL, "NAME", "The sentence embedding model, or its folder.")
 
 
-class JudgeOptions(EmbeddingOptions, GraderOptions):
+class LiveJudgeOptions(EmbeddingOptions, _PanelOptions):
+    """These options choose any judge that answers at once: with no batch service, and no cluster."""
+
     judge: JudgesGiven = flag((EMBEDDED,), "J", f"'local' (the default: nothing leaves this machine), {_LLM_NAMES}")
     second_opinion: bool = flag(
         False, "", "The embedded judge checks an LLM judge's facts too, and marks disagreements."
@@ -74,3 +78,7 @@ class JudgeOptions(EmbeddingOptions, GraderOptions):
     @property
     def label(self) -> str:
         return self.panel_label + " with a second opinion" * self.second_opinion
+
+
+class JudgeOptions(LiveJudgeOptions, GraderOptions):
+    """These options choose any judge for a run."""

@@ -1,6 +1,8 @@
 """The judge is built here from the names and objects that a user gave."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, cast
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.extensions import JUDGES, checked_name, installed, load_plugin
@@ -15,26 +17,70 @@ from clinjudge.judge.second_opinion import SecondOpinion
 from clinjudge.models.calls import Calls
 from clinjudge.models.config import named_models
 from clinjudge.models.selection import model_client
-from clinjudge.models.settings import ModelSettings
+from clinjudge.models.shared import Shared
 from clinjudge.prompts.loader import Prompts
+
+if TYPE_CHECKING:
+    from clinjudge.judge.embedded.judge import EmbeddedJudge
 
 
 def build_judge(options: GraderOptions, calls: Calls, *, is_the_only_model: bool = True) -> Judge:
-    """Build the judge, its panel and its second opinion. Where none is named, code marks everything."""
+    """Where no judge is named, code marks everything."""
     if not options.judge:
         return NoJudge()
-    named = {} if options.judge == (EMBEDDED,) else named_models(options.config)
-    given = [_plugin_or_name(own, named) for own in options.judge]
-    _check_usage(options, given, named, is_the_only_model)
-    shares_api_base = len(given) > 1 or not is_the_only_model
-    members = [member for own in given for member in _members(own, options, named, calls, shares_api_base)]
-    if len({str(member.identity() | {"packing": None}) for member in members}) < len(given):
-        # They would share their stored replies, and so agree on everything.
-        raise ClinjudgeError("The same judge is named twice. To ask one judge several times, give --repeat N.")
-    judge = members[0] if len(members) == 1 else Panel(options.panel_label, members)
-    if isinstance(options, JudgeOptions) and options.second_opinion:
-        judge = SecondOpinion(options.label, (judge, _embedded(options, calls)))
-    return DryRunJudge(judge) if calls.forecast else judge
+    return JudgeBuilder(options, calls.shared, is_the_only_model=is_the_only_model).build(calls)
+
+
+class JudgeBuilder:
+    """A builder reads the user's settings, plug-ins and prompts once. It then builds that judge for any calls."""
+
+    def __init__(self, options: GraderOptions, shared: Shared, *, is_the_only_model: bool = True) -> None:
+        self._options = options
+        self._named = {} if options.judge == (EMBEDDED,) else named_models(options.config)
+        self.given = [_plugin_or_name(own, self._named, shared) for own in options.judge]
+        _check_usage(options, self.given, self._named, is_the_only_model)
+        self._shares_api_base = len(self.given) > 1 or not is_the_only_model
+
+    def build(self, calls: Calls) -> Judge:
+        """Build the judge, its panel and its second opinion."""
+        options, members = self._options, [member for own in self.given for member in self._members(own, calls)]
+        if len({str(member.identity() | {"packing": None}) for member in members}) < len(self.given):
+            # They would share their stored replies, and so agree on everything.
+            raise ClinjudgeError("The same judge is named twice. To ask one judge several times, give --repeat N.")
+        judge = members[0] if len(members) == 1 else Panel(options.panel_label, members)
+        if isinstance(options, JudgeOptions) and options.second_opinion:
+            judge = SecondOpinion(options.label, (judge, _embedded(options, calls)))
+        return DryRunJudge(judge) if calls.forecast else judge
+
+    @cached_property
+    def _prompts(self) -> Prompts:
+        return Prompts(self._options.prompts)
+
+    def _members(self, given: str | Judge, calls: Calls) -> list[Judge]:
+        """Return the judge, once for each time that it is asked."""
+        options, name = self._options, given if isinstance(given, str) else given.name
+        if given == EMBEDDED and isinstance(options, JudgeOptions):
+            return [_embedded(options, calls)]
+        labels = [name] if options.repeat == 1 else [f"{name}#{n + 1}" for n in range(options.repeat)]
+        if isinstance(given, str):
+            client = model_client(name, self._named, options, calls, shares_api_base=self._shares_api_base)
+            batch_size = options.batch_size or DEFAULT_BATCH_SIZE
+            return [LlmJudge(label, client, self._prompts, batch_size, sample) for sample, label in enumerate(labels)]
+        if calls.forecast:
+            calls.forecast.remarks.append(f"{name} makes its own calls, so its requests and cost are not counted.")
+            return [NoJudge(label) for label in labels]
+        return [OutsideJudge(label, given, calls.store, sample) for sample, label in enumerate(labels)]
+
+
+async def load_judge(judge: Judge) -> list[str]:
+    """Load a judge's models ahead of its first question. Return what it lacks, such as a key."""
+    if isinstance(judge, Panel):
+        return list(dict.fromkeys([problem for member in judge.members for problem in await load_judge(member)]))
+    if isinstance(judge, LlmJudge) and (problem := await judge.client.model.load()):
+        return [f"{judge.client.name}: {problem}."]
+    if judge.name == EMBEDDED:
+        await cast("EmbeddedJudge", judge).load()
+    return []
 
 
 def require_an_llm(options: GraderOptions, purpose: str) -> None:
@@ -45,11 +91,11 @@ def require_an_llm(options: GraderOptions, purpose: str) -> None:
         )
 
 
-def _plugin_or_name(given: str | Judge, named: Collection[str]) -> str | Judge:
+def _plugin_or_name(given: str | Judge, named: Collection[str], shared: Shared) -> str | Judge:
     if isinstance(given, str) and given != EMBEDDED and given in installed(JUDGES):
         if given in named:
             raise ClinjudgeError(f"'{given}' is both an installed judge and a name in clinjudge.toml. Rename that.")
-        given = load_plugin(JUDGES, given, Judge)  # type: ignore[type-abstract]
+        given = shared.get(Judge, given, partial(load_plugin, JUDGES, given, Judge))  # type: ignore[type-abstract]
     methods = "answer", "split_facts", "draft_checklist", "close"
     if isinstance(given, Judge) and checked_name(given, *methods) in (EMBEDDED, CODE):
         raise ClinjudgeError(f"The name '{given.name}' is taken. Give your judge another.")
@@ -75,24 +121,6 @@ def _check_usage(options: GraderOptions, given: Sequence[str | Judge], named: Co
     unused = options.flags_given("thorough", "inference_model", "embedding_model")
     if unused and not options.second_opinion and EMBEDDED not in given:
         raise ClinjudgeError(f"{unused[0]} is for the embedded judge. Leave it out.")
-
-
-def _members(
-    given: str | Judge, options: GraderOptions, named: dict[str, ModelSettings], calls: Calls, shares_api_base: bool
-) -> list[Judge]:
-    """Return the judge, once for each time that it is asked."""
-    if given == EMBEDDED and isinstance(options, JudgeOptions):
-        return [_embedded(options, calls)]
-    name = given if isinstance(given, str) else given.name
-    labels = list(enumerate([name] if options.repeat == 1 else [f"{name}#{n + 1}" for n in range(options.repeat)]))
-    if isinstance(given, str):
-        client = model_client(name, named, options, calls, shares_api_base=shares_api_base)
-        prompts, batch_size = Prompts(options.prompts), options.batch_size or DEFAULT_BATCH_SIZE
-        return [LlmJudge(label, client, prompts, batch_size, sample) for sample, label in labels]
-    if calls.forecast:
-        calls.forecast.remarks.append(f"{name} makes its own calls, so its requests and cost are not counted.")
-        return [NoJudge(label) for _, label in labels]
-    return [OutsideJudge(label, given, calls.store, sample) for sample, label in labels]
 
 
 def _embedded(options: JudgeOptions, calls: Calls) -> Judge:

@@ -1,10 +1,10 @@
-"""All the model calls of one run share their store, budget, warnings and totals."""
+"""All the model calls of one run, or of one check, share their store, budget, warnings and totals."""
 
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ from clinjudge.models.cost import Budget, Prices
 from clinjudge.models.forecast import Forecast
 from clinjudge.models.ray.pool import Cluster
 from clinjudge.models.requests import TOO_LONG, Cause, ChatModel, Failure, Pending, Reply, Request, reply_cost
+from clinjudge.models.shared import Shared, Unshared
 from clinjudge.models.store import ReplyStore
 
 _STORED_FIELDS = {field.name for field in fields(Reply)} - {"replayed"}
@@ -74,16 +75,18 @@ class Calls:
         budget: Budget | None = None,
         outbox: Outbox | None = None,
         rounds: Rounds | None = None,
+        *,
+        shared: Shared | None = None,
     ) -> None:
-        self.store, self.budget, self.outbox = store, budget, outbox
+        self.store, self.budget, self.outbox, self.shared = store, budget, outbox, shared or Unshared()
         self.cluster: Cluster | None = None
         """If there is a cluster, it runs the local models."""
         self.stopped: str | None = None
         """This says why no more requests are sent. Stored replies are still read, so the work so far is scored."""
+        self.how_to_resume = ""
         self.revisions: set[str] = set()
         self.warnings: list[str] = []
         self.used: set[str] = set()
-        self.on_stop: list[Callable[[], None]] = []
         self.sending = 0
         self.forecast = outbox if isinstance(outbox, Forecast) else None
         """In a dry run this counts the requests, in place of sending them."""
@@ -92,13 +95,13 @@ class Calls:
         rounds = rounds or Rounds()
         self._new, self._warned = rounds.new_keys, rounds.warned
         self._all_total, self._new_total = _Total(), _Total()
-        self._stopping = asyncio.Event()
+        self._waits: set[asyncio.Timeout] = set()
 
-    def stop(self, reason: str) -> None:
-        self.stopped = self.stopped or reason
-        self._stopping.set()
-        for notify in self.on_stop:
-            notify()
+    def stop(self, reason: str, how_to_resume: str = "Run the same command to go on.") -> None:
+        if not self.stopped:
+            self.stopped, self.how_to_resume = reason, how_to_resume
+            for wait in self._waits:
+                wait.reschedule(0)
 
     def warn(self, warning: str) -> None:
         """Log a warning once, and keep it for the summary."""
@@ -108,11 +111,16 @@ class Calls:
             self._warned.add(warning)
             log.warning("%s", warning)
 
-    async def wait(self, seconds: float) -> None:
-        """Sleep, unless the run stops."""
+    @asynccontextmanager
+    async def until_stopped(self) -> AsyncIterator[None]:
+        """Any wait within this ends when the run stops."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._stopping.wait()
+            async with asyncio.timeout(0 if self.stopped else None) as wait:
+                self._waits.add(wait)
+                try:
+                    yield
+                finally:
+                    self._waits.remove(wait)
 
     async def let_replies_arrive(self) -> None:
         """Wait for the replies in flight. They are paid for, so they are stored before an error ends the run."""

@@ -9,7 +9,7 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import reply_key
 from clinjudge.core.tasks import InFlight
 from clinjudge.models.calls import Calls
-from clinjudge.models.pacing import Pacer
+from clinjudge.models.pacing import LONGEST_PAUSE_SECONDS, Pacer
 from clinjudge.models.requests import (
     Cause,
     ChatModel,
@@ -24,13 +24,11 @@ from clinjudge.models.requests import (
 
 FIRST_WAIT_SECONDS = 0.5
 _MOST_DOUBLINGS = 4
-_LONGEST_RETRY_AFTER_SECONDS = 300
 _TRIES = {Cause.RATE_LIMIT: 14, Cause.SERVER: 8, Cause.CONNECTION: 6, Cause.TIMEOUT: 3}
 _MORE_TRIES_WHILE_OTHERS_SUCCEED = 3
 _LOST_REQUESTS_THAT_STOP = 5
 _REJECTIONS_THAT_STOP = 20
 _FAILS_ALONE = "fails alone"
-_RESUME = "Run the same command to go on"
 _STOPPED = Pending("the run stopped early")
 
 
@@ -43,7 +41,6 @@ class Client:
             )
         self.name, self.model, self.concurrency = name, model, pacer.concurrency
         self._calls, self._pacer = calls, pacer
-        calls.on_stop.append(pacer.stop)
         self._in_flight = InFlight[Outcome]()
         self._cache_writers: dict[int, asyncio.Event] = {}
         self._replies = 0
@@ -94,12 +91,11 @@ class Client:
                 raise ClinjudgeError(f"{self.name}: {outcome.reason}.")
             if not allowed or tries[outcome.cause] >= allowed + others_succeed * _MORE_TRIES_WHILE_OTHERS_SUCCEED:
                 return self._give_up(key, outcome, others_succeed)
-            if (asked := outcome.retry_after or 0) > _LONGEST_RETRY_AFTER_SECONDS:
-                self._calls.stop(
-                    f"{self.name}: the provider asks for a pause of {asked / 60:.0f} minutes. {_RESUME} then."
-                )
+            if (asked := outcome.retry_after or 0) > LONGEST_PAUSE_SECONDS:
+                self._stop_for_pause(asked)
             backoff = FIRST_WAIT_SECONDS * 2 ** min(tries.total() - 1, _MOST_DOUBLINGS)
-            await self._calls.wait(max(backoff * random.uniform(0.5, 1), asked))
+            async with self._calls.until_stopped():
+                await asyncio.sleep(max(backoff * random.uniform(0.5, 1), asked))
         if isinstance(outcome, Reply):
             self._calls.keep(key, outcome)
             self._replies, self._new_replies, self._lost_in_a_row = self._replies + 1, self._new_replies + 1, 0
@@ -113,7 +109,7 @@ class Client:
         if budget is None or prices is None or not (highest := highest_cost(prices, request)):
             return await self._try(key, request)
         if not await budget.reserve(highest):
-            self._calls.stop(budget.why_not("request"))
+            self._calls.stop(*budget.why_not("request"))
             return _STOPPED
         cost = None
         try:
@@ -127,7 +123,12 @@ class Client:
         return outcome
 
     async def _try(self, key: str, request: Request) -> Outcome:
-        ticket = await self._pacer.admit(request.prompt_tokens + request.max_tokens)
+        ticket = None
+        async with self._calls.until_stopped():
+            if not (ticket := await self._pacer.admit(request.prompt_tokens + request.max_tokens)):
+                self._stop_for_pause(self._pacer.pause)
+        if not ticket:
+            return _STOPPED
         outcome: Outcome = _STOPPED
         self._calls.sending += 1
         try:
@@ -141,6 +142,10 @@ class Client:
             self._pacer.release(ticket, outcome)
         return outcome
 
+    def _stop_for_pause(self, seconds: float) -> None:
+        reason = f"{self.name}: the provider asks for a pause of {seconds / 60:.0f} minutes."
+        self._calls.stop(reason, "Run the same command to go on then.")
+
     def _stop_if_fatal(self, key: str, failure: Failure) -> Failure:
         """Stop the run if no request can succeed, before the next in line goes out. Return the failure to act on."""
         if failure.cause is Cause.FORBIDDEN:
@@ -148,7 +153,7 @@ class Client:
                 return Failure(Cause.REJECTED, "the provider forbade the request (HTTP 403)")
             failure = replace(failure, cause=Cause.SETUP)
         if failure.cause in (Cause.SETUP, Cause.QUOTA):
-            self._calls.stop(f"{self.name}: {failure.reason}, then run the same command.")
+            self._calls.stop(f"{self.name}: {failure.reason}.", "Then run the same command.")
         return failure
 
     def _with_usage(self, request: Request, reply: Reply) -> Reply:
@@ -182,4 +187,4 @@ class Client:
         elif not others_succeed and (
             failure.cause is not Cause.SERVER or not self._replies or self._lost_in_a_row >= _LOST_REQUESTS_THAT_STOP
         ):
-            self._calls.stop(f"{self.name}: {failure.reason}, on every try. Check the endpoint. {_RESUME}.")
+            self._calls.stop(f"{self.name}: {failure.reason}, on every try. Check the endpoint.")

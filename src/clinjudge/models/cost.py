@@ -102,13 +102,13 @@ class Budget:
             self.in_batches_usd += highest
         return fits
 
-    def why_not(self, unit: str) -> str:
-        """Say why the next request or batch is not sent, and what helps."""
+    def why_not(self, unit: str) -> tuple[str, str]:
+        """Say why the next request or batch is not sent, and how to go on."""
         limit = f"--max-cost {self.limit_usd:g}"
         if self._least_refused > self.limit_usd:
             least = math.ceil(self._least_refused * 100) / 100
-            return f"one request could cost ${least:.2f}, which is over {limit}. Raise that to go on."
-        return f"the next {unit} could cost more than is left of {limit}. Run the same command to go on."
+            return f"one request could cost ${least:.2f}, which is over {limit}.", "Raise that to go on."
+        return f"the next {unit} could cost more than is left of {limit}.", "Run the same command to go on."
 
     def _admits(self, highest: float) -> bool:
         if not (fits := self._fits(highest)):

@@ -26,7 +26,7 @@ class EndpointOptions(FetchedOptions):
     config: AnyPath = flag(None, "FILE", "Named models.  [default: clinjudge.toml]")
 
 
-class ModelOptions(EndpointOptions):
+class CallOptions(EndpointOptions):
     max_cost: _Amount | None = flag(None, "USD", "Stop before this command spends more.")
     cache: AnyPath = flag(None, "DIR", "Share stored replies with other runs.")
     batch_size: PositiveInt | None = flag(
@@ -42,6 +42,11 @@ class ModelOptions(EndpointOptions):
     output_tokens: OutputTokens | None = flag(
         None, "N", "The most that the model can write, if litellm does not know it."
     )
+
+
+class ModelOptions(CallOptions):
+    """These further options are for runs of many requests."""
+
     batch: bool = flag(
         False, "", "Use OpenAI's or Anthropic's batch service: half the price, and up to a day for each round."
     )

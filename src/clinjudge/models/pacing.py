@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from clinjudge.models.requests import Cause, Failure, Reply
 
 WINDOW_SECONDS = 60.0
+LONGEST_PAUSE_SECONDS = 300
 _BACK_OFF = 0.7
 _RECOVERY_PER_REPLY = 0.25
 
@@ -26,16 +27,25 @@ class Pacer:
         self._rpm, self._tpm = rpm, tpm
         self._in_flight = 0
         self._not_before = 0.0
-        self._slowed_at = 0.0
+        self._slowed_at = self._paused_until = 0.0
         self._window: deque[Ticket] = deque()
-        self._is_open = True
         self._changed = asyncio.Event()
         self._queue = asyncio.Lock()
 
-    async def admit(self, tokens: int) -> Ticket:
-        """Wait until a request may go, in the order of arrival. Each ticket must be given back to `release`."""
+    @property
+    def pause(self) -> float:
+        """Return how many seconds are left of a pause that the provider asked for."""
+        return self._paused_until - time.monotonic()
+
+    async def admit(self, tokens: int) -> Ticket | None:
+        """Wait until a request may go, in the order of arrival. Each ticket must be given back to `release`.
+
+        There is none during a pause that is too long to wait out.
+        """
         async with self._queue:
-            while self._is_open and (delay := self._delay(tokens)) > 0:
+            while (delay := self._delay(tokens)) > 0:
+                if self.pause > LONGEST_PAUSE_SECONDS:
+                    return None
                 self._changed.clear()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(delay):
@@ -56,15 +66,10 @@ class Pacer:
             ticket.tokens = outcome.prompt_tokens + outcome.completion_tokens
         elif isinstance(outcome, Failure) and outcome.cause is Cause.RATE_LIMIT:
             now = time.monotonic()
-            self._not_before = max(self._not_before, now + (outcome.retry_after or 0))
+            self._paused_until = max(self._paused_until, now + (outcome.retry_after or 0))
             # Requests that were already on their way tell nothing new.
             if ticket.sent_at >= self._slowed_at:
                 self._allowed, self._slowed_at = max(1.0, min(self._allowed, self._in_flight + 1) * _BACK_OFF), now
-        self._changed.set()
-
-    def stop(self) -> None:
-        """Release every waiting request, since nothing more will be sent."""
-        self._is_open = False
         self._changed.set()
 
     def _delay(self, tokens: int) -> float:
@@ -76,4 +81,4 @@ class Pacer:
         # A request larger than the whole limit goes alone.
         if self._tpm and self._window and sum(ticket.tokens for ticket in self._window) + tokens > self._tpm:
             return self._window[0].sent_at + WINDOW_SECONDS - now
-        return self._not_before - now
+        return max(self._not_before, self._paused_until) - now

@@ -150,6 +150,9 @@ class ChatModel(Protocol):
 
     async def send(self, request: Request) -> Reply | Failure: ...
 
+    async def load(self) -> str | None:
+        """Get ready to answer, without a request. Return any fault in the set-up."""
+
     async def close(self) -> None: ...
 
 

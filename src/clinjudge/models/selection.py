@@ -1,16 +1,21 @@
 """A model's client is built here from its name."""
 
+from functools import partial
+
 from clinjudge.models.batch.outbox import BatchOutbox, check_for_batches
 from clinjudge.models.calls import Calls
 from clinjudge.models.client import Client
 from clinjudge.models.hosted.chat import HostedModel
+from clinjudge.models.hosted.routes import find_route
 from clinjudge.models.local.chat import LocalChatModel
-from clinjudge.models.local.text import HF_PREFIX, UnderTest
+from clinjudge.models.local.text import HF_PREFIX, UnderTest, text_checkpoint
 from clinjudge.models.options import ModelOptions
 from clinjudge.models.pacing import Pacer
 from clinjudge.models.settings import ModelSettings
 
 _OVERRIDES = {"api_base", "concurrency", "context_tokens", "output_tokens", "rpm", "tpm", "timeout"}
+_MOST_LOADED = 3
+"""Each local model takes gigabytes, and a panel seldom has more."""
 
 
 def model_settings(
@@ -36,7 +41,10 @@ def model_client(
     if settings.model.startswith(HF_PREFIX):
         client = local_client(name, LocalChatModel, settings, options, calls, tested)
     else:
-        client = Client(name, HostedModel(settings), calls, Pacer(settings.concurrency, settings.rpm, settings.tpm))
+        route, limits = find_route(settings), (settings.concurrency, settings.rpm, settings.tpm)
+        model = calls.shared.get(HostedModel, (repr(settings), route.endpoint), lambda: HostedModel(settings))
+        pacer = calls.shared.get(Pacer, (route.litellm_id, route.endpoint, limits), lambda: Pacer(*limits))
+        client = Client(name, model, calls, pacer)
     if options.batch:
         check_for_batches(name, client.model, calls.warn)
     if isinstance(calls.outbox, BatchOutbox):
@@ -52,5 +60,7 @@ def local_client(
     calls: Calls,
     tested: UnderTest | None = None,
 ) -> Client:
-    model = kind(settings, options.models, tested, calls.cluster)
-    return Client(name, model, calls, Pacer(model.requests_at_once, None, None))
+    key = text_checkpoint(settings.model, options.models, tested), repr(settings.model_dump(exclude={"timeout"}))
+    make = partial(kind, settings, options.models, tested, calls.cluster)
+    model = calls.shared.get(kind, key, make, most=_MOST_LOADED)
+    return Client(name, model, calls, calls.shared.get(Pacer, key, lambda: Pacer(model.requests_at_once, None, None)))

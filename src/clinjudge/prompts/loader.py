@@ -1,6 +1,7 @@
 """Load the built-in templates, and any that a user's folder replaces."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 
@@ -37,8 +38,13 @@ def builtin_templates(folder: str = "", suffix: str = SUFFIX) -> dict[str, str]:
 
 
 def sandbox(sources: Mapping[str, str]) -> jinja2.Environment:
+    return _sandbox(tuple(sources.items()))
+
+
+@lru_cache(maxsize=16)  # or each single check would compile its templates anew
+def _sandbox(sources: tuple[tuple[str, str], ...]) -> jinja2.Environment:
     return ImmutableSandboxedEnvironment(
-        loader=jinja2.DictLoader(sources),
+        loader=jinja2.DictLoader(dict(sources)),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

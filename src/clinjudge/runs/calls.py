@@ -70,11 +70,11 @@ def next_step(calls: Calls, options: ModelOptions, imports: Sequence[Imported], 
         imported.warn_of_unused(calls.used)
     if any(gap.is_too_long for gap in gaps):
         calls.forget_overflows()
-    outbox = calls.outbox
+    outbox, stopped = calls.outbox, calls.stopped and f"{calls.stopped} {calls.how_to_resume}"
     if calls.cluster and not calls.cluster.is_used:
         calls.warn("--ray had nothing to run. It is for the embedded judge and hf: models.")
     if isinstance(outbox, BatchOutbox):
-        return outbox.finish(calls, options.batch_wait) or calls.stopped
+        return outbox.finish(calls, options.batch_wait) or stopped
     if isinstance(outbox, BatchWriter) and (written := outbox.finish()):
         files = " and ".join(f"{path} ({counted(count, 'request')})" for path, count in written.items())
         return (
@@ -86,7 +86,7 @@ def next_step(calls: Calls, options: ModelOptions, imports: Sequence[Imported], 
             "more requests are pending. Run the same command with --batch-out FILE to write them, "
             "or without the batch flags to send them to the model."
         )
-    return calls.stopped
+    return stopped
 
 
 def _check(options: ModelOptions) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 from clinjudge.core.hashing import digest
 from clinjudge.core.judge import Judge
@@ -65,16 +66,15 @@ class EmbeddedJudge(Judge):
         checkpoint = find_checkpoint(options.embedding_model, options.models)
         self._embedder = Embedder(checkpoint, adapter=_ADAPTERS.get(options.embedding_model))
         names = dict.fromkeys([options.inference_model, *[THOROUGH_MODEL] * options.thorough])
-        self._entailers = [
-            Entailer(find_checkpoint(name, options.models), calls.store, _ADAPTERS.get(name)) for name in names
-        ]
+        models = [(find_checkpoint(name, options.models), _ADAPTERS.get(name)) for name in names]
+        self._entailers = [calls.shared.get(Entailer, own, partial(Entailer, *own)) for own in models]
         own_embedder = options.embedding_model != EMBEDDING_MODEL
         own_entailer = options.inference_model != INFERENCE_MODEL
         weights = {} if own_entailer else fitted()["thorough" if options.thorough else "default"]
         self._calibration = Calibration(**weights, **fitted()["triage"])
         self._triage = Triage(find_checkpoint(EMBEDDING_MODEL, options.models), TRAINED)
         self._any_language = own_embedder and own_entailer and not options.thorough
-        self._warn = calls.warn
+        self._warn, self._store = calls.warn, calls.store
         if own_embedder or own_entailer:
             self._warn(_OTHER_MODELS)
         self._indexes: dict[tuple[Segment, ...], Index] = {}
@@ -88,6 +88,16 @@ class EmbeddedJudge(Judge):
             "models": [*(entailer.label for entailer in self._entailers), self._embedder.label, *self._triage.labels],
             "training": digest(asdict(self._calibration), _RANKER.read_bytes().hex(), SYNONYMS.read_bytes().hex()),
         }
+
+    async def load(self) -> None:
+        await in_model_thread(self._load)
+
+    def _load(self) -> None:
+        self._embedder.load()
+        self._triage.load()
+        for entailer in self._entailers:
+            entailer.load()
+        seems_english("")  # that loads the language detector
 
     async def close(self) -> None:
         self._indexes.clear()
@@ -160,7 +170,7 @@ class EmbeddedJudge(Judge):
             if (self._is_missed(found[at]) if own.is_speech else not own.is_topic)
         ]
         pairs = [(index.premise(found[at].finding.positions), claims[at]) for at in unread]
-        by_model = [await entailer.infer(pairs) for entailer in self._entailers]
+        by_model = [await entailer.infer(pairs, self._store) for entailer in self._entailers]
         mixed, check = map(self._calibration.mixed, *by_model), self._calibration.checked
         checked = await in_model_thread(lambda: [check(own, *pair) for own, pair in zip(mixed, pairs, strict=True)])
         for at, inference in zip(unread, checked, strict=True):

@@ -30,7 +30,7 @@ class RayJudge(EmbeddedJudge):
             inference_model=portable_name(options.inference_model),
             embedding_model=portable_name(options.embedding_model),
         )
-        self._remote, self._store = cluster.remote(self.identity(), _WorkerJudge, own), calls.store
+        self._remote = cluster.remote(self.identity(), _WorkerJudge, own)
         self._name = digest(self.identity(), code_digest())
 
     async def answer(self, brief: Brief) -> list[Answer]:

@@ -36,6 +36,10 @@ class Triage:
         self._checkpoint, self._weights, self._withdrawals = checkpoint, folder / WEIGHTS, folder / WITHDRAWALS
         self.labels = [weights_label(checkpoint, own) for own in (self._weights, self._withdrawals)]
 
+    def load(self) -> None:
+        for weights in (self._weights, self._withdrawals):
+            _loaded(self._checkpoint, weights)
+
     def utterances(self, transcript: Sequence[Segment]) -> Iterator[Utterance]:
         """Group each passage with any that it needs, such as the question it answers, and weigh leaving them out."""
         from clinjudge.judge.embedded.triage_network import CONTINUES, MAJOR, spoken_texts

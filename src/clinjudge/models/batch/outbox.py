@@ -95,7 +95,7 @@ class BatchOutbox:
         if self._rounds.stopped:
             return self._rounds.stopped
         if self._budget and self._is_over_budget and not waiting:
-            return self._budget.why_not("batch")
+            return " ".join(self._budget.why_not("batch"))
         ids = ", ".join(batch.id or "unconfirmed" for batch in waiting)
         fault = f", and could not be asked: {submitter.fault.reason}" if submitter.fault else ""
         return f"the batch service has not answered yet ({ids}){fault}. Run the same command later to collect."

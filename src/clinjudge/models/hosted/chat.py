@@ -37,7 +37,6 @@ class HostedModel:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings, self.timeout = settings, settings.timeout
         self.route = route = find_route(settings)
-        self._direct_host = direct_host(route.endpoint)
         context = settings.context_tokens or route.facts.get("max_input_tokens") or _UNKNOWN_CONTEXT_TOKENS
         output = settings.output_tokens or route.facts.get("max_output_tokens") or _UNKNOWN_OUTPUT_TOKENS
         reasons = route.facts.get("supports_reasoning") or {"reasoning_effort", "thinking"} & settings.parameters.keys()
@@ -97,6 +96,10 @@ class HostedModel:
             return await self.send(request)
         return classify(*outcome, self.route.key_hint)
 
+    async def load(self) -> str | None:
+        _encoding()
+        return self.route.setup_problem()
+
     async def close(self) -> None:
         """Do nothing, since the connections belong to the gateway."""
 
@@ -107,7 +110,7 @@ class HostedModel:
         if route.provider == "ollama_chat":
             # Ollama would cut a prompt that is too long, and answer 200.
             options["extra_body"] = {**options.get("extra_body", {}), "truncate": False, "shift": False}
-        arguments = route.provider, self._direct_host, route.model, self.timeout, options, request.prompt
+        arguments = route.provider, direct_host(route.endpoint), route.model, self.timeout, options, request.prompt
         outcome: Reply | ProviderFault = await asyncio.wrap_future(call("complete", *arguments))
         return outcome
 

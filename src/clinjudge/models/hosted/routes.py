@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -76,9 +77,15 @@ class Route:
 def find_route(settings: ModelSettings) -> Route:
     if settings.model.startswith("vllm/"):
         raise ClinjudgeError(f"Name a model on a vLLM server as hosted_{settings.model}, and give --api-base.")
-    provider, model, facts = call("look_up", settings.model).result()
+    provider, model, facts = _look_up(settings.model)
     keys = (settings.api_key_env,) if settings.api_key_env else _KEY_VARIABLES.get(provider, ())
     return Route(provider, model, _endpoint(settings, provider), facts, keys)
+
+
+@lru_cache(maxsize=256)
+def _look_up(name: str) -> tuple[str, str, Mapping[str, Any]]:
+    found: tuple[str, str, Mapping[str, Any]] = call("look_up", name).result()
+    return found
 
 
 def _endpoint_variables(provider: str) -> tuple[str, ...]:

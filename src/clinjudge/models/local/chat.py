@@ -3,11 +3,11 @@
 import asyncio
 import functools
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.cost import FREE, Prices
@@ -18,6 +18,7 @@ from clinjudge.models.requests import TOO_LONG, Failure, Limits, Reply, Request
 from clinjudge.models.settings import ModelSettings
 from clinjudge.text.thinking import MARK_TOKENS
 
+T = TypeVar("T")
 _DEFAULT_OUTPUT_TOKENS = 4096
 _USUAL_BATCH_SIZE = 32
 _SECONDS_TO_JOIN = 0.05
@@ -44,7 +45,7 @@ class LocalChatModel:
         self.limits = Limits(context, settings.output_tokens or min(_DEFAULT_OUTPUT_TOKENS, context // 2))
         self.batch_size = (tested.batch_size or _USUAL_BATCH_SIZE) if tested else 1
         self._waiting: list[tuple[Request, asyncio.Future[Reply | Failure]]] = []
-        self._lock, self._closed = asyncio.Lock(), threading.Event()
+        self._lock, self._cancelled = asyncio.Lock(), threading.Event()
 
     @property
     def identity(self) -> dict[str, object]:
@@ -85,8 +86,12 @@ class LocalChatModel:
                     own.set_result(found)
         return cast(Reply | Failure, outcome.result())
 
+    async def load(self) -> str | None:
+        if "_model" not in vars(self):  # or this would wait for another caller's reply
+            await in_model_thread(lambda: self._model)
+        return None
+
     async def close(self) -> None:
-        self._closed.set()
         if self._remote:
             self._remote.release()
 
@@ -107,9 +112,22 @@ class LocalChatModel:
         written: dict[int, _Written] = {}
         for room in set(filter(None, rooms)):
             alike = [at for at, own in enumerate(rooms) if own == room]
-            found = await in_model_thread(functools.partial(self._generate_batch, [prompts[at] for at in alike], room))
+            found = await self._writing(functools.partial(self._generate_batch, [prompts[at] for at in alike], room))
             written |= zip(alike, found, strict=True)
         return [self._reply(len(prompts[at]), written.get(at), room) for at, room in enumerate(rooms)]
+
+    async def _writing(self, generate: Callable[[], T]) -> T:
+        """Generate in the model's thread, and break off if the caller is cancelled, since others need that thread."""
+        cancelled = threading.Event()
+
+        def work() -> T:
+            self._cancelled = cancelled
+            return generate()
+
+        try:
+            return await in_model_thread(work)
+        finally:
+            cancelled.set()
 
     def _reply_room(self, prompt_tokens: int, request: Request) -> int:
         """Return how many tokens the reply may take, or 0 if the prompt is too long. A prompt is never cut."""
@@ -155,7 +173,7 @@ class LocalChatModel:
         import torch
 
         def interrupted(ids: Any, *_: object, **__: object) -> Any:
-            return torch.full((len(ids),), self._closed.is_set(), device=ids.device)
+            return torch.full((len(ids),), self._cancelled.is_set(), device=ids.device)
 
         try:
             with torch.inference_mode():
@@ -208,7 +226,7 @@ class LocalVisionModel(LocalChatModel):
         length = inputs["input_ids"].shape[1]
         if not (room := self._reply_room(length, request)):
             return [TOO_LONG]
-        written = await in_model_thread(lambda: self._generate(inputs.to(self._model.device, self._model.dtype), room))
+        written = await self._writing(lambda: self._generate(inputs.to(self._model.device, self._model.dtype), room))
         return [self._reply(length, written[0] if written else None, room)]
 
     def _inputs(self, request: Request) -> Any:

@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,6 +64,9 @@ class Embedder:
         self.checkpoint, self._batch_tokens, self._adapter = checkpoint, batch_tokens, adapter
         self.label = weights_label(checkpoint, adapter)
 
+    def load(self) -> tuple[Any, Any]:
+        return _loaded(self.checkpoint, "AutoModel", self._adapter)
+
     async def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a vector of length 1 for each text."""
         distinct = {text: at for at, text in enumerate(dict.fromkeys(texts))}
@@ -73,7 +76,7 @@ class Embedder:
     def _embed(self, texts: Sequence[str]) -> Vectors:
         import torch
 
-        tokenizer, model = _loaded(self.checkpoint, "AutoModel", self._adapter)
+        tokenizer, model = self.load()
         vectors = np.zeros((len(texts), model.config.hidden_size), dtype=np.float32)
         lengths = [len(ids) for ids in tokenizer(list(texts))["input_ids"]] if texts else []
         for batch in by_length(lengths, self._batch_tokens):
@@ -88,29 +91,42 @@ class Embedder:
 class _Logits:
     key: str
     found: Sequence[float] = ()
+    stores: list[ReplyStore] = field(default_factory=list)
+    """Each caller that waits for these logits has its store here."""
 
 
 class Entailer:
     """Runs an inference model, or a checker with two labels. Its outputs are stored like a chat model's replies."""
 
-    def __init__(self, checkpoint: Checkpoint, store: ReplyStore, adapter: Path | None = None) -> None:
+    def __init__(self, checkpoint: Checkpoint, adapter: Path | None = None) -> None:
         self._checkpoint, self._adapter = checkpoint, adapter
         self.label = weights_label(checkpoint, adapter)
-        self._store = store
         self._waiting: dict[Pair, _Logits] = {}
         self._lock = asyncio.Lock()
 
-    async def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
-        results = list(map(self._logits, pairs))
-        if not all(result.found for result in results):
-            async with self._lock:
-                if not all(result.found for result in results):
-                    await self._read_waiting()
-        return [Inference(*result.found) for result in results]
+    def load(self) -> tuple[Any, Any]:
+        return _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
 
-    def _logits(self, pair: Pair) -> _Logits:
+    async def infer(self, pairs: Sequence[Pair], store: ReplyStore) -> list[Inference]:
+        results = {pair: self._logits(pair, store) for pair in dict.fromkeys(pairs)}
+        missing = {pair: own for pair, own in results.items() if not own.found}
+        for own in missing.values():
+            own.stores.append(store)
+        try:
+            if missing:
+                async with self._lock:
+                    if not all(own.found for own in missing.values()):
+                        await self._read_waiting()
+        finally:
+            for pair, own in missing.items():
+                own.stores.remove(store)
+                if not own.stores:
+                    del self._waiting[pair]
+        return [Inference(*results[pair].found) for pair in pairs]
+
+    def _logits(self, pair: Pair, store: ReplyStore) -> _Logits:
         key = reply_key(self.label, "logits", *pair)
-        stored = self._store.get(key)
+        stored = store.get(key)
         return _Logits(key, stored) if stored else self._waiting.setdefault(pair, _Logits(key))
 
     async def _read_waiting(self) -> None:
@@ -120,20 +136,23 @@ class Entailer:
             counted = len(self._waiting)
             for _ in range(_TURNS_TO_JOIN):
                 await in_model_thread(lambda: None)
-        pairs = list(self._waiting)
+        waiting = {pair: own for pair, own in self._waiting.items() if not own.found}
+        pairs = list(waiting)
         for batch in by_length(await in_model_thread(lambda: self._lengths(pairs)), _PAIR_TOKENS_PER_BATCH):
-            asked = [pairs[at] for at in batch]
-            found = await in_model_thread(functools.partial(self._infer, asked))
-            self._store.put({self._waiting[pair].key: own for pair, own in zip(asked, found, strict=True)})
-            for pair, own in zip(asked, found, strict=True):
-                self._waiting.pop(pair).found = own
+            # A cancelled caller's pairs are left out.
+            if asked := {pairs[at]: own for at in batch if (own := waiting[pairs[at]]).stores}:
+                found = await in_model_thread(functools.partial(self._infer, list(asked)))
+                for own, logits in zip(asked.values(), found, strict=True):
+                    own.found = logits
+                for store in {store for own in asked.values() for store in own.stores}:
+                    store.put({own.key: own.found for own in asked.values() if store in own.stores})
 
     def _lengths(self, pairs: Sequence[Pair]) -> list[int]:
-        tokenizer, _ = _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
+        tokenizer, _ = self.load()
         return [len(ids) for ids in tokenizer([" ".join(pair) for pair in pairs])["input_ids"]]
 
     def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:
-        tokenizer, model = _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
+        tokenizer, model = self.load()
         columns = self._columns(model.config.id2label)
         premises, hypotheses = map(list, zip(*pairs, strict=True))
         inputs = tokenizer(premises, hypotheses, **_TOKENIZER_OPTIONS).to(model.device)

@@ -8,18 +8,23 @@ from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from clinjudge.core.background import once_per_process
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.local.checkpoints import Checkpoint
 
 T = TypeVar("T")
 
-# One model call at a time: each uses every core, and the event loop stays free for progress and Ctrl-C.
-_WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="clinjudge-model")
 _IN_USE = WeakValueDictionary[tuple[Checkpoint, str, str, Path | None], Any]()
 
 
 async def in_model_thread(work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_WORKER, work)
+    return await asyncio.get_running_loop().run_in_executor(_worker(), work)
+
+
+@once_per_process
+def _worker() -> ThreadPoolExecutor:
+    # One model call at a time: each uses every core, and the event loop stays free for progress and Ctrl-C.
+    return ThreadPoolExecutor(max_workers=1, thread_name_prefix="clinjudge-model")
 
 
 def best_device() -> str:

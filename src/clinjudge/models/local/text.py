@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.local.checkpoints import (
+    Checkpoint,
     LoadPolicy,
     find_checkpoint,
     portable_folder,
@@ -43,11 +44,15 @@ class TextSpec(NamedTuple):
     tested: UnderTest | None
 
 
+def text_checkpoint(model: str, fetched: Path | None, tested: UnderTest | None) -> Checkpoint:
+    require_local_extra(f"The model {model}")
+    policy = LoadPolicy(older_weights=True, code=tested.trust_remote_code) if tested else LoadPolicy()
+    return find_checkpoint(model.removeprefix(HF_PREFIX), fetched, policy)
+
+
 class LocalText:
     def __init__(self, model: str, fetched: Path | None, context: int | None, tested: UnderTest | None) -> None:
-        require_local_extra(f"The model {model}")
-        policy = LoadPolicy(older_weights=True, code=tested.trust_remote_code) if tested else LoadPolicy()
-        self.checkpoint = find_checkpoint(model.removeprefix(HF_PREFIX), fetched, policy)
+        self.checkpoint = text_checkpoint(model, fetched, tested)
         self.config = load_part(self.checkpoint, "AutoConfig")
         self.tokenizer = load_part(self.checkpoint, "AutoTokenizer")
         self.has_encoder = bool(self.config.is_encoder_decoder)

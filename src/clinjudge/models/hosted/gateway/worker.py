@@ -138,7 +138,9 @@ def _read_calls(calls: IO[bytes], loop: asyncio.AbstractEventLoop, worker: _Work
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A service manager signals every process, and the parent needs this one to finish its requests.
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.SIG_IGN)
     calls, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What a library prints or reads must not mix with the calls.
     for descriptor in (0, 1):
