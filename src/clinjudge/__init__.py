@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from clinjudge.core.shares import Share
     from clinjudge.measures.load_metric import load_metric
     from clinjudge.models.forecast import Estimate
+    from clinjudge.notes.check.command import acheck, check
+    from clinjudge.notes.check.result import CheckResult
     from clinjudge.notes.generate.command import generate
     from clinjudge.notes.score.command import estimate, score
     from clinjudge.qa.audit.command import audit
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Brief",
     "Case",
+    "CheckResult",
     "ClinjudgeError",
     "DraftedItem",
     "Estimate",
@@ -49,9 +52,11 @@ __all__ = [
     "Unjudged",
     "Verdict",
     "__version__",
+    "acheck",
     "agree",
     "audit",
     "benchmark",
+    "check",
     "compare",
     "estimate",
     "fuzz",
@@ -78,6 +83,8 @@ _HOMES = {
     "core.shares": ["Share"],
     "measures.load_metric": ["load_metric"],
     "models.forecast": ["Estimate"],
+    "notes.check.command": ["acheck", "check"],
+    "notes.check.result": ["CheckResult"],
     "notes.generate.command": ["generate"],
     "notes.score.command": ["estimate", "score"],
     "qa.audit.command": ["audit"],

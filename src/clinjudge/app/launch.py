@@ -1,8 +1,6 @@
 """The server is started here, with nothing that reaches out from this machine."""
 
-import errno
 import os
-import socket
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +9,7 @@ from clinjudge.app.authoring.storage import MAX_UPLOAD_MB
 from clinjudge.app.authoring.trials import Judges
 from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.models.hosted.network import is_loopback
+from clinjudge.service.address import listen
 
 PASSWORD_VARIABLE = "CLINJUDGE_APP_PASSWORD"
 _SHORTEST_PASSWORD = 8
@@ -39,12 +38,7 @@ def check_address(host: str, port: int) -> str | None:
             f"The app shows patient text, so any address but this computer's own needs a password. Set "
             f"{PASSWORD_VARIABLE} to one of {_SHORTEST_PASSWORD} characters or more."
         )
-    try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except (OSError, OverflowError) as error:
-        in_use = getattr(error, "errno", None) == errno.EADDRINUSE
-        cause = "is in use. Choose another with --port N" if in_use else "cannot be opened. Check --host and --port"
-        raise ClinjudgeError(f"Port {port} on {host} {cause}.") from None
+    listen(host, port).close()
     return password
 
 

@@ -12,6 +12,7 @@ from clinjudge.cli.outcome import resumable, say
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.options import AnyPath, Names, OnePath, flag
 from clinjudge.models.options import EndpointOptions
+from clinjudge.service.address import url_of
 
 _DEMO = Path("runs/demo")
 _SECONDS_TO_START = 2
@@ -44,7 +45,7 @@ def serve_app(options: AppOptions) -> None:
     if folder := _demo(judges.options.models) if run is None else run_files(run).folder:
         read_summary(RunFiles(folder))
         RatingStore(folder)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    address = url_of(host, port)
     say(f"The app is at {address}. Ctrl-C stops it.")
     if password:
         say("Its traffic is not encrypted. Beyond a network that you trust, put it behind a proxy with HTTPS.")

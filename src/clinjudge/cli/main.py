@@ -12,6 +12,7 @@ import typer
 
 from clinjudge.cli import analysis, notes, qa, rubric, setup
 from clinjudge.cli.app import serve_app
+from clinjudge.cli.check import check, serve
 from clinjudge.cli.options import with_flags
 from clinjudge.cli.outcome import Exit, say
 from clinjudge.core.errors import ClinjudgeError, ResumableError, where_raised
@@ -38,7 +39,8 @@ def _group(name: str, help: str) -> typer.Typer:
     return group
 
 
-_add(app, {"demo": notes.demo, "generate": notes.generate, "score": notes.score})
+_add(app, {"demo": notes.demo, "generate": notes.generate, "score": notes.score, "check": check})
+app.command("serve")(with_flags(serve, without=["cache", "id"]))
 _add(app, {"compare": analysis.compare, "report": analysis.report, "agree": analysis.agree, "probe": analysis.probe})
 _add(app, {"app": serve_app, "prompts": setup.prompts})
 _rubric = _group("rubric", "Write, check and try rubrics and checklists.")
@@ -66,7 +68,7 @@ def _root(
 
 class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"{'Warning: ' * (record.levelno >= logging.WARNING)}{record.getMessage()}")
+        say(f"{f'{record.levelname.capitalize()}: ' * (record.levelno >= logging.WARNING)}{record.getMessage()}")
 
 
 def main() -> None:

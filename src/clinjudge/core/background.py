@@ -4,6 +4,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from clinjudge.core.errors import ClinjudgeError
@@ -29,8 +30,15 @@ def once_per_process(make: Callable[[], T]) -> Callable[[], T]:
 @once_per_process
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
+    threading.Thread(target=_run_for_ever, args=[loop], name=_THREAD, daemon=True).start()
     return loop
+
+
+def _run_for_ever(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # A user's judge may call `sys.exit`. Its own caller is told, and the other checks must go on.
+        with suppress(SystemExit, KeyboardInterrupt):
+            loop.run_forever()
 
 
 async def in_background(coroutine: Coroutine[Any, Any, T]) -> T:

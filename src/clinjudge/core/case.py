@@ -69,7 +69,9 @@ class Notice(NamedTuple):
             return self.text
         first, count = self.cases[0], len(self.cases)
         place = first.place if with_ids else first.anonymous_place or first.place
-        return f"{f'The note at {place} is' if count == 1 else f'{count} notes, from {place}, are'} {self.text}"
+        if count > 1:
+            return f"{count} notes, from {place}, are {self.text}"
+        return f"The note at {place} is {self.text}" if place else f"The note is {self.text}"
 
 
 def references_digest(cases: Iterable[Case]) -> str | None:

@@ -45,6 +45,22 @@ class OutcomeDict(TypedDict):
     usage: UsageDict
 
 
+class CheckDict(OutcomeDict):
+    passed: bool
+    reasons: list[str]
+    risk: Literal["major", "minor", "none"] | None
+    findings: list[_Record]
+    scores: dict[str, _Record]
+    verdicts: list[_Record]
+    gates: list[GateDict]
+    judge: str
+    signature: str
+    note: str
+    transcript: str
+    reference: str
+    context: str
+
+
 class SummaryDict(OutcomeDict):
     signature: str
     kind: NotRequired[Kind]

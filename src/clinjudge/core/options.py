@@ -4,7 +4,7 @@ import dataclasses
 import difflib
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields
 from functools import cache, wraps
@@ -132,15 +132,20 @@ def keywords(declared: Callable[P, _Options]) -> Callable[[Callable[[_Options], 
     signature = inspect.signature(declared)
 
     def decorate(function: Callable[[_Options], R]) -> Callable[P, R]:
-        @wraps(function)
-        def public(*arguments: P.args, **named: P.kwargs) -> R:
+        def read(arguments: tuple[Any, ...], named: dict[str, Any]) -> _Options:
             positional = signature.bind_partial(*arguments, **{n: None for n in named if n in signature.parameters})
-            options = cast("type[_Options]", declared).read(positional.arguments | named)
-            with options.in_force():
+            return cast("type[_Options]", declared).read(positional.arguments | named)
+
+        def call(*arguments: Any, **named: Any) -> R:
+            with (options := read(arguments, named)).in_force():
                 return function(options)
 
-        returned = inspect.signature(function).return_annotation
-        public.__signature__ = signature.replace(return_annotation=returned)  # type: ignore[attr-defined]
-        return public
+        async def call_when_awaited(*arguments: Any, **named: Any) -> object:
+            """The function must put the options in force itself, since that may block."""
+            return await cast("Awaitable[object]", function(read(arguments, named)))
+
+        public: Any = wraps(function)(call_when_awaited if inspect.iscoroutinefunction(function) else call)
+        public.__signature__ = signature.replace(return_annotation=inspect.signature(function).return_annotation)
+        return cast("Callable[P, R]", public)
 
     return decorate

@@ -10,7 +10,7 @@ from clinjudge.core.options import AnyPath, Name, Options, Paths, flag
 from clinjudge.models.settings import Concurrency, ContextTokens, OutputTokens, Positive
 
 MODELS_VARIABLE = "CLINJUDGE_MODELS"
-_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 def _fetched_models() -> Path | None:
@@ -27,7 +27,7 @@ class EndpointOptions(FetchedOptions):
 
 
 class CallOptions(EndpointOptions):
-    max_cost: _Amount | None = flag(None, "USD", "Stop before this command spends more.")
+    max_cost: Amount | None = flag(None, "USD", "Stop before this command spends more.")
     cache: AnyPath = flag(None, "DIR", "Share stored replies with other runs.")
     batch_size: PositiveInt | None = flag(
         None, "N", "Most questions in a judge's request (80), or texts in a local model's batch (1 where it writes)."
@@ -50,7 +50,7 @@ class ModelOptions(CallOptions):
     batch: bool = flag(
         False, "", "Use OpenAI's or Anthropic's batch service: half the price, and up to a day for each round."
     )
-    batch_wait: _Amount | None = flag(
+    batch_wait: Amount | None = flag(
         None, "MINUTES", "Stop waiting after this long. 0 submits and exits.  [default: to the end]"
     )
     batch_out: AnyPath = flag(None, "FILE", "Write the pending requests in OpenAI's batch format, and call nothing.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PositiveInt
 
-from clinjudge.core.options import NameOrFolder, Names, OnePath, Words, flag, one_or_more, required
+from clinjudge.core.options import NameOrFolder, Names, OnePath, Options, Words, flag, one_or_more, required
 from clinjudge.files.options import AnyTable, AnyTables, EncodingOptions, TableOptions, Tables
 from clinjudge.judge.options import JudgeOptions
 from clinjudge.measures.options import MetricOptions
@@ -29,11 +29,14 @@ class NotesOptions(JudgeOptions, JobOptions, TableOptions):
     data: Tables = required("DATA...", "Tables of notes, or folders of ID.note.txt files.", kw_only=False)
 
 
-class ScoreOptions(MetricOptions, NotesOptions, ScoringOptions):
-    checklist: AnyTables = flag((), "FILE|DIR", "What each note must record.")
+class MeasureOptions(Options):
     rubric: Names = flag((), "FILE|NAME", "A further rubric.")
     measures: _Measures = flag((), "NAME", "A further measure, from an installed package.", name="--measure")
     only: Words = flag((), "MEASURES", "Only these, such as recall,veracity.")
+
+
+class ScoreOptions(MeasureOptions, MetricOptions, NotesOptions, ScoringOptions):
+    checklist: AnyTables = flag((), "FILE|DIR", "What each note must record.")
     facts_from: _AnyRun = flag(None, "RUN", "Verify the facts that this run's judge extracted.")
 
 

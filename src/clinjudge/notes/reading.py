@@ -16,7 +16,7 @@ from clinjudge.files.documents.fhir import fhir_rows
 from clinjudge.files.documents.folders import TEXTS, folder_texts
 from clinjudge.files.tables import Table, read_table, renamed_columns, system_names, table_path
 from clinjudge.measures.cases import Note
-from clinjudge.rubrics.checklists import items_in_cell
+from clinjudge.rubrics.checklists import EVERY_NOTE, Checklist, ChecklistItem, items_in_cell
 
 _HEADERS = {
     "id": ("id", "encounter_id"),
@@ -36,7 +36,7 @@ def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str 
     notes: dict[tuple[str, str], Note] = {}
 
     def read(row: Row, texts: Iterable[str], system: str, anonymous_place: str) -> Note:
-        note = _note(row, texts, system, anonymous_place)
+        note = note_from_row(row, texts, system, anonymous_place)
         if (first := notes.setdefault((note.id, note.system), note)) is not note:
             same = f"id {quoted_id(note.id)}" if row.name("id") else "transcript, and no id"
             raise ClinjudgeError(
@@ -66,7 +66,7 @@ def _rows(table: Table, columns: Columns, needed: str | None) -> Iterator[tuple[
         yield row, texts, f"ID{named_by_id[0]}" if named_by_id else ""
 
 
-def _note(row: Row, texts: Iterable[str], default_system: str, anonymous_place: str) -> Note:
+def note_from_row(row: Row, texts: Iterable[str], default_system: str, anonymous_place: str) -> Note:
     note, transcript, reference, context = (text if text.strip() else "" for text in texts)
     facts = row.items("facts")
     if facts and not all(isinstance(fact, str) and fact.strip() for fact in facts):
@@ -84,6 +84,12 @@ def _note(row: Row, texts: Iterable[str], default_system: str, anonymous_place: 
         facts=None if facts is None else tuple(map(cell_text, facts)),
         checklist=tuple(items_in_cell(row.items("checklist") or [], row.place)),
     )
+
+
+def whole_checklist(note: Note, listed: Checklist) -> tuple[ChecklistItem, ...]:
+    """An item counts once, as its most specific source gives it."""
+    items = (*listed.get(EVERY_NOTE, ()), *listed.get(note.id, ()), *note.checklist)
+    return tuple({item.text.casefold(): item for item in items}.values())
 
 
 def _shared_by_encounter(notes: list[Note]) -> list[Note]:

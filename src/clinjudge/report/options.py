@@ -28,6 +28,10 @@ class OutputOptions(TextOptions):
     export: Paths = flag((), "FILE", "Write the results as .xlsx or .csv.")
 
 
-class GateOptions(OutputOptions):
+class LimitOptions(Options):
     fail_under: GateLimits = flag((), "FIGURE=N", "Exit with 1 below this, as in recall=0.95 or accuracy=0.8.")
     fail_over: GateLimits = flag((), "FIGURE=N", "Exit with 1 above this, as in usage.cost_usd=5.")
+
+
+class GateOptions(LimitOptions, OutputOptions):
+    """These are the options of the commands that gate a run."""

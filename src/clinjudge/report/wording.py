@@ -71,10 +71,11 @@ def score_lines(measure: Measure, score: Score) -> Iterator[ScoreLine]:
             yield ScoreLine(share, value, getattr(score, share.interval_field), f"{judged}/{total}", remark, is_detail)
 
 
-def gap_sentence(gap: Gap, noun: str = "note") -> str:
-    what = f"{counted(gap.items, 'item')} of {counted(gap.notes, noun)}" if gap.items else counted(gap.notes, noun)
+def gap_sentence(gap: Gap, noun: str | None = "note") -> str:
+    """Without a noun, there is just one note."""
+    what = " of ".join(counted(n, unit) for n, unit in ((gap.items, "item"), (gap.notes, noun)) if n and unit)
     state = {"skipped": "skipped", "failed": "not judged", "pending": "not judged yet"}[gap.kind]
-    return f"{gap.measure}: {what} {state}: {gap.reason}."
+    return f"{gap.measure}: {f'{what} {state}'.strip()}: {gap.reason}."
 
 
 def gate_sentence(gate: GateResult) -> str:

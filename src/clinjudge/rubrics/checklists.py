@@ -98,6 +98,27 @@ def read_checklists(tables: Sequence[Table], ids: Collection[str]) -> Checklist:
     return checklist
 
 
+def read_for_one_visit(tables: Sequence[Table], id: str | None) -> Checklist:
+    """Read the items for every note and for this visit, from checklists that may have other visits' too."""
+    checklist: Checklist = {}
+    for table in tables:
+        path, key = table_path(table), _name_key(id or "")
+        in_folder = bool(path and path.is_dir())
+        sources = [own for own in _files_below(path) if _name_key(own.stem) == key] if path and in_folder else [table]
+        found = [read_checklist(source, None) for source in sources]
+        for own in found:
+            for encounter in (EVERY_NOTE, *filter(None, [id])):
+                checklist.setdefault(id if id and in_folder else encounter, []).extend(own.get(encounter, ()))
+        visits, place = {encounter for own in found for encounter in own if encounter}, path or "checklist"
+        if id is None and (visits or in_folder):
+            raise ClinjudgeError(f"{place}: it has the items of single visits. Say which visit this is with --id.")
+        if id is not None and not any(own.get(EVERY_NOTE) or own.get(id) for own in found):
+            raise ClinjudgeError(f"{place}: it has no items for the id {quoted_id(id)}. Correct --id, or add some.")
+        if visits and id not in visits:
+            log.warning("%s has no items for this visit's id, so only those for every note are used.", place)
+    return checklist
+
+
 def read_checklist(table: Table, ids: Collection[str] | None) -> Checklist:
     """Read one table. Without `ids`, any id is taken."""
     rows = _rows(table)
@@ -142,8 +163,12 @@ def _rows(table: Table) -> list[Row]:
     return read_table(table, COLUMNS)
 
 
+def _files_below(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.rglob("[!.~]*") if p.suffix.lower() in _FILE_SUFFIXES and p.is_file())
+
+
 def _files_in(folder: Path, owners: dict[tuple[str, ...], str | None]) -> list[Path]:
-    files = sorted(p for p in folder.rglob("[!.~]*") if p.suffix.lower() in _FILE_SUFFIXES and p.is_file())
+    files = _files_below(folder)
     matched = [path for path in files if owners.get(_name_key(path.stem))]
     if not matched:
         raise ClinjudgeError(

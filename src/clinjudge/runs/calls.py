@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.summary import Gap
+from clinjudge.core.summary import FORMAT, Gap
 from clinjudge.files.writing import make_private_folder
 from clinjudge.models.batch.outbox import BatchOutbox, has_batch_service
 from clinjudge.models.batch.records import BatchRecords
@@ -14,7 +15,7 @@ from clinjudge.models.batch.spool import BatchWriter, NoCalls
 from clinjudge.models.calls import Calls, Outbox, Rounds
 from clinjudge.models.cost import Budget
 from clinjudge.models.forecast import Forecast
-from clinjudge.models.options import ModelOptions
+from clinjudge.models.options import CallOptions, ModelOptions
 from clinjudge.models.ray.pool import Cluster, connected
 from clinjudge.models.store import REPLIES_FILE, ReplyStore
 from clinjudge.text.phrases import counted
@@ -29,7 +30,7 @@ def open_calls(options: ModelOptions, folder: Path, rounds: Rounds) -> Iterator[
         if options.cache:
             make_private_folder(options.cache)
         shared = cleanup.enter_context(closing(ReplyStore(options.cache))) if options.cache else None
-        store, budget = cleanup.enter_context(closing(ReplyStore(folder, shared))), _budget(options)
+        store, budget = cleanup.enter_context(closing(ReplyStore(folder, shared))), budget_of(options)
         outbox: Outbox | None = NoCalls() if options.batch_in else None
         if options.batch:
             outbox = BatchOutbox(folder, rounds, budget, cleanup)
@@ -58,7 +59,7 @@ def open_dry_calls(options: ModelOptions, folder: Path, *, show_prompts: bool) -
         for place in (options.cache, folder):
             if place and (place / REPLIES_FILE).exists():
                 behind = cleanup.enter_context(closing(ReplyStore(place, behind, read_only=True)))
-        calls = Calls(cleanup.enter_context(closing(ReplyStore(None, behind))), _budget(options), forecast)
+        calls = Calls(cleanup.enter_context(closing(ReplyStore(None, behind))), budget_of(options), forecast)
         for path in options.batch_in:
             import_results(path, calls)
         yield calls
@@ -89,6 +90,19 @@ def next_step(calls: Calls, options: ModelOptions, imports: Sequence[Imported], 
     return stopped
 
 
+def outcome_fields(calls: Calls, gaps: Sequence[Gap], stopped: str | None) -> dict[str, Any]:
+    """Return the fields of an `Outcome`. `stopped` is any reason why work was left."""
+    status = "complete" if not any(gap.leaves_work for gap in gaps) else "stopped" if stopped else "incomplete"
+    return {
+        "format": FORMAT,
+        "status": status,
+        "stopped": stopped if status == "stopped" else None,
+        "gaps": gaps,
+        "warnings": calls.warnings,
+        "usage": calls.usage(),
+    }
+
+
 def _check(options: ModelOptions) -> None:
     if options.batch and options.in_batch_files:
         raise ClinjudgeError("--batch submits and collects by itself. Leave out --batch-out and --batch-in.")
@@ -96,5 +110,5 @@ def _check(options: ModelOptions) -> None:
     options.check_needed("ray", "ray_workers", "ray_cpus")
 
 
-def _budget(options: ModelOptions) -> Budget | None:
+def budget_of(options: CallOptions) -> Budget | None:
     return None if options.max_cost is None else Budget(options.max_cost)

@@ -1,21 +1,24 @@
 """Every measure is applied to every case here, and the results are gathered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
-from clinjudge.core.case import Case, Notice
+from clinjudge.core.case import Case
 from clinjudge.core.items import Measured
 from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Answer, Unjudged, Verdict
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.core.risk import note_risk
-from clinjudge.core.summary import FORMAT, Agreement, Gap
+from clinjudge.core.signature import signature
+from clinjudge.core.summary import FORMAT, Agreement, Gap, Summary
 from clinjudge.core.tasks import in_turn, together
+from clinjudge.models.calls import Calls
 from clinjudge.models.forecast import RESTS_ON_STAND_INS
 from clinjudge.results.risk import risk_counts
-from clinjudge.results.scored import ScoredNote, scored_note
+from clinjudge.results.scored import ScoredNote, scored_note, system_risks, system_scores
 from clinjudge.results.scores import note_score
 from clinjudge.results.verdicts import verdict_records
 from clinjudge.stats.concordance import AgreementTally
@@ -45,6 +48,10 @@ async def judge_cases(
         await in_turn(work, order, judge.notes_at_once)
     finally:
         await judge.close()
+
+
+def setups(measures: Iterable[Measure]) -> dict[str, str]:
+    return {measure.name: measure.setup for measure in measures if measure.setup}
 
 
 class Collector:
@@ -94,11 +101,38 @@ class Collector:
     def agreement(self) -> dict[str, Agreement]:
         return {name: found for name in self.measures if (found := self._agreement[name].result())}
 
-    def warnings(self) -> Iterator[Notice]:
+    def warn(self, calls: Calls) -> None:
         for name, measure in self.measures.items():
             own = [note for note in self.notes() if name in note.tallies]
             cases = [self._cases[note.position] for note in own]
-            yield from measure.warnings(cases, [note.tallies[name] for note in own])
+            for warning in measure.warnings(cases, [note.tallies[name] for note in own]):
+                calls.warn(warning.words(with_ids=False))
+
+    def summary(
+        self,
+        outcome: Mapping[str, Any],
+        judge: Judge,
+        calls: Calls,
+        signed: Mapping[str, object],
+        seed: int,
+        unscored: Sequence[Measure] = (),
+    ) -> Summary:
+        """`outcome` has the fields of an `Outcome`, and `signed` further parts of the signature."""
+        parts = {**judge.identity(), "revision": sorted(calls.revisions), "rubrics": setups(self.measures.values())}
+        for measure in self.measures.values():
+            parts |= measure.signed(self._cases)
+        risks = system_risks(self.notes(), self.measures, seed)
+        return Summary(
+            **outcome,
+            signature=signature({**parts, **signed, "seed": seed}),
+            judge=judge.name,
+            judge_identity=judge.identity(),
+            rubrics=setups([*unscored, *self.measures.values()]),
+            facts_from=None,
+            **({"risk": risks} if risks else {}),
+            systems=system_scores(self.notes(), self.measures, seed),
+            agreement=self.agreement(),
+        )
 
     def gaps(self) -> list[Gap]:
         gaps = (

@@ -26,7 +26,7 @@ from clinjudge.report.console import progress_bar
 from clinjudge.report.options import TextOptions
 from clinjudge.results.earlier import Finished, replace_results
 from clinjudge.results.files import ITEMS_FILE, NOTES_FILE, SUMMARY_FILE, VERDICTS_FILE
-from clinjudge.runs.calls import next_step, open_calls, open_dry_calls
+from clinjudge.runs.calls import next_step, open_calls, open_dry_calls, outcome_fields
 from clinjudge.runs.options import JobOptions
 
 R = TypeVar("R")
@@ -97,16 +97,8 @@ class Session:
     def finish(self, gaps: Sequence[Gap]) -> dict[str, Any]:
         """Write or submit any batch, and return an `Outcome`'s fields. If a batch is answered, the job starts again."""
         self.end_dry_run()
-        advice = next_step(self.calls, self.job.models, self.imports, gaps)
-        status = "complete" if not any(gap.leaves_work for gap in gaps) else "stopped" if advice else "incomplete"
-        return {
-            "format": FORMAT,
-            "status": status,
-            "stopped": advice if status == "stopped" else None,
-            "gaps": gaps,
-            "warnings": [*(warning.words(with_ids=False) for warning in self.job.warnings), *self.calls.warnings],
-            "usage": self.calls.usage(),
-        }
+        fields = outcome_fields(self.calls, gaps, next_step(self.calls, self.job.models, self.imports, gaps))
+        return fields | {"warnings": [*(own.words(with_ids=False) for own in self.job.warnings), *self.calls.warnings]}
 
     def write(self, record: Stored, others: Mapping[str, Iterable[str]], finished: Mapping[str, Finished]) -> None:
         """Write the record and the other files. `finished` reads the results that only `--overwrite` may lose."""

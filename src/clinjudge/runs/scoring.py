@@ -10,7 +10,6 @@ from clinjudge.core.case import Case, Notice
 from clinjudge.core.items import Measured
 from clinjudge.core.judge import Judge
 from clinjudge.core.measure import Measure
-from clinjudge.core.signature import signature
 from clinjudge.core.summary import Summary
 from clinjudge.core.tasks import run_blocking
 from clinjudge.files.tables import Table, table_paths
@@ -20,9 +19,9 @@ from clinjudge.report.page.render import render_page
 from clinjudge.results.files import REPORT_FILE, RunFiles
 from clinjudge.results.gates.checking import check_gates
 from clinjudge.results.gates.naming import read_gates
-from clinjudge.results.scored import ScoredRun, system_risks, system_scores
+from clinjudge.results.scored import ScoredRun
 from clinjudge.results.slices import make_slicers
-from clinjudge.runs.judging import Collector, judge_cases
+from clinjudge.runs.judging import Collector, judge_cases, setups
 from clinjudge.runs.options import ScoringOptions
 from clinjudge.runs.runner import Job, Session, check_inputs_stay
 from clinjudge.runs.spool import FINISHED, Spool
@@ -52,7 +51,7 @@ class ScoringJob(Job[RunFiles]):
         super().__init__(options, options.out or folder, len(cases), warnings)
 
     def guard(self, session: Session, judge: Judge, setup: Mapping[str, object]) -> None:
-        session.guard(judge_identity=judge.identity(), setup=setup, rubrics=_setups([*self.unscored, *self.measures]))
+        session.guard(judge_identity=judge.identity(), setup=setup, rubrics=setups([*self.unscored, *self.measures]))
 
     def score(self, session: Session, judge: Judge, cases: Sequence[Case], signed: Mapping[str, object]) -> RunFiles:
         """Judge the cases, and write the results. `signed` has further parts of the signature."""
@@ -68,7 +67,9 @@ class ScoringJob(Job[RunFiles]):
                     advance()
 
                 run_blocking(judge_cases(cases, self.measures, judge, on_judged))
-            summary = self._summary(session, judge, cases, collector, signed)
+            collector.warn(session.calls)
+            outcome = session.finish(collector.gaps())
+            summary = collector.summary(outcome, judge, session.calls, signed, self._options.seed, self.unscored)
             run = ScoredRun(self.folder, summary, collector.measures, collector.notes(), spool.load)
             self._write(session, run, spool)
         return RunFiles(self.folder)
@@ -77,27 +78,6 @@ class ScoringJob(Job[RunFiles]):
     def additions(self, run: ScoredRun) -> tuple[dict[str, object], dict[str, Iterator[str]]]:
         """Return this command's own fields of the summary, and its own files."""
 
-    def _summary(
-        self, session: Session, judge: Judge, cases: Sequence[Case], collector: Collector, signed: Mapping[str, object]
-    ) -> Summary:
-        for warning in collector.warnings():
-            session.calls.warn(warning.words(with_ids=False))
-        parts = {**judge.identity(), "revision": sorted(session.calls.revisions), "rubrics": _setups(self.measures)}
-        for measure in self.measures:
-            parts |= measure.signed(cases)
-        risks = system_risks(collector.notes(), collector.measures, self._options.seed)
-        return Summary(
-            **session.finish(collector.gaps()),
-            signature=signature({**parts, **signed, "seed": self._options.seed}),
-            judge=judge.name,
-            judge_identity=judge.identity(),
-            rubrics=_setups([*self.unscored, *self.measures]),
-            facts_from=None,
-            **({"risk": risks} if risks else {}),
-            systems=system_scores(collector.notes(), collector.measures, self._options.seed),
-            agreement=collector.agreement(),
-        )
-
     def _write(self, session: Session, run: ScoredRun, spool: Spool) -> None:
         added, files = self.additions(run)
         run = replace(run, summary=run.summary.model_copy(update=added))
@@ -105,7 +85,3 @@ class ScoringJob(Job[RunFiles]):
         contents = Contents.of_run(run, self._slicers, gates, with_text=not self._options.no_text)
         session.write(contents.summary(), {**spool.files(), **files, REPORT_FILE: render_page(contents)}, FINISHED)
         write_outputs(self._options, contents)
-
-
-def _setups(measures: Iterable[Measure]) -> dict[str, str]:
-    return {measure.name: measure.setup for measure in measures if measure.setup}

@@ -84,7 +84,11 @@ def _named_file(column: str, value: object, place: str, folder: Path | None) -> 
             return path
     if len(name.split()) > 3:
         return None  # a sentence that ends in a file's name
-    fix = "Put the file there, and give its path from the table" if folder else "Give it as a pathlib.Path"
+    fix = (
+        "Put the file there, and give its path from the table"
+        if folder
+        else "Give its content, or in Python a pathlib.Path"
+    )
     where = "that is not in the table's folder or below it" if folder else "as text"
     raise ClinjudgeError(f"{place}: '{column}' names a file {where}. {fix}.")
 

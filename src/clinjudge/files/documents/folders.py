@@ -1,7 +1,7 @@
 """Reads a folder that has files for each encounter."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
@@ -33,6 +33,23 @@ def folder_texts(folder: Path, needed: str | None) -> Iterator[tuple[str, str, d
     for encounter, kinds in encounters.items():
         place = str(kinds[needed or min(kinds)][0][0])
         yield encounter, place, {kind: text_from_files(kind, files) for kind, files in kinds.items()}
+
+
+def text_from_named_files(kind: str, paths: Sequence[Path]) -> str:
+    """Read a text from one file, or a transcript from a file for each speaker."""
+    if len(paths) == 1:
+        return text_from_files(kind, [(paths[0], None)])
+    speakers = [path.stem if is_role(path.stem) else (_parse_name(path.name) or (None,))[-1] for path in paths]
+    if kind != "transcript" or len(set(speakers) - {None}) < len(paths):
+        raise ClinjudgeError(
+            f"{paths[0]} and {paths[1]} are both the {kind}. Join them. A transcript can also have a file for each "
+            "speaker, as in ID.transcript.doctor.vtt."
+        )
+    return text_from_files(kind, list(zip(paths, speakers, strict=True)))
+
+
+def id_in_name(path: Path) -> str | None:
+    return named[0] if (named := _parse_name(path.name)) else None
 
 
 def _parse_name(name: str) -> tuple[str, str, str | None] | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from clinjudge.core.case import Notice
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import hiding_ids, log
 from clinjudge.core.options import keywords
@@ -11,11 +10,12 @@ from clinjudge.judge.options import EMBEDDED
 from clinjudge.judge.selection import build_judge
 from clinjudge.measures.catalog import open_run
 from clinjudge.measures.outside import OutsideMeasure
-from clinjudge.measures.rubric import RubricMeasure, Style, needs_an_llm
+from clinjudge.measures.rubric import RubricMeasure, needs_an_llm
 from clinjudge.models.forecast import Estimate
 from clinjudge.notes.options import EstimateOptions, ScoreOptions
 from clinjudge.notes.score.earlier import carried_digest, with_facts_from, with_rated_items
 from clinjudge.notes.score.plan import choose_measures, input_warnings, notes_to_score
+from clinjudge.notes.selection import unscored_warnings
 from clinjudge.results.files import RunFiles
 from clinjudge.results.run import Run, run_files
 from clinjudge.results.scored import ScoredRun
@@ -58,8 +58,7 @@ class ScoreJob(ScoringJob):
                 )
             notes, lacking = with_facts_from(notes, earlier, needs_facts=any(own.checks_claims for own in measures))
             self._extractor, warnings = earlier.summary.facts_from or earlier.summary.judge, [*lacking, *warnings]
-        if given := [own.name for own in self.unscored if own.setup and not isinstance(own, Style)]:
-            warnings.append(Notice(f"'{given[0]}' is not scored, since --only does not name it."))
+        warnings += unscored_warnings(self.unscored)
         inputs = [*options.data, *options.checklist, *options.rubric]
         super().__init__(options, folder, notes, measures, inputs, warnings)
         self.notes = with_rated_items(notes, self.folder)

@@ -1,0 +1,1 @@
+"""`check` judges one note, and writes nothing."""

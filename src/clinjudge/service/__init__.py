@@ -1,0 +1,1 @@
+"""`clinjudge serve` checks notes over HTTP."""
