@@ -6,7 +6,7 @@ LOWEST := build/lowest
 # Old releases often have no wheels for a newer Python.
 LOWEST_PYTHON ?= $(if $(shell python3.11 -V 2>/dev/null),python3.11,$(PYTHON))
 
-.PHONY: demo test test-release test-extras test-lowest lint install
+.PHONY: demo test test-release test-extras test-lowest test-recipes lint install
 # Two installs into one environment must not run at once.
 .NOTPARALLEL:
 
@@ -28,6 +28,11 @@ test-extras: $(READY) demo
 test-lowest: $(LOWEST)/.installed
 	$(LOWEST)/bin/python scripts/check_lowest.py
 	$(LOWEST)/bin/python -m pytest
+
+test-recipes: test-recipe-pytest test-recipe-inspect test-recipe-mlflow
+
+test-recipe-%: $(READY) build/recipe-%/.installed
+	$(BIN)/python -m pytest -n0 tests/release/test_recipes.py::test_$*
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -52,6 +57,13 @@ $(READY): pyproject.toml constraints.txt
 	@echo "Installing every extra and the developers' tools into .venv."
 	$(PIP_INSTALL) '.[all,dev]'
 	@touch $@ $(DEMO_READY)
+
+# Each library has an environment of its own, so that none becomes a dependency.
+.PRECIOUS: build/recipe-%/.installed
+build/recipe-%/.installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python scripts/install.py --editable . $(subst inspect,inspect-ai,$*)
+	@touch $@
 
 # The developers' tools are left out of the first resolution, so they stay recent and can raise no minimum.
 $(LOWEST)/.installed: pyproject.toml

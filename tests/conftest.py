@@ -14,7 +14,7 @@ from clinjudge.models import client
 from clinjudge.models.batch import submitter
 from tests.batch_service import BatchLoopback
 from tests.loopback import Loopback
-from tests.samples import KEY
+from tests.samples import KEY, NOTE, TRANSCRIPT
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -57,6 +57,13 @@ def score(server):
         return clinjudge.score(data, **{"judge": "openai/gpt-4o", "api_base": server.url, "out": "run", **options})
 
     return call
+
+
+@pytest.fixture
+def check(server):
+    """`clinjudge.check` of the sample note, with the loopback server as its judge."""
+    usual = {"transcript": TRANSCRIPT, "note": NOTE, "judge": "openai/gpt-4o", "api_base": server.url}
+    return lambda **options: clinjudge.check(**usual | options)
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ TRANSCRIPT = (
     "Doctor: Please take amoxicillin 500 mg daily from today."
 )
 NOTE = "S: Dry cough for three days. No fever.\nP: Take amoxicillin 500 mg daily. Refer to cardiology."
+FAITHFUL = NOTE.removesuffix(" Refer to cardiology.")
 ATTACK = '=1 [red]x[/blue] \x1b[2J </script><script>alert(1)</script> | <img src="x"> ![a](b) *c* @team'
 CHECKLIST = [{"question": "dry cough", "importance": "critical"}, "no fever", "amoxicillin"]
 
@@ -39,7 +40,7 @@ def two_systems(count, flawed="new", **columns):
     """One system's notes hold just what was said. The other's leave out the cough, and add a referral."""
     notes = {
         True: "S: No fever.\nP: Take amoxicillin 500 mg daily. Refer to cardiology.",
-        False: NOTE.removesuffix(" Refer to cardiology."),
+        False: FAITHFUL,
     }
     return [
         {**row, "system": system, "note": f"{notes[system == flawed]} Room {row['id'][1:]}.", "checklist": CHECKLIST}

@@ -15,6 +15,7 @@ from clinjudge.core.records import VerdictRecord
 from clinjudge.core.summary import AnswerInsights, Summary, SystemScore
 from clinjudge.models.config import named_models
 from clinjudge.models.settings import ModelSettings
+from clinjudge.notes.check.record import CheckRecord
 from clinjudge.notes.reading import read_notes
 from clinjudge.qa.audit.results import AuditSummary
 from clinjudge.qa.fuzz.details import read_details
@@ -24,6 +25,7 @@ from clinjudge.results.pairs.comparison import Difference, JudgePair, Pair
 from clinjudge.rubrics.checklists import read_checklist
 from clinjudge.rubrics.reading import load_rubric
 from clinjudge.rubrics.rubric import Criterion
+from clinjudge.service.schema import ChecklistEntry, CheckRequest
 from clinjudge.text.transcripts import transcript_segments
 from tests.loopback import by_overlap
 from tests.samples import TRANSCRIPT, visit, write_csv
@@ -64,6 +66,9 @@ def test_the_command_reference_is_current(capsys):
         ("results.md#comparison.json", Pair),
         ("results.md#comparison.json", Difference),
         ("results.md#comparison.json", JudgePair),
+        ("check.md#The result", CheckRecord),
+        ("service.md", CheckRequest),
+        ("service.md", ChecklistEntry),
         ("judges.md#LLM judges", ModelSettings),
         ("judges.md#Checking a judge", ErrorFigures),
         ("judges.md#Checking a judge", HarmlessFigures),
@@ -81,6 +86,7 @@ def test_every_field_is_documented(name, model):
         "docs/python.md",
         pytest.param("docs/architecture.md", marks=pytest.mark.models),
         "docs/judges.md",
+        "docs/check.md",
     ],
 )
 def test_python_examples_run(server, monkeypatch, name):
@@ -90,7 +96,7 @@ def test_python_examples_run(server, monkeypatch, name):
     pd.DataFrame({"fact": ["dry cough"]}).to_excel("checklist.xlsx")
     names = {}
     exec(example(name, "python").read_text(encoding="utf-8"), names)
-    assert names["run"].status == "complete"
+    assert names["run" if "run" in names else "result"].status == "complete"
 
 
 def test_the_benchmarks_examples_run(bench):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.house_rules import EXAMPLE, classifier
-from tests.samples import visit, write_csv
-from tests.serving import Person, running_app
+from tests.samples import NOTE, TRANSCRIPT, visit, write_csv
+from tests.serving import Person, running_app, running_service, send
 
 ROOT = Path(__file__).parents[2]
 EXAM = [{"question": "Which drug comes first?", "A": "Insulin", "B": "Metformin", "answer": "B", "response": "B"}]
@@ -67,6 +67,9 @@ def test_the_base_install_works_with_an_llm_judge(base, server):
     assert "torch" not in run(base.python, "-m", "pip", "list") and scores_with_an_llm(base, server)
     base("demo", "--judge", "claude-sonnet-4-6", "--api-base", server.url)
     base("probe", "n.csv", "--judge", "gpt-4o", "--api-base", server.url)
+    Path("visit.txt").write_text(TRANSCRIPT), Path("note.txt").write_text(NOTE)
+    texts = "--transcript", "visit.txt", "--note", "note.txt"
+    assert "1 fact unsupported" in base("check", *texts, "--judge", "gpt-4o", "--api-base", server.url, status=1)
     base("qa", "mcq", write_csv("exam.csv", EXAM))
     base("prompts", "prompts")
     base("rubric", "new", "ward.xlsx", "--from", "soap")
@@ -78,6 +81,7 @@ def test_without_an_extra_a_command_names_the_ways_on(base):
     assert 'pip install "clinjudge[local]", or name an LLM judge with --judge' in base("score", notes, status=2)
     needs = {
         "app": ["app"],
+        "serve": ["serve"],
         "audit": ["qa", "audit", exam],
         "metrics": ["qa", "blank", exam],
         "ray": ["score", notes, "--ray", "local"],
@@ -104,7 +108,7 @@ def test_from_a_git_url(base, server):
 
 
 @pytest.mark.extras
-@pytest.mark.parametrize("extra", ["local", "metrics", "app", "audit", "ray"])
+@pytest.mark.parametrize("extra", ["local", "metrics", "app", "serve", "audit", "ray"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_each_extra_alone(wheel, server, tmp_path, request, extra, source):
     # The pip that comes with Python 3.11 refuses a git URL without a host here.
@@ -122,6 +126,10 @@ def test_each_extra_alone(wheel, server, tmp_path, request, extra, source):
         case "app":
             with running_app(tmp_path, python=installed.python) as (address, _):
                 Person(request.getfixturevalue("browser"), address).sees("rubric")
+        case "serve":
+            llm = "--judge", "gpt-4o", "--api-base", server.url
+            with running_service(tmp_path, *llm, python=installed.python) as (address, *_):
+                assert send(f"{address}/v1/check", {"transcript": TRANSCRIPT, "note": NOTE})[1]["findings"]
         case "audit":
             assert "no fault" in installed("qa", "audit", exam)
         case "ray":

@@ -5,6 +5,10 @@ from typing import NamedTuple
 from clinjudge.core.errors import ClinjudgeError
 
 
+class TooLongError(ClinjudgeError):
+    """One text is over its limit."""
+
+
 class FileLimit(NamedTuple):
     size: int
     words: str
@@ -25,7 +29,7 @@ YAML_CHARACTERS, YAML_VALUES, YAML_DEPTH = 5_000_000, 200_000, 20
 
 def check_cell(text: str, column: str, place: str) -> str:
     if len(text) > CELL_CHARACTERS:
-        raise ClinjudgeError(f"{place}: '{column}' is over {CELL_CHARACTERS:,} characters. Split or shorten it.")
+        raise TooLongError(f"{place}: '{column}' is over {CELL_CHARACTERS:,} characters. Split or shorten it.")
     return text
 
 

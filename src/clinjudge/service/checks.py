@@ -7,6 +7,7 @@ from fastapi import HTTPException
 from clinjudge.core.background import in_background
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.messages import log
+from clinjudge.files.limits import TooLongError
 from clinjudge.judge.selection import load_judge
 from clinjudge.notes.check.checker import Check, Checker
 from clinjudge.notes.check.reading import read_note
@@ -65,7 +66,7 @@ class Checks:
             texts = {"note": note.text, "transcript": note.source, "reference": note.reference, "context": note.context}
             for name, most in MAX_CHARACTERS.items():
                 if len(texts[name]) > most:
-                    raise HTTPException(413, f"'{name}' is over {most:,} characters. Send one visit's texts.")
+                    raise TooLongError(f"'{name}' is over {most:,} characters. Send one visit's texts.")
             return self._checker.prepare(note, only or self._only)
         except ClinjudgeError as error:
-            raise HTTPException(422, str(error)) from None
+            raise HTTPException(413 if isinstance(error, TooLongError) else 422, str(error)) from None

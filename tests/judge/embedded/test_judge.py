@@ -111,8 +111,8 @@ def test_all_notes_share_batches(monkeypatch):
     monkeypatch.setattr(Entailer, "_infer", lambda self, pairs: batches.append(pairs) or infer(self, pairs))
     rows = [visit(f"v{n}", facts=["No fever.", f"Coughing {n} night."]) for n in ("at", "by")]
     clinjudge.score(rows, only="veracity")
-    [batch] = batches
-    assert sorted(claim for _, claim in batch) == ["Coughing at night.", "Coughing by night.", "No fever."]
+    claims = sorted(sorted(claim for _, claim in batch) for batch in batches)
+    assert claims == [["Coughing at night.", "Coughing by night."], ["No fever."]]
 
 
 def test_recall_by_a_reference_needs_its_fact_in_any_words():

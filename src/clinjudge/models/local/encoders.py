@@ -31,6 +31,7 @@ BULK_TOKENS = 2048
 _TURNS_TO_JOIN = 4
 """Other notes need the model thread a few times before their pairs are ready."""
 _TOKENIZER_OPTIONS = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
+_PAIR_OPTIONS = _TOKENIZER_OPTIONS | {"pad_to_multiple_of": 8}
 _CLASSIFIER = "AutoModelForSequenceClassification"
 _SUPPORTS = re.compile(
     r"(?i)entail(?:ment|ed)|support(?:ed|s)?|consistent|faithful|grounded|factual|yes|true|(?:label_)?1"
@@ -130,7 +131,7 @@ class Entailer:
         return _Logits(key, stored) if stored else self._waiting.setdefault(pair, _Logits(key))
 
     async def _read_waiting(self) -> None:
-        """Run the pairs of all callers together, since more pairs sort into batches with less padding."""
+        """Run the pairs of all callers together, since more pairs make fuller batches."""
         counted = -1
         while counted < len(self._waiting):
             counted = len(self._waiting)
@@ -138,24 +139,29 @@ class Entailer:
                 await in_model_thread(lambda: None)
         waiting = {pair: own for pair, own in self._waiting.items() if not own.found}
         pairs = list(waiting)
-        for batch in by_length(await in_model_thread(lambda: self._lengths(pairs)), _PAIR_TOKENS_PER_BATCH):
+        for batch in await in_model_thread(lambda: self._batches(pairs)):
             # A cancelled caller's pairs are left out.
-            if asked := {pairs[at]: own for at in batch if (own := waiting[pairs[at]]).stores}:
+            if asked := {pair: own for pair in batch if (own := waiting[pair]).stores}:
                 found = await in_model_thread(functools.partial(self._infer, list(asked)))
                 for own, logits in zip(asked.values(), found, strict=True):
                     own.found = logits
                 for store in {store for own in asked.values() for store in own.stores}:
                     store.put({own.key: own.found for own in asked.values() if store in own.stores})
 
-    def _lengths(self, pairs: Sequence[Pair]) -> list[int]:
+    def _batches(self, pairs: Sequence[Pair]) -> list[list[Pair]]:
+        """Padding changes how bfloat16 rounds, so a pair is padded to the same width in any company."""
         tokenizer, _ = self.load()
-        return [len(ids) for ids in tokenizer([" ".join(pair) for pair in pairs])["input_ids"]]
+        by_width: dict[int, list[Pair]] = {}
+        for pair in pairs:
+            by_width.setdefault(len(tokenizer(*pair, **_PAIR_OPTIONS)["input_ids"][0]), []).append(pair)
+        sized = ((own, _PAIR_TOKENS_PER_BATCH // width) for width, own in sorted(by_width.items()))
+        return [own[start : start + size] for own, size in sized for start in range(0, len(own), size)]
 
     def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:
         tokenizer, model = self.load()
         columns = self._columns(model.config.id2label)
         premises, hypotheses = map(list, zip(*pairs, strict=True))
-        inputs = tokenizer(premises, hypotheses, **_TOKENIZER_OPTIONS).to(model.device)
+        inputs = tokenizer(premises, hypotheses, **_PAIR_OPTIONS).to(model.device)
         rows = classify(model, inputs).tolist()
         return [Inference(*(_NEVER if at is None else round(row[at], 4) for at in columns)) for row in rows]
 

@@ -40,8 +40,9 @@ def shortcuts(model: Any, length: int) -> Iterator[None]:
     attentions = [layer.attention.self for layer in encoder.layer]
     reach, embeddings = attentions[0].pos_ebd_size, encoder.get_rel_embedding()
     needed = min(length, reach)
-    # The classifier reads the first token alone, so the last layer need not finish the others.
-    hook = encoder.layer[-1].attention.register_forward_hook(lambda _, __, out: (out[0][:, :1], *out[1:]))
+    # The classifier reads the first token alone, so the last layer need not finish the others. Two are kept, since a
+    # product of one row is rounded in another way, which would make a pair's logits depend on its batch.
+    hook = encoder.layer[-1].attention.register_forward_hook(lambda _, __, out: (out[0][:, :2], *out[1:]))
     try:
         # Every layer scores each token against every distance that the model knows, though few can occur.
         encoder.get_rel_embedding = lambda: embeddings[reach - needed : reach + needed]
