@@ -93,7 +93,7 @@ def test_the_schema_describes_it_and_there_is_no_page(url):
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [
-        (f'{{"note": "{SECRET}'.encode(), 422, "must be a JSON object"),
+        (f'{{"note": "{SECRET}'.encode(), 422, "breaks at character 9 (Unterminated string"),
         (f'{{"note": "{SECRET}\xe9"}}'.encode("cp1252"), 422, "must be a JSON object in UTF-8"),
         (b"[" * 100_000, 422, "must be a JSON object"),
         (b"", 422, "must be a JSON object"),
@@ -102,9 +102,9 @@ def test_the_schema_describes_it_and_there_is_no_page(url):
         ({"note": SECRET}, 422, "The transcript is missing"),
         (TEXTS | {SECRET: 1}, 422, "only these fields"),
         (TEXTS | {"judge": "local", "api_base": "http://127.0.0.1:9", "rubric": "soap"}, 422, "only these fields"),
-        (TEXTS | {"only": SECRET}, 422, "can name these measures: recall, style, veracity, soap"),
+        (TEXTS | {"only": SECRET}, 422, "this server's measures (recall, style, veracity, soap)"),
         (TEXTS | {"checklist": f"{SECRET}.csv"}, 422, "'checklist' must be a list"),
-        (TEXTS | {"checklist": [{"question": "rash", "importance": SECRET}]}, 422, "'checklist' must be a list"),
+        (TEXTS | {"checklist": [{"question": "rash", "importance": SECRET}]}, 422, "Item 1 is wrong. 'checklist' must"),
         (TEXTS | {"checklist": [SECRET, {"question": SECRET, "expected": "no"}]}, 422, "expects the opposite"),
         (TEXTS | {"transcript": [{SECRET: 1}]}, 422, "turn"),
         (TEXTS | {"transcript": f'[{{"speaker": "{SECRET}", "text": '}, 422, "JSON"),
@@ -221,15 +221,16 @@ def test_with_a_token_only_health_is_open_and_time_is_bounded(server, tmp_path):
         assert (send(f"{base}/openapi.json")[0], server.calls) == (401, [])
         status, result = send(url, TEXTS, **bearer)
         assert (status, result["passed"], list(result["scores"])) == (200, True, ["veracity"])
+        assert send(url, TEXTS | {"only": "veracity,style"}, **bearer)[0] == 422
         server.respond = Held()
         with ThreadPoolExecutor(3) as clients:
             late = clients.map(lambda _: send(url, TEXTS, **bearer), range(3))
         assert sorted((status, reply["detail"].partition(".")[0]) for status, reply in late) == [
-            *[(503, "The check timed out after 4 s")] * 2,
             (503, "The queue took over 2 s"),
+            *[(503, "There is no result: the check timed out after 4 s")] * 2,
         ]
         wait_until(lambda: not server.in_flight)
-        assert TOKEN not in log.read_text()
+        assert TOKEN not in log.read_text() and "timed out after 4 s" in log.read_text()
 
 
 def test_sigterm_to_every_process_finishes_the_requests_in_flight(server, tmp_path):

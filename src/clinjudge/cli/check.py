@@ -2,9 +2,9 @@
 
 import typer
 
-from clinjudge.cli.options import QuoteOptions
+from clinjudge.cli.options import OneFile, QuoteOptions
 from clinjudge.cli.outcome import Exit, printed_as_json, say
-from clinjudge.core.options import AnyPath, OnePath, Paths, flag, required
+from clinjudge.core.options import AnyPath, Paths, flag, required
 from clinjudge.notes.check.command import check_note
 from clinjudge.notes.check.options import CheckerOptions, CheckOptions
 from clinjudge.service.options import ServeOptions
@@ -12,7 +12,7 @@ from clinjudge.service.options import ServeOptions
 
 class CheckFileOptions(CheckerOptions):
     transcript: Paths = flag((), "FILE", "The transcript, or one speaker's part of it.")
-    note: OnePath = required("FILE", "The note.")
+    note: OneFile = required("FILE", "The note. /dev/stdin reads a pipe.")
     reference: AnyPath = flag(None, "FILE", "A clinician's note of the visit.")
     context: AnyPath = flag(None, "FILE", "Chart data that the note may draw on.")
     checklist: Paths = flag((), "FILE|DIR", "What the note must record.")

@@ -11,11 +11,25 @@ from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
+from pydantic import BeforeValidator
 from typer import Argument, Option
 
-from clinjudge.core.options import Options, flag
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.options import ExpandedPath, Options, flag
 
 _Command = Callable[..., None]
+
+
+def _only(given: list[str]) -> str:
+    if given[1:]:
+        raise ClinjudgeError(
+            f"{given[0]} and {given[1]} are both given, and just one is read. For several, use 'score'."
+        )
+    return given[0]
+
+
+OneFile = Annotated[ExpandedPath, BeforeValidator(_only)]
+"""A flag of this type is refused if it is given twice, where any other would take its last value."""
 
 
 class JsonOptions(Options):
@@ -79,7 +93,7 @@ def _parameter(kind: type[Options], declared: dataclasses.Field[Any]) -> inspect
     shown = Argument(metavar=metavar, help=help)
     if declared.kw_only:
         shown = Option(kind.flag_of(declared.name), metavar=metavar, help=help)
-    given: Any = bool if bare is bool else list[str] if is_repeatable else str
+    given: Any = bool if bare is bool else list[str] if is_repeatable or declared.type is OneFile else str
     is_required = default is MISSING and declared.default_factory is MISSING
     return inspect.Parameter(
         declared.name,

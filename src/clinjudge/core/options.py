@@ -25,7 +25,7 @@ from typing import (
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
-from clinjudge.core.errors import ClinjudgeError, raise_problems
+from clinjudge.core.errors import ClinjudgeError
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -95,13 +95,16 @@ class Options:
         try:
             return cast("Self", _validator(cast("type", cls))(chosen))
         except ValidationError as error:
-            causes = {cls.flag_of(str(own["loc"][0])): own["msg"] for own in error.errors()}
-            raise_problems([f"{name}: {cause[:1].lower()}{cause[1:]}." for name, cause in causes.items()])
-            raise
+            causes = {
+                cls.flag_of(str(own["loc"][0])): "it is missing, or None" if own["type"] == "missing" else own["msg"]
+                for own in error.errors()
+            }
+        # Raised here, since a traceback would show pydantic's error too, and that quotes the values.
+        raise ClinjudgeError("\n".join(f"{name}: {cause[:1].lower()}{cause[1:]}." for name, cause in causes.items()))
 
     @classmethod
     def flag_of(cls, name: str) -> str:
-        spelt: str = cls.__dataclass_fields__[name].metadata.get("flag", [""])[0]
+        spelt: str = cls.__dataclass_fields__[name].metadata.get("flag", [f"'{name}'"])[0]
         return spelt or f"--{name.replace('_', '-')}"
 
     def converted(self, kind: type[_Options], **changes: object) -> _Options:
@@ -133,7 +136,10 @@ def keywords(declared: Callable[P, _Options]) -> Callable[[Callable[[_Options], 
 
     def decorate(function: Callable[[_Options], R]) -> Callable[P, R]:
         def read(arguments: tuple[Any, ...], named: dict[str, Any]) -> _Options:
-            positional = signature.bind_partial(*arguments, **{n: None for n in named if n in signature.parameters})
+            try:
+                positional = signature.bind_partial(*arguments, **{n: None for n in named if n in signature.parameters})
+            except TypeError as error:
+                raise TypeError(f"{function.__name__}(): {error}. Give them by keyword.") from None
             return cast("type[_Options]", declared).read(positional.arguments | named)
 
         def call(*arguments: Any, **named: Any) -> R:

@@ -84,6 +84,8 @@ class Calls:
         self.stopped: str | None = None
         """This says why no more requests are sent. Stored replies are still read, so the work so far is scored."""
         self.how_to_resume = ""
+        self.failing: str | None = None
+        """This says why a request is being tried again, until one succeeds."""
         self.revisions: set[str] = set()
         self.warnings: list[str] = []
         self.used: set[str] = set()

@@ -92,12 +92,15 @@ class Client:
             if not allowed or tries[outcome.cause] >= allowed + others_succeed * _MORE_TRIES_WHILE_OTHERS_SUCCEED:
                 return self._give_up(key, outcome, others_succeed)
             if (asked := outcome.retry_after or 0) > LONGEST_PAUSE_SECONDS:
-                self._stop_for_pause(asked)
+                reason = f"{self.name}: the provider asks for a pause of {asked / 60:.0f} minutes."
+                self._calls.stop(reason, "Run the same command to go on then.")
+            self._calls.failing = f"{self.name}: {outcome.reason}"
             backoff = FIRST_WAIT_SECONDS * 2 ** min(tries.total() - 1, _MOST_DOUBLINGS)
             async with self._calls.until_stopped():
                 await asyncio.sleep(max(backoff * random.uniform(0.5, 1), asked))
         if isinstance(outcome, Reply):
             self._calls.keep(key, outcome)
+            self._calls.failing = None if tries else self._calls.failing
             self._replies, self._new_replies, self._lost_in_a_row = self._replies + 1, self._new_replies + 1, 0
             return self._count_usage(key, request, outcome)
         return outcome
@@ -125,8 +128,7 @@ class Client:
     async def _try(self, key: str, request: Request) -> Outcome:
         ticket = None
         async with self._calls.until_stopped():
-            if not (ticket := await self._pacer.admit(request.prompt_tokens + request.max_tokens)):
-                self._stop_for_pause(self._pacer.pause)
+            ticket = await self._pacer.admit(request.prompt_tokens + request.max_tokens)
         if not ticket:
             return _STOPPED
         outcome: Outcome = _STOPPED
@@ -142,14 +144,10 @@ class Client:
             self._pacer.release(ticket, outcome)
         return outcome
 
-    def _stop_for_pause(self, seconds: float) -> None:
-        reason = f"{self.name}: the provider asks for a pause of {seconds / 60:.0f} minutes."
-        self._calls.stop(reason, "Run the same command to go on then.")
-
     def _stop_if_fatal(self, key: str, failure: Failure) -> Failure:
         """Stop the run if no request can succeed, before the next in line goes out. Return the failure to act on."""
         if failure.cause is Cause.FORBIDDEN:
-            if self._new_replies or self._calls.store.is_marked(_FAILS_ALONE, key):
+            if self._pacer.has_had_a_reply or self._calls.store.is_marked(_FAILS_ALONE, key):
                 return Failure(Cause.REJECTED, "the provider forbade the request (HTTP 403)")
             failure = replace(failure, cause=Cause.SETUP)
         if failure.cause in (Cause.SETUP, Cause.QUOTA):

@@ -10,6 +10,7 @@ from clinjudge.models.requests import Cause, Failure, Reply
 
 WINDOW_SECONDS = 60.0
 LONGEST_PAUSE_SECONDS = 300
+"""A longer one stops the run or check that was asked for it, and holds up no later check."""
 _BACK_OFF = 0.7
 _RECOVERY_PER_REPLY = 0.25
 
@@ -23,29 +24,20 @@ class Ticket:
 class Pacer:
     def __init__(self, concurrency: int, rpm: float | None, tpm: int | None) -> None:
         self.concurrency = concurrency
+        self.has_had_a_reply = False
         self._allowed = float(concurrency)
         self._rpm, self._tpm = rpm, tpm
         self._in_flight = 0
         self._not_before = 0.0
-        self._slowed_at = self._paused_until = 0.0
+        self._slowed_at = 0.0
         self._window: deque[Ticket] = deque()
         self._changed = asyncio.Event()
         self._queue = asyncio.Lock()
 
-    @property
-    def pause(self) -> float:
-        """Return how many seconds are left of a pause that the provider asked for."""
-        return self._paused_until - time.monotonic()
-
-    async def admit(self, tokens: int) -> Ticket | None:
-        """Wait until a request may go, in the order of arrival. Each ticket must be given back to `release`.
-
-        There is none during a pause that is too long to wait out.
-        """
+    async def admit(self, tokens: int) -> Ticket:
+        """Wait until a request may go, in the order of arrival. Each ticket must be given back to `release`."""
         async with self._queue:
             while (delay := self._delay(tokens)) > 0:
-                if self.pause > LONGEST_PAUSE_SECONDS:
-                    return None
                 self._changed.clear()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(delay):
@@ -62,11 +54,13 @@ class Pacer:
     def release(self, ticket: Ticket, outcome: object) -> None:
         self._in_flight -= 1
         if isinstance(outcome, Reply):
+            self.has_had_a_reply = True
             self._allowed = min(self._allowed + _RECOVERY_PER_REPLY, self.concurrency)
             ticket.tokens = outcome.prompt_tokens + outcome.completion_tokens
         elif isinstance(outcome, Failure) and outcome.cause is Cause.RATE_LIMIT:
             now = time.monotonic()
-            self._paused_until = max(self._paused_until, now + (outcome.retry_after or 0))
+            if (pause := outcome.retry_after or 0) <= LONGEST_PAUSE_SECONDS:
+                self._not_before = max(self._not_before, now + pause)
             # Requests that were already on their way tell nothing new.
             if ticket.sent_at >= self._slowed_at:
                 self._allowed, self._slowed_at = max(1.0, min(self._allowed, self._in_flight + 1) * _BACK_OFF), now
@@ -81,4 +75,4 @@ class Pacer:
         # A request larger than the whole limit goes alone.
         if self._tpm and self._window and sum(ticket.tokens for ticket in self._window) + tokens > self._tpm:
             return self._window[0].sent_at + WINDOW_SECONDS - now
-        return max(self._not_before, self._paused_until) - now
+        return self._not_before - now

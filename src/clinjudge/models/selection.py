@@ -43,7 +43,8 @@ def model_client(
     else:
         route, limits = find_route(settings), (settings.concurrency, settings.rpm, settings.tpm)
         model = calls.shared.get(HostedModel, (repr(settings), route.endpoint), lambda: HostedModel(settings))
-        pacer = calls.shared.get(Pacer, (route.litellm_id, route.endpoint, limits), lambda: Pacer(*limits))
+        account = route.litellm_id, route.endpoint, hash(route.key())
+        pacer = calls.shared.get(Pacer, (account, limits), lambda: Pacer(*limits))
         client = Client(name, model, calls, pacer)
     if options.batch:
         check_for_batches(name, client.model, calls.warn)

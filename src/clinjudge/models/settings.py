@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
+REQUEST_SECONDS = 300
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Concurrency = Annotated[int, Field(ge=1, le=1024)]
 ContextTokens = Annotated[int, Field(ge=1024)]
@@ -55,7 +56,7 @@ class ModelSettings(BaseModel):
     concurrency: Concurrency = 8
     rpm: Positive | None = None
     tpm: PositiveInt | None = None
-    timeout: Positive = 300
+    timeout: Positive = REQUEST_SECONDS
     input_price: _Price | None = None
     """Like the other prices, this is in US dollars per million tokens."""
     output_price: _Price | None = None

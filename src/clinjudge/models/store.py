@@ -24,7 +24,7 @@ class ReplyStore:
     """Keeps JSON values by key, and commits each as it arrives. Without a folder, nothing is kept."""
 
     def __init__(self, folder: Path | None, shared: "ReplyStore | None" = None, *, read_only: bool = False) -> None:
-        """`shared` is a store that other runs use too. This one keeps a copy of what it takes from there."""
+        """`shared` is a store that other runs use too. This one copies what it takes from there, and closes it."""
         self._path = folder / REPLIES_FILE if folder else Path(":memory:")
         self._shared, self._read_only, self._is_kept = shared, read_only, folder is not None
         self._has_warned = False
@@ -66,6 +66,8 @@ class ReplyStore:
 
     def close(self) -> None:
         self._db.close()
+        if self._shared is not None:
+            self._shared.close()
 
     def _write(self, statement: str, rows: Sequence[tuple[str, ...]]) -> None:
         if not self._read_only:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+from clinjudge.core.case import Notice
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.messages import log, named_by_id, quoted_id
 from clinjudge.core.questions import Category, Importance
@@ -98,9 +99,10 @@ def read_checklists(tables: Sequence[Table], ids: Collection[str]) -> Checklist:
     return checklist
 
 
-def read_for_one_visit(tables: Sequence[Table], id: str | None) -> Checklist:
+def read_for_one_visit(tables: Sequence[Table], id: str | None) -> tuple[Checklist, list[Notice]]:
     """Read the items for every note and for this visit, from checklists that may have other visits' too."""
     checklist: Checklist = {}
+    warnings = []
     for table in tables:
         path, key = table_path(table), _name_key(id or "")
         in_folder = bool(path and path.is_dir())
@@ -112,11 +114,15 @@ def read_for_one_visit(tables: Sequence[Table], id: str | None) -> Checklist:
         visits, place = {encounter for own in found for encounter in own if encounter}, path or "checklist"
         if id is None and (visits or in_folder):
             raise ClinjudgeError(f"{place}: it has the items of single visits. Say which visit this is with --id.")
-        if id is not None and not any(own.get(EVERY_NOTE) or own.get(id) for own in found):
-            raise ClinjudgeError(f"{place}: it has no items for the id {quoted_id(id)}. Correct --id, or add some.")
-        if visits and id not in visits:
-            log.warning("%s has no items for this visit's id, so only those for every note are used.", place)
-    return checklist
+        if id is None or id in visits:
+            continue
+        alike = next((known for known in sorted(visits) if _name_key(known) == key), None)
+        if alike or not any(own.get(EVERY_NOTE) for own in found):
+            fix = f"Did you mean {quoted_id(alike)}?" if alike else "Correct --id, or add some."
+            raise ClinjudgeError(f"{place}: it has no items for the id {quoted_id(id)}. {fix}")
+        if visits:
+            warnings.append(Notice("The checklist has no items for this visit's id, so only those for all are used."))
+    return checklist, warnings
 
 
 def read_checklist(table: Table, ids: Collection[str] | None) -> Checklist:

@@ -29,7 +29,7 @@ def open_calls(options: ModelOptions, folder: Path, rounds: Rounds) -> Iterator[
     with ExitStack() as cleanup:
         if options.cache:
             make_private_folder(options.cache)
-        shared = cleanup.enter_context(closing(ReplyStore(options.cache))) if options.cache else None
+        shared = ReplyStore(options.cache) if options.cache else None
         store, budget = cleanup.enter_context(closing(ReplyStore(folder, shared))), budget_of(options)
         outbox: Outbox | None = NoCalls() if options.batch_in else None
         if options.batch:
@@ -58,7 +58,7 @@ def open_dry_calls(options: ModelOptions, folder: Path, *, show_prompts: bool) -
         behind = None
         for place in (options.cache, folder):
             if place and (place / REPLIES_FILE).exists():
-                behind = cleanup.enter_context(closing(ReplyStore(place, behind, read_only=True)))
+                behind = ReplyStore(place, behind, read_only=True)
         calls = Calls(cleanup.enter_context(closing(ReplyStore(None, behind))), budget_of(options), forecast)
         for path in options.batch_in:
             import_results(path, calls)

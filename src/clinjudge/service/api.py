@@ -36,7 +36,7 @@ def build_service(checks: Checks, token: str | None) -> Guard:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         redirect_slashes=False,
-        exception_handlers={RequestValidationError: _unreadable, 400: _unreadable, Exception: _bug},
+        exception_handlers={RequestValidationError: _unreadable, 400: _unreadable, 404: _lost, Exception: _bug},
     )
     refusals: dict[int | str, dict[str, Any]] = {
         status: {"model": Refusal, "description": meaning} for status, meaning in _REFUSALS.items()
@@ -59,9 +59,9 @@ def build_service(checks: Checks, token: str | None) -> Guard:
         """Check one note. The status is 200 whether or not it passes, so read `passed`."""
         answer, disconnect = asyncio.create_task(checks.answer(body)), asyncio.ensure_future(request.receive())
         try:
-            await asyncio.wait([answer, disconnect], timeout=checks.seconds, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([answer, disconnect], return_when=asyncio.FIRST_COMPLETED)
             if not answer.done():
-                raise unavailable(f"The check timed out after {checks.seconds:g} s. Try again, or raise --timeout.")
+                raise unavailable("The client has left.")
             return answer.result()
         finally:
             answer.cancel()
@@ -73,6 +73,10 @@ def build_service(checks: Checks, token: str | None) -> Guard:
 async def _unreadable(request: Request, error: Exception) -> Response:
     cause = complaint(error.errors()) if isinstance(error, RequestValidationError) else NOT_A_REQUEST
     return JSONResponse({"detail": cause}, 422)
+
+
+async def _lost(request: Request, error: Exception) -> Response:
+    return JSONResponse({"detail": "The routes are POST /v1/check, GET /health and GET /openapi.json."}, 404)
 
 
 async def _bug(request: Request, error: Exception) -> Response:

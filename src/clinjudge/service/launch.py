@@ -13,6 +13,7 @@ from clinjudge.core.messages import log
 from clinjudge.models.hosted.network import is_loopback
 from clinjudge.service.address import listen, url_of
 from clinjudge.service.options import TOKEN_VARIABLE, ServeOptions
+from clinjudge.text.phrases import counted
 
 if TYPE_CHECKING:
     import uvicorn
@@ -33,6 +34,12 @@ def run_service(options: ServeOptions) -> None:
     from clinjudge.service.api import build_service
     from clinjudge.service.checks import Checks
 
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            if requests := len(self.server_state.tasks):
+                log.info("Finishing %s first. Another Ctrl-C drops them.", counted(requests, "request"))
+            await super().shutdown(sockets)
+
     token = _token(options.host)
     with listen(options.host, options.port) as listener:
         checks = Checks(options)
@@ -48,7 +55,7 @@ def run_service(options: ServeOptions) -> None:
             server_header=False,
             timeout_keep_alive=_IDLE_SECONDS,
         )
-        server = uvicorn.Server(config)
+        server = Server(config)
         # Once it has stopped, uvicorn raises the signal again, which must not count as a crash.
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, lambda *_: setattr(server, "should_exit", True))

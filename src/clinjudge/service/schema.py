@@ -36,7 +36,7 @@ class CheckRequest(BaseModel):
     reference: _Text | None = None
     context: _Text | None = None
     checklist: Annotated[list[_Line | ChecklistEntry], Field(max_length=_MOST_ITEMS)] | None = None
-    only: list[str] | str | None = Field(None, description="The measures to score. The default is the server's.")
+    only: list[str] | str | None = Field(None, description="Some of the server's measures. The default is all.")
 
     @property
     def items(self) -> list[object]:
@@ -65,11 +65,14 @@ def complaint(errors: Sequence[Mapping[str, Any]]) -> str:
     found = []
     for error in errors:
         field = error["loc"][1] if error["loc"][1:] else None
+        if error["type"] == "json_invalid":
+            found.append(f"The JSON breaks at character {field} ({error['ctx']['error'].removesuffix(' at')}).")
         if not isinstance(field, str):
             found.append(NOT_A_REQUEST)
         elif field not in CheckRequest.model_fields:
             known = ", ".join(CheckRequest.model_fields)
             found.append(f"A request can have only these fields: {known}. All else is set when the server starts.")
         else:
+            found += [f"Item {at + 1} is wrong." for at in error["loc"][2:3] if isinstance(at, int) and not found]
             found.append(_FIXES.get(field, f"'{field}' must be given as a text, a list or an object."))
     return " ".join(dict.fromkeys(found))

@@ -86,9 +86,11 @@ def test_style_decides_only_where_nothing_else_is_checked(check, server):
 
 
 @pytest.mark.parametrize("note", ["", "  \n", "I'm sorry, but I can't help with that request."])
-@pytest.mark.parametrize("limits", [{}, {"fail_over": {"veracity.contradicted": 5}}])
-def test_a_note_that_says_nothing_never_passes(check, note, limits):
-    result = check(note=note, only="veracity", **limits)
+@pytest.mark.parametrize(
+    ("only", "limit"), [("veracity", None), ("veracity", "veracity.major=5"), ("recall", "recall.major=5")]
+)
+def test_a_note_that_says_nothing_never_passes(check, note, only, limit):
+    result = check(note=note, only=only, fail_over=limit)
     assert not result.passed and "The note is empty" in result.reasons[0]
 
 
@@ -218,6 +220,13 @@ def test_a_checklist_comes_in_any_form(check, checklist, id):
     assert [own.item for own in check(checklist=checklist, id=id, only="recall").verdicts] == ["no fever", "dry cough"]
 
 
+def test_a_visit_that_the_checklist_does_not_know_is_warned_of_in_the_result(check):
+    result = check(checklist=[*ROWS, "Refer to Dr.Smith"], id="c", only="recall")
+    assert [own.item for own in result.verdicts] == ["no fever", "Refer to Dr.Smith"]
+    assert "no items for this visit's id" in result.warnings[0] and result.warnings[0] in result
+    assert "The checklist is not used" in check(checklist=["rash"], only="veracity").warnings[0]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -225,12 +234,16 @@ def test_a_checklist_comes_in_any_form(check, checklist, id):
         ({"transcript": "visit.vtt"}, "names a file as text. Give its content, or in Python a pathlib.Path"),
         ({"transcript": Path("visit.vtt")}, "visit.vtt: no such file"),
         ({"transcript": pd.DataFrame(TURNS)}, "'transcript' is of the type DataFrame"),
-        ({"note": None}, "note: field required"),
+        ({"note": None}, "'note': it is missing, or None"),
         ({"checklist": "checklist.xslx"}, "checklist.xslx: no such file"),
+        ({"checklist": "listz"}, "listz: no such file"),
+        ({"checklist": ["rash", "~/my listz"]}, "my listz: no such file"),
+        ({"checklist": ["rash", {"id": "7", "fact": "cough"}], "id": "007"}, "Did you mean '7'"),
         ({"checklist": ROWS}, "Say which visit this is with --id"),
         ({"checklist": ROWS[1:], "id": "c"}, "no items for the id 'c'"),
         ({"only": "truth"}, "'truth' is not a measure"),
         ({"only": "recall", "fail_under": "veracity=1"}, "no such measure"),
+        ({"fail_under": 0.9}, "give a figure, '=' and a number"),
         ({"out": "run"}, "'out' is not an option"),
     ],
 )

@@ -35,7 +35,7 @@ def test_patient_text_is_quoted_only_to_a_terminal_unless_asked(command, monkeyp
     monkeypatch.setattr(sys.stdout, "isatty", lambda: is_terminal)
     monkeypatch.setenv("CI", "")
     ended = command("--transcript", "t.txt", "--note", "bad.txt", *flags)
-    assert "Not passed" in ended.out and "Unsupported (veracity)" in ended.out
+    assert "Not passed" in ended.out and "Unsupported (veracity, line 2)" in ended.out
     assert ("cardiology" in ended.out + ended.err) == bool(is_terminal or flags)
 
 
@@ -81,9 +81,11 @@ def test_it_reads_files_as_score_does(command, score, files):
     assert any(own["evidence"] for own in found if own["measure"] == "veracity")
 
 
-def test_two_files_that_are_not_two_speakers_are_refused(command):
+def test_no_file_that_is_given_goes_unread(command):
     ended = command("--transcript", "t.txt", "--transcript", "good.txt", "--note", "bad.txt")
     assert ended.status == 2 and "t.txt and good.txt are both the transcript" in ended.err
+    ended = command("--transcript", "t.txt", "--note", "bad.txt", "--note", "good.txt")
+    assert ended.status == 2 and "bad.txt and good.txt are both given" in ended.err
 
 
 def test_the_notes_name_picks_the_visits_checklist(command):

@@ -55,10 +55,41 @@ def test_threads_and_loops_share_one_limit_and_each_gets_its_own_result(server):
     assert server.most_in_flight == 3 and {own.usage.requests for own in results} == {2}
 
 
-def test_a_pause_that_one_check_was_asked_for_holds_for_the_next(check, server):
-    server.respond = lambda _: Error(429, headers={"retry-after": "3600"})
-    first, second = check(only="veracity"), check(only="veracity")
-    assert len(server.calls) == 1 and all("pause of 60 minutes" in " ".join(own.reasons) for own in (first, second))
+@pytest.mark.parametrize(
+    ("pause", "cause", "held"),
+    [
+        ("200", "timed out after 2 s, while a request kept failing (openai/gpt-4o: the provider's rate", True),
+        ("3600", "60 minutes", False),
+    ],
+)
+def test_a_pause_holds_for_the_next_check_unless_it_is_too_long_to_wait_out(check, server, pause, cause, held):
+    assert check(note=FAITHFUL, only="veracity").passed
+    server.respond = lambda _: Error(429, headers={"retry-after": pause})
+    assert cause in check(only="veracity", timeout=2).reasons[0]
+    server.respond, server.calls = by_overlap, []
+    assert (check(note=FAITHFUL, only="veracity", timeout=2).passed, server.calls == []) == (not held, held)
+
+
+def test_one_notes_failure_changes_nothing_for_the_next(check, server):
+    assert check(note=FAITHFUL, only="veracity", cache="replies").passed
+    for failure in (Error(403), Error(400, "Temperature was only 37"), Error(400, "context length exceeded")):
+        server.respond = lambda _, failure=failure: failure
+        assert check(only="veracity", cache="replies").status == "incomplete"
+    server.respond = by_overlap
+    assert check(only="veracity", cache="replies").status == "complete" and server.calls[-1].body["temperature"] == 0
+
+
+def test_a_stalled_request_is_tried_again_within_the_checks_time(check, server):
+    Path("clinjudge.toml").write_text('[judges.ward]\nmodel = "gpt-4o"\ntimeout = 3')
+    server.respond = lambda call: never(call) if len(server.calls) == 1 else by_overlap(call)
+    assert check(note=FAITHFUL, judge="ward", only="veracity", timeout=60).passed
+
+
+def test_an_endpoint_that_hangs_holds_up_no_other(check, server):
+    with Loopback(never) as hanging, ThreadPoolExecutor(2) as threads:
+        stuck = [threads.submit(check, api_base=hanging.url, concurrency=1, timeout=4) for _ in range(2)]
+        wait_until(lambda: hanging.in_flight)
+        assert check(concurrency=1).status == "complete" and not any(own.done() for own in stuck)
 
 
 def test_what_a_provider_refuses_is_learnt_once(check, server):

@@ -68,6 +68,7 @@ class EmbeddedJudge(Judge):
         names = dict.fromkeys([options.inference_model, *[THOROUGH_MODEL] * options.thorough])
         models = [(find_checkpoint(name, options.models), _ADAPTERS.get(name)) for name in names]
         self._entailers = [calls.shared.get(Entailer, own, partial(Entailer, *own)) for own in models]
+        self._loaded = calls.shared.get(asyncio.Event, (checkpoint, *models), asyncio.Event)
         own_embedder = options.embedding_model != EMBEDDING_MODEL
         own_entailer = options.inference_model != INFERENCE_MODEL
         weights = {} if own_entailer else fitted()["thorough" if options.thorough else "default"]
@@ -90,7 +91,9 @@ class EmbeddedJudge(Judge):
         }
 
     async def load(self) -> None:
-        await in_model_thread(self._load)
+        if not self._loaded.is_set():  # or this would wait for the model's work on other notes
+            await in_model_thread(self._load)
+            self._loaded.set()
 
     def _load(self) -> None:
         self._embedder.load()

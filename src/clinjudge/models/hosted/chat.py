@@ -9,7 +9,7 @@ import re
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
@@ -33,6 +33,13 @@ if TYPE_CHECKING:
 _CACHE_VARIABLE = "TIKTOKEN_CACHE_DIR"
 
 
+class _Quirks(NamedTuple):
+    """These are learnt from refusals, since an Azure deployment's name does not tell what model it is."""
+
+    takes_temperature: bool = True
+    limit_parameter: str = "max_tokens"
+
+
 class HostedModel:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings, self.timeout = settings, settings.timeout
@@ -45,9 +52,7 @@ class HostedModel:
         own_tokenizer = route.provider in ("openai", "azure") and route.facts
         self.token_margin = _OWN_TOKENIZER_MARGIN if own_tokenizer else _OTHER_TOKENIZER_MARGIN
         self._parameters = _parameters(settings, route, context)
-        # What the provider turned out to refuse. An Azure deployment's name does not tell what model it is.
-        self._takes_temperature = True
-        self._limit_parameter = "max_tokens"
+        self._quirks = _Quirks()
         _warn_if_retired(route)
 
     @property
@@ -84,17 +89,20 @@ class HostedModel:
     async def send(self, request: Request) -> Reply | Failure:
         if problem := self.route.setup_problem():
             return Failure(Cause.SETUP, problem)
-        parameters = {
-            name: v for name, v in self._parameters.items() if name != "temperature" or self._takes_temperature
-        }
+        return await self._send(request, self._quirks)
+
+    async def _send(self, request: Request, quirks: _Quirks, *, is_new: bool = False) -> Reply | Failure:
+        parameters = {n: v for n, v in self._parameters.items() if n != "temperature" or quirks.takes_temperature}
         left_out = parameters.keys() != self._parameters.keys()
-        parameters[self._limit_parameter] = request.max_tokens
+        parameters[quirks.limit_parameter] = request.max_tokens
         outcome = await self._complete(request, parameters)
         if isinstance(outcome, Reply):
+            # A change is kept only once it has helped, since a complaint may merely echo a note's words.
+            self._quirks = quirks if is_new else self._quirks
             return replace(outcome, revision=f"{outcome.revision} without temperature") if left_out else outcome
-        if outcome.status == 400 and self._adapt(outcome.message, parameters):
-            return await self.send(request)
-        return classify(*outcome, self.route.key_hint)
+        if outcome.status != 400 or (adapted := self._adapted(quirks, outcome.message, parameters)) == quirks:
+            return classify(*outcome, self.route.key_hint)
+        return await self._send(request, adapted, is_new=True)
 
     async def load(self) -> str | None:
         _encoding()
@@ -124,15 +132,13 @@ class HostedModel:
             {"type": "text", "text": rest},
         ]
 
-    def _adapt(self, complaint: str, sent: dict[str, Any]) -> bool:
-        """Tell whether the provider refused a parameter of our own choosing, which is then not sent again."""
+    def _adapted(self, quirks: _Quirks, complaint: str, sent: dict[str, Any]) -> _Quirks:
+        """Do without any parameter of our own choosing that the provider refused."""
         if "max_tokens" in sent and re.search(r"use\W+max_completion_tokens", complaint, re.I):
-            self._limit_parameter = "max_completion_tokens"
-            return True
+            return quirks._replace(limit_parameter="max_completion_tokens")
         if "temperature" in sent.keys() - self._settings.parameters.keys() and REFUSED_TEMPERATURE.search(complaint):
-            self._takes_temperature = False
-            return True
-        return False
+            return quirks._replace(takes_temperature=False)
+        return quirks
 
 
 def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str, Any]:

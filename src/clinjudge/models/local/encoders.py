@@ -5,8 +5,10 @@ import functools
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,8 +30,6 @@ _PAIR_TOKENS_PER_BATCH = 1024
 _TEXT_TOKENS_PER_BATCH = 256
 BULK_TOKENS = 2048
 """This batch size suits many texts at once, of which some are always of like length."""
-_TURNS_TO_JOIN = 4
-"""Other notes need the model thread a few times before their pairs are ready."""
 _TOKENIZER_OPTIONS = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
 _PAIR_OPTIONS = _TOKENIZER_OPTIONS | {"pad_to_multiple_of": 8}
 _CLASSIFIER = "AutoModelForSequenceClassification"
@@ -89,11 +89,12 @@ class Embedder:
 
 
 @dataclass
-class _Logits:
-    key: str
-    found: Sequence[float] = ()
-    stores: list[ReplyStore] = field(default_factory=list)
-    """Each caller that waits for these logits has its store here."""
+class _Waiting:
+    """This is a pair that some callers wait for."""
+
+    width: int
+    callers: int = 0
+    logits: Sequence[float] = ()
 
 
 class Entailer:
@@ -102,60 +103,55 @@ class Entailer:
     def __init__(self, checkpoint: Checkpoint, adapter: Path | None = None) -> None:
         self._checkpoint, self._adapter = checkpoint, adapter
         self.label = weights_label(checkpoint, adapter)
-        self._waiting: dict[Pair, _Logits] = {}
+        self._waiting: dict[Pair, _Waiting] = {}
         self._lock = asyncio.Lock()
 
     def load(self) -> tuple[Any, Any]:
         return _loaded(self._checkpoint, _CLASSIFIER, self._adapter)
 
     async def infer(self, pairs: Sequence[Pair], store: ReplyStore) -> list[Inference]:
-        results = {pair: self._logits(pair, store) for pair in dict.fromkeys(pairs)}
-        missing = {pair: own for pair, own in results.items() if not own.found}
-        for own in missing.values():
-            own.stores.append(store)
-        try:
-            if missing:
-                async with self._lock:
-                    if not all(own.found for own in missing.values()):
-                        await self._read_waiting()
-        finally:
-            for pair, own in missing.items():
-                own.stores.remove(store)
-                if not own.stores:
-                    del self._waiting[pair]
-        return [Inference(*results[pair].found) for pair in pairs]
+        keys = {pair: reply_key(self.label, "logits", *pair) for pair in pairs}
+        found = {pair: store.get(key) for pair, key in keys.items()}
+        if missing := [pair for pair in found if not found[pair]]:
+            with self._waiting_for(await in_model_thread(lambda: self._widths(missing))) as waiting:
+                await in_model_thread(lambda: None)  # other notes' pairs may be ready by then
+                # Callers take turns batch by batch, so that a long note holds up no short one.
+                while waiting:
+                    async with self._lock:
+                        await self._read_batch(waiting)
+                    read = {pair: waiting.pop(pair).logits for pair, own in list(waiting.items()) if own.logits}
+                    store.put({keys[pair]: logits for pair, logits in read.items()})
+                    found |= read
+        return [Inference(*found[pair]) for pair in pairs]
 
-    def _logits(self, pair: Pair, store: ReplyStore) -> _Logits:
-        key = reply_key(self.label, "logits", *pair)
-        stored = store.get(key)
-        return _Logits(key, stored) if stored else self._waiting.setdefault(pair, _Logits(key))
-
-    async def _read_waiting(self) -> None:
-        """Run the pairs of all callers together, since more pairs make fuller batches."""
-        counted = -1
-        while counted < len(self._waiting):
-            counted = len(self._waiting)
-            for _ in range(_TURNS_TO_JOIN):
-                await in_model_thread(lambda: None)
-        waiting = {pair: own for pair, own in self._waiting.items() if not own.found}
-        pairs = list(waiting)
-        for batch in await in_model_thread(lambda: self._batches(pairs)):
-            # A cancelled caller's pairs are left out.
-            if asked := {pair: own for pair in batch if (own := waiting[pair]).stores}:
-                found = await in_model_thread(functools.partial(self._infer, list(asked)))
-                for own, logits in zip(asked.values(), found, strict=True):
-                    own.found = logits
-                for store in {store for own in asked.values() for store in own.stores}:
-                    store.put({own.key: own.found for own in asked.values() if store in own.stores})
-
-    def _batches(self, pairs: Sequence[Pair]) -> list[list[Pair]]:
-        """Padding changes how bfloat16 rounds, so a pair is padded to the same width in any company."""
+    def _widths(self, pairs: Sequence[Pair]) -> dict[Pair, int]:
+        """Padding changes how bfloat16 rounds, so a pair is padded to the same width in any batch."""
         tokenizer, _ = self.load()
-        by_width: dict[int, list[Pair]] = {}
-        for pair in pairs:
-            by_width.setdefault(len(tokenizer(*pair, **_PAIR_OPTIONS)["input_ids"][0]), []).append(pair)
-        sized = ((own, _PAIR_TOKENS_PER_BATCH // width) for width, own in sorted(by_width.items()))
-        return [own[start : start + size] for own, size in sized for start in range(0, len(own), size)]
+        return {pair: len(tokenizer([pair[0]], [pair[1]], **_PAIR_OPTIONS)["input_ids"][0]) for pair in pairs}
+
+    @contextmanager
+    def _waiting_for(self, widths: Mapping[Pair, int]) -> Iterator[dict[Pair, _Waiting]]:
+        """Offer pairs to every caller's batches. Those of a caller that is cancelled are taken back."""
+        offered = {pair: self._waiting.setdefault(pair, _Waiting(width)) for pair, width in widths.items()}
+        for own in offered.values():
+            own.callers += 1
+        try:
+            yield dict(offered)
+        finally:
+            for pair, own in offered.items():
+                own.callers -= 1
+                if not own.callers:
+                    del self._waiting[pair]
+
+    async def _read_batch(self, wanted: Mapping[Pair, _Waiting]) -> None:
+        """Read the next of the wanted pairs, and fill its batch with any caller's pairs of that width."""
+        if width := next((own.width for own in wanted.values() if not own.logits), 0):
+            alike = (own for own in {**wanted, **self._waiting}.items() if own[1].width == width and not own[1].logits)
+            batch = dict(islice(alike, _PAIR_TOKENS_PER_BATCH // width))
+            for own, logits in zip(
+                batch.values(), await in_model_thread(lambda: self._infer(list(batch))), strict=True
+            ):
+                own.logits = logits
 
     def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:
         tokenizer, model = self.load()

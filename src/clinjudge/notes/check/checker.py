@@ -20,7 +20,9 @@ from clinjudge.files.writing import make_private_folder
 from clinjudge.judge.options import JudgeOptions
 from clinjudge.judge.selection import JudgeBuilder, load_judge
 from clinjudge.measures.cases import Note
+from clinjudge.measures.recall import Recall
 from clinjudge.models.calls import Calls
+from clinjudge.models.settings import REQUEST_SECONDS
 from clinjudge.models.shared import Shared
 from clinjudge.models.store import ReplyStore
 from clinjudge.notes.check.options import CheckerOptions
@@ -43,8 +45,11 @@ class Checker:
 
     def __init__(self, options: CheckerOptions) -> None:
         self._options, self.offered = options, OfferedMeasures(options)
-        self._checklist = read_given_checklist(options.checklist, options.id)
-        self._builder = JudgeBuilder(options.converted(JudgeOptions), _shared())
+        self._checklist, self._warnings = read_given_checklist(options.checklist, options.id)
+        # A short limit on the whole check leaves a request's own as it is, so that one which stalls is tried again.
+        is_long = (options.timeout or 0) > REQUEST_SECONDS
+        judging = options.converted(JudgeOptions, timeout=options.timeout if is_long else None)
+        self._builder = JudgeBuilder(judging, _shared())
 
     def gates(self, measures: Sequence[Measure]) -> list[Gate]:
         by_name = {own.name: own for own in measures}
@@ -54,7 +59,9 @@ class Checker:
         """Build the judge with calls of its own, so that no check has another's budget, warnings or failure."""
         if cache := self._options.cache:
             make_private_folder(cache)
-        calls = Calls(ReplyStore(cache), budget_of(self._options), shared=_shared())
+        calls = Calls(
+            ReplyStore(None, ReplyStore(cache) if cache else None), budget_of(self._options), shared=_shared()
+        )
         return self._builder.build(calls), calls
 
     def prepare(self, note: Note, only: Sequence[str]) -> "Check":
@@ -65,9 +72,13 @@ class Checker:
             raise ClinjudgeError(
                 "The transcript is missing or blank, and veracity needs it. Give it, or leave veracity out with 'only'."
             )
-        warnings = [*(warning for own in measures for warning in own.check([note])), *unscored_warnings(left_out)]
-        names = tuple(own if isinstance(own, str) else id(own) for own in self._builder.given)
-        return Check(note, measures, self.gates(measures), warnings, *self.judge(), names)
+        by_measure = [warning for own in measures for warning in own.check([note])]
+        warnings, gates = [*self._warnings, *by_measure, *unscored_warnings(left_out)], self.gates(measures)
+        if note.checklist and any(isinstance(own, Recall) for own in left_out):
+            warnings.append(Notice("The checklist is not used, since 'only' leaves out recall."))
+        judge, calls = self.judge()
+        key = tuple(id(own) for own in self._builder.given if isinstance(own, Judge)) or str(judge.identity())
+        return Check(note, measures, gates, warnings, judge, calls, key)
 
 
 @dataclass(frozen=True)
@@ -89,6 +100,10 @@ class Check:
             await load_judge(self.judge)
             return self._record(await self._measured(seconds))
 
+    def why_late(self, seconds: float) -> str:
+        cause = f", while a request kept failing ({self.calls.failing})" if self.calls.failing else ""
+        return f"the check timed out after {seconds:g} s{cause}"
+
     async def _measured(self, seconds: float | None) -> dict[str, Measured]:
         """The measures that finish in time keep their verdicts."""
         found: dict[str, Measured] = {}
@@ -96,16 +111,16 @@ class Check:
         async def measure(own: Measure) -> None:
             found[own.name] = await own.items(self.note, self.judge)
 
-        at_once, why = self.judge.notes_at_once, ""
+        at_once, missing = self.judge.notes_at_once, Unjudged("the check stopped early", "pending")
         turn = _turns().setdefault((self.judge_key, at_once), asyncio.Semaphore(at_once))
         try:
             async with asyncio.timeout(seconds), turn:
                 await together(map(measure, self.measures))
         except TimeoutError:
-            why = f"the check timed out after {seconds:g} s"
+            missing = Unjudged(self.why_late(seconds or 0))
         except ResumableError as error:
-            why = str(error).removesuffix(".")
-        return {own.name: found.get(own.name, Unjudged(why)) for own in self.measures}
+            self.calls.stop(str(error))
+        return {own.name: found.get(own.name, missing) for own in self.measures}
 
     def _record(self, measured: dict[str, Measured]) -> CheckRecord:
         collector = Collector([self.note], self.measures)

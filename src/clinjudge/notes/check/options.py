@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator
@@ -21,9 +22,14 @@ if TYPE_CHECKING:
     _Checklist = Loose[Table | Sequence[Table | Mapping[str, object]] | None, tuple[Any, ...]]
 else:
     Text = Any
-    _Checklist = Annotated[
-        tuple[Any, ...], BeforeValidator(lambda own: own if isinstance(own, list | tuple) else [own])
-    ]
+    _Checklist = Annotated[tuple[Any, ...], BeforeValidator(lambda given: _entries(given))]
+
+
+def _entries(given: object) -> object:
+    """A lone word is a file or folder, as it is for `score`."""
+    if isinstance(given, str) and len(given.split()) == 1:
+        return [Path(given)]
+    return given if isinstance(given, list | tuple) else [given]
 
 
 class CheckerOptions(MeasureOptions, LimitOptions, LiveJudgeOptions, EncodingOptions):

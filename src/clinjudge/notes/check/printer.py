@@ -38,7 +38,10 @@ def _lines(record: CheckRecord, closing: Sequence[str], *, with_text: bool = Tru
     yield from (line(reason, indent=_INDENT) for reason in record.reasons)
     for number, finding in enumerate(record.findings, start=1):
         yield from [line("")] * (with_text or number == 1)
-        yield line(f"{number}. {finding.label} ({_place(finding)})", "red" if _tone(finding) == "bad" else "yellow")
+        yield line(
+            f"{number}. {finding.label} ({_place(finding, record.note)})",
+            "red" if _tone(finding) == "bad" else "yellow",
+        )
         if with_text:
             yield line(finding.item, indent=_INDENT)
             yield from (line(own, "dim", _INDENT) for own in _grounds(finding))
@@ -48,7 +51,9 @@ def _lines(record: CheckRecord, closing: Sequence[str], *, with_text: bool = Tru
 def _remarks(record: CheckRecord) -> Iterator[str]:
     """Give the scores, and what they rest on."""
     scores = (
-        f"{name} {figure(own.score)}{' (partial)' * bool(own.skipped or own.judged < own.total)}"
+        f"{name} not judged"
+        if own.score is None
+        else f"{name} {figure(own.score)}{' (partial)' * bool(own.skipped or own.judged < own.total)}"
         for name, own in record.scores.items()
     )
     yield f"Scores: {', '.join(scores)}."
@@ -66,7 +71,7 @@ def marked_note(record: CheckRecord) -> str:
             record=record,
             headline=_headline(record),
             pieces=_pieces(record),
-            findings=[(own, _tone(own), _place(own), list(_grounds(own))) for own in record.findings],
+            findings=[(own, _tone(own), _place(own, record.note), list(_grounds(own))) for own in record.findings],
             remarks=[*_remarks(record), *record.warnings],
             printable=printable,
         )
@@ -78,8 +83,9 @@ def _headline(record: CheckRecord) -> str:
     return f"{'Passed' if record.passed else 'Not passed'}.{risk}"
 
 
-def _place(finding: CheckFinding) -> str:
-    return ", ".join(filter(None, (finding.measure, finding.category)))
+def _place(finding: CheckFinding, note: str) -> str:
+    line = note.count("\n", 0, finding.note_span[0]) + 1 if finding.note_span else None
+    return ", ".join(filter(None, (finding.measure, finding.category, f"line {line}" if line else None)))
 
 
 def _tone(finding: CheckFinding) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from clinjudge.core.case import Notice
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.columns import Row
 from clinjudge.files.documents.cells import text_from_cell
@@ -13,10 +14,12 @@ from clinjudge.files.documents.folders import TEXTS, text_from_named_files
 from clinjudge.files.tables import IN_MEMORY
 from clinjudge.measures.cases import Note
 from clinjudge.notes.reading import note_from_row
-from clinjudge.rubrics.checklists import EVERY_NOTE, Checklist, items_in_cell, read_for_one_visit
+from clinjudge.rubrics.checklists import Checklist, read_for_one_visit
 
-_PLACE = "check"
-_FILE_NAME = re.compile(r"[^\n]*[^\s.]\.[a-z]{2,7}", re.I)
+_PLACE = "input"
+_FILE_NAME = re.compile(
+    r"(?i)(?:~|\.{0,2})[/\\].*|\S*(?:[/\\]|\w\.[a-z]{2,7})|.*\.(?:xlsx?|[ct]sv|jsonl?|txt|md|parquet)"
+)
 
 
 def read_note(given: Mapping[str, object], id: object = None, items: Sequence[object] = ()) -> Note:
@@ -37,20 +40,17 @@ def _text(name: str, given: object) -> str:
     return text_from_cell(name, list(given) if isinstance(given, tuple) else given, _PLACE, None)
 
 
-def read_given_checklist(entries: Sequence[Any], given_id: object) -> Checklist:
-    """Read tables, as `score` takes them, and items that are given as texts."""
-    id = Row(_PLACE, {"id": given_id}).name("id") or None
-    if entries and all(isinstance(entry, Mapping) for entry in entries):
-        return read_for_one_visit([entries], id)
-    checklist = read_for_one_visit([entry for entry in entries if not _is_an_item(entry)], id)
-    given = [entry for entry in entries if _is_an_item(entry)]
-    # One text holds an item on each line, as a cell does.
-    items = Row(_PLACE, {"checklist": given[0] if len(entries) == len(given) == 1 else given}).items("checklist")
-    checklist.setdefault(id or EVERY_NOTE, []).extend(items_in_cell(items or [], _PLACE))
-    return checklist
+def read_given_checklist(entries: Sequence[Any], given_id: object) -> tuple[Checklist, list[Notice]]:
+    """Read tables, as `score` takes them, and items that are given as texts. Return any warnings too."""
+    tables, rows = list[Any](), list[Mapping[str, object]]()
+    for entry in entries:
+        if isinstance(entry, str) and not _names_a_file(entry):
+            rows += [{"question": line} for line in entry.splitlines() if line.strip()]
+        else:
+            (rows if isinstance(entry, Mapping) else tables).append(entry)
+    return read_for_one_visit([*tables, *filter(None, [rows])], Row(_PLACE, {"id": given_id}).name("id") or None)
 
 
-def _is_an_item(entry: object) -> bool:
-    if isinstance(entry, str):
-        return not (_FILE_NAME.fullmatch(entry) or os.path.exists(entry))  # noqa: PTH110 (pathlib raises for a long text)
-    return isinstance(entry, Mapping)
+def _names_a_file(text: str) -> bool:
+    """A misspelt name must be an error, since as an item it could let the note pass."""
+    return bool(_FILE_NAME.fullmatch(text)) or os.path.exists(text)  # noqa: PTH110 (pathlib raises for a long text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from clinjudge.core.case import Case
 from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.core.risk import MAJOR, UNGRADED, Risk
 from clinjudge.core.summary import GateResult, Outcome, Score
@@ -78,7 +79,8 @@ def check_record(run: ScoredRun, gates: Sequence[Gate]) -> CheckRecord:
 
 
 def _is_empty(run: ScoredRun, judged: JudgedNote) -> bool:
-    return run.notes[0].is_empty or not judged.note.note
+    note = judged.note
+    return run.notes[0].is_empty or not Case("", "", note.note, note.transcript, note.reference).sentences
 
 
 def _deciding_measures(run: ScoredRun) -> list[str]:

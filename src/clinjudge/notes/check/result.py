@@ -27,6 +27,8 @@ class CheckResult(str):
         """These are the verdicts that failed or need review, the worst first, each with a `label`."""
         self.scores = record.scores
         self.verdicts = record.verdicts
+        self.note, self.transcript = record.note, record.transcript
+        """These are the texts as they were read, in which spans and evidence count code points."""
         self.status = record.status
         """This is "complete" unless the judge failed or timed out."""
         self.warnings = record.warnings

@@ -8,6 +8,7 @@ from typing import TypeAlias, get_args
 
 from clinjudge.core.errors import ClinjudgeError, raise_problems
 from clinjudge.core.measure import Measure
+from clinjudge.core.options import one_or_more
 from clinjudge.core.questions import CATEGORIES, Fault
 from clinjudge.core.risk import MAJOR
 from clinjudge.core.shares import Share
@@ -59,7 +60,7 @@ def read_gates(
 def _texts(limits: GivenLimits) -> Iterable[str]:
     if isinstance(limits, Mapping):
         return [f"{name}={limit}" for name, limit in limits.items()]
-    return [limits] if isinstance(limits, str) else limits
+    return map(str, one_or_more(limits))
 
 
 def _gate(text: str, under: bool, measures: Mapping[str, Measure], systems: Collection[str]) -> Gate:
