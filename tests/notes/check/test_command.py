@@ -48,9 +48,11 @@ def cues(*said):
     return "WEBVTT\n\n" + "".join(f"00:0{at}.000 --> 00:0{at}.900\n{text}\n\n" for at, text in said)
 
 
-def document(text):
+def document(text, kind="Visit"):
     attachment = {"contentType": "text/plain", "data": base64.b64encode(text.encode()).decode()}
-    return json.dumps({"resourceType": "DocumentReference", "content": [{"attachment": attachment}]})
+    return json.dumps(
+        {"resourceType": "DocumentReference", "type": {"text": kind}, "content": [{"attachment": attachment}]}
+    )
 
 
 PARAGRAPHS = "".join(f"<w:p><w:r><w:t>{line}</w:t></w:r></w:p>" for line in NOTE.split("\n"))
@@ -79,6 +81,13 @@ def test_it_reads_files_as_score_does(command, score, files):
     same = ("id", "item", "verdict", "note_span", "evidence")
     assert [[own[name] for name in same] for own in found] == [[own[name] for name in same] for own in lines("run")]
     assert any(own["evidence"] for own in found if own["measure"] == "veracity")
+
+
+def test_one_bundle_can_hold_both_texts(command):
+    entries = [{"resource": json.loads(own)} for own in (document(TRANSCRIPT, "Transcript"), document(NOTE))]
+    Path("visit.json").write_text(json.dumps({"resourceType": "Bundle", "entry": entries}))
+    found = json.loads(command("--transcript", "visit.json", "--note", "visit.json", "--json").out)
+    assert (found["transcript"], found["note"]) == (TRANSCRIPT, NOTE)
 
 
 def test_no_file_that_is_given_goes_unread(command):

@@ -99,7 +99,7 @@ def _converted(column: str, value: object, place: str) -> str:
     try:
         value = _parsed(column, file_text(value, place) if isinstance(value, bytes) else value, place)
         if is_resource(value):
-            value = _parsed(column, document_text(value, place), place)
+            value = _parsed(column, document_text(value, column, place), place)
         if column == "transcript" and (turns := _turns(value, place)) is not None:
             value = transcript_text(turns)
         given = (

@@ -29,8 +29,8 @@ def is_resource(value: object) -> TypeGuard[_Resource]:
     return isinstance(value, Mapping) and isinstance(value.get("resourceType"), str)
 
 
-def document_text(resource: _Resource, place: str) -> str:
-    """Return the text of a DocumentReference, or of a Bundle that holds one."""
+def document_text(resource: _Resource, column: str, place: str) -> str:
+    """Return the text of a DocumentReference, or of a Bundle that holds one. It may hold a note and its transcript."""
     resources = [own for _, own in _resources(resource, place)]
     given = [own for own in resources if own["resourceType"] == _DOCUMENT]
     documents = [own for own in given if not _is_withdrawn(own)]
@@ -38,10 +38,10 @@ def document_text(resource: _Resource, place: str) -> str:
         raise ClinjudgeError(
             f"{place}: the {_DOCUMENT} is superseded or in error. Give the current one, or drop the row."
         )
+    if documents[1:] and column in ("note", "transcript"):
+        documents = [own for own in documents if _is_transcript(own) == (column == "transcript")] or documents
     if len(documents) != 1:
-        raise ClinjudgeError(
-            f"{place}: expected one FHIR {_DOCUMENT}, and found {len(documents)}. Give each its own row."
-        )
+        raise ClinjudgeError(f"{place}: expected one FHIR {_DOCUMENT}, and found {len(documents)}. Give one at a time.")
     return _text(documents[0], _binaries(resources), place)
 
 
