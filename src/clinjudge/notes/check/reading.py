@@ -20,6 +20,7 @@ _PLACE = "input"
 _FILE_NAME = re.compile(
     r"(?i)(?:~|\.{0,2})[/\\].*|\S*(?:[/\\]|\w\.[a-z]{2,7})|.*\.(?:xlsx?|[ct]sv|jsonl?|txt|md|parquet)"
 )
+"""This matches a path from some root, one word that ends in a slash or an extension, and any name of a table."""
 
 
 def read_note(given: Mapping[str, object], id: object = None, items: Sequence[object] = ()) -> Note:
