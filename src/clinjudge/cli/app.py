@@ -12,7 +12,7 @@ from clinjudge.cli.outcome import resumable, say
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.options import AnyPath, Names, OnePath, flag
 from clinjudge.models.options import EndpointOptions
-from clinjudge.service.address import url_of
+from clinjudge.service.address import NOT_ENCRYPTED, url_of
 
 _DEMO = Path("runs/demo")
 _SECONDS_TO_START = 2
@@ -48,7 +48,7 @@ def serve_app(options: AppOptions) -> None:
     address = url_of(host, port)
     say(f"The app is at {address}. Ctrl-C stops it.")
     if password:
-        say("Its traffic is not encrypted. Beyond a network that you trust, put it behind a proxy with HTTPS.")
+        say(NOT_ENCRYPTED)
     elif sys.stderr.isatty():
         threading.Timer(_SECONDS_TO_START, webbrowser.open, [address]).start()
     serve(AppSettings(folder, options.rubrics, judges, options.for_raters, password), host, port)

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Shared:
-    """This keeps the most recently used objects of each kind. None of them may hold a check's text or its outcome."""
+    """This keeps the most recently used objects of each kind. None may keep a check's text once it has ended."""
 
     def __init__(self) -> None:
         self._kept: dict[type, OrderedDict[Hashable, Any]] = defaultdict(OrderedDict)

@@ -10,6 +10,6 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text)
 
 
-def one_line(text: str, longest: int = 200) -> str:
+def one_line(text: str, longest: int | None = 200) -> str:
     line = printable(" ".join(text.split()))
-    return line if len(line) <= longest else line[: longest - 3] + "..."
+    return line if longest is None or len(line) <= longest else line[: longest - 3] + "..."

@@ -27,10 +27,7 @@ def open_calls(options: ModelOptions, folder: Path, rounds: Rounds) -> Iterator[
     if options.in_batch_files and options.max_cost is not None:
         raise ClinjudgeError("--max-cost cannot limit a batch file. Leave it out, and see the cost with --dry-run.")
     with ExitStack() as cleanup:
-        if options.cache:
-            make_private_folder(options.cache)
-        shared = ReplyStore(options.cache) if options.cache else None
-        store, budget = cleanup.enter_context(closing(ReplyStore(folder, shared))), budget_of(options)
+        store, budget = cleanup.enter_context(closing(open_store(folder, options))), budget_of(options)
         outbox: Outbox | None = NoCalls() if options.batch_in else None
         if options.batch:
             outbox = BatchOutbox(folder, rounds, budget, cleanup)
@@ -108,6 +105,13 @@ def _check(options: ModelOptions) -> None:
         raise ClinjudgeError("--batch submits and collects by itself. Leave out --batch-out and --batch-in.")
     options.check_needed("batch", "batch_wait")
     options.check_needed("ray", "ray_workers", "ray_cpus")
+
+
+def open_store(folder: Path | None, options: CallOptions) -> ReplyStore:
+    """Open a folder's replies, or a store in memory, in front of any `--cache`."""
+    if options.cache:
+        make_private_folder(options.cache)
+    return ReplyStore(folder, ReplyStore(options.cache) if options.cache else None)
 
 
 def budget_of(options: CallOptions) -> Budget | None:

@@ -118,19 +118,20 @@ class Collector:
         unscored: Sequence[Measure] = (),
     ) -> Summary:
         """`outcome` has the fields of an `Outcome`, and `signed` further parts of the signature."""
-        parts = {**judge.identity(), "revision": sorted(calls.revisions), "rubrics": setups(self.measures.values())}
+        identity, notes = judge.identity(), self.notes()
+        parts = {**identity, "revision": sorted(calls.revisions), "rubrics": setups(self.measures.values())}
         for measure in self.measures.values():
             parts |= measure.signed(self._cases)
-        risks = system_risks(self.notes(), self.measures, seed)
+        risks = system_risks(notes, self.measures, seed)
         return Summary(
             **outcome,
             signature=signature({**parts, **signed, "seed": seed}),
             judge=judge.name,
-            judge_identity=judge.identity(),
+            judge_identity=identity,
             rubrics=setups([*unscored, *self.measures.values()]),
             facts_from=None,
             **({"risk": risks} if risks else {}),
-            systems=system_scores(self.notes(), self.measures, seed),
+            systems=system_scores(notes, self.measures, seed),
             agreement=self.agreement(),
         )
 

@@ -5,6 +5,8 @@ import socket
 
 from clinjudge.core.errors import ClinjudgeError
 
+NOT_ENCRYPTED = "Its traffic is not encrypted. Beyond a network that you trust, put it behind a proxy with HTTPS."
+
 
 def listen(host: str, port: int) -> socket.socket:
     try:

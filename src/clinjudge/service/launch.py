@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.core.messages import log
 from clinjudge.models.hosted.network import is_loopback
-from clinjudge.service.address import listen, url_of
+from clinjudge.service.address import NOT_ENCRYPTED, listen, url_of
 from clinjudge.service.options import TOKEN_VARIABLE, ServeOptions
 from clinjudge.text.phrases import counted
 
@@ -77,7 +77,7 @@ async def _serve(server: "uvicorn.Server", checks: "Checks", listener: socket.so
         await checks.load()
         log.info("Ready at %s/v1/check. Ctrl-C stops it.", url)
         if not is_loopback(host):
-            log.info("Its traffic is not encrypted. Beyond a network that you trust, put it behind a proxy with HTTPS.")
+            log.info(NOT_ENCRYPTED)
     except BaseException:
         server.should_exit = True
         raise

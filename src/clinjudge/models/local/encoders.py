@@ -148,9 +148,8 @@ class Entailer:
         if width := next((own.width for own in wanted.values() if not own.logits), 0):
             alike = (own for own in {**wanted, **self._waiting}.items() if own[1].width == width and not own[1].logits)
             batch = dict(islice(alike, _PAIR_TOKENS_PER_BATCH // width))
-            for own, logits in zip(
-                batch.values(), await in_model_thread(lambda: self._infer(list(batch))), strict=True
-            ):
+            found = await in_model_thread(lambda: self._infer(list(batch)))
+            for own, logits in zip(batch.values(), found, strict=True):
                 own.logits = logits
 
     def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:

@@ -16,7 +16,6 @@ from clinjudge.core.measure import Measure
 from clinjudge.core.questions import Unjudged
 from clinjudge.core.tasks import together
 from clinjudge.files.tables import IN_MEMORY
-from clinjudge.files.writing import make_private_folder
 from clinjudge.judge.options import JudgeOptions
 from clinjudge.judge.selection import JudgeBuilder, load_judge
 from clinjudge.measures.cases import Note
@@ -24,7 +23,6 @@ from clinjudge.measures.recall import Recall
 from clinjudge.models.calls import Calls
 from clinjudge.models.settings import REQUEST_SECONDS
 from clinjudge.models.shared import Shared
-from clinjudge.models.store import ReplyStore
 from clinjudge.notes.check.options import CheckerOptions
 from clinjudge.notes.check.reading import read_given_checklist
 from clinjudge.notes.check.record import CheckRecord, check_record
@@ -32,7 +30,7 @@ from clinjudge.notes.reading import whole_checklist
 from clinjudge.notes.selection import OfferedMeasures, unscored_warnings
 from clinjudge.results.gates.naming import Gate, read_gates
 from clinjudge.results.scored import ScoredRun
-from clinjudge.runs.calls import budget_of, outcome_fields
+from clinjudge.runs.calls import budget_of, open_store, outcome_fields
 from clinjudge.runs.judging import Collector
 
 _shared = once_per_process(Shared)
@@ -57,11 +55,7 @@ class Checker:
 
     def judge(self) -> tuple[Judge, Calls]:
         """Build the judge with calls of its own, so that no check has another's budget, warnings or failure."""
-        if cache := self._options.cache:
-            make_private_folder(cache)
-        calls = Calls(
-            ReplyStore(None, ReplyStore(cache) if cache else None), budget_of(self._options), shared=_shared()
-        )
+        calls = Calls(open_store(None, self._options), budget_of(self._options), shared=_shared())
         return self._builder.build(calls), calls
 
     def prepare(self, note: Note, only: Sequence[str]) -> "Check":
@@ -129,4 +123,4 @@ class Check:
         outcome = outcome_fields(self.calls, collector.gaps(), self.calls.stopped)
         summary = collector.summary(outcome, self.judge, self.calls, {}, seed=0)
         run = ScoredRun(Path(), summary, collector.measures, collector.notes(), lambda _: judged)
-        return check_record(run, self.gates)
+        return check_record(self.note, run, self.gates)

@@ -10,7 +10,7 @@ from clinjudge.core.risk import CAUTION
 from clinjudge.notes.check.record import CheckFinding, CheckRecord
 from clinjudge.report.console import make_console
 from clinjudge.report.page.render import render_plain
-from clinjudge.report.printable import printable
+from clinjudge.report.printable import one_line, printable
 from clinjudge.report.wording import figure, gap_sentence, gate_sentence, judge_sentence, usage_sentence
 
 _INDENT = "   "
@@ -32,7 +32,7 @@ def _lines(record: CheckRecord, closing: Sequence[str], *, with_text: bool = Tru
     """Give each line with its style in a terminal."""
 
     def line(text: str, style: str = "", indent: str = "") -> tuple[str, str]:
-        return indent + printable(" ".join(text.split())), style
+        return indent + one_line(text, None), style
 
     yield line(_headline(record), "bold green" if record.passed else "bold red")
     yield from (line(reason, indent=_INDENT) for reason in record.reasons)
@@ -74,6 +74,7 @@ def marked_note(record: CheckRecord) -> str:
             findings=[(own, _tone(own), _place(own, record.note), list(_grounds(own))) for own in record.findings],
             remarks=[*_remarks(record), *record.warnings],
             printable=printable,
+            one_line=one_line,
         )
     )
 

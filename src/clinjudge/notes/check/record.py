@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from clinjudge.core.case import Case
-from clinjudge.core.records import JudgedNote, VerdictRecord
+from clinjudge.core.records import VerdictRecord
 from clinjudge.core.risk import MAJOR, UNGRADED, Risk
 from clinjudge.core.summary import GateResult, Outcome, Score
 from clinjudge.report.wording import gap_sentence, gate_sentence
@@ -41,15 +41,15 @@ class CheckRecord(Outcome):
     context: str
 
 
-def check_record(run: ScoredRun, gates: Sequence[Gate]) -> CheckRecord:
-    """The run has one note."""
+def check_record(note: Case, run: ScoredRun, gates: Sequence[Gate]) -> CheckRecord:
+    """The run has this one note."""
     judged, summary = run.load(0), run.summary
     results = [own.model_copy(update={"system": None}) for own in check_gates(gates, run)]
     # A limit on cost says nothing about the note, so it cannot stand in for the usual rule.
     has_limits = any(gate.measure or gate.figure.startswith(RISK) for gate in gates)
     deciding = [] if has_limits else _deciding_measures(run)
     reasons = [
-        *(["The note is empty, or has no clinical content."] if _is_empty(run, judged) else ()),
+        *(["The note is empty, or has no clinical content."] if run.notes[0].is_empty or not note.sentences else ()),
         *(sentence for name in deciding for sentence in _faults(run, name)),
         *(gate_sentence(own) for own in results if not own.passed),
         *([f"The judge stopped: {summary.stopped}"] if summary.stopped else ()),
@@ -76,11 +76,6 @@ def check_record(run: ScoredRun, gates: Sequence[Gate]) -> CheckRecord:
         verdicts=judged.verdicts,
         gates=results,
     )
-
-
-def _is_empty(run: ScoredRun, judged: JudgedNote) -> bool:
-    note = judged.note
-    return run.notes[0].is_empty or not Case("", "", note.note, note.transcript, note.reference).sentences
 
 
 def _deciding_measures(run: ScoredRun) -> list[str]:
