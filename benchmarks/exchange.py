@@ -10,6 +10,11 @@ import argparse
 import json
 from pathlib import Path
 
+import clinjudge
+
+# No request is sent, so nothing needs to listen there.
+JUDGE = {"judge": "hosted_vllm/model-answered", "api_base": "http://127.0.0.1:9/v1", "context_tokens": 200_000}
+
 
 def unpack(requests, folder):
     folder.mkdir(parents=True)
@@ -33,6 +38,21 @@ def pack(folder, results):
             lines.append(json.dumps({"custom_id": custom_id, "response": {"status_code": 200, "body": body}}) + "\n")
     results.write_text("".join(lines), encoding="utf-8")
     print(f"{len(lines)} of {len(ids)} replies in {results}")
+
+
+def next_round(rows, folder, **options):
+    """Score with the replies in `folder`. If requests are still pending, write them to a new subfolder and exit."""
+    folder.mkdir(parents=True, exist_ok=True)
+    rounds = sorted(path for path in folder.glob("round-*") if path.is_dir())
+    for answered in rounds:
+        pack(answered, answered.with_suffix(".jsonl"))
+    results, requests = [answered.with_suffix(".jsonl") for answered in rounds], folder / "requests.jsonl"
+    run = clinjudge.score(rows, batch_in=results, batch_out=requests, out=folder / "run", **JUDGE, **options)
+    if run.status == "stopped":
+        unpack(requests, folder / f"round-{len(rounds) + 1}")
+    if run.status != "complete":
+        raise SystemExit(f"The run is {run.status}.")
+    return run
 
 
 if __name__ == "__main__":

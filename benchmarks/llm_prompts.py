@@ -10,14 +10,11 @@ import argparse
 import json
 from pathlib import Path
 
-import clinjudge
-from benchmarks.exchange import pack, unpack
+from benchmarks.exchange import next_round
 from benchmarks.labelled import tn_eval
 from benchmarks.marks import LETTERS_FILE, agreement, item_marks, sentence_marks
 from clinjudge.prompts.loader import Prompts
 
-# No request is sent, so nothing needs to listen there.
-JUDGE = {"judge": "hosted_vllm/model-answered", "api_base": "http://127.0.0.1:9/v1", "context_tokens": 200_000}
 TRIALS = ("sentences", "pipeline", "recall", "few", "again")
 FEW_QUESTIONS, CONVERSATIONS_ASKED_AGAIN = 3, 6
 
@@ -30,26 +27,13 @@ def chosen(notes, trial, tuning):
     ]
 
 
-def next_round(notes, trial, folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    rounds = sorted(path for path in folder.glob("round-*") if path.is_dir())
-    for answered in rounds:
-        pack(answered, answered.with_suffix(".jsonl"))
-    run = clinjudge.score(
-        [
-            n.row() if trial == "pipeline" else n.row_with_items() if trial == "recall" else n.row_with_sentences()
-            for n in notes
-        ],
-        only="recall" if trial == "recall" else "veracity",
-        batch_size=FEW_QUESTIONS if trial == "few" else None,
-        batch_in=[answered.with_suffix(".jsonl") for answered in rounds],
-        batch_out=folder / "requests.jsonl",
-        out=folder / "run",
-        **JUDGE,
-    )
-    if run.status == "stopped":
-        unpack(folder / "requests.jsonl", folder / f"round-{len(rounds) + 1}")
-    return run
+def answered(notes, trial, folder):
+    rows = [
+        n.row() if trial == "pipeline" else n.row_with_items() if trial == "recall" else n.row_with_sentences()
+        for n in notes
+    ]
+    only, batch_size = "recall" if trial == "recall" else "veracity", FEW_QUESTIONS if trial == "few" else None
+    return next_round(rows, folder, only=only, batch_size=batch_size)
 
 
 def main():
@@ -60,10 +44,8 @@ def main():
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--save", action="store_true")
     arguments = parser.parse_args()
-    notes = chosen(tn_eval(arguments.data), arguments.trial, arguments.tuning)
-    run = next_round(notes, arguments.trial, arguments.folder)
-    if run.status != "complete":
-        raise SystemExit(f"The run is {run.status}.")
+    notes = chosen([note for note in tn_eval(arguments.data) if note.sentences], arguments.trial, arguments.tuning)
+    run = answered(notes, arguments.trial, arguments.folder)
     marks = (item_marks if arguments.trial == "recall" else sentence_marks)(run, notes)
     print(agreement(marks))
     if arguments.save:

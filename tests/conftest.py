@@ -3,7 +3,9 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -12,6 +14,7 @@ import clinjudge
 from clinjudge.cli.main import main
 from clinjudge.models import client
 from clinjudge.models.batch import submitter
+from clinjudge.models.hosted import routes
 from tests.batch_service import BatchLoopback
 from tests.loopback import Loopback
 from tests.samples import KEY, NOTE, TRANSCRIPT
@@ -19,12 +22,12 @@ from tests.samples import KEY, NOTE, TRANSCRIPT
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
-PROVIDER_PREFIXES = ("OPENAI_", "ANTHROPIC_", "AZURE_", "AWS_", "OLLAMA_", "HOSTED_VLLM_", "CLINJUDGE_")
+PROVIDER_PREFIXES = ("OPENAI_", "ANTHROPIC_", "AZURE_", "AWS_", "OLLAMA_", "HOSTED_VLLM_", "GEMINI_", "GOOGLE_", "FIREWORKS", "CLINJUDGE_")
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """A folder of its own, dummy keys, and no real waiting between retries."""
+    """A folder of its own, dummy keys, no real waiting between retries, and a day when no model here is to retire."""
     monkeypatch.chdir(tmp_path)
     for name in os.environ:
         if name.startswith(PROVIDER_PREFIXES):
@@ -34,6 +37,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("AWS_REGION_NAME", "us-east-1")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.setattr(client, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(routes, "date", SimpleNamespace(today=lambda: date(2026, 1, 1)))
 
 
 @pytest.fixture

@@ -46,14 +46,16 @@ class Call:
     def kind(self):
         openings = {
             "Split": "facts",
-            "From": "checklist",
-            "Check statements": "veracity",
+            "(?:From|List what)": "checklist",
+            "Check (?:the )?statements": "veracity",
             "Check what": "recall",
             "Write": "note",
             "Grade": "answer",
             "Apply a clinician": "criteria",
         }
-        return next((kind for opening, kind in openings.items() if self.prompt.startswith(opening)), "rubric")
+        # The instructions open the prompt, or follow the text that several prompts share.
+        task = re.sub(r"\AThis is .*?\n</(?:note|transcript)>\s*", "", self.prompt, flags=re.S)
+        return next((kind for opening, kind in openings.items() if re.match(opening, task)), "rubric")
 
 
 @dataclass
@@ -103,10 +105,20 @@ def block(call, number):
         return f"### Question {number}\nA point for each line.\nScore: {min(low + len(call.lines), high)}"
     if options := re.findall(r'"(Response [A-Z]: [^"]+)"', call.block(number)):
         return f"### Question {number}\nThe first if it is there.\n{options[0 if line else -1]}"
+    if "@LINES" in call.prompt:
+        return _one_line(call, number, line)
     if line:
         return f"### Question {number}\nIt is there.\nEvidence: {line}\nResponse A: Yes."
     refusal = "Fault: unsupported\nResponse C: No." if call.kind == "veracity" else "Response B: No."
     return f"### Question {number}\nIt is not there.\n{refusal}"
+
+
+def _one_line(call, number, line):
+    if line:
+        reason = "" if "A plain A needs no reason" in call.prompt else "It is there. "
+        return f"{number} @{line} {reason}Response A: Yes."
+    refusal = "Fault: unsupported. Response C: No." if call.kind == "veracity" else "Response B: No."
+    return f"{number} @none It is not there. {refusal}"
 
 
 class Loopback:

@@ -47,7 +47,7 @@ def test_a_panel_votes_on_one_set_of_facts_and_a_tie_does_not_pass(server, score
 
 
 def test_repeats_are_real_calls(server, score):
-    server.respond = lambda call: "Response C: No." if len(server.calls) == 2 else "Response A: Yes."
+    server.respond = lambda call: "Unsaid. Response C: No." if len(server.calls) == 2 else "Said. Response A: Yes."
     run = score([visit(facts=["x"])], repeat=3, only="veracity")
     assert len(server.calls) == 3
     assert (figures(run)["score"], run.to_dict()["agreement"]["veracity"]["pairwise"]) == (1, pytest.approx(1 / 3))

@@ -118,7 +118,7 @@ def test_a_shared_transcript_is_cached_by_one_request_before_the_rest(server, sc
     assert [marked(call) for call in server.calls] == [has_marks] * 3
     if has_marks:
         [prefix] = {call.body["messages"][0]["content"][0]["text"] for call in server.calls}
-        assert prefix.endswith("</transcript>\n\n")
+        assert prefix.endswith("### Question 1\n")
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_score(shell, clinic):
 
 def test_a_fault_that_the_judge_did_not_name_is_marked(shell, clinic):
     usual = clinic.respond
-    clinic.respond = lambda call: usual(call).replace("Fault: unsupported\n", "")
+    clinic.respond = lambda call: usual(call).replace("Fault: unsupported. ", "")
     shell(f"{SCORE} --only veracity --limit 1 --out run")
     assert [v["fault"] for v in read("run/verdicts.jsonl") if v.get("fault_unnamed")] == ["unsupported"]
 
@@ -141,7 +141,7 @@ def test_compare(shell, clinic):
 def test_compare_two_judges(shell, clinic):
     shell(f"{SCORE} --out first")
     usual = clinic.respond
-    clinic.respond = lambda call: usual(call).replace("Fault: unsupported\nResponse C: No.", "Response A: Yes.")
+    clinic.respond = lambda call: usual(call).replace("Fault: unsupported. Response C: No.", "Response A: Yes.")
     shell(f"{SCORE}-mini --facts-from first --out second")
     assert read("second/summary.json")["facts_from"]
     [judges] = json.loads(shell("compare first second --json").out)["judges"]

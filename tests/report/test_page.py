@@ -62,7 +62,7 @@ def test_a_click_on_a_fact_shows_the_reason_and_scrolls_to_the_evidence(score, s
     )
     page = show(width=width)
     page.locator(".fact", has_text="No fever").click()
-    expect(page.locator(".reason")).to_contain_text("It is there.")
+    expect(page.locator(".reason")).to_contain_text("The cited lines say so.")
     assert page.locator(".fact.chosen").inner_text() == "No fever."
     evidence, box = page.locator(".box mark"), page.get_by_role("group", name="Transcript").bounding_box()
     assert evidence.inner_text() == "I have had no fever at all."

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -59,7 +60,7 @@ def test_a_full_disk_gives_a_clear_error_and_a_resumable_run(server, score):
     ended = subprocess.run(
         [sys.executable, "-B", "-c", SMALL_DISK, "score", notes, *flags], capture_output=True, text=True
     )
-    assert (ended.returncode, ended.stderr.count("\n")) == (4, 1), ended.stderr
+    assert (ended.returncode, re.sub("Warning: .*\n", "", ended.stderr).count("\n")) == (4, 1), ended.stderr
     assert "Free some disk space" in ended.stderr
     assert len(server.calls) > 6
     resumed = lines(score(notes, only="veracity").folder)

@@ -24,11 +24,13 @@ if TYPE_CHECKING:
     from clinjudge.judge.embedded.judge import EmbeddedJudge
 
 
-def build_judge(options: GraderOptions, calls: Calls, *, is_the_only_model: bool = True) -> Judge:
+def build_judge(
+    options: GraderOptions, calls: Calls, *, is_the_only_model: bool = True, verifies: bool = False
+) -> Judge:
     """Where no judge is named, code marks everything."""
     if not options.judge:
         return NoJudge()
-    return JudgeBuilder(options, calls.shared, is_the_only_model=is_the_only_model).build(calls)
+    return JudgeBuilder(options, calls.shared, is_the_only_model=is_the_only_model).build(calls, verifies=verifies)
 
 
 class JudgeBuilder:
@@ -41,9 +43,10 @@ class JudgeBuilder:
         _check_usage(options, self.given, self._named, is_the_only_model)
         self._shares_api_base = len(self.given) > 1 or not is_the_only_model
 
-    def build(self, calls: Calls) -> Judge:
-        """Build the judge, its panel and its second opinion."""
-        options, members = self._options, [member for own in self.given for member in self._members(own, calls)]
+    def build(self, calls: Calls, *, verifies: bool = False) -> Judge:
+        """Build the judge, its panel and its second opinion. It `verifies` if veracity is among the measures."""
+        options = self._options
+        members = [member for own in self.given for member in self._members(own, calls, verifies)]
         if len({str(member.identity() | {"packing": None}) for member in members}) < len(self.given):
             # They would share their stored replies, and so agree on everything.
             raise ClinjudgeError("The same judge is named twice. To ask one judge several times, give --repeat N.")
@@ -56,7 +59,7 @@ class JudgeBuilder:
     def _prompts(self) -> Prompts:
         return Prompts(self._options.prompts)
 
-    def _members(self, given: str | Judge, calls: Calls) -> list[Judge]:
+    def _members(self, given: str | Judge, calls: Calls, verifies: bool) -> list[Judge]:
         """Return the judge, once for each time that it is asked."""
         options, name = self._options, given if isinstance(given, str) else given.name
         if given == EMBEDDED and isinstance(options, JudgeOptions):
@@ -65,7 +68,7 @@ class JudgeBuilder:
         if isinstance(given, str):
             client = model_client(name, self._named, options, calls, shares_api_base=self._shares_api_base)
             batch_size = options.batch_size or DEFAULT_BATCH_SIZE
-            return [LlmJudge(label, client, self._prompts, batch_size, sample) for sample, label in enumerate(labels)]
+            return [LlmJudge(label, client, self._prompts, batch_size, n, verifies) for n, label in enumerate(labels)]
         if calls.forecast:
             calls.forecast.remarks.append(f"{name} makes its own calls, so its requests and cost are not counted.")
             return [NoJudge(label) for label in labels]

@@ -10,6 +10,7 @@ from clinjudge.core.hashing import reply_key
 from clinjudge.core.tasks import InFlight
 from clinjudge.models.calls import Calls
 from clinjudge.models.pacing import LONGEST_PAUSE_SECONDS, Pacer
+from clinjudge.models.reasoning import ReasoningRoom, ran_out_reasoning
 from clinjudge.models.requests import (
     Cause,
     ChatModel,
@@ -30,17 +31,19 @@ _LOST_REQUESTS_THAT_STOP = 5
 _REJECTIONS_THAT_STOP = 20
 _FAILS_ALONE = "fails alone"
 _STOPPED = Pending("the run stopped early")
+_OUTGROWN = Pending("the model has shown that it needs more room")
 
 
 class Client:
-    def __init__(self, name: str, model: ChatModel, calls: Calls, pacer: Pacer) -> None:
+    def __init__(self, name: str, model: ChatModel, calls: Calls, pacer: Pacer, room: ReasoningRoom | None) -> None:
+        """Without a `room`, every reply keeps to its request's own limit."""
         if calls.budget and model.prices is None:
             raise ClinjudgeError(
                 f"--max-cost cannot be kept, since the price of {name} is unknown. "
                 "Give the judge an input_price and an output_price in clinjudge.toml."
             )
         self.name, self.model, self.concurrency = name, model, pacer.concurrency
-        self._calls, self._pacer = calls, pacer
+        self._calls, self._pacer, self._room = calls, pacer, room
         self._in_flight = InFlight[Outcome]()
         self._cache_writers: dict[int, asyncio.Event] = {}
         self._replies = 0
@@ -60,11 +63,26 @@ class Client:
         )
         if (stored := self._calls.stored(key)) is not None:
             self._replies += 1
+            self._learn_from(request, stored)
             return self._count_usage(key, request, stored)
-        if self._calls.outbox and (taken := self._calls.outbox.take(self.name, self.model, key, request)):
+        if self._calls.outbox and (
+            taken := self._calls.outbox.take(self.name, self.model, key, self._widened(request))
+        ):
             return taken
         # Systems share requests, such as the one for a reference's facts.
         return await self._in_flight.shared(key, lambda: self._call(key, request))
+
+    def make_room(self, spent: int) -> None:
+        """Give all later replies more room, since one spent so many tokens and came to no answer."""
+        if self._room:
+            self._room.outgrow(spent)
+
+    def _learn_from(self, request: Request, outcome: Outcome) -> None:
+        if isinstance(outcome, Reply) and ran_out_reasoning(outcome, self.model):
+            self.make_room(max(request.max_tokens, outcome.completion_tokens))
+
+    def _widened(self, request: Request) -> Request:
+        return self._room.added_to(request, self.model) if self._room else request
 
     async def _call(self, key: str, request: Request) -> Outcome:
         if not self.model.cached_tokens(request):
@@ -82,7 +100,7 @@ class Client:
     async def _call_with_retries(self, key: str, request: Request) -> Outcome:
         tries: Counter[Cause] = Counter()
         replies_before = self._new_replies
-        while isinstance(outcome := await self._try_within_budget(key, request), Failure):
+        while isinstance(outcome := await self._try_with_room(key, request), Failure):
             tries[outcome.cause] += 1
             others_succeed = self._new_replies > replies_before
             allowed = _TRIES.get(outcome.cause, 0)
@@ -105,27 +123,38 @@ class Client:
             return self._count_usage(key, request, outcome)
         return outcome
 
-    async def _try_within_budget(self, key: str, request: Request) -> Outcome:
+    async def _try_with_room(self, key: str, request: Request) -> Outcome:
+        outcome: Outcome = _OUTGROWN
+        while outcome is _OUTGROWN:
+            sent = self._widened(request)
+            outcome = await self._try_within_budget(key, sent, request)
+        if sent is not request and isinstance(outcome, Failure) and outcome.cause is Cause.OVERFLOW:
+            # The server's limits are lower than we took them to be, and the request may still fit without the room.
+            return await self._try_within_budget(key, request)
+        return outcome
+
+    async def _try_within_budget(self, key: str, request: Request, unwidened: Request | None = None) -> Outcome:
         budget, prices = self._calls.budget, self.model.prices
         if self._calls.stopped:
             return _STOPPED
         if budget is None or prices is None or not (highest := highest_cost(prices, request)):
-            return await self._try(key, request)
+            return await self._try(key, request, unwidened)
         if not await budget.reserve(highest):
             self._calls.stop(*budget.why_not("request"))
             return _STOPPED
-        cost = None
+        cost, markup = None, 1.0
         try:
-            outcome = await self._try(key, request)
+            outcome = await self._try(key, request, unwidened)
             if isinstance(outcome, Reply):
                 cost = reply_cost(prices, outcome)
+                markup = prices.markup(outcome.service_tier) / prices.markup(prices.service_tier)
             elif not (isinstance(outcome, Failure) and outcome.may_be_billed):
                 cost = 0
         finally:
-            budget.settle(highest, cost)
+            budget.settle(highest, cost, markup)
         return outcome
 
-    async def _try(self, key: str, request: Request) -> Outcome:
+    async def _try(self, key: str, request: Request, unwidened: Request | None) -> Outcome:
         ticket = None
         async with self._calls.until_stopped():
             ticket = await self._pacer.admit(request.prompt_tokens + request.max_tokens)
@@ -134,9 +163,12 @@ class Client:
         outcome: Outcome = _STOPPED
         self._calls.sending += 1
         try:
+            if unwidened and self._widened(unwidened).max_tokens > request.max_tokens:
+                return _OUTGROWN  # while it waited for its turn
             outcome = _STOPPED if self._calls.stopped else await self.model.send(request)
             if isinstance(outcome, Reply):
                 outcome = self._with_usage(request, outcome)
+                self._learn_from(request, outcome)
             elif isinstance(outcome, Failure):
                 outcome = self._stop_if_fatal(key, outcome)
         finally:
@@ -163,7 +195,8 @@ class Client:
         )
 
     def _count_usage(self, key: str, request: Request, outcome: Reply | Failure) -> Reply | Failure:
-        outcome = self._with_usage(request, outcome) if isinstance(outcome, Reply) else outcome
+        if isinstance(outcome, Reply):
+            outcome = replace(self._with_usage(request, outcome), revision=self.model.revision_of(outcome))
         self._calls.count(key, outcome, self.model.prices)
         return outcome
 

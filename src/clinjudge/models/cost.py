@@ -12,6 +12,8 @@ from clinjudge.models.settings import ModelSettings
 _LONG_PROMPT_RATE = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)")
 _INPUT, _OUTPUT = "input_cost_per_token", "output_cost_per_token"
 _CACHE_READ, _CACHE_WRITE = "cache_read_input_token_cost", "cache_creation_input_token_cost"
+_TIER_NAMES = {"fast": "priority"}
+_DEARER_TIERS = ("priority", "ultrafast")
 
 
 @dataclass(frozen=True)
@@ -20,16 +22,31 @@ class Prices:
     """These are US dollars per token, under the names that litellm's list uses."""
     long_prompts: tuple[tuple[int, str], ...] = ()
     """Each pair holds a length above which other rates apply, and the suffix of their names."""
+    service_tier: str = ""
+    """Requests ask for this tier."""
+    caches_unasked: bool = False
+    """The provider may charge for writing any prompt to its cache."""
 
     def cost(
-        self, prompt: int, completion: int, *, cache_read: int = 0, cache_write: int = 0, batch: bool = False
+        self,
+        prompt: int,
+        completion: int,
+        *,
+        cache_read: int = 0,
+        cache_write: int = 0,
+        batch: bool = False,
+        service_tier: str = "",
     ) -> float:
         """Return the cost in US dollars. `prompt` includes the tokens read from or written to the provider's cache."""
-        tier = next((suffix for length, suffix in self.long_prompts if prompt > length), "")
+        long = next((suffix for length, suffix in self.long_prompts if prompt > length), "")
+        tier = "batches" if batch else service_tier or self.service_tier
 
         def rate(name: str, otherwise: float = 0) -> float:
-            names = [*([f"{name}{tier}_batches"] if batch else []), name + tier, name]
-            return next((self.rates[known] for known in names if known in self.rates), otherwise)
+            if f"{name}{long}_{tier}" in self.rates:
+                return self.rates[f"{name}{long}_{tier}"]
+            # The list has gaps, which must not make a dearer tier look like the usual one.
+            usual = self.rates.get(name + long, self.rates.get(name))
+            return otherwise if usual is None else usual * self.markup(tier)
 
         plain = rate(_INPUT)
         return (
@@ -39,25 +56,45 @@ class Prices:
             + completion * rate(_OUTPUT)
         )
 
+    def markup(self, service_tier: str) -> float:
+        """Return a tier's price as a multiple of the usual one, and at least 1."""
+        rate = self.rates.get(f"{_INPUT}_{_TIER_NAMES.get(service_tier, service_tier)}")
+        return max(rate / self.rates[_INPUT], 1) if rate else 1
+
 
 FREE = Prices({})
 
 
-def find_prices(settings: ModelSettings, listed: Mapping[str, Any]) -> Prices | None:
+def find_prices(settings: ModelSettings, listed: Mapping[str, Any], host: str | None = None) -> Prices | None:
+    caches_unasked = bool(listed.get(_CACHE_WRITE) and listed.get("supports_prompt_cache_breakpoint"))
     if settings.input_price is not None:
         given = {_INPUT: settings.input_price, _OUTPUT: settings.output_price, _CACHE_READ: settings.cached_input_price}
         rates = {name: price / 1e6 for name, price in given.items() if price is not None}
         if listed.get(_CACHE_WRITE) and listed.get(_INPUT):
             rates[_CACHE_WRITE] = rates[_INPUT] * listed[_CACHE_WRITE] / listed[_INPUT]
-        return Prices(rates)
-    rates = {name: value for name, value in listed.items() if "cost" in name and isinstance(value, int | float)}
+        return Prices(rates, caches_unasked=caches_unasked)
+    asked = {**settings.parameters, **settings.parameters.get("extra_body", {})}
+    uplift = _uplift(asked, listed, host)
+    rates = {name: uplift * rate for name, rate in listed.items() if "cost" in name and isinstance(rate, int | float)}
     # A list price of nothing is a gap in the list, except for a model on the user's own machine.
     if not (rates.get(_INPUT) and rates.get(_OUTPUT)):
         return FREE if listed.get("litellm_provider") == "ollama" else None
     if listed.get("litellm_provider") in ("openai", "anthropic"):  # both halve every model's price in a batch
         rates = {f"{name}_batches": rate / 2 for name, rate in rates.items() if not name.endswith("_batches")} | rates
     tiers = [(int(match[2]) * 1000, match[1]) for name in rates if (match := _LONG_PROMPT_RATE.fullmatch(name))]
-    return Prices(rates, tuple(sorted(tiers, reverse=True)))
+    service_tier = _TIER_NAMES.get(tier := str(asked.get("service_tier", "")), tier)
+    if service_tier in _DEARER_TIERS and f"{_INPUT}_{service_tier}" not in rates:
+        return None
+    return Prices(rates, tuple(sorted(tiers, reverse=True)), service_tier, caches_unasked)
+
+
+def _uplift(parameters: Mapping[str, Any], listed: Mapping[str, Any], host: str | None) -> float:
+    """Return what Anthropic adds for speed or for a region, and OpenAI for a region's own endpoint."""
+    factors = [
+        listed.get("provider_specific_entry", {}).get(str(parameters.get(n))) for n in ("speed", "inference_geo")
+    ]
+    region = (host or "").removesuffix(".api.openai.com")
+    return float(math.prod(filter(None, [*factors, listed.get(f"regional_processing_uplift_multiplier_{region}")])))
 
 
 class Budget:
@@ -87,13 +124,16 @@ class Budget:
             self._in_flight += 1
             return True
 
-    def settle(self, highest: float, cost: float | None) -> None:
-        """Replace a reserved cost with the real one, which is None if it may have been billed and no reply tells."""
+    def settle(self, highest: float, cost: float | None, markup: float = 1) -> None:
+        """Replace a reserved cost with the real one, which is None if it may have been billed and no reply tells.
+
+        `markup` is over 1 if the account bills at a dearer tier than was asked for, as it then will again.
+        """
         self._held -= highest
         self._in_flight -= 1
         self.spent_usd += highest if cost is None else cost
         if cost and highest:
-            self._overrun = max(self._overrun or 1, cost / highest)
+            self._overrun = max(self._overrun or 1, cost / highest, markup)
         self._settled.set()
 
     def commit(self, highest: float) -> bool:

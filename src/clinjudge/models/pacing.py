@@ -6,7 +6,7 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 
-from clinjudge.models.requests import Cause, Failure, Reply
+from clinjudge.models.requests import Cause, Failure, Pending, Reply
 
 WINDOW_SECONDS = 60.0
 LONGEST_PAUSE_SECONDS = 300
@@ -57,6 +57,8 @@ class Pacer:
             self.has_had_a_reply = True
             self._allowed = min(self._allowed + _RECOVERY_PER_REPLY, self.concurrency)
             ticket.tokens = outcome.prompt_tokens + outcome.completion_tokens
+        elif isinstance(outcome, Pending):
+            ticket.tokens = 0  # it was not sent
         elif isinstance(outcome, Failure) and outcome.cause is Cause.RATE_LIMIT:
             now = time.monotonic()
             if (pause := outcome.retry_after or 0) <= LONGEST_PAUSE_SECONDS:

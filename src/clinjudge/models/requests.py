@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from clinjudge.models.cost import Prices
 from clinjudge.models.pictures import MARK, Picture
@@ -13,6 +13,8 @@ Turn = tuple[str, str]
 
 FRAMING_TOKENS = 8
 """A provider adds this many tokens around a message."""
+REASONING_TOKENS = 8_192
+"""A model that reasons gets this much room for it at first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,10 @@ class Reply:
     """It came in a batch, and so at the batch price."""
     revision: str = ""
     """This is the model's exact version as the provider reports it, and any parameter that had to be left out."""
+    service_tier: str = ""
+    """The provider names the tier that it bills for, where it has several."""
+    filtered: str = ""
+    """The provider's content filter refused the "request" or the "reply"."""
     replayed: bool = False
     """It was stored by an earlier run."""
 
@@ -125,6 +131,13 @@ class Limits:
     output_tokens: int
     reasoning_tokens: int = 0
     """Each reply gets this much room for reasoning that the model does before it answers."""
+    output_is_assumed: bool = False
+    """Nobody stated the limit on a reply, so a model that turns out to reason may pass it."""
+
+
+class BatchEntry(NamedTuple):
+    body: dict[str, object]
+    url: str = "/v1/chat/completions"
 
 
 class ChatModel(Protocol):
@@ -145,8 +158,11 @@ class ChatModel(Protocol):
     def cached_tokens(self, request: Request) -> int:
         """Return the length of the request's shared prefix if the provider would cache it, or else 0."""
 
-    def batch_body(self, request: Request) -> dict[str, object]:
-        """Return the request as OpenAI's chat endpoint takes it."""
+    def batch_entry(self, request: Request) -> BatchEntry:
+        """Return the request as a batch in OpenAI's format holds it."""
+
+    def revision_of(self, reply: Reply) -> str:
+        """Return the reply's revision, with any parameter that its request had to do without."""
 
     async def send(self, request: Request) -> Reply | Failure: ...
 
@@ -163,10 +179,11 @@ def reply_cost(prices: Prices, reply: Reply) -> float:
         cache_read=reply.cache_read_tokens,
         cache_write=reply.cache_write_tokens,
         batch=reply.batch,
+        service_tier=reply.service_tier,
     )
 
 
 def highest_cost(prices: Prices, request: Request, *, batch: bool = False) -> float:
     """Return the cost if the reply takes all its room, and the cache is written and not read."""
-    written = request.prompt_tokens if request.shared_prefix and not batch else 0
+    written = request.prompt_tokens if prices.caches_unasked or (request.shared_prefix and not batch) else 0
     return prices.cost(request.prompt_tokens + FRAMING_TOKENS, request.max_tokens, cache_write=written, batch=batch)

@@ -11,6 +11,7 @@ from clinjudge.models.local.chat import LocalChatModel
 from clinjudge.models.local.text import HF_PREFIX, UnderTest, text_checkpoint
 from clinjudge.models.options import ModelOptions
 from clinjudge.models.pacing import Pacer
+from clinjudge.models.reasoning import ReasoningRoom
 from clinjudge.models.settings import ModelSettings
 
 _OVERRIDES = {"api_base", "concurrency", "context_tokens", "output_tokens", "rpm", "tpm", "timeout"}
@@ -42,10 +43,11 @@ def model_client(
         client = local_client(name, LocalChatModel, settings, options, calls, tested)
     else:
         route, limits = find_route(settings), (settings.concurrency, settings.rpm, settings.tpm)
-        model = calls.shared.get(HostedModel, (repr(settings), route.endpoint), lambda: HostedModel(settings))
+        key = repr(settings), route.endpoint
+        model = calls.shared.get(HostedModel, key, lambda: HostedModel(settings))
         account = route.litellm_id, route.endpoint, hash(route.key())
         pacer = calls.shared.get(Pacer, (account, limits), lambda: Pacer(*limits))
-        client = Client(name, model, calls, pacer)
+        client = Client(name, model, calls, pacer, calls.shared.get(ReasoningRoom, key, ReasoningRoom))
     if options.batch:
         check_for_batches(name, client.model, calls.warn)
     if isinstance(calls.outbox, BatchOutbox):
@@ -64,4 +66,6 @@ def local_client(
     key = text_checkpoint(settings.model, options.models, tested), repr(settings.model_dump(exclude={"timeout"}))
     make = partial(kind, settings, options.models, tested, calls.cluster)
     model = calls.shared.get(kind, key, make, most=_MOST_LOADED)
-    return Client(name, model, calls, calls.shared.get(Pacer, key, lambda: Pacer(model.requests_at_once, None, None)))
+    pacer = calls.shared.get(Pacer, key, lambda: Pacer(model.requests_at_once, None, None))
+    # A local model under test is not asked twice, so more room would favour the later questions.
+    return Client(name, model, calls, pacer, None if tested else calls.shared.get(ReasoningRoom, key, ReasoningRoom))

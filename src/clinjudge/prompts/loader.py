@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from importlib import resources
+from itertools import product
 from pathlib import Path
 
 import jinja2
@@ -20,8 +21,8 @@ _PROBE_BACKGROUND = "probe case"
 _PROBE_QUESTIONS = ["first probe", "second probe"]
 _PROBES = {"text": _PROBE_TEXT, "background": _PROBE_BACKGROUND, "questions": _PROBE_QUESTIONS}
 _VARIABLES = {
-    "veracity": ("text", "questions", "partial"),
-    "recall": ("text", "questions", "partial"),
+    "veracity": ("text", "questions", "partial", "reasons"),
+    "recall": ("text", "questions", "partial", "reasons"),
     "rubric": ("text", "questions", "partial"),
     "criteria": ("text", "questions", "partial"),
     "answer": ("text", "questions", "background"),
@@ -83,10 +84,11 @@ class Template:
 
 class Prompts:
     def __init__(self, overrides: Path | None = None) -> None:
-        sources = builtin_templates()
-        if overrides is not None:
-            sources |= _read_overrides(overrides, sorted(sources))
-        self.digest = digest(sources)
+        builtin = builtin_templates()
+        sources = builtin | (_read_overrides(overrides, sorted(builtin)) if overrides else {})
+        self.edited = {name for name in _VARIABLES if sources[name + SUFFIX] != builtin[name + SUFFIX]}
+        in_use = {file for file in sources if file.removesuffix(SUFFIX) in _VARIABLES or file in str(sources.values())}
+        self.digest = digest({file: sources[file] for file in in_use})
         self._folder = overrides or Path()
         self._environment = sandbox(sources)
         if overrides is not None:
@@ -96,6 +98,9 @@ class Prompts:
     def render(self, name: str, **variables: object) -> str:
         return _rendered(self._environment, name + SUFFIX, self._folder, variables, _VARIABLES[name])
 
+    def can_ask_for_reasons(self, name: str) -> bool:
+        return len({self.render(name, **_PROBES, partial=False, reasons=own) for own in (False, True)}) > 1
+
     def _check(self, name: str) -> None:
         """Refuse a template that leaves out the text, since it would still get verdicts, which would mean nothing."""
         needed = {_PROBE_TEXT: "{{ text }}"}
@@ -104,8 +109,8 @@ class Prompts:
         if "questions" in _VARIABLES[name]:
             layout = "each of the questions under a line '### Question N'"
             needed |= dict.fromkeys([*_PROBE_QUESTIONS, "### Question 1\n", "### Question 2\n"], layout)
-        for partial in (False, True):
-            probe = {**_PROBES, "partial": partial}
+        for partial, reasons in product((False, True), repeat=2):
+            probe = {**_PROBES, "partial": partial, "reasons": reasons}
             prompt = self.render(name, **{variable: probe[variable] for variable in _VARIABLES[name]})
             for piece, description in needed.items():
                 if piece not in prompt:

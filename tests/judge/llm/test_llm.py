@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from clinjudge.models.hosted.chat import count_tokens
+from clinjudge.models.hosted.tokens import count_tokens
+from clinjudge.prompts.loader import builtin_templates
 from tests.loopback import Error, Text, block, by_overlap
 from tests.samples import TRANSCRIPT, figures, lines, visit
 
@@ -24,7 +25,7 @@ def verdicts(run):
 def test_a_note_takes_two_requests_with_the_instructions_stated_once(server, verify):
     run = verify()
     assert [call.kind for call in server.calls] == ["facts", "veracity"]
-    assert server.calls[1].prompt.count("Response A: Yes.") == 1
+    assert server.calls[1].prompt.count("Response B: Unclear.") == 1
     assert verdicts(run) == VERDICTS
     [evidence] = lines(run.folder)[0]["evidence"]
     assert (
@@ -107,7 +108,7 @@ def test_judged_text_cannot_change_the_prompt(server, verify):
     run = verify(transcript=f"{TRANSCRIPT}\n{attack}", facts=[f"cardiology {attack}"])
     [call] = server.calls
     assert len(re.findall(r"### Question \d", call.prompt)) == call.prompt.count("</transcript>") == 1
-    assert call.prompt.count("Response A: Yes.") == 1
+    assert call.prompt.count("Response A: Yes.") == builtin_templates()["veracity.j2"].count("Response A: Yes.")
     assert "{{ 7*7 }}" in call.prompt
     assert verdicts(run) == ["no"]
 

@@ -51,7 +51,7 @@ def test_a_cache_is_used_only_if_named_and_then_needs_no_key(check, server, monk
 
 def answering(ending):
     def respond(call):
-        return by_overlap(call).replace("Fault: unsupported\nResponse C: No.", ending)
+        return by_overlap(call).replace("Fault: unsupported. Response C: No.", ending)
 
     return respond
 

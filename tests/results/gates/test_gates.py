@@ -130,5 +130,5 @@ def test_a_null_score_an_unjudged_note_and_a_skip_fail_any_limit(server, score):
 
 
 def test_a_refusal_without_a_fault_may_be_a_contradiction(server, score):
-    server.respond = lambda call: by_overlap(call).replace("Fault: unsupported\n", "")
+    server.respond = lambda call: by_overlap(call).replace("Fault: unsupported. ", "")
     assert not score([visit()], only="veracity", fail_over="veracity.notes_contradicted=0").passed

@@ -9,12 +9,12 @@ from clinjudge.core.questions import Unjudged
 from clinjudge.core.tasks import together
 from clinjudge.judge.llm.packing import even_batches
 from clinjudge.models.client import Client
+from clinjudge.models.reasoning import ran_out_reasoning
 from clinjudge.models.requests import TOO_LONG, Cause, Failure, Pending, Reply, Request, Turn
 
 _TRIES = 3
 """After so many replies in a row that answer nothing, the items count as unjudged."""
 REPLY_OVERHEAD_TOKENS = 200
-_LIKELY_SHARE_OF_ALLOWANCE = 0.45
 
 T = TypeVar("T")
 
@@ -31,12 +31,14 @@ class PromptSpec(Generic[T]):
     reply_tokens: Sequence[int]
     """Each item's answer is allowed this much."""
     prefix_end: str = ""
-    """Prompts for any subset are the same up to the first place where this stands."""
+    """Prompts for any subset are the same as far as this text, where it first stands."""
     reused: bool = False
     """Other prompts begin the same way."""
     asked: str = "judge"
     """Messages call the model by this word."""
     history: tuple[Turn, ...] = ()
+    likely_share: float = 0.45
+    """An answer usually takes this share of its allowance."""
 
 
 async def ask_all(client: Client, spec: PromptSpec[T], batch_size: int, sample: int) -> list[T | Unjudged]:
@@ -76,23 +78,34 @@ class _BatchAsker(Generic[T]):
                     items, Unjudged(outcome.reason, "pending" if isinstance(outcome, Pending) else "failed")
                 )
 
+            if outcome.filtered == "request" and not outcome.replayed:
+                return self._leave_unjudged(items, Unjudged(_why_useless(outcome, self.spec.asked)))
+
             read = {} if outcome.refused else self._read(outcome, items)
             found = read or {}
             self.answers.update({items[position]: answer for position, answer in found.items()})
             items = [item for position, item in enumerate(items) if position not in found]
+            if only_reasoned := not found and self._only_reasoned(outcome, items, is_in_doubt=read is None):
+                self.client.make_room(outcome.completion_tokens)
+            # Room is what it lacked at first. Fewer questions help only if it runs out again.
+            will_split = (outcome.cut_off or read is None) and len(items) > 1 and not (only_reasoned and not cuts)
             cuts += outcome.cut_off
-            will_split = (outcome.cut_off or read is None) and len(items) > 1
             if found:
                 self.tries_left = _TRIES
             elif not outcome.replayed:
                 # Only new replies count, so that a rerun asks about unjudged items again.
-                self.tries_left -= not will_split
+                self.tries_left -= only_reasoned or not will_split
                 if self.tries_left <= 0:
                     return self._leave_unjudged(items, Unjudged(_why_useless(outcome, self.spec.asked)))
             if will_split:
                 await self.ask(items[: len(items) // 2], attempt, cuts)
                 items = items[len(items) // 2 :]
         return None
+
+    def _only_reasoned(self, reply: Reply, items: list[int], *, is_in_doubt: bool) -> bool:
+        """Some chat templates open the thinking themselves, so one that is cut off can look like a long reply."""
+        is_long = reply.completion_tokens >= REPLY_OVERHEAD_TOKENS + sum(self.spec.reply_tokens[i] for i in items) // 2
+        return ran_out_reasoning(reply, self.client.model) or (reply.cut_off and is_long and not is_in_doubt)
 
     def _read(self, reply: Reply, items: list[int]) -> dict[int, T] | None:
         """Read a reply's answers. From a model that has lost count once, two identical answers may be a loop."""
@@ -113,8 +126,9 @@ class _BatchAsker(Generic[T]):
             return TOO_LONG
         # Each cut doubles the allowance: the model may be spending it on reasoning that we cannot see.
         max_tokens = min(wanted << min(cuts, 6), model.limits.output_tokens, room)
-        shared = max(prompt.find(self.spec.prefix_end), 0) if self.spec.reused else 0
-        likely = round(allowed * _LIKELY_SHARE_OF_ALLOWANCE)
+        start = prompt.find(self.spec.prefix_end) if self.spec.reused else -1
+        shared = start + len(self.spec.prefix_end) if start >= 0 else 0
+        likely = round(allowed * self.spec.likely_share)
         request = Request(prompt, max_tokens, self.sample, attempt, prompt_tokens, likely, shared, self.spec.history)
         return await self.client.ask(request)
 
@@ -131,8 +145,12 @@ class _BatchAsker(Generic[T]):
 
 
 def _why_useless(reply: Reply, asked: str) -> str:
+    if reply.filtered:
+        fix = f"Have its administrator allow clinical text, or name another {asked}"
+        return f"the provider's content filter refused the {reply.filtered}. {fix}"
     if reply.refused:
         return f"the {asked} refused to answer"
     if reply.cut_off:
-        return f"the {asked}'s reply was cut off before an answer"
+        fix = "Raise --output-tokens and --context-tokens, or lower its reasoning_effort in clinjudge.toml"
+        return f"the {asked}'s reply was cut off before an answer. {fix}"
     return f"the {asked}'s reply {'held no readable answer' if reply.text.strip() else 'was empty'}"

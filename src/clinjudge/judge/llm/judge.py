@@ -1,18 +1,19 @@
 """A chat model serves as the judge here. A text that is too long for it is judged in parts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from clinjudge.core.judge import Judge
 from clinjudge.core.questions import Answer, Brief, DraftedItem, Fact, Unjudged, Verdict
 from clinjudge.core.tasks import together
+from clinjudge.judge.llm.alignment import has_misplaced, unexplained
 from clinjudge.judge.llm.asking import REPLY_OVERHEAD_TOKENS, PromptSpec, ask_all
 from clinjudge.judge.llm.coverage import covering_facts
 from clinjudge.judge.llm.lists import EndLineTracker, parse_draft, parse_facts, without_misplaced
 from clinjudge.judge.llm.packing import joint_evidence, overlapping_parts, settle
-from clinjudge.judge.llm.parsing import ParsedVerdict, cited_segments, has_misplaced, parse_reply
-from clinjudge.judge.llm.rendering import numbered_text, question_block
+from clinjudge.judge.llm.parsing import ParsedVerdict, cited_segments, parse_reply
+from clinjudge.judge.llm.rendering import CHART_HEADING, numbered_text, question_block
 from clinjudge.models.client import Client
 from clinjudge.models.requests import Reply
 from clinjudge.prompts.loader import Prompts
@@ -25,6 +26,9 @@ _LINE_TOKENS = 8
 _SENTENCES_PER_REQUEST = 150
 _QUESTIONS_BESIDE_A_WHOLE_TEXT = 8
 _SMALLEST_PART_TOKENS = 100
+_LIKELY_SHARES = {"facts": 0.15, "checklist": 0.3, "veracity": 0.12, "recall": 0.13, "rubric": 0.2}
+"""Replies to these built-in templates took such shares of their allowances, on ACI-Bench's training notes."""
+_PLAIN_PASS = "The cited lines say so."
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,10 @@ class LlmJudge(Judge):
     prompts: Prompts
     batch_size: int
     sample: int = 0
+    verifies: bool = False
+    """Veracity is asked about too, so a transcript that a checklist is drafted from will be read again."""
+    _drafted: set[int] = field(default_factory=set)
+    """These are the hashes of the transcripts that a draft's request puts in the provider's cache."""
 
     @property
     def notes_at_once(self) -> int:
@@ -51,8 +59,7 @@ class LlmJudge(Judge):
 
     async def answer(self, brief: Brief) -> list[Answer]:
         text = numbered_text(brief.segments)
-        empty = self.prompts.render(brief.task, text="", questions=[], partial=True, background=brief.background)
-        room = self._room(empty)
+        room = self._room(self._prompt(brief, "", [], partial=True, reasons=False))
         beside = min(len(brief.questions), _QUESTIONS_BESIDE_A_WHOLE_TEXT) * (_ANSWER_TOKENS + 4 * _LINE_TOKENS)
         spare = room - min(beside, room // 2)
         if 2 * len(text.encode()) > spare and self.client.model.count_tokens(text) > spare:
@@ -71,7 +78,8 @@ class LlmJudge(Judge):
             lambda asked: self.prompts.render("facts", text=numbered_text([sentences[i] for i in asked])),
             read,
             prompt_tokens=costs,
-            reply_tokens=[3 * cost for cost in costs],  # each fact repeats its subject
+            reply_tokens=[3 * cost for cost in costs],  # each fact may repeat its subject
+            likely_share=self._likely_share("facts"),
         )
         answers = await ask_all(self.client, spec, _SENTENCES_PER_REQUEST, self.sample)
         failure = next((answer for answer in answers if isinstance(answer, Unjudged)), None)
@@ -128,6 +136,20 @@ class LlmJudge(Judge):
         return dict(zip(disputes, chain(*answers), strict=True))
 
     async def _ask(self, brief: Brief, text: str, *, partial: bool) -> list[Answer]:
+        """A pass that cites its evidence needs no reason. Any other verdict without one is asked for once more."""
+        reasons = any(question.expected != "yes" for question in brief.questions)
+        answers = await self._ask_once(brief, text, partial=partial, reasons=reasons)
+        if brief.task not in ("veracity", "recall"):
+            return answers
+        if (doubted := unexplained(answers, brief.questions)) and self.prompts.can_ask_for_reasons(brief.task):
+            again = replace(brief, questions=[brief.questions[index] for index in doubted])
+            for index, answer in zip(
+                doubted, await self._ask_once(again, text, partial=partial, reasons=True), strict=True
+            ):
+                answers[index] = answer
+        return [_with_a_reason(answer) for answer in answers]
+
+    async def _ask_once(self, brief: Brief, text: str, *, partial: bool, reasons: bool) -> list[Answer]:
         lines = [question_block(question) for question in brief.questions]
 
         def read(reply: Reply, asked: Sequence[int]) -> dict[int, Verdict] | None:
@@ -137,15 +159,16 @@ class LlmJudge(Judge):
             verdicts = {position: _verdict(reading, brief) for position, reading in readings.items()}
             return None if has_misplaced(verdicts, questions) else verdicts
 
+        spoken = text.partition(f"\n{CHART_HEADING}")[0]
+        follows_draft = hash(spoken) in self._drafted
         spec = PromptSpec(
-            lambda asked: self.prompts.render(
-                brief.task, text=text, questions=[lines[i] for i in asked], partial=partial, background=brief.background
-            ),
+            lambda asked: self._prompt(brief, text, [lines[i] for i in asked], partial=partial, reasons=reasons),
             read,
             prompt_tokens=[self.client.model.count_tokens(line) + _LINE_TOKENS for line in lines],
             reply_tokens=[_ANSWER_TOKENS * (2 if brief.task in ("criteria", "answer", "rewrite") else 1)] * len(lines),
-            prefix_end="### Question 1\n",
-            reused=brief.reused,
+            prefix_end=spoken if follows_draft else "### Question 1\n",
+            reused=brief.reused or follows_draft,
+            likely_share=self._likely_share(brief.task) * (2 if reasons and brief.task == "recall" else 1),
         )
         return await ask_all(self.client, spec, self.batch_size, self.sample)
 
@@ -159,8 +182,11 @@ class LlmJudge(Judge):
 
         costs = self._costs(transcript)
         if sum(costs) <= room:
-            prompt = self.prompts.render("checklist", text=numbered_text(transcript), partial=partial)
-            spec = PromptSpec(lambda _: prompt, read, [0], [_DRAFT_TOKENS])
+            text, share = numbered_text(transcript), self._likely_share("checklist")
+            prompt = self.prompts.render("checklist", text=text, partial=partial)
+            if reused := self.verifies and not partial and self.prompts.edited.isdisjoint(("checklist", "veracity")):
+                self._drafted.add(hash(text))
+            spec = PromptSpec(lambda _: prompt, read, [0], [_DRAFT_TOKENS], text, reused, likely_share=share)
             [draft] = await ask_all(self.client, spec, 1, self.sample)
             if not _is_too_long(draft):
                 return draft
@@ -175,6 +201,13 @@ class LlmJudge(Judge):
             items += draft
         return list({item.text.casefold(): item for item in items}.values())
 
+    def _prompt(self, brief: Brief, text: str, questions: Sequence[str], **switches: bool) -> str:
+        return self.prompts.render(brief.task, text=text, questions=questions, background=brief.background, **switches)
+
+    def _likely_share(self, name: str) -> float:
+        is_terse = name in _LIKELY_SHARES and name not in self.prompts.edited
+        return _LIKELY_SHARES[name] if is_terse else PromptSpec.likely_share
+
     def _room(self, empty_prompt: str) -> int:
         model = self.client.model
         reserved = model.count_tokens(empty_prompt) + REPLY_OVERHEAD_TOKENS + model.limits.reasoning_tokens
@@ -186,6 +219,11 @@ class LlmJudge(Judge):
 
 def _is_too_long(answer: object) -> bool:
     return isinstance(answer, Unjudged) and answer.kind == "too long"
+
+
+def _with_a_reason(answer: Answer) -> Answer:
+    is_plain = isinstance(answer, Verdict) and answer.value == "yes" and answer.evidence and not answer.explanation
+    return replace(answer, explanation=_PLAIN_PASS) if is_plain and isinstance(answer, Verdict) else answer
 
 
 def _verdict(reading: ParsedVerdict, brief: Brief) -> Verdict:

@@ -6,7 +6,7 @@ from typing import cast
 
 from clinjudge.core.questions import DraftedItem, Importance
 from clinjudge.judge.llm.harm import category_in
-from clinjudge.judge.llm.parsing import cited_lines, cited_segments, visible_text
+from clinjudge.judge.llm.parsing import AT_LINES, ECHOED_FORM, cited_lines, cited_segments, numbers_at, visible_text
 from clinjudge.judge.wording import terms
 from clinjudge.models.requests import Reply
 from clinjudge.text.segment import Segment
@@ -17,6 +17,8 @@ _NUMBERED = re.compile(
     r"(?:\]:?|(?:[a-z]|\.\d{1,2})?[ \t]?[:|]|[a-z]?[.)](?=\s)|(?=\s))(.*)",
     re.I,
 )
+_SAME = re.compile(r"[ \t•-]*+(\d{1,6}+(?: ?[,–-] ?\d{1,6}+)*+)[:.)]?[ \t]*+same\.?[ \t]*+", re.I)
+"""These sentences are judged as they stand, as in "2-4, 7: same"."""
 _CONTINUED = re.compile(r"[ \t]*+[-•+][ \t]++(.*)")
 _LAYOUT = re.compile(r"\W*+|[#\[(].*|.*:")
 _NO_FACT = re.compile(
@@ -29,6 +31,9 @@ _DRAFTED = re.compile(
 )
 _SOURCE = re.compile(r"(?:\[([^][]{1,100})\]|\(([^()]{0,40}?\blines? \d[^()]{0,60})\))\.?$", re.I)
 """A drafted item ends with its category and its lines, as in "[allergy; lines 12, 13]"."""
+_AT = re.compile(rf"[ (\[]({AT_LINES})([^@]{{0,30}})$", re.I)
+"""Or it ends with its lines and its category, as in "@12,13 allergy"."""
+_BULLET = re.compile(r"^[ \t]*+(?:[-•+]|\d{1,3}[.)])[ \t]++")
 _CITED = re.compile(r"(?:\blines? |[;,] ?)(\d.*)", re.I)
 
 
@@ -43,7 +48,7 @@ class EndLineTracker:
     def trusts(self, reply: Reply) -> bool:
         trusted = self._lacked_before and not reply.cut_off
         text, ended = _before_end(reply.text)
-        is_list = any(_NUMBERED.fullmatch(line) or _DRAFTED.fullmatch(line) for line in text.split("\n"))
+        is_list = any(form.fullmatch(line) for line in text.split("\n") for form in (_NUMBERED, _SAME, _DRAFTED))
         self._lacked_before |= is_list and not ended and not reply.cut_off
         return trusted
 
@@ -70,6 +75,13 @@ def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, 
     facts: dict[int, list[str]] = {}
     index = None
     for line in text.split("\n"):
+        if same := _SAME.fullmatch(line):
+            runs = [[int(end) for end in re.findall(r"\d+", run)] for run in same[1].split(",")]
+            if not all(0 < end <= sentences for run in runs for end in run):
+                return {}
+            facts = {at - 1: [] for run in runs for at in range(run[0], run[-1] + 1)} | facts
+            index = None
+            continue
         if numbered := _NUMBERED.fullmatch(line):
             index, fact = int(numbered[1]) - 1, numbered[2].strip().removeprefix("- ")
         elif index is not None and (continued := _CONTINUED.fullmatch(line)):
@@ -82,7 +94,9 @@ def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, 
             # The model numbered its facts rather than the sentences, so no number can be trusted.
             return {}
         if fact:
-            facts.setdefault(index, []).extend([] if _NO_FACT.fullmatch(fact) else [fact])
+            facts.setdefault(index, []).extend(
+                own for own in map(str.strip, fact.split(" | ")) if own and not _NO_FACT.fullmatch(own)
+            )
     if index is not None and not ended and not trust_ending:
         facts.pop(index, None)  # the last sentence's list may have been cut off
     return facts
@@ -92,18 +106,23 @@ def parse_draft(reply: str, transcript: Sequence[Segment], *, trust_ending: bool
     """Return the drafted checklist's items, or None unless the list is whole."""
     text, ended = _before_end(reply)
     items = []
-    importance = None
-    for line in text.split("\n"):
-        ranked = _DRAFTED.fullmatch(line)
-        importance = cast("Importance", ranked[1].lower()) if ranked else importance
-        listed = _CONTINUED.fullmatch(line)
-        item = (ranked[3] if ranked else listed[1] if listed else "").strip()
+    importance, is_a_group = None, False
+    for line in ECHOED_FORM.sub("", text).split("\n"):
+        if ranked := _DRAFTED.fullmatch(line):
+            importance, is_a_group = cast("Importance", ranked[1].lower()), not ranked[3].strip()
+        is_listed = (
+            _CONTINUED.fullmatch(line) or _AT.search(line) or (is_a_group and not _LAYOUT.fullmatch(line.strip()))
+        )
+        item = (ranked[3] if ranked else _BULLET.sub("", line) if is_listed else "").strip()
         if importance and item and not _NO_FACT.fullmatch(item):
             items.append(_drafted(item, importance, ranked[2] or "" if ranked else "", transcript))
     return items if (ended or trust_ending) and (items or _NO_FACT.fullmatch(text.strip())) else None
 
 
 def _drafted(item: str, importance: Importance, label: str, transcript: Sequence[Segment]) -> DraftedItem:
+    if (at := _AT.search(item)) and ((named := category_in(at[2])) or not re.search(r"\w", at[2])):
+        evidence = cited_segments(cited_lines(f"Evidence: {numbers_at(at[1])}"), transcript)
+        return DraftedItem(item[: at.start()].rstrip(" ,;|"), importance, named or category_in(label), evidence)
     source = _SOURCE.search(item, max(len(item) - 110, 1))
     said = source[1] or source[2] if source else ""
     category, cited = category_in(f"{label} {said}"), _CITED.search(said)

@@ -2,19 +2,16 @@
 
 import functools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise, permutations, takewhile
+from itertools import pairwise
 
-from clinjudge.core.questions import Category, Fault, Option, Question, Scale, Severity, Verdict
+from clinjudge.core.questions import Category, Fault, Option, Question, Scale, Severity
+from clinjudge.judge.llm.alignment import question_indexes
 from clinjudge.judge.llm.harm import FIELD, harm_in
 from clinjudge.text.segment import Segment
 from clinjudge.text.thinking import without_thinking
-from clinjudge.text.words import content_stems
 
-_FEWEST_WORDS_THAT_TELL = 2
-_SHARE_THAT_FITS = 2 / 3
-_FEW_QUESTIONS = 5
 _MAX_EVIDENCE = 12
 _MAX_EXPLANATION = 1500
 
@@ -46,58 +43,19 @@ _REFERENCE = re.compile(
     r"(?:\s?(?:\([^()]{0,400}\)|\"[^\"]{0,400}\"))?",
     re.I,
 )
+_SPAN = r"\d{1,6}+(?:[-–]\d{1,6}+)?+"
+AT_LINES = rf"@ ?+(?:none\b|n/a|-|L?{_SPAN}(?:(?: ?[,;] ?@?| @){_SPAN})*+)"
+"""An answer on one line cites its evidence as "@14", "@31,40-42" or "@none"."""
+ECHOED_FORM = re.compile(r"^.*@LINES\b.*$", re.M)
+_NUMBERED_LINE = re.compile(
+    r"^[ \t>•#-]{0,8}+(?:q(?:uestion)? ?)?(\d{1,6}+)[:.)]?(?=[ \t@\[])[ \t]*+(.*)$", re.I | re.M
+)
+_OPENING_LINES = re.compile(rf"\s*+({AT_LINES}|\[(?:none|[\d ,–-]{{0,60}})\])[.,:;|]?", re.I)
+_CLOSING_LINES = re.compile(rf"(?<=\s)({AT_LINES})\.?(?=[ \t]*+(?:$|response\b))", re.I | re.M)
 _FAULT = re.compile(
     r"\bfault[ \t]{0,3}[:=–—-][ \t\"']{0,4}(?:(contradict\w*+|unsupported|not supported)\b(?! or)|none|n/a)[\"']?\.?",
     re.I,
 )
-
-
-def question_indexes(numbers: Sequence[int], asked: int, *, cut_off: bool) -> dict[int, int] | None:
-    """Map the numbers of a reply's answers to the questions' indexes. Return None where a verdict may have shifted.
-
-    A model that skips a question may renumber the rest, so only the last number shows that it kept count.
-    """
-    given = set(numbers)
-    if asked == 1:
-        # Whatever it calls its answers, they are about this question, and they must then agree.
-        return dict.fromkeys({0, 1, *takewhile(given.__contains__, count(2))} & given, 0)
-    if list(numbers) == list(range(asked)):
-        return {number: number for number in numbers}
-    fell_short = given and asked not in given and not cut_off
-    return None if fell_short or given & {0, asked + 1} else {n: n - 1 for n in given if n <= asked}
-
-
-def has_misplaced(verdicts: Mapping[int, Verdict], questions: Sequence[Question]) -> bool:
-    """Tell whether an answer is about another question, whose own answer is the same one or is about something else.
-
-    That is how a loop shows, or a skip that a repeat makes up for, when the numbers are all in order. The first half
-    alone is no sign: a right answer often words its finding otherwise, and cites a turn that holds several.
-    """
-    asked = {index: content_stems(questions[index].text) for index in verdicts}
-    reasons = {index: content_stems(verdict.explanation) for index, verdict in verdicts.items()}
-    said = {i: reasons[i].union(*(content_stems(cited.text) for cited in v.evidence)) for i, v in verdicts.items()}
-    by_evidence = set()
-    for own, other in permutations(verdicts, 2):
-        # The lines of a medication list share most of their words, so only those that differ can tell.
-        if not (theirs := (asked[other] & said[own]) - asked[own]):
-            continue
-        mine = {word for word in asked[own] - asked[other] if not word.isdigit()}
-        is_same = verdicts[own] == verdicts[other]
-        if not mine or mine & said[own] or not (is_same or said[other].isdisjoint(asked[other] - asked[own])):
-            continue
-        shared = len(asked[other] & said[own])
-        fits = shared >= max(_SHARE_THAT_FITS * len(asked[other]), _FEWEST_WORDS_THAT_TELL)
-        repeats_its_reason = is_same and len(reasons[own]) >= _FEWEST_WORDS_THAT_TELL
-        if theirs & reasons[own] and (fits or repeats_its_reason):
-            return True
-        if fits and (shared == len(asked[other]) or len(questions) <= _FEW_QUESTIONS):
-            by_evidence.add((own, other))
-    # Among many questions, a stray citation fits some other by chance. A shift or a loop leaves a pattern.
-    return any(
-        (own + 1, other + 1) in by_evidence
-        or (abs(own - other) == 1 and (verdicts[own] == verdicts[other] or len(questions) <= _FEW_QUESTIONS))
-        for own, other in by_evidence
-    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +96,7 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
     text = visible_text(reply)
     if cut_off and not re.search(r"[^\d\s]\.[ \t]*$", text[-40:]):
         text = text[: text.rfind("\n") + 1]  # "Score: 1" may have been "Score: 10"
-    text = re.sub(r"(?<=\.) ?(?=### Question \d+[ \t]*+\n)", "\n", text)
+    text = _with_headings(re.sub(r"(?<=\.) ?(?=### Question \d+[ \t]*+\n)", "\n", text), len(questions))
     headers = list(_HEADER.finditer(text))
     ends = [*(header.start() for header in headers[1:]), len(text)]
     numbered = [(int(h[1] or h[2]), text[h.end() : end]) for h, end in zip(headers, ends, strict=False)]
@@ -150,7 +108,7 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
     blocks: dict[int, list[str]] = {}
     for number, block in numbered:
         if number in indexes:
-            blocks.setdefault(indexes[number], []).append(block)
+            blocks.setdefault(indexes[number], []).append(_with_named_evidence(block))
 
     verdicts = {}
     for index, question in enumerate(questions):
@@ -164,6 +122,33 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
         if found and found[-1] and all(verdict and verdict.value == found[-1].value for verdict in found):
             verdicts[index] = found[-1]
     return verdicts
+
+
+def _with_headings(text: str, asked: int) -> str:
+    """Put each answer that stands on one numbered line under a heading, as the longer form of a reply has it."""
+    # Under headings, and in a lone answer, a number may only count the steps of the reasoning.
+    may_count_steps = asked == 1 or _HEADER.search(text)
+
+    def block(line: re.Match[str]) -> str:
+        number, answer = line.groups()
+        verdicts = list(_RESPONSE.finditer(answer))
+        if not (answer.startswith("@") or (verdicts and (not may_count_steps or line.group() == text.strip()))):
+            return line.group()
+        if len(verdicts) == 1:
+            answer = re.sub(r"[ ,;|]{0,3}\b(?=Fault:|Severity:|Response [A-Z]:)", "\n", answer)
+        return f"### Question {number}\n{answer}"
+
+    return _NUMBERED_LINE.sub(block, ECHOED_FORM.sub("", text))
+
+
+def _with_named_evidence(block: str) -> str:
+    if not (cited := _OPENING_LINES.match(block) or _CLOSING_LINES.search(block)):
+        return block
+    return f"{block[: cited.start()]}\nEvidence: {numbers_at(cited[1])}\n{block[cited.end() :]}"
+
+
+def numbers_at(cited: str) -> str:
+    return ",".join(re.findall(_SPAN, cited))
 
 
 def _read_block(

@@ -8,8 +8,9 @@ from clinjudge.judge.llm.parsing import visible_text
 from clinjudge.text.headings import UNTITLED
 from clinjudge.text.segment import Segment
 
+CHART_HEADING = "[Chart data that the writer also had]"
 _SOURCE_HEADINGS = {
-    "context": "[Chart data that the writer also had]",
+    "context": CHART_HEADING,
     "transcript": "[The note ends above. This is the transcript of the visit.]",
     "reference": "[The note ends above. This is the reference, which a clinician wrote.]",
 }

@@ -16,6 +16,8 @@ from clinjudge.models.hosted.gateway.process import call
 from clinjudge.models.hosted.network import http_options
 from clinjudge.models.requests import Failure, Reply, Request
 
+_API_VERSION = "2023-06-01"
+"""litellm writes our requests for this version. The SDK's own is later, and refuses a temperature."""
 _STATUSES = {
     "invalid_request_error": 400,
     "authentication_error": 401,
@@ -36,10 +38,16 @@ class AnthropicService:
         self._model, self._key_hint = model, model.route.key_hint
         endpoint = model.route.endpoint and model.route.endpoint.rstrip("/").removesuffix("/v1/messages")
         http = DefaultHttpxClient(**http_options(endpoint))
-        self._client = Anthropic(api_key=model.route.key(), base_url=endpoint, timeout=model.timeout, http_client=http)
+        self._client = Anthropic(
+            api_key=model.route.key(),
+            base_url=endpoint,
+            timeout=model.timeout,
+            http_client=http,
+            default_headers={"anthropic-version": _API_VERSION},
+        )
 
     def entry(self, request: Request) -> dict[str, object]:
-        return {"params": call("anthropic_request", self._model.batch_body(request)).result()}
+        return {"params": call("anthropic_request", self._model.batch_entry(request).body).result()}
 
     def upload(self, part: Part) -> None:
         return None

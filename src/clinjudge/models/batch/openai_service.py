@@ -1,5 +1,6 @@
 """Use OpenAI's Batch API, through its SDK."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
@@ -30,7 +31,7 @@ class OpenAiService:
         self._client = OpenAI(api_key=route.key(), base_url=route.endpoint, timeout=model.timeout, http_client=http)
 
     def entry(self, request: Request) -> dict[str, object]:
-        return openai_entry(self._model.batch_body(request))
+        return openai_entry(self._model, request)
 
     def upload(self, part: Part) -> str:
         part.file.seek(0)
@@ -40,9 +41,8 @@ class OpenAiService:
     def create(self, batch: OpenBatch, part: Part) -> str:
         with service_errors(self._key_hint):
             batches = self._client.with_options(max_retries=0).batches
-            return batches.create(
-                input_file_id=str(batch.input_file), endpoint="/v1/chat/completions", completion_window="24h"
-            ).id
+            endpoint = json.loads(next(part.lines()))["url"]
+            return batches.create(input_file_id=str(batch.input_file), endpoint=endpoint, completion_window="24h").id
 
     def find(self, batch: OpenBatch, known: Collection[str | None]) -> str | None:
         with service_errors(self._key_hint):

@@ -16,6 +16,7 @@ from clinjudge.models.batch.submitter import Provider, Submitter
 from clinjudge.models.calls import AnotherRound, Calls, Rounds
 from clinjudge.models.cost import Budget
 from clinjudge.models.hosted.chat import HostedModel
+from clinjudge.models.hosted.faults import UNREADABLE_CERTIFICATES
 from clinjudge.models.requests import Cause, ChatModel, Failure, Pending, Request, highest_cost
 
 _SERVICES: dict[str, Callable[[HostedModel], Service]] = {"openai": OpenAiService, "anthropic": AnthropicService}
@@ -104,7 +105,10 @@ class BatchOutbox:
         if (group := digest(model.identity)) not in self._providers:
             if problem := model.route.setup_problem():
                 raise ClinjudgeError(f"{name}: {problem}.")
-            service = self._cleanup.enter_context(closing(_SERVICES[model.route.provider](model)))
+            try:
+                service = self._cleanup.enter_context(closing(_SERVICES[model.route.provider](model)))
+            except OSError:  # the SDKs load the certificates at once
+                raise ClinjudgeError(f"{name}: {UNREADABLE_CERTIFICATES}.") from None
             self._providers[group] = Provider(name, service, model.prices)
         return group
 

@@ -13,6 +13,7 @@ from clinjudge.models.batch.spool import ID_PREFIX
 from clinjudge.models.calls import Calls
 from clinjudge.models.hosted.completions import read_completion
 from clinjudge.models.hosted.faults import classify
+from clinjudge.models.hosted.responses import is_a_response, read_response
 from clinjudge.models.requests import Cause, Failure, Reply
 
 _OUR_ID = re.compile(rf"{ID_PREFIX}([0-9a-f]{{40}})")
@@ -99,6 +100,6 @@ def outcome_of(result: Mapping[str, object], key_hint: str = "the service's key"
         unexplained = isinstance(fault, Failure) and fault.cause is Cause.REJECTED
         return Failure(Cause.SERVER, "the service reported an error") if unexplained else fault
     try:
-        return replace(read_completion(body), batch=True)
+        return replace(read_response(body) if is_a_response(body) else read_completion(body), batch=True)
     except (LookupError, TypeError, ValueError, OverflowError):
         return MALFORMED

@@ -66,9 +66,13 @@ def service_errors(key_hint: str) -> Iterator[None]:
         yield
     except Exception as error:  # the SDKs let their HTTP library's errors through, and those of a malformed reply
         status = getattr(error, "status_code", None)
-        fault = NOT_FOUND if status == 404 else classify(status, with_causes(error), {}, key_hint)
+        fault = NOT_FOUND if status == 404 else classify(status, with_causes(error), _headers(error), key_hint)
         refused = Failure(Cause.REJECTED, "the provider's content filter refused it")
         raise ServiceError(fault if isinstance(fault, Failure) else refused) from None
+
+
+def _headers(error: Exception) -> dict[str, str]:
+    return dict(getattr(getattr(error, "response", None), "headers", {}))
 
 
 def json_lines(chunks: Iterable[bytes]) -> Iterator[dict[str, Any]]:

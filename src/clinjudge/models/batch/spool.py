@@ -69,8 +69,9 @@ class Spool:
         return part
 
 
-def openai_entry(body: dict[str, object]) -> dict[str, object]:
-    return {"method": "POST", "url": "/v1/chat/completions", "body": body}
+def openai_entry(model: ChatModel, request: Request) -> dict[str, object]:
+    entry = model.batch_entry(request)
+    return {"method": "POST", "url": entry.url, "body": entry.body}
 
 
 class BatchWriter:
@@ -83,7 +84,7 @@ class BatchWriter:
     def take(self, judge: str, model: ChatModel, key: str, request: Request) -> Pending:
         if key not in self._keys:
             self._keys.add(key)
-            self._spool.add(str(model.identity["model"]), OPENAI_LIMITS, key, openai_entry(model.batch_body(request)))
+            self._spool.add(str(model.identity["model"]), OPENAI_LIMITS, key, openai_entry(model, request))
         return PENDING
 
     def finish(self) -> dict[Path, int]:

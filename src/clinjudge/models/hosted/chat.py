@@ -1,15 +1,11 @@
 """Call a chat model behind any of litellm's routes."""
 
 import asyncio
-import datetime
 import functools
 import math
-import os
 import re
 from dataclasses import replace
-from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
@@ -17,20 +13,18 @@ from clinjudge.models.cost import find_prices
 from clinjudge.models.hosted.faults import REFUSED_TEMPERATURE, ProviderFault, classify
 from clinjudge.models.hosted.gateway.process import call
 from clinjudge.models.hosted.network import direct_host
+from clinjudge.models.hosted.responses import responses_body
 from clinjudge.models.hosted.routes import Route, find_route
-from clinjudge.models.requests import Cause, Failure, Limits, Reply, Request
+from clinjudge.models.hosted.tokens import count_tokens, encoding
+from clinjudge.models.requests import REASONING_TOKENS, BatchEntry, Cause, Failure, Limits, Reply, Request
 from clinjudge.models.settings import ModelSettings
 
 _UNKNOWN_CONTEXT_TOKENS = 32_768
 _UNKNOWN_OUTPUT_TOKENS = 8_192
-_REASONING_TOKENS = 8_192
 _SHORTEST_CACHED_TOKENS = 1024
 # tiktoken knows OpenAI's tokenizers only. Others can need a third more tokens for the same text.
 _OWN_TOKENIZER_MARGIN, _OTHER_TOKENIZER_MARGIN = 1.05, 1.35
-if TYPE_CHECKING:
-    import tiktoken
-
-_CACHE_VARIABLE = "TIKTOKEN_CACHE_DIR"
+_WITHOUT_TEMPERATURE = " without temperature"
 
 
 class _Quirks(NamedTuple):
@@ -38,6 +32,7 @@ class _Quirks(NamedTuple):
 
     takes_temperature: bool = True
     limit_parameter: str = "max_tokens"
+    takes_cache_marks: bool = True
 
 
 class HostedModel:
@@ -45,15 +40,18 @@ class HostedModel:
         self._settings, self.timeout = settings, settings.timeout
         self.route = route = find_route(settings)
         context = settings.context_tokens or route.facts.get("max_input_tokens") or _UNKNOWN_CONTEXT_TOKENS
-        output = settings.output_tokens or route.facts.get("max_output_tokens") or _UNKNOWN_OUTPUT_TOKENS
+        known_output = settings.output_tokens or route.facts.get("max_output_tokens")
+        output = known_output or _UNKNOWN_OUTPUT_TOKENS
         reasons = route.facts.get("supports_reasoning") or {"reasoning_effort", "thinking"} & settings.parameters.keys()
-        self.limits = Limits(context, output, min(_REASONING_TOKENS, output // 2, context // 4) if reasons else 0)
-        self.prices = find_prices(settings, route.facts)
+        reasoning = min(REASONING_TOKENS, output // 2, context // 4) if reasons else 0
+        self.limits = Limits(context, output, reasoning, output_is_assumed=not known_output)
+        self.prices = find_prices(settings, route.facts, route.host)
         own_tokenizer = route.provider in ("openai", "azure") and route.facts
         self.token_margin = _OWN_TOKENIZER_MARGIN if own_tokenizer else _OTHER_TOKENIZER_MARGIN
         self._parameters = _parameters(settings, route, context)
         self._quirks = _Quirks()
-        _warn_if_retired(route)
+        if retirement := route.retirement():
+            log.warning("%s", retirement)
 
     @property
     def identity(self) -> dict[str, object]:
@@ -74,17 +72,32 @@ class HostedModel:
         tokens = count_tokens(request.prompt[: request.shared_prefix])
         return tokens if tokens >= (facts.get("prompt_cache_min_tokens") or _SHORTEST_CACHED_TOKENS) else 0
 
-    def batch_body(self, request: Request) -> dict[str, object]:
+    def batch_entry(self, request: Request) -> BatchEntry:
         route = self.route
-        parameters = {name: value for name, value in self._parameters.items() if name not in ("num_ctx", "api_version")}
-        reasons = route.provider in ("openai", "azure") and self.limits.reasoning_tokens
-        return {
-            "model": route.model,
-            "messages": request.messages(),
-            "max_completion_tokens" if reasons else "max_tokens": request.max_tokens,
-            **{name: value for name, value in parameters.items() if name != "extra_body"},
-            **parameters.get("extra_body", {}),
-        }
+        left_out = ("num_ctx", "api_version", "extra_body", *["temperature"] * self._batches_without_temperature)
+        parameters = {name: value for name, value in self._parameters.items() if name not in left_out}
+        parameters |= self._parameters.get("extra_body", {})
+        if self._uses_responses:
+            return BatchEntry(responses_body(route.model, request, parameters), "/v1/responses")
+        may_reason = route.provider in ("openai", "azure") and (self.limits.reasoning_tokens or not route.facts)
+        limit = "max_completion_tokens" if may_reason else "max_tokens"
+        return BatchEntry(
+            {"model": route.model, "messages": request.messages(), limit: request.max_tokens, **parameters}
+        )
+
+    def revision_of(self, reply: Reply) -> str:
+        return reply.revision + _WITHOUT_TEMPERATURE * (reply.batch and self._batches_without_temperature)
+
+    @property
+    def _batches_without_temperature(self) -> bool:
+        """A batch cannot learn from a refusal, and these providers' newer models refuse a temperature."""
+        is_ours = "temperature" in self._parameters.keys() - self._settings.parameters.keys()
+        return is_ours and not self.route.facts and self.route.provider in ("openai", "azure", "anthropic")
+
+    @functools.cached_property
+    def _uses_responses(self) -> bool:
+        options = {"api_base": self.route.endpoint, **self._parameters}
+        return bool(call("uses_responses", self.route.provider, self.route.model, options).result())
 
     async def send(self, request: Request) -> Reply | Failure:
         if problem := self.route.setup_problem():
@@ -95,25 +108,35 @@ class HostedModel:
         parameters = {n: v for n, v in self._parameters.items() if n != "temperature" or quirks.takes_temperature}
         left_out = parameters.keys() != self._parameters.keys()
         parameters[quirks.limit_parameter] = request.max_tokens
-        outcome = await self._complete(request, parameters)
+        outcome = await self._complete(request, parameters, quirks.takes_cache_marks)
         if isinstance(outcome, Reply):
             # A change is kept only once it has helped, since a complaint may merely echo a note's words.
             self._quirks = quirks if is_new else self._quirks
-            return replace(outcome, revision=f"{outcome.revision} without temperature") if left_out else outcome
+            return replace(outcome, revision=outcome.revision + _WITHOUT_TEMPERATURE) if left_out else outcome
         if outcome.status != 400 or (adapted := self._adapted(quirks, outcome.message, parameters)) == quirks:
-            return classify(*outcome, self.route.key_hint)
+            return self._classified(outcome)
         return await self._send(request, adapted, is_new=True)
 
     async def load(self) -> str | None:
-        _encoding()
+        encoding()
         return self.route.setup_problem()
 
     async def close(self) -> None:
         """Do nothing, since the connections belong to the gateway."""
 
-    async def _complete(self, request: Request, parameters: dict[str, Any]) -> Reply | ProviderFault:
+    def _classified(self, fault: ProviderFault) -> Reply | Failure:
+        if fault.status == 401 and self.route.sends_no_key:
+            return Failure(Cause.SETUP, f"the endpoint wants a key, and there is none. Set {self.route.key_hint}")
+        return classify(fault.status, fault.message, fault.headers, self.route.key_hint, was_sent=fault.was_sent)
+
+    async def _complete(self, request: Request, parameters: dict[str, Any], may_mark: bool) -> Reply | ProviderFault:
         route = self.route
-        options = {"messages": request.messages(self._content(request)), "api_base": route.endpoint, **parameters}
+        mark: dict[str, object] = {"cache_control": {"type": "ephemeral"}} if "claude" in route.model else {}
+        if may_mark and route.provider == "openai" and route.facts.get("supports_prompt_cache_breakpoint"):
+            # Left to themselves, these models charge for caching every long prompt whole, though none comes again.
+            mark = {"prompt_cache_breakpoint": {"mode": "explicit"}}
+            parameters = {"prompt_cache_options": {"mode": "explicit"}, **parameters}
+        options = {"messages": request.messages(self._content(request, mark)), "api_base": route.endpoint, **parameters}
         options["api_key"] = route.key()
         if route.provider == "ollama_chat":
             # Ollama would cut a prompt that is too long, and answer 200.
@@ -122,15 +145,12 @@ class HostedModel:
         outcome: Reply | ProviderFault = await asyncio.wrap_future(call("complete", *arguments))
         return outcome
 
-    def _content(self, request: Request) -> str | list[dict[str, object]]:
-        # OpenAI caches by itself. Claude must be told where the prefix ends.
-        if "claude" not in self.route.model or not self.cached_tokens(request):
+    def _content(self, request: Request, mark: dict[str, object]) -> str | list[dict[str, object]]:
+        """Mark where the shared prefix ends. Models that need no mark find it by themselves."""
+        if not mark or not self.cached_tokens(request):
             return request.prompt
         prefix, rest = request.prompt[: request.shared_prefix], request.prompt[request.shared_prefix :]
-        return [
-            {"type": "text", "text": prefix, "cache_control": {"type": "ephemeral"}},
-            {"type": "text", "text": rest},
-        ]
+        return [{"type": "text", "text": prefix, **mark}, {"type": "text", "text": rest}]
 
     def _adapted(self, quirks: _Quirks, complaint: str, sent: dict[str, Any]) -> _Quirks:
         """Do without any parameter of our own choosing that the provider refused."""
@@ -138,7 +158,7 @@ class HostedModel:
             return quirks._replace(limit_parameter="max_completion_tokens")
         if "temperature" in sent.keys() - self._settings.parameters.keys() and REFUSED_TEMPERATURE.search(complaint):
             return quirks._replace(takes_temperature=False)
-        return quirks
+        return quirks._replace(takes_cache_marks=False) if "prompt_cache_" in complaint else quirks
 
 
 def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str, Any]:
@@ -162,32 +182,3 @@ def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str
     if "temperature" in with_zero and "thinking" not in with_zero and given.get("reasoning_effort", "none") == "none":
         ours["temperature"] = 0
     return ours | given
-
-
-def _warn_if_retired(route: Route) -> None:
-    if (retired := route.facts.get("deprecation_date")) and str(retired) <= datetime.date.today().isoformat():
-        successor = route.facts.get("successor_model")
-        advice = f"Its successor is {successor}" if successor else "Choose a current model"
-        log.warning("%s was retired on %s, so its provider may refuse it. %s.", route.model, retired, advice)
-
-
-def count_tokens(text: str) -> int:
-    """Return the length in o200k tokens. Special tokens such as `<|endoftext|>` count as plain text."""
-    return len(_encoding().encode_ordinary(text))
-
-
-@functools.cache
-def _encoding() -> "tiktoken.Encoding":
-    import tiktoken
-
-    # tiktoken would download the encoding, with no timeout. litellm's wheel has a copy.
-    litellm = find_spec("litellm")
-    assert litellm is not None and litellm.origin is not None
-    before = os.environ.get(_CACHE_VARIABLE)
-    os.environ[_CACHE_VARIABLE] = str(Path(litellm.origin).parent / "litellm_core_utils" / "tokenizers")
-    try:
-        return tiktoken.get_encoding("o200k_base")
-    finally:
-        del os.environ[_CACHE_VARIABLE]
-        if before is not None:
-            os.environ[_CACHE_VARIABLE] = before

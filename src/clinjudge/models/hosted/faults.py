@@ -28,34 +28,92 @@ _MALFORMED = re.compile(r"invalid response|jsondecodeerror|expecting value|unabl
 _CONNECTION = re.compile(r"connection (?:error|reset|refused|closed)|cannot connect|disconnected|name resolution")
 
 _NO_KEY = re.compile(r"missing credentials|api_key client option must be set")
+_NAMES_A_KEY = re.compile(
+    r"api[ _]?(?:key|token)\w* (?:is )?(?:not set|missing|required)|missing [\w ]{0,30}api[ _]key"
+)
+_SIGN_IN = re.compile(r"credential|google\.auth|refresherror|clientauthenticationerror|aadsts\d")
+_GEMINI_QUOTA = re.compile(r"quotaid\W+([\w-]+)")
+_RETRY_DELAY = re.compile(r"(?:retrydelay\W+|please retry in )(\d{1,9}(?:\.\d+)?)s")
+_RETIRED = re.compile(r"(?:has been|was|is) (?:deprecated|decommissioned|retired)|end of its life|no longer available")
+_REGION = re.compile(
+    r"unsupported_country|country, region|location is not supported|request not allowed|in your (?:region|country)"
+)
+_FIREWALL = re.compile(
+    r"firewall|virtual network|public access is disabled|ip_not_authorized|ip address|<html|vpc service"
+)
+_NO_ACCESS = re.compile(
+    r"api[ _-]?key|(?:have|has no) access to|permission_(?:error|denied)|not authorized|accessdenied"
+)
+_CANNOT_LOAD = re.compile(
+    r"requires more system memory|unable to allocate \w+ buffer|cudamalloc failed|too large for system"
+)
+_PROXY = re.compile(r"\b(?:clienthttp|client)?proxy(?:connection)?error: (\d{3}\b)?")
+
+UNREADABLE_CERTIFICATES = "SSL_CERT_FILE does not name a readable file of PEM certificates. Correct it, or unset it"
+_RATE_LIMIT = "the provider's rate limit was hit (HTTP 429)"
+_PROXY_SIGN_IN = "the proxy wants a sign-in (HTTP 407). Set HTTPS_PROXY to http://USER:PASSWORD@HOST:PORT"
+_TLS_FAULTS = {
+    "certificate has expired": "the server's certificate has expired. Tell its administrator, and check the clock here",
+    "certificate is not valid for": "the server's certificate is for another name. Use that one in --api-base",
+    "certificate verify failed": (
+        "the server's certificate is not trusted. If your organisation has its own authority, set SSL_CERT_FILE to a "
+        "PEM file with that authority's certificate"
+    ),
+    "no certificate or crl found": UNREADABLE_CERTIFICATES,
+    "wrong version number": "the server does not speak HTTPS on that port. Check --api-base",
+}
 
 
 class ProviderFault(NamedTuple):
     status: int | None
     message: str
     headers: Mapping[str, str]
+    was_sent: bool = True
 
 
-def classify(status: int | None, message: str, headers: Mapping[str, str], key_hint: str) -> Reply | Failure:
+def classify(
+    status: int | None, message: str, headers: Mapping[str, str], key_hint: str, *, was_sent: bool = True
+) -> Reply | Failure:
     """Turn an error into an outcome. `message` is never passed on, since it can quote the prompt or the key."""
     message = message.lower()
     if REDIRECTED in message:
         return Failure(Cause.SETUP, f"{REDIRECTED}. If you trust that one, name it with --api-base")
     if IGNORED in message:
         return Failure(Cause.SETUP, f"{IGNORED}, so nothing was sent. Leave out --api-base, or use hosted_vllm/NAME")
-    if _NO_KEY.search(message):
+    if _NO_KEY.search(message) or (not was_sent and _NAMES_A_KEY.search(message)):
         return Failure(Cause.SETUP, f"there is no key. Set {key_hint}")
+    if on_the_way := _fault_on_the_way(status, message):
+        return on_the_way
+    if not was_sent and not _CONNECTION.search(message) and not _OVERFLOW.search(message):
+        cause = "signing in failed" if _SIGN_IN.search(message) else "litellm could not prepare the request"
+        fix = f"Check {key_hint}" if _SIGN_IN.search(message) else "Check the model's name, parameters and variables"
+        return Failure(Cause.SETUP, f"{cause}, so nothing was sent. {fix}")
+    if status == 429 and (quotas := _GEMINI_QUOTA.findall(message) or _RETRY_DELAY.search(message)):
+        return _google_quota(str(quotas), message, headers)
+    if status in (400, 403) and _REGION.search(message):
+        fix = "Use one that serves it, or a model of your own"
+        return Failure(Cause.SETUP, f"the provider does not serve the region that the request came from. {fix}")
     if status == 402 or (status in (400, 403, 429) and _QUOTA.search(message)):
         return Failure(Cause.QUOTA, "the account's quota or credit is used up. Add credit or raise the limit")
-    if status in (401, 403) or _CREDENTIALS.search(message):
-        cause = Cause.FORBIDDEN if status == 403 and not _CREDENTIALS.search(message) else Cause.SETUP
-        return Failure(cause, f"the provider refused the key. Check {key_hint}, and that it may use this model")
+    refused_key = f"the provider refused the key. Check {key_hint}, and that it may use this model"
+    if status == 401 or _CREDENTIALS.search(message):
+        return Failure(Cause.SETUP, refused_key)
+    if status == 403:
+        if _FIREWALL.search(message) or "html" in _header(headers, "content-type"):
+            fix = "Ask your administrator to let this machine reach the endpoint"
+            return Failure(Cause.FORBIDDEN, f"a firewall or a network rule blocked the request (HTTP 403). {fix}")
+        unknown = (
+            f"access was forbidden (HTTP 403). Check that {key_hint} may use this model, and that no firewall blocks it"
+        )
+        return Failure(Cause.FORBIDDEN, refused_key if _NO_ACCESS.search(message) else unknown)
+    if status == 410 or (status in (400, 404) and "model" in message and _is_retired(message)):
+        return Failure(Cause.SETUP, f"the model has been retired (HTTP {status}). Name a current one")
     if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
         return Failure(Cause.SETUP, "the endpoint does not know this model. Check its name and --api-base")
     if status == 413 or (status != 429 and _OVERFLOW.search(message)) or "request too large" in message:
         return TOO_LONG
     if status == 429:
-        return Failure(Cause.RATE_LIMIT, "the provider's rate limit was hit (HTTP 429)", _retry_after(headers))
+        return Failure(Cause.RATE_LIMIT, _RATE_LIMIT, _retry_after(headers))
     if status == 408:
         return Failure(Cause.TIMEOUT, "the request timed out", may_be_billed=True)
     if status in (400, 422) and _OUTPUT_LIMIT.search(message):
@@ -64,9 +122,15 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
         fix = "Give it parameters = { temperature = 1 } in clinjudge.toml"
         return Failure(Cause.REJECTED, f"the model refuses the temperature. {fix}")
     if status == 400 and _FILTERED.search(message):
-        return Reply("", refused=True)
+        return Reply("", refused=True, filtered="request")
     if status is not None and 400 <= status < 500 and status != 409:
         return Failure(Cause.REJECTED, f"the provider rejected the request (HTTP {status})")
+    if _CANNOT_LOAD.search(message):
+        return Failure(
+            Cause.SETUP, "the server lacks the memory for this model. Name a smaller one, or lower --context-tokens"
+        )
+    if "out of memory" in message:
+        return Failure(Cause.SERVER, "the server ran out of memory. Lower --concurrency or --context-tokens")
     if _CONNECTION.search(message):
         return Failure(Cause.CONNECTION, "the connection failed", may_be_billed=not _UNREACHED.search(message))
     if not status or status < 400 or _MALFORMED.search(message):
@@ -74,21 +138,60 @@ def classify(status: int | None, message: str, headers: Mapping[str, str], key_h
     return Failure(Cause.SERVER, f"the server failed (HTTP {status})", _retry_after(headers))
 
 
+def _fault_on_the_way(status: int | None, message: str) -> Failure | None:
+    """Name a fault of a proxy or a certificate. litellm gives those that have no status of their own as 500."""
+    if status == 407:
+        return Failure(Cause.SETUP, _PROXY_SIGN_IN)
+    if status not in (None, 500):
+        return None
+    if "[ssl" in message or "[x509" in message:
+        spaced = message.replace("_", " ")
+        if reason := next((reason for sign, reason in _TLS_FAULTS.items() if sign in spaced), None):
+            return Failure(Cause.SETUP, reason)
+    if not (proxy := _PROXY.search(message)):
+        return None
+    if proxy[1] == "407":
+        return Failure(Cause.SETUP, _PROXY_SIGN_IN)
+    if proxy[1] == "403":
+        return Failure(
+            Cause.SETUP, "the proxy forbids this endpoint (HTTP 403). Have it allowed, or add it to NO_PROXY"
+        )
+    return Failure(Cause.CONNECTION, "the connection through the proxy in HTTPS_PROXY or HTTP_PROXY failed")
+
+
+def _google_quota(quotas: str, message: str, headers: Mapping[str, str]) -> Failure:
+    """Google words every limit as a lack of credit. Only the quota's name tells a minute's from a day's."""
+    if re.search(r"limit: 0\b", message):
+        return Failure(Cause.QUOTA, "the account's plan has no quota for this model. Turn on billing, or name another")
+    if "perday" in quotas:
+        return Failure(Cause.QUOTA, "the account's daily quota is used up. Wait for the next day, or raise the limit")
+    delay = _RETRY_DELAY.search(message)
+    return Failure(Cause.RATE_LIMIT, _RATE_LIMIT, float(delay[1]) if delay else _retry_after(headers))
+
+
+def _is_retired(message: str) -> bool:
+    """A parameter can be called deprecated too."""
+    return bool(_RETIRED.search(message)) and not re.search(r"temperature|top_[pk]|parameter|_tokens", message)
+
+
 def with_causes(error: BaseException | None) -> str:
     """Join the messages of an error and its causes, since the SDKs themselves say only "Connection error"."""
     messages: list[str] = []
     while error is not None and len(messages) < 8:
-        messages.append(str(error))
+        messages.append(f"{type(error).__name__}: {error}")
         error = error.__cause__ or error.__context__
     return " ".join(messages)
 
 
+def _header(headers: Mapping[str, str], name: str) -> str:
+    return next((value.strip() for own, value in headers.items() if own.lower() == name), "")
+
+
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    named = {name.lower(): value.strip() for name, value in headers.items()}
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,9}(?:\.\d+)?", named.get(name, "")):
-            return float(named[name]) * unit
+        if re.fullmatch(r"\d{1,9}(?:\.\d+)?", _header(headers, name)):
+            return float(_header(headers, name)) * unit
     try:
-        return max(0.0, parsedate_to_datetime(named.get("retry-after", "")).timestamp() - time.time())
+        return max(0.0, parsedate_to_datetime(_header(headers, "retry-after")).timestamp() - time.time())
     except ValueError:
         return None

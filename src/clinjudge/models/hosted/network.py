@@ -5,6 +5,7 @@ import re
 import socket
 import sys
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,7 +14,20 @@ from urllib.request import getproxies
 # litellm wraps our error in its own, so `classify` finds these two in the message.
 REDIRECTED = "the endpoint redirects to another server"
 IGNORED = "litellm's route for this provider does not use the endpoint"
-DESTINATION = ContextVar[tuple[str | None, str]]("the endpoint, and the prompt that is for it", default=(None, ""))
+
+
+@dataclass
+class Exchange:
+    """This holds where one call's prompt may go, and what became of its HTTP requests."""
+
+    endpoint: str | None = None
+    prompt: str = ""
+    was_sent: bool = False
+    response: Any = None
+    """This is the Responses API's own reply, of which litellm passes on only a part."""
+
+
+EXCHANGE = ContextVar("exchange", default=Exchange())  # noqa: B039
 
 
 class WrongHostError(Exception):
@@ -61,15 +75,17 @@ def http_options(endpoint: str | None) -> dict[str, Any]:
 def guard_clients() -> None:
     """Hold litellm's requests to their endpoint. It makes HTTP clients in many places, so guard their classes."""
     for library in filter(None, map(sys.modules.get, ("httpx", "httpx2"))):
-        _guard(library.Client, refuse_redirect)
-        _guard(library.AsyncClient, _refuse_redirect_async)
+        _guard(library.Client, _on_response)
+        _guard(library.AsyncClient, _on_response_async)
 
 
 def _guard(client: Any, hook: object) -> None:
     send = client.send
 
     def guarded_send(self: Any, request: Any, **options: Any) -> Any:
-        refuse_other_host(request, *DESTINATION.get())
+        exchange = EXCHANGE.get()
+        refuse_other_host(request, exchange.endpoint, exchange.prompt)
+        exchange.was_sent = True
         if hook not in self.event_hooks["response"]:
             self.event_hooks["response"].append(hook)
         return send(self, request, **options)
@@ -77,8 +93,14 @@ def _guard(client: Any, hook: object) -> None:
     client.send = guarded_send
 
 
-async def _refuse_redirect_async(response: Any) -> None:
+def _on_response(response: Any) -> None:
     refuse_redirect(response)
+    if (exchange := EXCHANGE.get()).prompt and response.request.url.path.endswith("/responses"):
+        exchange.response = response
+
+
+async def _on_response_async(response: Any) -> None:
+    _on_response(response)
 
 
 @lru_cache(maxsize=64)

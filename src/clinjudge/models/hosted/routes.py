@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import lru_cache
+from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
-from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.models.hosted.gateway.process import call
 from clinjudge.models.hosted.network import is_loopback
 from clinjudge.models.local.text import HF_PREFIX
@@ -24,9 +26,14 @@ _KEY_VARIABLES = {
     "openai": ("OPENAI_API_KEY",),
     "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
     "azure": ("AZURE_API_KEY", "AZURE_OPENAI_API_KEY", "AZURE_AD_TOKEN", "AZURE_CLIENT_ID"),
+    "gemini": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    "fireworks_ai": ("FIREWORKS_API_KEY", "FIREWORKS_AI_API_KEY", "FIREWORKSAI_API_KEY", "FIREWORKS_AI_TOKEN"),
 }
+_OWN_CREDENTIALS = {"bedrock": "your AWS credentials", "vertex_ai": "GOOGLE_APPLICATION_CREDENTIALS"}
+_RETIREMENT_NOTICE = timedelta(weeks=8)
 # Without an endpoint, litellm's OpenAI-compatible routes could fall back on OpenAI's own.
 _SELF_HOSTED = ("azure", "hosted_vllm", "openai_like", "custom_openai", "lm_studio", "litellm_proxy")
+_OWN_SERVERS = (*_SELF_HOSTED[1:], "ollama_chat")
 _GATEWAYS = ("litellm_proxy", "openai", "anthropic", "azure", "bedrock")
 
 
@@ -43,12 +50,21 @@ class Route:
 
     @property
     def key_hint(self) -> str:
-        default = "your AWS credentials" if self.provider == "bedrock" else f"{self.provider.upper()}_API_KEY"
+        default = _OWN_CREDENTIALS.get(self.provider, f"{self.provider.upper()}_API_KEY")
         return self.key_variables[0] if self.key_variables else default
+
+    @property
+    def key_variable(self) -> str | None:
+        """Return the variable that holds the credentials, if one is set."""
+        return next((name for name in self.key_variables or [self.key_hint] if os.environ.get(name, "").strip()), None)
+
+    @property
+    def sends_no_key(self) -> bool:
+        return self.provider in _OWN_SERVERS and not self.key_variable
 
     def key(self) -> str | None:
         """Return the key, without a pasted line break. Tokens in the other variables are left to litellm."""
-        return os.environ.get(self.key_hint, "").strip() or None
+        return None if self.key_hint in _OWN_CREDENTIALS.values() else os.environ.get(self.key_hint, "").strip() or None
 
     def setup_problem(self) -> str | None:
         """Name any fault in the endpoint or key. Dry runs, batch files and stored replies need neither."""
@@ -56,10 +72,29 @@ class Route:
             return f"its server's address is missing. Give --api-base, or set {_endpoint_variables(self.provider)[0]}"
         if not re.fullmatch(r"[!#-&(-~]*", self.key() or ""):
             return f"{self.key_hint} holds quotes, spaces or other characters that no key has. Set it again"
-        if self.key_variables and not any(os.environ.get(variable, "").strip() for variable in self.key_variables):
+        if self.key_variables and not self.key_variable:
             keyless = ", or name the model hosted_vllm/NAME if its server needs none" if self.endpoint else ""
             return f"there is no key. Set {self.key_hint}{keyless if self.provider == 'openai' else ''}"
+        if self.provider.startswith("vertex_ai"):
+            return _lacking("google.auth", "Vertex AI's sign-in", "vertex")
+        if self.key_variable == "AZURE_CLIENT_ID":
+            return _lacking("azure.identity", "Entra's sign-in", "azure")
         return None
+
+    def retirement(self) -> str | None:
+        """Say so if the model has been retired, or will be within some weeks."""
+        today, retires = date.today(), str(self.facts.get("deprecation_date") or "")
+        if not retires or retires > (today + _RETIREMENT_NOTICE).isoformat():
+            return None
+        successor = self.facts.get("successor_model")
+        advice = f"Its successor is {successor}" if successor else "Choose a current model"
+        if retires <= today.isoformat():
+            return f"{self.model} was retired on {retires}, so its provider may refuse it. {advice}."
+        return f"{self.model} will be retired on {retires}. {advice}, and a baseline must then be scored again."
+
+    @property
+    def host(self) -> str | None:
+        return urlsplit(self.endpoint).hostname if self.endpoint else None
 
     @property
     def litellm_id(self) -> str:
@@ -72,6 +107,12 @@ class Route:
             return None
         url = urlsplit(self.endpoint)
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
+
+
+def _lacking(module: str, purpose: str, extra: str) -> str | None:
+    if find_spec(module.partition(".")[0]) and find_spec(module):
+        return None
+    return str(missing_extra(purpose, extra)).removesuffix(".")
 
 
 def find_route(settings: ModelSettings) -> Route:
@@ -121,7 +162,7 @@ def destination_of(settings: ModelSettings) -> Destination:
     if settings.model.startswith(HF_PREFIX):
         return STAYS_HERE
     route = find_route(settings)
-    host = urlsplit(route.endpoint).hostname if route.endpoint else "localhost" * (route.provider == "ollama_chat")
+    host = route.host or "localhost" * (route.provider == "ollama_chat")
     if not host or not is_loopback(host) or route.model.endswith(("-cloud", ":cloud")):
         where = host if host and not is_loopback(host) else f"the provider '{route.provider.removesuffix('_chat')}'"
         return Destination(True, f"Text will leave this computer. It is sent to {where}.")

@@ -14,7 +14,7 @@ from clinjudge.models.cost import FREE, Prices
 from clinjudge.models.local.loading import in_model_thread, load_model, load_part
 from clinjudge.models.local.text import HF_PREFIX, LocalText, UnderTest
 from clinjudge.models.ray.pool import Cluster, Remote
-from clinjudge.models.requests import TOO_LONG, Failure, Limits, Reply, Request
+from clinjudge.models.requests import TOO_LONG, BatchEntry, Failure, Limits, Reply, Request
 from clinjudge.models.settings import ModelSettings
 from clinjudge.text.thinking import MARK_TOKENS
 
@@ -62,13 +62,12 @@ class LocalChatModel:
     def cached_tokens(self, request: Request) -> int:
         return 0
 
-    def batch_body(self, request: Request) -> dict[str, object]:
-        return {
-            "model": self.text.checkpoint.name,
-            "messages": request.messages(),
-            "max_tokens": request.max_tokens,
-            "temperature": 0,
-        }
+    def batch_entry(self, request: Request) -> BatchEntry:
+        model, messages = self.text.checkpoint.name, request.messages()
+        return BatchEntry({"model": model, "messages": messages, "max_tokens": request.max_tokens, "temperature": 0})
+
+    def revision_of(self, reply: Reply) -> str:
+        return reply.revision
 
     async def send(self, request: Request) -> Reply | Failure:
         """Answer a request, in one batch with the others that wait at the same time."""

@@ -53,10 +53,10 @@ class Checker:
         by_name = {own.name: own for own in measures}
         return read_gates(self._options.fail_under, self._options.fail_over, by_name, [IN_MEMORY])
 
-    def judge(self) -> tuple[Judge, Calls]:
+    def judge(self, *, verifies: bool = False) -> tuple[Judge, Calls]:
         """Build the judge with calls of its own, so that no check has another's budget, warnings or failure."""
         calls = Calls(open_store(None, self._options), budget_of(self._options), shared=_shared())
-        return self._builder.build(calls), calls
+        return self._builder.build(calls, verifies=verifies), calls
 
     def prepare(self, note: Note, only: Sequence[str]) -> "Check":
         """Refuse bad input, before any model is called."""
@@ -70,7 +70,7 @@ class Checker:
         warnings, gates = [*self._warnings, *by_measure, *unscored_warnings(left_out)], self.gates(measures)
         if note.checklist and any(isinstance(own, Recall) for own in left_out):
             warnings.append(Notice("The checklist is not used, since 'only' leaves out recall."))
-        judge, calls = self.judge()
+        judge, calls = self.judge(verifies=any(own.checks_claims for own in measures))
         key = tuple(id(own) for own in self._builder.given if isinstance(own, Judge)) or str(judge.identity())
         return Check(note, measures, gates, warnings, judge, calls, key)
 

@@ -71,7 +71,7 @@ class ScoreJob(ScoringJob):
                 )
 
     def run(self, session: Session) -> RunFiles:
-        judge = build_judge(self.options, session.calls)
+        judge = build_judge(self.options, session.calls, verifies=any(own.checks_claims for own in self.measures))
         self.guard(session, judge, {})
         facts = self._extractor and f"{self._extractor} {carried_digest(self.notes)}"
         return self.score(session, judge, self.notes, {"facts": facts})

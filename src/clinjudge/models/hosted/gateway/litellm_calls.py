@@ -7,7 +7,8 @@ from typing import Any
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.hosted.completions import read_completion
 from clinjudge.models.hosted.faults import ProviderFault, with_causes
-from clinjudge.models.hosted.network import DESTINATION, guard_clients
+from clinjudge.models.hosted.network import EXCHANGE, Exchange, guard_clients
+from clinjudge.models.hosted.responses import PREFIX, read_response
 from clinjudge.models.requests import Reply
 
 litellm: Any = import_module("litellm")
@@ -15,6 +16,8 @@ litellm.suppress_debug_info = True
 guard_clients()
 
 PROVIDERS = [str(getattr(provider, "value", provider)) for provider in litellm.provider_list]
+_SENT_AS = {"openai_like": "hosted_vllm"}
+"""litellm has no chat route under these names, and the other's speaks the same protocol."""
 
 
 def look_up(name: str) -> tuple[str, str, dict[str, Any]]:
@@ -32,15 +35,15 @@ def look_up(name: str) -> tuple[str, str, dict[str, Any]]:
             ) from None
     provider = "ollama_chat" if provider == "ollama" else provider
     # `get_model_info` is avoided: it makes up entries for unknown ids, and asks Ollama's default address.
-    family = provider.removesuffix("_chat")
-    listed = litellm.model_cost.get(f"{family}/{model}") or litellm.model_cost.get(model) or {}
+    family, own = provider.removesuffix("_chat"), model.removeprefix(PREFIX)
+    listed = litellm.model_cost.get(f"{family}/{own}") or litellm.model_cost.get(own) or {}
     return provider, model, dict(listed) if str(listed.get("litellm_provider")).startswith(family) else {}
 
 
 def accepted_parameters(provider: str, model: str, parameters: dict[str, Any]) -> list[str] | None:
     """Return the parameters' names as the provider would get them, or None if it does not take one."""
     try:
-        options = {"model": model, "custom_llm_provider": provider, "drop_params": False}
+        options = {"model": model, "custom_llm_provider": _SENT_AS.get(provider, provider), "drop_params": False}
         return list(litellm.utils.get_optional_params(**options, **parameters))
     except (litellm.BadRequestError, TypeError, ValueError):
         return None
@@ -56,26 +59,30 @@ def anthropic_request(body: dict[str, Any]) -> Any:
 async def complete(
     provider: str, model: str, timeout: float, options: dict[str, Any], prompt: str
 ) -> Reply | ProviderFault:
-    DESTINATION.set((options["api_base"], prompt))
+    EXCHANGE.set(exchange := Exchange(options["api_base"], prompt))
     try:
+        # The Responses API keeps a request unless it is told not to.
+        private = (
+            {"store": False, "allowed_openai_params": ["store"]} if uses_responses(provider, model, options) else {}
+        )
         # litellm's own limit is on each read, which a reply that trickles in never reaches.
         async with asyncio.timeout(timeout):
             completion = await litellm.acompletion(
-                model=f"{provider}/{model}",
+                model=f"{_SENT_AS.get(provider, provider)}/{model}",
                 timeout=timeout,
                 max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
-                **{"no-log": True, **_not_stored(provider, model, options), **options},
+                **{"no-log": True, **private, **options},
             )
-            return read_completion(completion)
+            is_whole = exchange.response and "json" in exchange.response.headers.get("content-type", "")
+            return read_response(exchange.response.json()) if is_whole else read_completion(completion)
     except TimeoutError:
         return ProviderFault(408, "", {})
     except Exception as error:  # litellm's errors share no base class, and a malformed reply raises IndexError
         headers = getattr(error, "litellm_response_headers", None) or {}
-        return ProviderFault(getattr(error, "status_code", None), with_causes(error), dict(headers))
+        return ProviderFault(getattr(error, "status_code", None), with_causes(error), dict(headers), exchange.was_sent)
 
 
-def _not_stored(provider: str, model: str, options: dict[str, Any]) -> dict[str, Any]:
-    """Return the options that stop the Responses API, where litellm sends some models, from keeping a request."""
+def uses_responses(provider: str, model: str, options: dict[str, Any]) -> bool:
     names = ("web_search_options", "tools", "reasoning_effort", "api_base")
     route, _ = litellm.main.responses_api_bridge_check(model, provider, **{name: options.get(name) for name in names})
-    return {"store": False, "allowed_openai_params": ["store"]} if route.get("mode") == "responses" else {}
+    return bool(route.get("mode") == "responses")
