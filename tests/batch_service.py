@@ -19,6 +19,7 @@ class Batch:
     id: str
     requests: list
     input_file: str | None
+    headers: dict
     created: float = field(default_factory=time.time)
     polls: int = 0
     results: list | None = None
@@ -68,7 +69,9 @@ class BatchLoopback(Loopback):
             return web.json_response({"error": {"message": mishap.message}}, status=mishap.status)
         file = body.get("input_file_id")
         requests = list(map(json.loads, self.files[file].splitlines())) if file else body["requests"]
-        batch = Batch(f"batch-{len(self.batches)}", requests, file, refusal=self.refuse(requests))
+        batch = Batch(f"batch-{len(self.batches)}", requests, file, request.headers, refusal=self.refuse(requests))
+        if file and {line["url"] for line in requests} != {body["endpoint"]}:
+            batch.refusal = "mismatched_endpoint"
         self.batches[batch.id] = batch
         if mishap == "lost":
             request.transport.abort()
@@ -77,12 +80,14 @@ class BatchLoopback(Loopback):
     def _polled(self, batch):
         batch.polls += 1
         if batch.polls >= self.polls and batch.results is None and not batch.refusal:
-            batch.results = [{"custom_id": request["custom_id"], **self._result(request)} for request in batch.requests]
+            batch.results = [
+                {"custom_id": request["custom_id"], **self._result(request, batch)} for request in batch.requests
+            ]
         return batch
 
-    def _result(self, request):
-        call = Call("/chat", {}, request["body"]) if "body" in request else Call("/messages", {}, request["params"])
-        found = self.respond(call)
+    def _result(self, request, batch):
+        call = Call(request.get("url", "/messages"), batch.headers, request.get("body") or request["params"])
+        found = self.answer(call)
         found = Text(found) if isinstance(found, str) else found
         if "body" not in request:
             if isinstance(found, Error):

@@ -22,7 +22,18 @@ from tests.samples import KEY, NOTE, TRANSCRIPT
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
-PROVIDER_PREFIXES = ("OPENAI_", "ANTHROPIC_", "AZURE_", "AWS_", "OLLAMA_", "HOSTED_VLLM_", "GEMINI_", "GOOGLE_", "FIREWORKS", "CLINJUDGE_")
+PROVIDER_PREFIXES = (
+    "OPENAI_",
+    "ANTHROPIC_",
+    "AZURE_",
+    "AWS_",
+    "OLLAMA_",
+    "HOSTED_VLLM_",
+    "GEMINI_",
+    "GOOGLE_",
+    "FIREWORKS",
+    "CLINJUDGE_",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +43,9 @@ def isolated(tmp_path, monkeypatch):
     for name in os.environ:
         if name.startswith(PROVIDER_PREFIXES):
             monkeypatch.delenv(name)
-    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "AZURE_API_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "AZURE_API_KEY", "GEMINI_API_KEY"):
+        monkeypatch.setenv(name, KEY)
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
         monkeypatch.setenv(name, KEY)
     monkeypatch.setenv("AWS_REGION_NAME", "us-east-1")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")

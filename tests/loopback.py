@@ -6,8 +6,11 @@ import re
 import socket
 import threading
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from aiohttp import web
+
+from tests.provider_rules import objection
 
 
 @dataclass
@@ -18,8 +21,17 @@ class Call:
 
     @property
     def prompt(self):
-        content = (self.body.get("messages") or self.body["input"])[-1]["content"]
+        turn = (self.body.get("messages") or self.body.get("input") or self.body["contents"])[-1]
+        content = turn.get("content") or turn["parts"]
         return content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
+
+    @property
+    def limit(self):
+        """The most tokens that the reply may take."""
+        given = self.body | self.body.get("options", {})
+        return next(
+            given[n] for n in ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict") if n in given
+        )
 
     @property
     def parts(self):
@@ -63,6 +75,9 @@ class Text:
     text: str
     finish: str = "stop"
     """`stop`, `length` or `refusal`."""
+    hidden_tokens: int = 0
+    cache_write_tokens: int = 0
+    service_tier: str | None = None
 
 
 @dataclass
@@ -70,6 +85,8 @@ class Error:
     status: int
     message: str = "failed"
     headers: dict = field(default_factory=dict)
+    body: dict | str | None = None
+    """A provider's own JSON, or a firewall's page, in place of the usual body."""
 
 
 @dataclass
@@ -124,14 +141,14 @@ def _one_line(call, number, line):
 class Loopback:
     """Set `respond` to a function, plain or async, from a `Call` to a str, Text, Error, Raw or DROP."""
 
-    def __init__(self, respond=by_overlap, keep_calls=True):
+    def __init__(self, respond=by_overlap, keep_calls=True, tls=None):
         self.respond = respond
         self.calls = []
         self.in_flight = self.most_in_flight = 0
         self._keep_calls = keep_calls
         self._socket = socket.create_server(("127.0.0.1", 0), backlog=1024)
         self.port = self._socket.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url, self._tls = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}", tls
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
@@ -146,6 +163,10 @@ class Loopback:
         self._thread.join()
         self._loop.close()
 
+    def answer(self, call):
+        refused = objection(call.path, call.headers, call.body)
+        return Error(*refused) if refused else self.respond(call)
+
     def of_kind(self, kind):
         return [call for call in self.calls if call.kind == kind]
 
@@ -154,20 +175,20 @@ class Loopback:
         app.router.add_route("*", "/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05, handler_cancellation=True)
         await self._runner.setup()
-        await web.SockSite(self._runner, self._socket).start()
+        await web.SockSite(self._runner, self._socket, ssl_context=self._tls).start()
 
     async def _handle(self, request):
         call = Call(
             request.path, {name.lower(): value for name, value in request.headers.items()}, await request.json()
         )
-        if not {"messages", "input"} & call.body.keys():
+        if not {"messages", "input", "contents"} & call.body.keys():
             return web.json_response({"error": "not a chat request"}, status=404)
         if self._keep_calls:
             self.calls.append(call)
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
-            outcome = self.respond(call)
+            outcome = self.answer(call)
             outcome = await outcome if inspect.isawaitable(outcome) else outcome
         finally:
             self.in_flight -= 1
@@ -177,16 +198,25 @@ class Loopback:
         if isinstance(outcome, Raw):
             return web.Response(text=outcome.body, content_type="application/json")
         if isinstance(outcome, Error):
-            body = {"error": {"message": outcome.message, "type": "error"}, "message": outcome.message}
+            if isinstance(outcome.body, str):
+                return web.Response(text=outcome.body, status=outcome.status, content_type="text/html")
+            body = outcome.body or {"error": {"message": outcome.message, "type": "error"}, "message": outcome.message}
             return web.json_response(body, status=outcome.status, headers=outcome.headers)
         return web.json_response(completion(call, Text(outcome) if isinstance(outcome, str) else outcome))
 
 
 def completion(call, reply):
-    sent, written = len(call.prompt) // 4, len(reply.text) // 4
+    sent, written = len(call.prompt) // 4, len(reply.text) // 4 + reply.hidden_tokens
     ending = {"stop": "end_turn", "length": "max_tokens", "refusal": "refusal"}[reply.finish]
     message = {"role": "assistant", "content": reply.text}
     model = call.body.get("model", "")
+    cache = {"cached_tokens": 0, "cache_write_tokens": reply.cache_write_tokens}
+    tier = {"service_tier": own} if (own := reply.service_tier or call.body.get("service_tier")) else {}
+    if call.path.endswith(":generateContent"):
+        finish = {"stop": "STOP", "length": "MAX_TOKENS", "refusal": "SAFETY"}[reply.finish]
+        usage = {"promptTokenCount": sent, "candidatesTokenCount": written, "totalTokenCount": sent + written}
+        candidate = {"content": {"role": "model", "parts": [{"text": reply.text}]}, "finishReason": finish}
+        return {"candidates": [candidate], "usageMetadata": usage}
     if call.path.endswith("/messages"):
         content, usage = [{"type": "text", "text": reply.text}], {"input_tokens": sent, "output_tokens": written}
         return {
@@ -200,9 +230,13 @@ def completion(call, reply):
         }
     if call.path.endswith("/responses"):
         text = {"type": "output_text", "text": reply.text, "annotations": []}
+        text = {"type": "refusal", "refusal": reply.text} if reply.finish == "refusal" else text
         output = {"id": "m", "type": "message", "role": "assistant", "status": "completed", "content": [text]}
         usage = {"input_tokens": sent, "output_tokens": written, "total_tokens": sent + written}
-        return {"id": "1", "created_at": 1, "model": model, "status": "completed", "output": [output], "usage": usage}
+        usage["input_tokens_details"] = cache
+        cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+        ending = cut if reply.finish == "length" else {"status": "completed"}
+        return {"id": "1", "created_at": 1, "model": model, "output": [output], "usage": usage, **ending, **tier}
     if call.path.endswith("/converse"):
         usage = {"inputTokens": sent, "outputTokens": written, "totalTokens": sent + written}
         output = {"message": {**message, "content": [{"text": reply.text}]}}
@@ -212,4 +246,40 @@ def completion(call, reply):
         return {"model": model, "message": message, "done": True, "done_reason": reply.finish, **counts}
     choice = {"index": 0, "message": message, "finish_reason": reply.finish.replace("refusal", "content_filter")}
     usage = {"prompt_tokens": sent, "completion_tokens": written, "total_tokens": sent + written}
-    return {"id": "1", "object": "chat.completion", "created": 1, "model": model, "choices": [choice], "usage": usage}
+    usage["prompt_tokens_details"] = cache
+    return {
+        "id": "1",
+        "object": "chat.completion",
+        "created": 1,
+        "model": model,
+        "choices": [choice],
+        "usage": usage,
+    } | tier
+
+
+# The hook refuses the connection as well as recording it, so that a failure here reaches nothing.
+WATCHER = """
+import os, sys
+
+def watch(event, arguments):
+    port = int(os.environ["JUDGE_PORT"])
+    if event in ("socket.connect", "socket.sendto"):
+        address = arguments[1]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        address = (arguments[0], port)
+    else:
+        return
+    is_judge = tuple(address[:2]) == ("127.0.0.1", port)
+    with open("connections", "a") as seen:
+        print("judge" if is_judge else address, file=seen)
+    if not is_judge:
+        raise PermissionError
+
+sys.addaudithook(watch)
+"""
+
+
+def watched(server):
+    """The variables under which a child process can reach this server alone, and lists its tries in `connections`."""
+    Path("sitecustomize.py").write_text(WATCHER)  # litellm's own process loads it too
+    return {"PYTHONPATH": str(Path.cwd()), "JUDGE_PORT": str(server.port)}

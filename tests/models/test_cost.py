@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 import clinjudge
-from clinjudge.models.hosted.chat import HostedModel, count_tokens
+from clinjudge.models.hosted.chat import HostedModel
+from clinjudge.models.hosted.tokens import count_tokens
 from clinjudge.models.settings import ModelSettings
-from tests.loopback import Raw, Text, by_overlap, completion
+from tests.loopback import Error, Raw, Text, by_overlap, completion
 from tests.samples import TRANSCRIPT, visit, visits, write_csv
 
 LONG_TRANSCRIPT = TRANSCRIPT + "".join(f"\nDoctor: We then talked about day {n} of the year." for n in range(120))
@@ -145,3 +146,78 @@ def test_cached_tokens_are_priced_as_such(server, score):
     spent = score([visit(facts=["x"])], judge="claude-sonnet-4-6", only="veracity").to_dict()["usage"]
     assert (spent["prompt_tokens"], spent["cache_read_tokens"]) == (3100, 1000)
     assert spent["cost_usd"] == pytest.approx((100 * 3 + 10 * 15 + 1000 * 0.3 + 2000 * 3.75) / 1e6)
+
+
+@pytest.mark.parametrize("judge", ["claude-sonnet-4-6", "gpt-6.1-terra", "openai/responses/gpt-6.1-terra"])
+@pytest.mark.parametrize(("only", "marks"), [("recall,veracity", 2), ("recall", 0), ("veracity", 0)])
+def test_a_draft_and_veracity_share_their_transcript(server, score, judge, only, marks):
+    score([visit(transcript=LONG_TRANSCRIPT, context="Allergic to latex.")], judge=judge, only=only)
+    firsts = [(call.body.get("messages") or call.body["input"])[0]["content"][0] for call in server.calls]
+    prefixes = [own["text"] for own in firsts if {"cache_control", "prompt_cache_breakpoint"} & set(own)]
+    assert (len(prefixes), len(set(prefixes))) == (marks, marks // 2)
+    assert all("day 119" in prefix for prefix in prefixes)
+    assert all(("prompt_cache_options" in call.body) == ("gpt" in judge) for call in server.calls)
+
+
+def test_a_gateway_that_knows_no_cache_marks_is_sent_none(server, score):
+    unknown = Error(400, "Unrecognized request argument supplied: prompt_cache_options")
+    server.respond = lambda call: unknown if "prompt_cache_" in json.dumps(call.body) else by_overlap(call)
+    assert score([visit(transcript=LONG_TRANSCRIPT)], judge="gpt-6.1-terra").status == "complete"
+
+
+def named(model, parameters="", api_base=""):
+    endpoint = f'api_base = "{api_base}"' * bool(api_base)
+    Path("clinjudge.toml").write_text(f'[judges.ours]\nmodel = "{model}"\nparameters = {{ {parameters} }}\n{endpoint}')
+    return "ours"
+
+
+@pytest.mark.parametrize("model", ["gpt-6.1-terra", "openai/responses/gpt-6.1-terra"])
+@pytest.mark.parametrize(
+    ("asked", "billed", "factor"),
+    [
+        ("", None, 1),
+        ("priority", None, 2),
+        ("fast", "priority", 2),
+        ("priority", "default", 1),
+        ("flex", None, 0.5),
+        ("", "priority", 2),
+    ],
+)
+def test_the_tier_that_is_billed_and_cache_writes_are_counted(server, score, model, asked, billed, factor):
+    server.respond = lambda call: Text(by_overlap(call), cache_write_tokens=100, service_tier=billed)
+    judge = named(model, f'service_tier = "{asked}"' * bool(asked))
+    for _ in ("sent", "stored"):
+        usage = score([visit()], judge=judge, only="style").to_dict()["usage"]
+        usual = (usage["prompt_tokens"] + 0.25 * 100 + 5 * usage["completion_tokens"]) / 1e6
+        assert (usage["cache_write_tokens"], usage["cost_usd"]) == (100, pytest.approx(factor * usual, abs=1e-8))
+
+
+@pytest.mark.parametrize(
+    ("model", "parameters", "api_base", "factor"),
+    [
+        ("gpt-6.1-terra", 'service_tier = "priority"', "", 2),
+        ("gpt-6.1-terra", 'extra_body = { service_tier = "fast" }', "", 2),
+        ("gpt-6.1-terra", "", "https://eu.api.openai.com/v1", 1.1),
+        ("claude-sonnet-4-6", 'inference_geo = "us"', "", 1.1),
+    ],
+)
+def test_a_dry_run_prices_what_is_asked_for(estimate, model, parameters, api_base, factor):
+    usual, dearer = (
+        estimate([visit()], judge=named(model, *own), api_base=None) for own in ((), (parameters, api_base))
+    )
+    assert (dearer.cost_usd, dearer.highest_cost_usd) == pytest.approx(
+        (factor * usual.cost_usd, factor * usual.highest_cost_usd)
+    )
+
+
+@pytest.mark.parametrize("asked", ['service_tier = "priority"', ""], ids=["asked for", "the account's default"])
+def test_a_budget_holds_at_priority(server, score, asked):
+    async def respond(call):
+        await asyncio.sleep(0.02)
+        hidden = call.limit - 20 if len(server.calls) > 1 else 0
+        return Text(by_overlap(call), hidden_tokens=hidden, service_tier="priority")
+
+    server.respond = respond
+    rows = [visit(f"v{n}", facts=[f"fact {n}"]) for n in range(30)]
+    run = score(rows, judge=named("gpt-6.1-terra", asked), only="veracity", concurrency=32, max_cost=1).to_dict()
+    assert (run["status"], 0.8 < run["usage"]["cost_usd"] <= 1) == ("stopped", True)

@@ -1,8 +1,20 @@
-"""These commands copy prompts and models to a folder of the user's."""
+"""These commands examine a set-up, and copy prompts and models to a folder of the user's."""
 
+import logging
+from dataclasses import asdict
+from itertools import groupby
+
+import typer
+
+from clinjudge.cli.options import JsonOptions
+from clinjudge.cli.outcome import Exit, print_json
+from clinjudge.core.messages import log
 from clinjudge.core.options import Names, OnePath, Options, flag, required
 from clinjudge.judge.options import EMBEDDING_MODEL, INFERENCE_MODEL, THOROUGH_MODEL
 from clinjudge.models.options import MODELS_VARIABLE
+from clinjudge.notes.doctor.options import DoctorOptions
+from clinjudge.report.printable import one_line
+from clinjudge.text.phrases import counted
 
 
 class FolderOptions(Options):
@@ -12,6 +24,27 @@ class FolderOptions(Options):
 class FetchOptions(FolderOptions):
     also: Names = flag((), "NAME", "A further model.")
     thorough: bool = flag(False, "", "Also the large model that --thorough needs.")
+
+
+def doctor(options: DoctorOptions, mode: JsonOptions) -> None:
+    """Say whether this set-up will work, before any patient text moves. The output is safe to share."""
+    from clinjudge.notes.doctor.command import examine
+
+    log.setLevel(logging.ERROR)  # the findings say what the warnings would
+    found = []
+    for subject, findings in groupby(examine(options), lambda pair: pair[0]):
+        if not mode.as_json:
+            print(one_line(subject))
+        for _, finding in findings:
+            found.append({"subject": subject, **asdict(finding)})
+            if not mode.as_json:
+                print(f"  {finding.state:<5}{finding.topic:<13}{one_line(finding.text, None)}", flush=True)
+    failures = sum(own["state"] == "FAIL" for own in found)
+    if mode.as_json:
+        print_json({"format": 1, "passed": not failures, "findings": found})
+    else:
+        print(f"{counted(failures, 'failure')}." if failures else "Nothing failed.")
+    raise typer.Exit(Exit.GATE_FAILED if failures else Exit.DONE)
 
 
 def prompts(options: FolderOptions) -> None:

@@ -9,7 +9,7 @@ from clinjudge.models.batch.anthropic_service import AnthropicService
 from clinjudge.models.batch.openai_service import OpenAiService
 from clinjudge.models.batch.spool import PartLimits
 from tests.batch_service import EXPIRED
-from tests.loopback import Error, by_overlap
+from tests.loopback import Error, Text, by_overlap
 from tests.samples import KEY, lines, visits, write_csv
 
 JUDGES = pytest.mark.parametrize("judge", ["gpt-4o", "claude-sonnet-4-6"])
@@ -204,3 +204,29 @@ def test_a_wrong_key_or_model_ends_the_run(batched, server, judge):
     server.respond = lambda _: Error(404)
     with pytest.raises(ClinjudgeError, match="does not know this model"):
         batched(judge)
+
+
+@pytest.mark.parametrize("judge", ["gpt-5.5-pro", "openai/responses/gpt-6.1-terra"])
+def test_a_responses_model_is_batched_to_its_own_endpoint(batched, server, judge):
+    Path("clinjudge.toml").write_text(f'[judges.ours]\nmodel = "{judge}"\nparameters = {{ reasoning_effort = "high" }}')
+    direct, in_batches = batched("ours", batch=False, out="direct"), batched("ours")
+    assert (in_batches.status, lines(in_batches.folder)) == ("complete", lines(direct.folder))
+    assert usage(in_batches)["cost_usd"] == pytest.approx(usage(direct)["cost_usd"] / 2)
+    for request in (request for batch in server.batches.values() for request in batch.requests):
+        body = request["body"]
+        assert (request["url"], body["store"], body["reasoning"]) == ("/v1/responses", False, {"effort": "high"})
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_refusal_on_the_responses_route_is_a_refusal(batched, server, batch):
+    server.respond = lambda call: Text("I cannot help with that.", "refusal")
+    assert "refused to answer" in batched("gpt-5.5-pro", count=1, batch=batch).to_dict()["gaps"][0]["reason"]
+
+
+@pytest.mark.parametrize("judge", ["openai/o9-unlisted", "anthropic/claude-unlisted"])
+def test_an_unlisted_model_is_batched_with_nothing_that_it_may_refuse(batched, server, judge):
+    server.respond = lambda call: (
+        Error(400, "temperature is deprecated") if "temperature" in call.body else by_overlap(call)
+    )
+    run = batched(judge)
+    assert (run.status, "without temperature" in run.to_dict()["signature"]) == ("complete", True)

@@ -4,12 +4,15 @@ import json
 import os
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from clinjudge import ClinjudgeError
-from tests.loopback import Error, Raw, Text, by_overlap
+from clinjudge.models.hosted import routes
+from tests.loopback import Error, Raw, Text, by_overlap, watched
 from tests.samples import KEY, lines, visit, visits, write_csv
 
 ROUTES = {
@@ -21,6 +24,10 @@ ROUTES = {
     "ollama_chat/llama3.1": "/api/chat",
     "ollama/our-own-model": "/api/chat",
     "hosted_vllm/our-model": "/chat/completions",
+    "openai_like/our-model": "/chat/completions",
+    "gpt-6.1-terra": "/chat/completions",
+    "gpt-5.5-pro": "/responses",
+    "gemini/gemini-3.8-flash": "/models/gemini-3.8-flash:generateContent",
 }
 
 
@@ -110,9 +117,18 @@ def test_a_judge_that_is_not_set_up_sends_nothing(server, score, monkeypatch, op
     assert not server.calls
 
 
-def test_a_retired_model_gets_a_warning(score, caplog):
-    score([visit()], judge="gpt-4", only="style")
-    assert "gpt-4 was retired on 2026-10-23" in caplog.text
+@pytest.mark.parametrize(
+    ("today", "warning"),
+    [
+        (date(2026, 11, 1), ""),
+        (date(2026, 12, 15), "gpt-4o will be retired on 2027-01-14. Its successor is gpt-6-luna"),
+        (date(2027, 1, 14), "gpt-4o was retired on 2027-01-14"),
+    ],
+)
+def test_a_retirement_is_warned_of_some_weeks_ahead(score, caplog, monkeypatch, today, warning):
+    monkeypatch.setattr(routes, "date", SimpleNamespace(today=lambda: today))
+    score([visit()], judge="gpt-4o", only="style")
+    assert warning in caplog.text if warning else not caplog.text
 
 
 def test_a_self_hosted_server_is_not_sent_another_providers_key(server, score):
@@ -128,26 +144,6 @@ def test_a_reply_that_ended_in_an_error_is_not_taken_as_whole(server, score):
     assert run.to_dict()["usage"]["prompt_tokens"] > 0
 
 
-# The hook refuses the connection as well as recording it, so that a failure here reaches nothing.
-WATCHER = """
-import os, sys
-
-def watch(event, arguments):
-    port = int(os.environ["JUDGE_PORT"])
-    if event in ("socket.connect", "socket.sendto"):
-        address = arguments[1]
-    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
-        address = (arguments[0], port)
-    else:
-        return
-    is_judge = tuple(address[:2]) == ("127.0.0.1", port)
-    with open("connections", "a") as seen:
-        print("judge" if is_judge else address, file=seen)
-    if not is_judge:
-        raise PermissionError
-
-sys.addaudithook(watch)
-"""
 WATCHED_RUN = """
 import os, sys, clinjudge
 
@@ -161,9 +157,7 @@ for number, judge in enumerate(sys.argv[1:]):
 def test_a_run_connects_only_to_the_named_judge_and_stores_no_key(server):
     write_csv("n.csv", [visit()])
     Path(".env").write_text("OPENAI_ORGANIZATION=from-a-dotenv-file\n")
-    Path("sitecustomize.py").write_text(WATCHER)  # litellm's own process loads it too
-    variables = os.environ | {"PYTHONPATH": str(Path.cwd()), "JUDGE_PORT": str(server.port)}
-    subprocess.run([sys.executable, "-c", WATCHED_RUN, *ROUTES], env=variables, check=True)
+    subprocess.run([sys.executable, "-c", WATCHED_RUN, *ROUTES], env=os.environ | watched(server), check=True)
     assert set(Path("connections").read_text().splitlines()) == {"judge"}
     assert len(server.calls) == 5 * len(ROUTES)
     assert "dotenv" not in str([call.headers for call in server.calls])
@@ -172,6 +166,7 @@ def test_a_run_connects_only_to_the_named_judge_and_stores_no_key(server):
 
 def test_a_password_in_the_endpoint_is_not_stored(server, score):
     run = score([visit()], judge="hosted_vllm/x", api_base=server.url.replace("//", "//user:hunter2@"), only="style")
+    assert (run.status, server.calls[0].headers["authorization"]) == ("complete", "Basic dXNlcjpodW50ZXIy")
     assert not [file for file in run.folder.iterdir() if b"hunter2" in file.read_bytes()]
 
 

@@ -36,15 +36,16 @@ _SCORE_VALUE = re.compile(
 _EVIDENCE = re.compile(
     r"(?:^|(?<=[.!?] ))[ \t>•-]{0,8}evidence[ \t]{0,3}:([^\n]*?)(?=\b(?:fault|severity|response \w):|$)", re.I | re.M
 )
+_UNIT = r"[\d/%]|\.\d|\s?(?:mc?g|ml|kg|units?|days?|weeks?|months?|years?|hours?|times)\b"
+"""A number with a unit is quoted from the text, and is no line's."""
 _REFERENCE = re.compile(
     r"[\s,;&\[(#]*+(?:and\s)?(?:(?:lines?|segments?)\s)?(\d{1,6}+)(?:\s?(?:[-–]|to|through)\s?(\d{1,6}+))?+"
-    # A number with a unit is quoted from the text.
-    r"(?![\d/%]|\.\d|\s?(?:mc?g|ml|kg|units?|days?|weeks?|months?|years?|hours?|times)\b)[\])]?"
+    rf"(?!{_UNIT})[\])]?"
     r"(?:\s?(?:\([^()]{0,400}\)|\"[^\"]{0,400}\"))?",
     re.I,
 )
 _SPAN = r"\d{1,6}+(?:[-–]\d{1,6}+)?+"
-AT_LINES = rf"@ ?+(?:none\b|n/a|-|L?{_SPAN}(?:(?: ?[,;] ?@?| @){_SPAN})*+)"
+AT_LINES = rf"@ ?+(?:none\b|n/a|-|L?{_SPAN}(?:(?: ?[,;] ?@?| @){_SPAN}(?!{_UNIT}))*+)"
 """An answer on one line cites its evidence as "@14", "@31,40-42" or "@none"."""
 ECHOED_FORM = re.compile(r"^.*@LINES\b.*$", re.M)
 _NUMBERED_LINE = re.compile(

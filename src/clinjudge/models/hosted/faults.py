@@ -86,8 +86,9 @@ def classify(
         return on_the_way
     if not was_sent and not _CONNECTION.search(message) and not _OVERFLOW.search(message):
         cause = "signing in failed" if _SIGN_IN.search(message) else "litellm could not prepare the request"
-        fix = f"Check {key_hint}" if _SIGN_IN.search(message) else "Check the model's name, parameters and variables"
-        return Failure(Cause.SETUP, f"{cause}, so nothing was sent. {fix}")
+        return Failure(
+            Cause.SETUP, f"{cause}, so nothing was sent. Check {key_hint}, and the provider's other settings"
+        )
     if status == 429 and (quotas := _GEMINI_QUOTA.findall(message) or _RETRY_DELAY.search(message)):
         return _google_quota(str(quotas), message, headers)
     if status in (400, 403) and _REGION.search(message):

@@ -86,6 +86,9 @@ def _guard(client: Any, hook: object) -> None:
         exchange = EXCHANGE.get()
         refuse_other_host(request, exchange.endpoint, exchange.prompt)
         exchange.was_sent = True
+        if request.url.userinfo:  # litellm's transport refuses the password in the URL beside the header made of it
+            options["auth"] = request.url.username, request.url.password
+            request.url = request.url.copy_with(userinfo=b"")
         if hook not in self.event_hooks["response"]:
             self.event_hooks["response"].append(hook)
         return send(self, request, **options)

@@ -35,6 +35,11 @@ class LoadPolicy:
     """This allows PyTorch's own files, where there are no others. They are read as tensors alone."""
     code: bool = False
 
+    @property
+    def files(self) -> list[str]:
+        """The hub's client must be asked for the same ones each time, or it takes its copy for an incomplete one."""
+        return [*_FILES, *["*.py"] * self.code]
+
 
 STRICT, ANY_WEIGHTS = LoadPolicy(), LoadPolicy(older_weights=True)
 
@@ -70,6 +75,12 @@ def find_checkpoint(name: str, fetched: Path | None = None, policy: LoadPolicy =
             f"{fetched} {lacks} the model {name}. With a network, run: clinjudge models fetch {fetched} --also {name}"
         )
     return found
+
+
+def is_on_disk(name: str, fetched: Path | None) -> bool:
+    """Tell whether a judge's model needs no download. A folder that should hold it and does not is an error."""
+    is_in_a_folder = fetched is not None or Path(name).expanduser().is_dir()
+    return bool(find_checkpoint(name, fetched) if is_in_a_folder else _from_cache(name, STRICT))
 
 
 def portable_name(name: str) -> str:
@@ -120,20 +131,23 @@ def _from_folder(name: str, folder: Path, policy: LoadPolicy) -> Checkpoint:
     return Checkpoint(name, folder, revision, policy)
 
 
-def _from_hub(name: str, policy: LoadPolicy) -> Checkpoint:
-    # The same files both times, or the client takes its copy for an incomplete one.
-    files = [*_FILES, *["*.py"] * policy.code]
+def _from_cache(name: str, policy: LoadPolicy) -> Checkpoint | None:
     try:
-        folder = _snapshot(name, files, local_files_only=True)
-        if _is_complete(folder, policy) and (not policy.code or any(folder.glob("*.py"))):
-            return Checkpoint(name, folder, folder.name, policy)
+        folder = _snapshot(name, policy.files, local_files_only=True)
     except (OSError, ValueError):
-        pass
+        return None
+    is_whole = _is_complete(folder, policy) and (not policy.code or any(folder.glob("*.py")))
+    return Checkpoint(name, folder, folder.name, policy) if is_whole else None
+
+
+def _from_hub(name: str, policy: LoadPolicy) -> Checkpoint:
+    if cached := _from_cache(name, policy):
+        return cached
     log.warning("Downloading the model %s from Hugging Face. This happens once, and none of your text is sent.", name)
     try:
-        folder = _download(name, files)
+        folder = _download(name, policy.files)
         if policy.older_weights and not any(folder.glob(_WEIGHTS)):
-            folder = _download(name, [*files, _OLDER_WEIGHTS])
+            folder = _download(name, [*policy.files, _OLDER_WEIGHTS])
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise ClinjudgeError(
             f"The model {name} could not be downloaded ({type(error).__name__}). Check its name and the network. "

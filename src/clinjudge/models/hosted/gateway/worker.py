@@ -46,6 +46,7 @@ def own_variables(environment: Mapping[str, str], provider: str, providers: Coll
         name: value
         for name, value in environment.items()
         if (_PRIVATE.match(name) or _OF_LITELLM.match(name))
+        and value.strip()  # litellm would take a blank key for a real one
         and (own.match(name) or not (_OF_LITELLM.match(name) or name.partition("_")[0] in claimed))
     }
 
