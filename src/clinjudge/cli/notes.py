@@ -12,6 +12,7 @@ from clinjudge.text.phrases import counted
 def score(options: ScoreOptions, mode: QuotingJobMode) -> None:
     """Score notes for recall, style and veracity."""
     with resumable():
+        options.start_gateway()
         from clinjudge.notes.score.command import ScoreJob
 
         run_or_estimate(ScoreJob(options), mode, lambda files: finish_run(files, options, mode))

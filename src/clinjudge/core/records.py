@@ -114,6 +114,8 @@ class NoteRecord(Stored):
 class JudgedNote:
     note: NoteRecord
     verdicts: list[VerdictRecord]
+    passed_over: list[tuple[int, int, str]] | None = None
+    """A run in progress keeps the spans that no fact was made of, so that its report need not read each note again."""
 
     def by_measure(self) -> dict[str, list[VerdictRecord]]:
         """Return the note's own items, without those that are judged only for a rater."""

@@ -9,7 +9,8 @@ from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.extensions import checked_name
 from clinjudge.core.judge import Judge
 from clinjudge.core.options import AnyPath, Name, NameOrFolder, flag, one_or_more
-from clinjudge.models.options import CallOptions, FetchedOptions, ModelOptions
+from clinjudge.models.hosted.gateway import process
+from clinjudge.models.options import HF_PREFIX, CallOptions, FetchedOptions, ModelOptions
 
 EMBEDDED = "local"
 INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -48,6 +49,11 @@ class _PanelOptions(CallOptions):
     @property
     def label(self) -> str:
         return self.panel_label
+
+    def start_gateway(self) -> None:
+        """Have litellm load on another core while the input is read, if a judge may need it."""
+        if any(isinstance(own, str) and own != EMBEDDED and not own.startswith(HF_PREFIX) for own in self.judge):
+            process.started()
 
     @property
     def panel_label(self) -> str:

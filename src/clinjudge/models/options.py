@@ -10,6 +10,7 @@ from clinjudge.core.options import AnyPath, Name, Options, Paths, flag
 from clinjudge.models.settings import Concurrency, ContextTokens, OutputTokens, Positive
 
 MODELS_VARIABLE = "CLINJUDGE_MODELS"
+HF_PREFIX = "hf:"
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 

@@ -7,9 +7,10 @@ from clinjudge.models.calls import Calls
 from clinjudge.models.client import Client
 from clinjudge.models.hosted.chat import HostedModel
 from clinjudge.models.hosted.routes import find_route
+from clinjudge.models.hosted.tokens import encoding
 from clinjudge.models.local.chat import LocalChatModel
-from clinjudge.models.local.text import HF_PREFIX, UnderTest, text_checkpoint
-from clinjudge.models.options import ModelOptions
+from clinjudge.models.local.text import UnderTest, text_checkpoint
+from clinjudge.models.options import HF_PREFIX, ModelOptions
 from clinjudge.models.pacing import Pacer
 from clinjudge.models.reasoning import ReasoningRoom
 from clinjudge.models.settings import ModelSettings
@@ -42,6 +43,7 @@ def model_client(
     if settings.model.startswith(HF_PREFIX):
         client = local_client(name, LocalChatModel, settings, options, calls, tested)
     else:
+        encoding()  # while litellm is still loading
         route, limits = find_route(settings), (settings.concurrency, settings.rpm, settings.tpm)
         key = repr(settings), route.endpoint
         model = calls.shared.get(HostedModel, key, lambda: HostedModel(settings))

@@ -12,6 +12,8 @@ from clinjudge.text.note.parsing import parse_note
 
 def passed_over(judged: JudgedNote, measures: Mapping[str, Measure]) -> list[tuple[int, int, str]]:
     """Return each span with its kind. The stored facts decide, since another release may have read the note."""
+    if judged.passed_over is not None:
+        return judged.passed_over
     name = next((name for name in judged.note.scores if measures[name].checks_claims), None)
     facts, note = judged.by_measure().get(name or "", []), judged.note.note
     if name is None or name in judged.note.errors or any(fact.origin == Origin.GIVEN for fact in facts):

@@ -19,6 +19,7 @@ from clinjudge.report.page.render import render_page
 from clinjudge.results.files import REPORT_FILE, RunFiles
 from clinjudge.results.gates.checking import check_gates
 from clinjudge.results.gates.naming import read_gates
+from clinjudge.results.passed_over import passed_over
 from clinjudge.results.scored import ScoredRun
 from clinjudge.results.slices import make_slicers
 from clinjudge.runs.judging import Collector, judge_cases, setups
@@ -63,7 +64,8 @@ class ScoringJob(Job[RunFiles]):
             with session.progress(f"Judging {self.unit}s", len(cases)) as advance:
 
                 def on_judged(position: int, measured: dict[str, Measured]) -> None:
-                    spool.add(position, collector.add(position, measured))
+                    judged = collector.add(position, measured)
+                    spool.add(position, replace(judged, passed_over=passed_over(judged, collector.measures)))
                     advance()
 
                 run_blocking(judge_cases(cases, self.measures, judge, on_judged))

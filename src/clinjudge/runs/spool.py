@@ -1,5 +1,6 @@
 """Cases finish in any order. Their lines wait on disk, so that memory does not grow with the run."""
 
+import json
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,27 +16,29 @@ from clinjudge.results.files import NOTES_FILE, VERDICTS_FILE
 
 class Spool:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._places = folder, dict[int, tuple[int, int, int]]()
+        self._folder, self._places = folder, dict[int, tuple[int, int, int, int]]()
         with self._explained():
             self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
 
     def add(self, position: int, judged: JudgedNote) -> None:
         note_line, verdict_lines = json_line(judged.note).encode(), "".join(map(json_line, judged.verdicts)).encode()
+        spans = json.dumps(judged.passed_over).encode()
         with self._explained():
-            self._places[position] = (self._file.seek(0, 2), len(note_line), len(verdict_lines))
-            self._file.write(note_line + verdict_lines)
+            self._places[position] = (self._file.seek(0, 2), len(note_line), len(verdict_lines), len(spans))
+            self._file.write(note_line + verdict_lines + spans)
             self._file.flush()
 
     def load(self, position: int) -> JudgedNote:
         start, *sizes = self._places[position]
-        note, *verdicts = self._read(start, sum(sizes)).splitlines()
-        return JudgedNote(NoteRecord.model_validate_json(note), list(map(VerdictRecord.model_validate_json, verdicts)))
+        note, *lines, spans = self._read(start, sum(sizes)).splitlines()
+        verdicts = list(map(VerdictRecord.model_validate_json, lines))
+        return JudgedNote(NoteRecord.model_validate_json(note), verdicts, json.loads(spans))
 
     def files(self) -> dict[str, Iterator[str]]:
         places = [place for _, place in sorted(self._places.items())]
         return {
-            VERDICTS_FILE: (self._read(start + skip, size) for start, skip, size in places),
-            NOTES_FILE: (self._read(start, size) for start, size, _ in places),
+            VERDICTS_FILE: (self._read(start + skip, size) for start, skip, size, _ in places),
+            NOTES_FILE: (self._read(start, size) for start, size, *_ in places),
         }
 
     def close(self) -> None:

@@ -16,6 +16,7 @@ MARK_TOKENS = frozenset({*(mark for pair in _MARKS for mark in pair), "<|channel
 """A tokenizer must not drop these with its other special tokens, or the thinking would pass for the answer."""
 
 _OPENS, _CLOSES = ("|".join(re.escape(pair[side]) for pair in _MARKS) for side in (0, 1))
+_FIRST_SIGNS = {mark[0] for mark in MARK_TOKENS}
 _ANY_MARK = re.compile(f"{_OPENS}|({_CLOSES})", re.I)
 _BLOCK = re.compile(
     "|".join(rf"{re.escape(opens)}.*?(?:{re.escape(closes)}|\Z)" for opens, closes in _MARKS), re.I | re.S
@@ -39,7 +40,7 @@ def without_thinking(reply: str, *, keep_offsets: bool = False) -> str:
 
 
 def thinking_spans(text: str) -> list[tuple[int, int]]:
-    first = _ANY_MARK.search(text)
+    first = _ANY_MARK.search(text) if any(sign in text for sign in _FIRST_SIGNS) else None
     # Some chat templates open the block themselves, so only its end is in the reply.
     opening = first if first and first[1] else _OPENING_IN_WORDS.match(text)
     start = opening.end() if opening else 0

@@ -44,7 +44,10 @@ class PromptSpec(Generic[T]):
 async def ask_all(client: Client, spec: PromptSpec[T], batch_size: int, sample: int) -> list[T | Unjudged]:
     limits = client.model.limits
     reserved = REPLY_OVERHEAD_TOKENS + limits.reasoning_tokens
-    room = limits.context_tokens - client.model.count_tokens(spec.prompt([])) - reserved
+    empty, most = spec.prompt([]), sum(spec.prompt_tokens) + sum(spec.reply_tokens) + reserved
+    # Counting takes time, and no text has as many tokens as twice its bytes.
+    surely_fits = 2 * len(empty.encode()) + most <= limits.context_tokens
+    room = limits.context_tokens - reserved - (0 if surely_fits else client.model.count_tokens(empty))
     batches = [
         batch[part.start : part.stop]
         for batch in even_batches(spec.reply_tokens, limits.output_tokens - reserved, batch_size)

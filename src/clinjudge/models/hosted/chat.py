@@ -15,7 +15,7 @@ from clinjudge.models.hosted.gateway.process import call
 from clinjudge.models.hosted.network import direct_host
 from clinjudge.models.hosted.responses import responses_body
 from clinjudge.models.hosted.routes import Route, find_route
-from clinjudge.models.hosted.tokens import count_tokens, encoding
+from clinjudge.models.hosted.tokens import count_tokens
 from clinjudge.models.requests import REASONING_TOKENS, BatchEntry, Cause, Failure, Limits, Reply, Request
 from clinjudge.models.settings import ModelSettings
 
@@ -118,7 +118,6 @@ class HostedModel:
         return await self._send(request, adapted, is_new=True)
 
     async def load(self) -> str | None:
-        encoding()
         return self.route.setup_problem()
 
     async def close(self) -> None:

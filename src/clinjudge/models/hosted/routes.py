@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from clinjudge.core.errors import ClinjudgeError, missing_extra
 from clinjudge.models.hosted.gateway.process import call
 from clinjudge.models.hosted.network import is_loopback
-from clinjudge.models.local.text import HF_PREFIX
+from clinjudge.models.options import HF_PREFIX
 from clinjudge.models.settings import ModelSettings
 
 _ENDPOINT_VARIABLES = {

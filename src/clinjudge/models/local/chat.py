@@ -12,7 +12,8 @@ from typing import Any, TypeVar, cast
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.cost import FREE, Prices
 from clinjudge.models.local.loading import in_model_thread, load_model, load_part
-from clinjudge.models.local.text import HF_PREFIX, LocalText, UnderTest
+from clinjudge.models.local.text import LocalText, UnderTest
+from clinjudge.models.options import HF_PREFIX
 from clinjudge.models.ray.pool import Cluster, Remote
 from clinjudge.models.requests import TOO_LONG, BatchEntry, Failure, Limits, Reply, Request
 from clinjudge.models.settings import ModelSettings

@@ -10,7 +10,8 @@ from clinjudge.core.hashing import reply_key
 from clinjudge.core.tasks import in_turn
 from clinjudge.models.local.loading import best_device, in_model_thread
 from clinjudge.models.local.next_token import NextToken, Query, common_prefix
-from clinjudge.models.local.text import HF_PREFIX, LocalText, TextSpec
+from clinjudge.models.local.text import LocalText, TextSpec
+from clinjudge.models.options import HF_PREFIX
 from clinjudge.models.ray.pool import Cluster, Remote
 from clinjudge.models.requests import Cause, Failure, Turn
 from clinjudge.models.store import ReplyStore, no_store

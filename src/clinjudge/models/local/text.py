@@ -16,9 +16,9 @@ from clinjudge.models.local.checkpoints import (
     require_local_extra,
 )
 from clinjudge.models.local.loading import load_model, load_part
+from clinjudge.models.options import HF_PREFIX
 from clinjudge.models.requests import Turn
 
-HF_PREFIX = "hf:"
 CUE = "Answer:"
 _LARGEST_DEFAULT_CONTEXT = 32_768
 _LENGTH_SETTINGS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")

@@ -8,8 +8,7 @@ from clinjudge.core.extensions import JUDGES, installed
 from clinjudge.core.judge import Judge
 from clinjudge.judge.options import EMBEDDED, EMBEDDING_MODEL, THOROUGH_MODEL
 from clinjudge.models.config import named_models
-from clinjudge.models.local.text import HF_PREFIX
-from clinjudge.models.options import ModelOptions
+from clinjudge.models.options import HF_PREFIX, ModelOptions
 from clinjudge.models.selection import model_settings
 from clinjudge.notes.doctor.findings import Finding, shareable
 from clinjudge.notes.doctor.hosted import examine_hosted

@@ -46,6 +46,7 @@ class ScoreJob(ScoringJob):
     def __init__(self, options: ScoreOptions) -> None:
         self.options, folder = options, default_folder(joined_names(options.data), options.label)
         self._extractor: str | None = None
+        options.start_gateway()
         with hiding_ids(options.no_text):
             measures, self.unscored = choose_measures(options)
             notes = notes_to_score(options)

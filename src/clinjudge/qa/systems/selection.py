@@ -9,7 +9,8 @@ from clinjudge.models.config import named_models
 from clinjudge.models.hosted.chat import HostedModel
 from clinjudge.models.local.chat import LocalChatModel, LocalVisionModel
 from clinjudge.models.local.letters import LetterModel
-from clinjudge.models.local.text import HF_PREFIX, LocalText, UnderTest
+from clinjudge.models.local.text import LocalText, UnderTest
+from clinjudge.models.options import HF_PREFIX
 from clinjudge.models.selection import local_client, model_client, model_settings
 from clinjudge.qa.benchmark.attempts import choice_of
 from clinjudge.qa.options import MCQ, TASKS, VQA, PromptOptions

@@ -21,10 +21,15 @@ _running: dict[int, "_Process"] = {}
 
 def call(function: str, *arguments: object) -> Future[Any]:
     """Call a function of `litellm_calls` in the process. Cancelling the future cancels the call."""
+    return started().call(function, arguments)
+
+
+def started() -> "_Process":
+    """Start the process unless it runs. It takes seconds to import litellm, and this does not wait for that."""
     with _starting:
         if (process := _running.get(os.getpid())) is None or process.has_ended:
             process = _running[os.getpid()] = _Process()
-    return process.call(function, arguments)
+    return process
 
 
 class _Process:

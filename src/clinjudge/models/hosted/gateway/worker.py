@@ -11,6 +11,7 @@ import threading
 from collections.abc import Collection, Iterator, Mapping, MutableMapping
 from contextlib import suppress
 from contextvars import ContextVar
+from functools import cache
 from typing import IO, Any
 
 from clinjudge.core.errors import ClinjudgeError
@@ -58,6 +59,7 @@ def no_proxy_variables(environment: Mapping[str, str], *hosts: str) -> dict[str,
     )
 
 
+@cache
 def _family(provider: str) -> str:
     return re.split("[_-]", provider.removeprefix("text-completion-").upper())[0]
 
