@@ -1,6 +1,6 @@
 """What recall, style and veracity cost on ACI-Bench's notes in real replies, and how well a dry run foretells it.
 
-python -m benchmarks.llm_cost DATA FOLDER [--notes valid|gpt-4|tuning]
+python -m benchmarks.llm_cost DATA FOLDER [--notes valid|gpt-4|tuning|gpt-4-tuning]
 
 The requests are answered a round at a time, as for benchmarks.llm_prompts. A reply token weighs five prompt tokens.
 """
@@ -15,14 +15,13 @@ from benchmarks.labelled import read_csv
 from clinjudge.models.hosted.tokens import count_tokens
 
 REPLY_WEIGHT = 5
+ALONE = {"transcript": "dialogue", "note": "note"}
+WITH_A_REFERENCE = {"transcript": "Dialogues", "note": "note", "reference": "Reference Summaries"}
 NOTES = {
-    "valid": ("challenge_data/valid.csv", slice(20), {"transcript": "dialogue", "note": "note"}),
-    "tuning": ("challenge_data/train.csv", slice(0, 64, 8), {"transcript": "dialogue", "note": "note"}),
-    "gpt-4": (
-        "predictions/test1GPT-4_.csv",
-        slice(0, 40, 4),
-        {"transcript": "Dialogues", "note": "note", "reference": "Reference Summaries"},
-    ),
+    "valid": ("challenge_data/valid.csv", slice(20), ALONE),
+    "tuning": ("challenge_data/train.csv", slice(0, 64, 8), ALONE),
+    "gpt-4-tuning": ("predictions/test1GPT-4_.csv", slice(2, 40, 4), WITH_A_REFERENCE),
+    "gpt-4": ("predictions/test1GPT-4_.csv", slice(0, 40, 4), WITH_A_REFERENCE),
 }
 
 

@@ -38,18 +38,19 @@ def write_notes(source, count, path, mark_sentences=False):
 
 def by_hash(call):
     """Each sentence is a fact, and a fact's verdict depends on its text alone."""
-    if call.kind == "facts":
+    if call.kind in ("facts", "checklist"):
         return by_overlap(call)
+    endings = ENDINGS if call.kind == "veracity" else ENDINGS[:8] + ["Response B: No."] * 2
     hashes = {question: zlib.crc32(question.encode()) for question in call.questions}
     return "\n".join(
-        f"### Question {n}\nOf: {question}\nEvidence: {hashes[question] % 20 + 1}\n{ENDINGS[hashes[question] % 10]}"
+        f"### Question {n}\nOf: {question}\nEvidence: {hashes[question] % 20 + 1}\n{endings[hashes[question] % 10]}"
         for n, question in enumerate(call.questions, start=1)
     )
 
 
-def score_command(notes, server, out, *flags):
-    judge = ["--judge", "gpt-4o", "--api-base", server.url]
-    return [sys.executable, "-m", "clinjudge", "score", notes, "--only", "veracity", *judge, "--out", out, *flags]
+def score_command(notes, server, out, *flags, only="veracity"):
+    judge = ["--judge", "gpt-6-luna", "--api-base", server.url]
+    return [sys.executable, "-m", "clinjudge", "score", notes, "--only", only, *judge, "--out", out, *flags]
 
 
 @dataclass

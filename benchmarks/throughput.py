@@ -1,105 +1,89 @@
-"""Throughput at concurrency 64 and 1 s of latency, and CPU per request beside a bare litellm loop.
+"""A whole `score` beside a bare litellm loop with the same prompts, at concurrency 64 and 1 s of latency.
 
 python -m benchmarks.throughput DATA
+
+Each is timed from its start to its exit. A busy loop on every core then stands in for a CPU that is half as fast.
 """
 
 import asyncio
 import json
+import os
+import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.load import by_hash, measure, score_command, validation_file, write_notes
-from clinjudge.notes.demo import write_inputs
 from tests.loopback import Loopback
 
 CONCURRENCY, LATENCY = 64, 1.0
-FEW_NOTES, MANY_NOTES = 160, 960
+NOTES = {"veracity": 960, "recall,style,veracity": 400}
 
-# Both send the prompts that `score` sent, given in a file.
 BARE_LOOP = """
 import asyncio, json, os, sys
 os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION")
 import litellm
 
-async def main(prompts, url):
+async def main(prompts, url, model):
     async def work():
         for line in prompts:
             messages = [{"role": "user", "content": json.loads(line)}]
-            await litellm.acompletion(model="gpt-4o", messages=messages, api_base=url, max_tokens=4000, max_retries=0)
+            await litellm.acompletion(model=model, messages=messages, api_base=url, max_tokens=4000, max_retries=0)
     await asyncio.gather(*(work() for _ in range(64)))
 
-asyncio.run(main(open(sys.argv[1]), sys.argv[2]))
-"""
-REQUEST_LAYER = """
-import asyncio, json, pathlib, sys, tempfile
-from clinjudge.judge.options import JudgeOptions
-from clinjudge.judge.selection import build_judge
-from clinjudge.models.calls import Rounds
-from clinjudge.models.requests import Request
-from clinjudge.runs.calls import open_calls
-
-async def main(prompts, url, folder):
-    options = JudgeOptions(judge=("gpt-4o",), api_base=url, concurrency=64)
-    with open_calls(options, folder, Rounds()) as (calls, _):
-        judge = build_judge(options, calls)
-        async def work():
-            for line in prompts:
-                await judge.client.ask(Request(json.loads(line), 4000))
-        await asyncio.gather(*(work() for _ in range(64)))
-        await judge.close()
-
-with tempfile.TemporaryDirectory() as folder:
-    asyncio.run(main(open(sys.argv[1]), sys.argv[2], pathlib.Path(folder)))
+asyncio.run(main(open(sys.argv[1]), *sys.argv[2:]))
 """
 
 
-def compare(source):
-    arrivals = []
+async def slowly(call):
+    due = time.monotonic() + LATENCY
+    reply = by_hash(call)
+    await asyncio.sleep(due - time.monotonic())
+    return reply
 
-    async def slowly(call):
-        arrivals.append(time.monotonic())
-        reply = by_hash(call)
-        await asyncio.sleep(arrivals[-1] + LATENCY - time.monotonic())
-        return reply
 
-    cpu, shares = {}, {}
+def compare(source, only):
     with tempfile.TemporaryDirectory() as scratch, Loopback(slowly) as server:
-        for count in (FEW_NOTES, MANY_NOTES):
-            notes, prompts = write_notes(source, count, Path(scratch, "notes.jsonl")), Path(scratch, "prompts")
-            commands = {
-                "whole command": score_command(
-                    notes, server, Path(scratch, str(count)), "--concurrency", str(CONCURRENCY)
-                ),
-                "request layer": [sys.executable, "-c", REQUEST_LAYER, prompts, server.url],
-                "bare litellm": [sys.executable, "-c", BARE_LOOP, prompts, server.url],
-            }
-            for name, command in commands.items():
-                server.calls.clear()
-                arrivals.clear()
-                cpu[name, count] = measure(command).cpu_seconds, len(arrivals)
-                shares[name] = len(arrivals) * LATENCY / CONCURRENCY / (arrivals[-1] + LATENCY - arrivals[0])
-                prompts.write_text("".join(json.dumps(call.prompt) + "\n" for call in server.calls))
+        notes, prompts = Path(scratch, "notes.jsonl"), Path(scratch, "prompts")
+        write_notes(source, NOTES[only], notes, mark_sentences=True)
+        whole = measure(score_command(notes, server, Path(scratch, "run"), "--concurrency", "64", only=only))
+        prompts.write_text("".join(json.dumps(call.prompt) + "\n" for call in server.calls))
+        requests = len(server.calls)
+        bare = measure([sys.executable, "-c", BARE_LOOP, prompts, server.url, server.calls[0].body["model"]])
+    ideal = requests * LATENCY / CONCURRENCY
+    print(
+        f"  {only}, {requests} requests: {bare.seconds / whole.seconds:.1%} of bare litellm's rate, and "
+        f"{ideal / whole.seconds:.1%} of the ideal; {whole.cpu_seconds / requests * 1000:.1f} ms of CPU a request, "
+        f"against {bare.cpu_seconds / requests * 1000:.1f}",
+        flush=True,
+    )
 
-    # The difference between two sizes leaves out the start-up.
-    each = {
-        n: (cpu[n, MANY_NOTES][0] - cpu[n, FEW_NOTES][0]) / (cpu[n, MANY_NOTES][1] - cpu[n, FEW_NOTES][1])
-        for n in shares
-    }
-    for name, seconds in each.items():
-        print(
-            f"  {name}: {shares[name]:.1%} of the ideal throughput; "
-            f"{seconds * 1000:.1f} ms of CPU a request, {seconds / each['bare litellm']:.2f} times the bare loop"
-        )
+
+@contextmanager
+def half_speed():
+    loops = [
+        subprocess.Popen([sys.executable, "-c", f"import os\nos.sched_setaffinity(0, [{core}])\nwhile True: pass"])
+        for core in os.sched_getaffinity(0)
+    ]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
 
 
 def main():
-    print("ACI-Bench's visits")
-    compare(validation_file(__doc__))
-    print("The demo's short visits")
-    with tempfile.TemporaryDirectory() as scratch:
-        compare(write_inputs(Path(scratch))[0])
+    source = validation_file(__doc__)
+    print("At full speed")
+    for only in NOTES:
+        compare(source, only)
+    print("At half speed")
+    with half_speed():
+        for only in NOTES:
+            compare(source, only)
 
 
 if __name__ == "__main__":

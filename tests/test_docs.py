@@ -14,6 +14,7 @@ from clinjudge.cli.main import app
 from clinjudge.core.records import VerdictRecord
 from clinjudge.core.summary import AnswerInsights, Summary, SystemScore
 from clinjudge.models.config import named_models
+from clinjudge.models.hosted.routes import find_route
 from clinjudge.models.settings import ModelSettings
 from clinjudge.notes.check.record import CheckRecord
 from clinjudge.notes.reading import read_notes
@@ -46,6 +47,14 @@ def example(name, language):
     path = Path(f"example.{language}")
     path.write_text(re.search(rf"```{language}\n(.*?)```", page(name), re.S)[1], encoding="utf-8")
     return path
+
+
+def test_no_model_that_we_suggest_is_to_retire():
+    texts = [*map(page, PAGES), *(path.read_text(encoding="utf-8") for path in ROOT.glob("src/clinjudge/**/*.py"))]
+    names = set(re.findall(r"\b(?:gpt-\d|claude-[a-z])[\w.-]*\w", " ".join(texts)))
+    listed = {name: find_route(ModelSettings(model=name)).facts for name in names}
+    assert listed
+    assert [name for name, facts in listed.items() if not facts or "deprecation_date" in facts] == []
 
 
 def test_the_command_reference_is_current(capsys):

@@ -108,7 +108,7 @@ def test_from_a_git_url(base, server):
 
 
 @pytest.mark.extras
-@pytest.mark.parametrize("extra", ["local", "metrics", "app", "serve", "audit", "ray"])
+@pytest.mark.parametrize("extra", ["local", "metrics", "app", "serve", "audit", "ray", "azure", "vertex"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_each_extra_alone(wheel, server, tmp_path, request, extra, source):
     # The pip that comes with Python 3.11 refuses a git URL without a host here.
@@ -130,6 +130,13 @@ def test_each_extra_alone(wheel, server, tmp_path, request, extra, source):
             llm = "--judge", "gpt-4o", "--api-base", server.url
             with running_service(tmp_path, *llm, python=installed.python) as (address, *_):
                 assert send(f"{address}/v1/check", {"transcript": TRANSCRIPT, "note": NOTE})[1]["findings"]
+        case "azure" | "vertex":
+            run(
+                installed.python,
+                "-c",
+                f"import {'azure.identity' if extra == 'azure' else 'google.auth.transport.requests'}",
+            )
+            assert f"Installed: {extra}." in installed("doctor", "--judge", "gpt-6-luna", "--api-base", server.url)
         case "audit":
             assert "no fault" in installed("qa", "audit", exam)
         case "ray":

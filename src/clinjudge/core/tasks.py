@@ -23,13 +23,24 @@ async def together(coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
 
 
 async def in_turn(
-    work: Callable[[S], Awaitable[T]], subjects: Sequence[S], at_once: int, advance: Callable[[], None] = lambda: None
+    work: Callable[[S], Awaitable[T]],
+    subjects: Sequence[S],
+    at_once: int,
+    advance: Callable[[], None] = lambda: None,
+    *,
+    staggered: bool = False,
 ) -> list[T]:
-    """Return the results in order. Only so many are under way at once, which bounds the memory that they take."""
-    waiting, results = iter(enumerate(subjects)), dict[int, T]()
+    """Return the results in order. Only so many are under way at once, which bounds the memory that they take.
+
+    If `staggered`, one begins at each turn of the loop, so that a request that is ready never waits for many to begin.
+    """
+    waiting, results, beginning = iter(enumerate(subjects)), dict[int, T](), asyncio.Lock()
 
     async def worker() -> None:
         for position, subject in waiting:
+            if staggered:
+                async with beginning:
+                    await asyncio.sleep(0)
             results[position] = await work(subject)
             advance()
             await asyncio.sleep(0)  # stored replies never wait, and Ctrl-C must still get its turn

@@ -20,7 +20,8 @@ DEFAULT_BATCH_SIZE = 80
 
 
 _LLM_NAMES = (
-    "a litellm id such as gpt-4o, hf:NAME, a name from clinjudge.toml, or an installed judge. Several form a panel."
+    "a litellm id such as gpt-6.1-terra, hf:NAME, a name from clinjudge.toml, or an installed judge. "
+    "Several form a panel."
 )
 
 

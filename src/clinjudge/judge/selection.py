@@ -90,7 +90,7 @@ def require_an_llm(options: GraderOptions, purpose: str) -> None:
     if EMBEDDED in options.judge or not options.judge:
         raise ClinjudgeError(
             f"{purpose} needs an LLM judge, since the embedded judge cannot weigh that. Name one with --judge MODEL, "
-            "such as gpt-4o, claude-sonnet-4-6, or ollama_chat/NAME for a model on this machine."
+            "such as gpt-6.1-terra, claude-sonnet-4-6, or ollama_chat/NAME for a model on this machine."
         )
 
 

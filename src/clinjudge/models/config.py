@@ -38,7 +38,7 @@ def named_models(given: Path | None) -> dict[str, ModelSettings]:
         line = re.search(r"at line (\d+)", str(error))
         raise ClinjudgeError(
             f"{path}{f', line {line[1]}' if line else ''}: not valid TOML. Write each setting once, "
-            'as in model = "gpt-4o", with straight quotes, under a line such as [judges.NAME].'
+            'as in model = "gpt-6.1-terra", with straight quotes, under a line such as [judges.NAME].'
         ) from None
     if isinstance(version := document.get("format"), int) and version > _FORMAT:
         raise ClinjudgeError(f"{path} was written for a newer clinjudge. Upgrade to use it.")
@@ -52,7 +52,7 @@ def named_models(given: Path | None) -> dict[str, ModelSettings]:
 def _cause(problem: ErrorDetails) -> str:
     key = str(problem["loc"][-1])
     if problem["type"] == "missing":
-        return 'this is missing. Add it, as in model = "gpt-4o"'
+        return 'this is missing. Add it, as in model = "gpt-6.1-terra"'
     if problem["type"] != "extra_forbidden":
         return problem["msg"].removeprefix("Value error, ")
     if key in ("api_key", "key"):

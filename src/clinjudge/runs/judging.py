@@ -45,7 +45,7 @@ async def judge_cases(
         on_judged(position, {measure.name: items for measure, items in zip(own, found, strict=True)})
 
     try:
-        await in_turn(work, order, judge.notes_at_once)
+        await in_turn(work, order, judge.notes_at_once, staggered=True)
     finally:
         await judge.close()
 

@@ -144,6 +144,19 @@ def test_a_judge_that_cites_the_wrong_lines_passes_nothing_unseen(server, verify
     assert list(verify_drugs().verdicts.verdict) == ["yes"] * 11 + ["no"]
 
 
+def test_one_lost_count_does_not_split_a_note_down_to_single_facts(server, score):
+    server.respond = lambda call: (
+        by_overlap(call).rpartition("\n")[0]
+        if len(server.calls) == 1
+        else "\n".join(
+            f"{n} @1 {f'It names {drug}. ' * ('Every answer needs' in call.prompt)}Response A: Yes."
+            for n, drug in enumerate(call.questions, 1)
+        )
+    )
+    run = score([visit(transcript=f"Doctor: Take {' '.join(DRUGS)}.", facts=DRUGS)], only="veracity")
+    assert (run.status, len(server.calls)) == ("complete", 3)
+
+
 def test_an_unwanted_item_is_given_its_reason(server, score):
     score([visit(checklist=[{"question": "cardiology", "expected": "no"}])], only="recall")
     assert (len(server.calls), lines("run")[0]["passed"], lines("run")[0]["explanation"]) == (1, False, "It is there.")

@@ -40,8 +40,8 @@ def has_misplaced(verdicts: Mapping[int, Verdict], questions: Sequence[Question]
     said = {i: _stems(v.explanation).union(*(_stems(cited.text) for cited in v.evidence)) for i, v in verdicts.items()}
     is_few = len(questions) <= _FEW_QUESTIONS
     # Among many questions, a stray citation fits some other by chance. Only a reason tells, or a run of them.
-    suspects = [index for index, verdict in verdicts.items() if verdict.explanation or is_few]
-    pairs = ((own, other) for own in suspects for other in verdicts if other != own)
+    foreign = {i: (said[i] if is_few else _stems(v.explanation)) - asked[i] for i, v in verdicts.items()}
+    pairs = ((own, other) for own in verdicts if foreign[own] for other in verdicts if foreign[own] & asked[other])
     return (
         any(_is_about_another(own, other, verdicts, asked, said, is_few) for own, other in pairs)
         or any(_longest_shift(asked, said, step) >= _SHIFT_THAT_TELLS for step in (-1, 1))

@@ -39,6 +39,8 @@ class PromptSpec(Generic[T]):
     history: tuple[Turn, ...] = ()
     likely_share: float = 0.45
     """An answer usually takes this share of its allowance."""
+    careful_prompt: Callable[[Sequence[int]], str] | None = None
+    """This is for a model that has lost count. It asks for reasons, without which true answers are often identical."""
 
 
 async def ask_all(client: Client, spec: PromptSpec[T], batch_size: int, sample: int) -> list[T | Unjudged]:
@@ -120,7 +122,7 @@ class _BatchAsker(Generic[T]):
 
     async def _send(self, items: list[int], attempt: int, cuts: int) -> Reply | Failure | Pending:
         model = self.client.model
-        prompt = self.spec.prompt(items)
+        prompt = ((self.has_lost_count and self.spec.careful_prompt) or self.spec.prompt)(items)
         prompt_tokens = sum(map(model.count_tokens, [prompt, *(text for _, text in self.spec.history)]))
         allowed = sum(self.spec.reply_tokens[item] for item in items)
         room = model.limits.context_tokens - prompt_tokens

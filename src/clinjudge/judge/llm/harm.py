@@ -31,7 +31,8 @@ def category_in(words: str) -> Category | None:
 
 def harm_in(block: str) -> tuple[Severity | None, Category | None]:
     """Two severities that differ are none, so that a doubt is never taken for minor."""
-    said = " ".join(field[2] for field in FIELD.finditer(block))
+    if not (said := " ".join(field[2] for field in FIELD.finditer(block))):
+        return None, None
     grades = set(re.findall(r"\b(?:major|minor)\b", said.lower()))
     is_denied = re.search(r"(?i)\bnot m(?:aj|in)or", said)
     severity: Severity | None = "major" if grades == {"major"} else "minor" if grades == {"minor"} else None

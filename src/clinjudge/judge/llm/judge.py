@@ -161,14 +161,19 @@ class LlmJudge(Judge):
 
         spoken = text.partition(f"\n{CHART_HEADING}")[0]
         follows_draft = hash(spoken) in self._drafted
+
+        def prompt(asked: Sequence[int], reasons: bool = True) -> str:
+            return self._prompt(brief, text, [lines[i] for i in asked], partial=partial, reasons=reasons)
+
         spec = PromptSpec(
-            lambda asked: self._prompt(brief, text, [lines[i] for i in asked], partial=partial, reasons=reasons),
+            lambda asked: prompt(asked, reasons),
             read,
             prompt_tokens=[self.client.model.count_tokens(line) + _LINE_TOKENS for line in lines],
             reply_tokens=[_ANSWER_TOKENS * (2 if brief.task in ("criteria", "answer", "rewrite") else 1)] * len(lines),
             prefix_end=spoken if follows_draft else "### Question 1\n",
             reused=brief.reused or follows_draft,
             likely_share=self._likely_share(brief.task) * (2 if reasons and brief.task == "recall" else 1),
+            careful_prompt=prompt,
         )
         return await ask_all(self.client, spec, self.batch_size, self.sample)
 

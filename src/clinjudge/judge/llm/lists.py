@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import cast
 
 from clinjudge.core.questions import DraftedItem, Importance
@@ -58,13 +59,15 @@ def without_misplaced(facts: dict[int, list[str]], sentences: Sequence[Segment])
 
     A model that numbers its facts, and not the sentences, leaves some sentences out unseen.
     """
-    own = [set(terms(sentence.statement)) for sentence in sentences]
+    own = cache(lambda index: set(terms(sentences[index].statement)))
     doubtful = set()
     for index, found in facts.items():
+        if found in ([], [sentences[index].statement]):
+            continue
         # A fact of "Nil." has only the words of its headings.
         headings = terms(" ".join([sentences[index].section or "", *sentences[index].parents]))
-        if (said := set(terms(" ".join(found))).difference(headings)) and not said & own[index]:
-            owners = [other for other, words in enumerate(own) if said <= words]
+        if (said := set(terms(" ".join(found))).difference(headings)) and not said & own(index):
+            owners = [other for other in range(len(sentences)) if said <= own(other)]
             doubtful.update([index, *owners] if owners else [])
     return {index: found for index, found in facts.items() if index not in doubtful}
 
@@ -132,6 +135,7 @@ def _drafted(item: str, importance: Importance, label: str, transcript: Sequence
     return DraftedItem(text, importance, category, cited_segments(lines, transcript))
 
 
+@lru_cache(maxsize=1)  # its ending is looked at, and then it is parsed
 def _before_end(reply: str) -> tuple[str, bool]:
     text = visible_text(reply)
     end = _END.search(text)

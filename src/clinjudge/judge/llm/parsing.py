@@ -86,9 +86,11 @@ class _Mention:
 
 def visible_text(reply: str) -> str:
     """Return the reply without its hidden reasoning, code fences and emphasis."""
-    text = re.sub(r"^[ \t]*+\* ", "- ", without_thinking(reply), flags=re.M)
-    text = re.sub(r"^[ \t]*+```\w*+[ \t]*+$|`++|\b_++|(?<!_)_++\b", "", text, flags=re.M)
-    text = re.sub(r"(\d ?\* ?(?=\d))|\*++", lambda match: match[1] or "", text)  # "2*5 mg" is no emphasis
+    text = without_thinking(reply)
+    if any(mark in text for mark in "*`_"):
+        text = re.sub(r"^[ \t]*+\* ", "- ", text, flags=re.M)
+        text = re.sub(r"^[ \t]*+```\w*+[ \t]*+$|`++|\b_++|(?<!_)_++\b", "", text, flags=re.M)
+        text = re.sub(r"(\d ?\* ?(?=\d))|\*++", lambda match: match[1] or "", text)  # "2*5 mg" is no emphasis
     return text.translate({0x2019: "'", 0xFF1A: ":", 0xA0: " ", 0x202F: " "})
 
 

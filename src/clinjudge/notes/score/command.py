@@ -28,7 +28,7 @@ def score(options: ScoreOptions) -> Run:
     """Score notes for recall, style and veracity, as `clinjudge score` does.
 
     `data` is a file, a folder, a DataFrame or a list of dicts, or a list of those. The keywords are the command's
-    flags, such as `judge="gpt-4o"`, `max_cost=5` or `overwrite=True`, and `progress=False`.
+    flags, such as `judge="gpt-6.1-terra"`, `max_cost=5` or `overwrite=True`, and `progress=False`.
     Bad input raises `ClinjudgeError`. A run that stops early or fails a gate is returned: see `status` and `passed`.
     """
     return run_job(ScoreJob(options), Run)

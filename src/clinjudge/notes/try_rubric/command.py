@@ -71,7 +71,7 @@ class TryJob(ScoreJob):
         if options.judge == (EMBEDDED,) and all(map(needs_an_llm, criteria)):
             raise ClinjudgeError(
                 "This rubric needs an LLM judge: the embedded judge answers only yes/no questions about what a note "
-                "contains. Name one with --judge MODEL, such as gpt-4o, or ollama_chat/NAME on this machine."
+                "contains. Name one with --judge MODEL, such as gpt-6.1-terra, or ollama_chat/NAME on this machine."
             )
         has_notes = path.is_file() and is_workbook(path) and has_rows(read_bytes(path), options.rubric, NOTES_SHEET)
         self.is_fictional = not (options.data or has_notes)

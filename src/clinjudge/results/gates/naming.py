@@ -118,7 +118,7 @@ def _number(text: str) -> float:
 
 
 def _split_name(path: str, names: Collection[str], separator: str) -> tuple[str | None, str]:
-    """Split off the name that the path opens with. A name can hold the separator, as gpt-4.1 and llama3:8b do."""
+    """Split off the name that the path opens with. A name can hold the separator, as gpt-5.5 and llama3:8b do."""
     for name in sorted(names, key=lambda name: (-len(name), not path.startswith(name))):
         if path[: len(name)].casefold() == name.casefold() and path[len(name) :][:1] in (separator, ""):
             return name, path[len(name) + 1 :].strip()
