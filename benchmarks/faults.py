@@ -35,7 +35,7 @@ FAULTS = {
 
 
 def identity(call):
-    return hash((call.prompt, call.body["max_tokens"]))
+    return hash((call.prompt, call.limit))
 
 
 class Unreliable:

@@ -26,7 +26,7 @@ GRID = 'File type = "ooTextFile"\nObject class = "TextGrid"\n0\n9\n<exists>\n1\n
 
 
 def replies(text):
-    parse_reply(text, QUESTIONS), parse_facts(text, 3, trust_ending=True), parse_draft(text, trust_ending=True)
+    parse_reply(text, QUESTIONS), parse_facts(text, 3, trust_ending=True), parse_draft(text, [], trust_ending=True)
 
 
 def document(text):
@@ -42,8 +42,12 @@ def transcript(text):
 PARSERS = {
     "Reply parser": (
         replies,
-        ["", "### Question 1\n"],
+        ["", "### Question 1\n", "1 @", "critical:\n"],
         [
+            " @1",
+            "1 @2,3 ",
+            "1-2: same\n",
+            "Fault: ",
             "### Question 1\n",
             "Question 2",
             "Response A: Yes.",

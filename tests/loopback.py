@@ -74,7 +74,7 @@ class Call:
 class Text:
     text: str
     finish: str = "stop"
-    """`stop`, `length` or `refusal`."""
+    """`stop`, `length`, `refusal` or, in OpenAI's format, `error`."""
     hidden_tokens: int = 0
     cache_write_tokens: int = 0
     service_tier: str | None = None
@@ -207,7 +207,7 @@ class Loopback:
 
 def completion(call, reply):
     sent, written = len(call.prompt) // 4, len(reply.text) // 4 + reply.hidden_tokens
-    ending = {"stop": "end_turn", "length": "max_tokens", "refusal": "refusal"}[reply.finish]
+    ending = {"stop": "end_turn", "length": "max_tokens", "refusal": "refusal"}.get(reply.finish)
     message = {"role": "assistant", "content": reply.text}
     model = call.body.get("model", "")
     cache = {"cached_tokens": 0, "cache_write_tokens": reply.cache_write_tokens}

@@ -210,7 +210,11 @@ def test_a_dry_run_prices_what_is_asked_for(estimate, model, parameters, api_bas
     )
 
 
-@pytest.mark.parametrize("asked", ['service_tier = "priority"', ""], ids=["asked for", "the account's default"])
+@pytest.mark.parametrize(
+    "asked",
+    ['service_tier = "priority"', "", 'service_tier = "flex"'],
+    ids=["asked for", "the account's default", "in place of flex"],
+)
 def test_a_budget_holds_at_priority(server, score, asked):
     async def respond(call):
         await asyncio.sleep(0.02)

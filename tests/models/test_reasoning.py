@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.loopback import Text, by_overlap
+from tests.loopback import Error, Text, by_overlap
 from tests.samples import visit, visits
 
 THOUGHT = "Let me weigh this. "
@@ -18,7 +18,8 @@ WAYS = {
 
 
 def needing(tokens, way="hidden"):
-    return lambda call: by_overlap(call) if call.limit >= tokens else WAYS[way](call.limit)
+    thought = f"{THOUGHT * 200}</think>" * (way == "opened by the template")
+    return lambda call: thought + by_overlap(call) if call.limit >= tokens else WAYS[way](call.limit)
 
 
 @pytest.mark.parametrize(
@@ -32,8 +33,8 @@ def needing(tokens, way="hidden"):
 def test_the_first_cut_off_reply_teaches_the_whole_run(server, score, judge, way):
     server.respond = needing(6000, way)
     assert score(visits(10), judge=judge, concurrency=2).status == "complete"
-    # Each request in flight is cut off, and one more may leave before its reply has been read.
-    assert sum(call.limit < 6000 for call in server.calls) <= (4 if way == "opened by the template" else 2)
+    # Where only its closing tag shows the thinking, those that wait for their turn before that are cut off too.
+    assert sum(call.limit < 6000 for call in server.calls) <= (16 if way == "opened by the template" else 2)
     assert sum(call.limit >= 6000 for call in server.calls) <= 10 * 4 + 2 * 2 + 10
 
     server.calls.clear()
@@ -53,6 +54,22 @@ def test_a_model_that_never_stops_reasoning_costs_a_few_requests(server, score):
     server.respond = needing(10**6)
     run = score([visit(facts=[f"fact {n}" for n in range(60)])], judge="hosted_vllm/r1", only="veracity")
     assert (run.status, len(server.calls) <= 5) == ("incomplete", True)
+
+
+@pytest.mark.parametrize(
+    "odd", [lambda limit: Text("the " * limit, "length"), lambda limit: Text("", "error")], ids=["a loop", "an error"]
+)
+def test_one_odd_reply_widens_no_other_request(server, score, odd):
+    server.respond = lambda call: odd(call.limit) if len(server.calls) == 1 else by_overlap(call)
+    assert score(visits(4), judge="hosted_vllm/plain", only="veracity", concurrency=1).status == "complete"
+    assert sum(call.limit > 6000 for call in server.calls) <= 1
+
+
+def test_the_room_shrinks_to_what_the_server_allows(server, score):
+    too_large = Error(400, "max_tokens is too large. This model supports at most 4096 completion tokens.")
+    server.respond = lambda call: too_large if call.limit > 4096 else needing(2000)(call)
+    assert score(visits(8), judge="hosted_vllm/r1", only="veracity", concurrency=1).status == "complete"
+    assert sum(call.limit > 4096 for call in server.calls) == 2
 
 
 def test_the_budget_counts_the_room(server, score):

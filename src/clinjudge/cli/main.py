@@ -43,7 +43,8 @@ _add(app, {"demo": notes.demo, "generate": notes.generate, "score": notes.score,
 app.command("serve")(with_flags(serve, without=["cache", "id"]))
 _add(app, {"compare": analysis.compare, "report": analysis.report, "agree": analysis.agree, "probe": analysis.probe})
 _add(app, {"app": serve_app, "prompts": setup.prompts})
-app.command("doctor")(with_flags(setup.doctor, without=["repeat", "cache", "batch_size", "concurrency", "rpm", "tpm"]))
+_FOR_RUNS = ["repeat", "cache", "batch_size", "concurrency", "rpm", "tpm", "max_cost"]
+app.command("doctor")(with_flags(setup.doctor, without=_FOR_RUNS))
 _rubric = _group("rubric", "Write, check and try rubrics and checklists.")
 _add(_rubric, {"new": rubric.new, "check": rubric.check, "try": rubric.try_out, "draft": rubric.draft})
 _add(_rubric, {"convert": rubric.convert, "schema": rubric.schema})

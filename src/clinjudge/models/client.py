@@ -10,8 +10,9 @@ from clinjudge.core.hashing import reply_key
 from clinjudge.core.tasks import InFlight
 from clinjudge.models.calls import Calls
 from clinjudge.models.pacing import LONGEST_PAUSE_SECONDS, Pacer
-from clinjudge.models.reasoning import ReasoningRoom, ran_out_reasoning
+from clinjudge.models.reasoning import ReasoningRoom
 from clinjudge.models.requests import (
+    LIMIT_TOO_HIGH,
     Cause,
     ChatModel,
     Failure,
@@ -31,7 +32,7 @@ _LOST_REQUESTS_THAT_STOP = 5
 _REJECTIONS_THAT_STOP = 20
 _FAILS_ALONE = "fails alone"
 _STOPPED = Pending("the run stopped early")
-_OUTGROWN = Pending("the model has shown that it needs more room")
+_OUTGROWN = Pending("the room for reasoning has changed")
 
 
 class Client:
@@ -72,14 +73,9 @@ class Client:
         # Systems share requests, such as the one for a reference's facts.
         return await self._in_flight.shared(key, lambda: self._call(key, request))
 
-    def make_room(self, spent: int) -> None:
-        """Give all later replies more room, since one spent so many tokens and came to no answer."""
-        if self._room:
-            self._room.outgrow(spent)
-
     def _learn_from(self, request: Request, outcome: Outcome) -> None:
-        if isinstance(outcome, Reply) and ran_out_reasoning(outcome, self.model):
-            self.make_room(max(request.max_tokens, outcome.completion_tokens))
+        if self._room and isinstance(outcome, Reply):
+            self._room.learn(request, outcome, self.model)
 
     def _widened(self, request: Request) -> Request:
         return self._room.added_to(request, self.model) if self._room else request
@@ -128,8 +124,8 @@ class Client:
         while outcome is _OUTGROWN:
             sent = self._widened(request)
             outcome = await self._try_within_budget(key, sent, request)
-        if sent is not request and isinstance(outcome, Failure) and outcome.cause is Cause.OVERFLOW:
-            # The server's limits are lower than we took them to be, and the request may still fit without the room.
+        if sent is not request and isinstance(outcome, Failure) and outcome.cause in (Cause.OVERFLOW, Cause.REJECTED):
+            # The server's limits may be lower than we took them to be, and the request may fit without the room.
             return await self._try_within_budget(key, request)
         return outcome
 
@@ -163,12 +159,14 @@ class Client:
         outcome: Outcome = _STOPPED
         self._calls.sending += 1
         try:
-            if unwidened and self._widened(unwidened).max_tokens > request.max_tokens:
+            if unwidened and self._widened(unwidened).max_tokens != request.max_tokens:
                 return _OUTGROWN  # while it waited for its turn
             outcome = _STOPPED if self._calls.stopped else await self.model.send(request)
             if isinstance(outcome, Reply):
                 outcome = self._with_usage(request, outcome)
                 self._learn_from(request, outcome)
+            elif outcome == LIMIT_TOO_HIGH and self._room and unwidened and request is not unwidened:
+                self._room.ceiling, outcome = min(self._room.ceiling, request.max_tokens // 2), _OUTGROWN
             elif isinstance(outcome, Failure):
                 outcome = self._stop_if_fatal(key, outcome)
         finally:
@@ -178,6 +176,8 @@ class Client:
 
     def _stop_if_fatal(self, key: str, failure: Failure) -> Failure:
         """Stop the run if no request can succeed, before the next in line goes out. Return the failure to act on."""
+        if failure.may_pass and self._pacer.has_had_a_reply:
+            return replace(failure, cause=Cause.SERVER)
         if failure.cause is Cause.FORBIDDEN:
             if self._pacer.has_had_a_reply or self._calls.store.is_marked(_FAILS_ALONE, key):
                 return Failure(Cause.REJECTED, "the provider forbade the request (HTTP 403)")

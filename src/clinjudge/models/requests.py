@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from clinjudge.models.cost import Prices
@@ -35,6 +36,8 @@ class Request:
     """This is the conversation before the prompt."""
     pictures: tuple[Picture, ...] = ()
     """Each has a mark in the history or the prompt, in this order."""
+    may_reason: bool = False
+    """An earlier reply to it may have been all reasoning, so it is given room for that."""
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -80,6 +83,8 @@ class Reply:
     """It came in a batch, and so at the batch price."""
     revision: str = ""
     """This is the model's exact version as the provider reports it, and any parameter that had to be left out."""
+    broke_off: bool = False
+    """It was cut off by an error, and not by its token limit."""
     service_tier: str = ""
     """The provider names the tier that it bills for, where it has several."""
     filtered: str = ""
@@ -109,9 +114,14 @@ class Failure:
     retry_after: float | None = None
     may_be_billed: bool = False
     """The provider may have answered, though no reply reached us."""
+    may_pass: bool = False
+    """It is a fault in the set-up if the endpoint has never answered, and is otherwise worth trying again."""
 
 
 TOO_LONG = Failure(Cause.OVERFLOW, "the request is too long for the model")
+LIMIT_TOO_HIGH = Failure(
+    Cause.SETUP, "the model allows shorter replies than we ask. Set output_tokens in clinjudge.toml"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,4 +196,7 @@ def reply_cost(prices: Prices, reply: Reply) -> float:
 def highest_cost(prices: Prices, request: Request, *, batch: bool = False) -> float:
     """Return the cost if the reply takes all its room, and the cache is written and not read."""
     written = request.prompt_tokens if prices.caches_unasked or (request.shared_prefix and not batch) else 0
-    return prices.cost(request.prompt_tokens + FRAMING_TOKENS, request.max_tokens, cache_write=written, batch=batch)
+    cost = partial(
+        prices.cost, request.prompt_tokens + FRAMING_TOKENS, request.max_tokens, cache_write=written, batch=batch
+    )
+    return max(cost(), cost(service_tier="default"))  # a gateway may ignore a cheaper tier

@@ -27,7 +27,13 @@ DRUGS = "aspirin warfarin insulin digoxin codeine lithium heparin statin tramado
         ("2 She says so @14. Response A: Yes.", ("yes", "She says so", (14,))),
         ("### Question 2\n@14 Response A: Yes.", ("yes", "", (14,))),
         ("### Question 2\n2 @14 Response A: Yes.", ("yes", "", (14,))),
-        ("2 @none Nobody said it Response C: No.", ("no", "Nobody said it", ())),
+        ("2 @none Nobody said it; Response C: No.", ("no", "Nobody said it;", ())),
+        ("2 @3 4 Response A: Yes.", ("yes", "", (3, 4))),
+        ("2 @L3,L5-L6 Response A: Yes.", ("yes", "", (3, 5, 6))),
+        ("2 @none REASON. Response A: Yes.", ("yes", "", ())),
+        ("### Question 2\nHR @ 72.\nEvidence: 3\nResponse A: Yes.", ("yes", "HR @ 72.", (3,))),
+        ("2 @4 This would be Response A: Yes, but the dose was 250 mg, so C.", None),
+        ("2 @4 Not said, so I can't give Response A: Yes.", None),
         ("2 @14 20 mg was said.\nResponse C: No.", ("no", "20 mg was said.", (14,))),
         ("2 @14, 20 mg was said. Response C: No.", ("no", "20 mg was said.", (14,))),
         ("2 @14 It was @ 5 mg. Response C: No.", ("no", "It was @ 5 mg.", (14,))),
@@ -41,6 +47,16 @@ def test_an_answer_on_one_line(line, read):
     found = parse_reply(f"1 @1 Response A: Yes.\n{line}\n3 @3 Response A: Yes.", [THREE_WAY] * 3)
     assert (found.get(1) and (found[1].value, found[1].explanation, found[1].evidence)) == read
     assert (found[0].evidence, found[2].evidence) == ((1,), (3,))
+
+
+def test_a_late_correction_lands_on_no_other_question():
+    reply = "1 @1 Response A: Yes.\n2 @2 Response A: Yes.\nCorrection for question 1: it was 250 mg. Response C: No."
+    assert parse_reply(reply, [THREE_WAY] * 2) is None
+
+
+def test_two_answers_on_one_line():
+    found = parse_reply("1 @3 Wrong. Response C: No. 2 @4 Said. Response A: Yes.", [THREE_WAY] * 2)
+    assert [own.value for own in found.values()] == ["no", "yes"]
 
 
 @pytest.mark.parametrize("stop", [".", ",", ""])
@@ -96,13 +112,29 @@ def test_a_sentence_that_is_left_as_it_is_keeps_its_heading(server, score):
 
 def test_a_draft_in_groups():
     reply = "critical:\nFACT @LINES CATEGORY\nAmoxicillin @ 500 mg @4 medication\n"
-    reply += "**Important:**\n1. Dry cough (@1,2 history)\nNo fever\noptional:\nnone\nEND"
+    reply += "**Important items:**\nSymptoms\n1. Dry cough (@1,2 history)\nNo fever @3 red flag\n"
+    reply += "optional: Oxygen @2 L [medication; lines 4]\nNothing else.\nEND"
     items = parse_draft(reply, transcript_segments(TRANSCRIPT), trust_ending=False)
     assert [(own.text, own.importance, own.category, len(own.evidence)) for own in items] == [
         ("Amoxicillin @ 500 mg", "critical", "medication", 1),
         ("Dry cough", "important", "history", 2),
-        ("No fever", "important", None, 0),
+        ("No fever", "important", None, 1),
+        ("Oxygen @2 L", "optional", "medication", 1),
     ]
+
+
+def test_an_item_under_an_unknown_heading_is_not_lost():
+    assert (
+        parse_draft("Vital:\nLatex allergy @4 allergy\nimportant:\nGolf @5 history\nEND", [], trust_ending=False)
+        is None
+    )
+
+
+def test_the_prompts_example_is_no_fact_of_the_note(server, score):
+    copied = "1: No fever | No cough | Takes aspirin 81 mg daily | same\nEND"
+    server.respond = lambda call: copied if call.kind == "facts" else by_overlap(call)
+    score([visit(note="No fever or cough.")], only="veracity")
+    assert [line["item"] for line in lines("run")] == ["No fever", "No cough"]
 
 
 @pytest.fixture

@@ -77,6 +77,20 @@ def test_a_missing_key_is_named_and_nothing_is_sent(server, verify, monkeypatch,
     assert not server.calls
 
 
+def test_a_lack_of_memory_passes_once_the_server_has_answered(server, score):
+    full = Error(500, body={"error": "cudaMalloc failed: out of memory"})
+    server.respond = lambda call: full if len(server.calls) == 3 else by_overlap(call)
+    assert score(visits(3), judge="ollama_chat/ours", only="veracity", concurrency=1).status == "complete"
+
+
+def test_an_echoed_note_names_no_cause(server, score):
+    server.respond = lambda call: (
+        Error(400, f"The model refused: {call.prompt}") if "retired" in call.prompt else by_overlap(call)
+    )
+    rows = [visit("a"), visit("b", note="She is retired, and the drug is no longer available in your country.")]
+    assert [gap["notes"] for gap in score(rows, only="veracity").to_dict()["gaps"]] == [1]
+
+
 def test_openai_like_is_sent_its_own_key(server, verify, monkeypatch):
     monkeypatch.setenv("OPENAI_LIKE_API_KEY", "ours")
     assert (verify("openai_like/m").status, server.calls[0].headers["authorization"]) == ("complete", "Bearer ours")

@@ -71,6 +71,7 @@ class _BatchAsker(Generic[T]):
     answers: dict[int, T | Unjudged]
     tries_left: int = _TRIES
     has_lost_count: bool = False
+    may_reason: bool = False
 
     async def ask(self, items: list[int], attempt: int = 0, cuts: int = 0) -> None:
         while items:
@@ -90,8 +91,8 @@ class _BatchAsker(Generic[T]):
             found = read or {}
             self.answers.update({items[position]: answer for position, answer in found.items()})
             items = [item for position, item in enumerate(items) if position not in found]
-            if only_reasoned := not found and self._only_reasoned(outcome, items, is_in_doubt=read is None):
-                self.client.make_room(outcome.completion_tokens)
+            only_reasoned = not found and self._only_reasoned(outcome, items, is_in_doubt=read is None)
+            self.may_reason |= only_reasoned
             # Room is what it lacked at first. Fewer questions help only if it runs out again.
             will_split = (outcome.cut_off or read is None) and len(items) > 1 and not (only_reasoned and not cuts)
             cuts += outcome.cut_off
@@ -135,7 +136,7 @@ class _BatchAsker(Generic[T]):
         shared = start + len(self.spec.prefix_end) if start >= 0 else 0
         likely = round(allowed * self.spec.likely_share)
         request = Request(prompt, max_tokens, self.sample, attempt, prompt_tokens, likely, shared, self.spec.history)
-        return await self.client.ask(request)
+        return await self.client.ask(replace(request, may_reason=self.may_reason))
 
     async def _split_overflow(self, items: list[int], attempt: int, too_long: Unjudged) -> None:
         first, rest = items[: len(items) // 2], items[len(items) // 2 :]

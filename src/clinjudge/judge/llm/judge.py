@@ -10,7 +10,7 @@ from clinjudge.core.tasks import together
 from clinjudge.judge.llm.alignment import has_misplaced, unexplained
 from clinjudge.judge.llm.asking import REPLY_OVERHEAD_TOKENS, PromptSpec, ask_all
 from clinjudge.judge.llm.coverage import covering_facts
-from clinjudge.judge.llm.lists import EndLineTracker, parse_draft, parse_facts, without_misplaced
+from clinjudge.judge.llm.lists import EndLineTracker, parse_draft, parse_facts, without_examples, without_misplaced
 from clinjudge.judge.llm.packing import joint_evidence, overlapping_parts, settle
 from clinjudge.judge.llm.parsing import ParsedVerdict, cited_segments, parse_reply
 from clinjudge.judge.llm.rendering import CHART_HEADING, numbered_text, question_block
@@ -67,11 +67,12 @@ class LlmJudge(Judge):
         return await self._answer_fitting(brief, text, partial=False)
 
     async def split_facts(self, sentences: Sequence[Segment]) -> list[Fact] | Unjudged:
-        endings = EndLineTracker()
+        endings, instructions = EndLineTracker(), self.prompts.render("facts", text="")
 
         def read(reply: Reply, asked: Sequence[int]) -> dict[int, list[str]]:
             found = parse_facts(reply.text, len(asked), trust_ending=endings.trusts(reply))
-            return without_misplaced(found, [sentences[index] for index in asked])
+            own = [sentences[index] for index in asked]
+            return without_misplaced(without_examples(found, own, instructions), own)
 
         costs = self._costs(sentences)
         spec = PromptSpec(

@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 from typing import cast
 
 from clinjudge.core.questions import DraftedItem, Importance
+from clinjudge.judge.llm.blocks import AT_LINES, numbers_at
 from clinjudge.judge.llm.harm import category_in
-from clinjudge.judge.llm.parsing import AT_LINES, ECHOED_FORM, cited_lines, cited_segments, numbers_at, visible_text
+from clinjudge.judge.llm.parsing import cited_lines, cited_segments, visible_text
 from clinjudge.judge.wording import terms
 from clinjudge.models.requests import Reply
 from clinjudge.text.segment import Segment
@@ -21,19 +22,21 @@ _NUMBERED = re.compile(
 _SAME = re.compile(r"[ \t•-]*+(\d{1,6}+(?: ?[,–-] ?\d{1,6}+)*+)[:.)]?[ \t]*+same\.?[ \t]*+", re.I)
 """These sentences are judged as they stand, as in "2-4, 7: same"."""
 _CONTINUED = re.compile(r"[ \t]*+[-•+][ \t]++(.*)")
-_LAYOUT = re.compile(r"\W*+|[#\[(].*|.*:")
+_LAYOUT = re.compile(r"\W*+|[#\[(].*|.*:|\d++[,–-] ?\d++:.*")
 _NO_FACT = re.compile(
-    r"[(\[]?(?:none|no facts?(?: in this sentence)?|n/a|-)[)\]]?(?:\.? (?:\(.*\)|[-–—] .*))?\.?", re.I
+    r"[(\[]?(?:none|same|no facts?(?: in this sentence)?|n/a|-)[)\]]?(?:\.? (?:\(.*\)|[-–—] .*))?\.?", re.I
 )
 _DRAFTED = re.compile(
-    r"[ \t#]*+(?:[-•]|\d{1,3}[.)])?[ \t]*+\[?(critical|important|optional)\]?"
+    r"[ \t#]*+(?:[-•]|\d{1,3}[.)])?[ \t]*+\[?(critical|important|optional)(?: items?| facts?)?\]?"
     r"(?: ?[(\[]([a-z ]{1,20})[)\]])?[ \t]?(?::|$)(.*)",
     re.I,
 )
 _SOURCE = re.compile(r"(?:\[([^][]{1,100})\]|\(([^()]{0,40}?\blines? \d[^()]{0,60})\))\.?$", re.I)
 """A drafted item ends with its category and its lines, as in "[allergy; lines 12, 13]"."""
-_AT = re.compile(rf"[ (\[]({AT_LINES})([^@]{{0,30}})$", re.I)
+_AT = re.compile(rf"[ (\[]((?!@ ){AT_LINES})([^@]{{0,30}})$", re.I)
 """Or it ends with its lines and its category, as in "@12,13 allergy"."""
+_LONGEST_SOURCE = 110
+_DRAFT_FORM = "FACT @LINES CATEGORY"
 _BULLET = re.compile(r"^[ \t]*+(?:[-•+]|\d{1,3}[.)])[ \t]++")
 _CITED = re.compile(r"(?:\blines? |[;,] ?)(\d.*)", re.I)
 
@@ -72,6 +75,14 @@ def without_misplaced(facts: dict[int, list[str]], sentences: Sequence[Segment])
     return {index: found for index, found in facts.items() if index not in doubtful}
 
 
+def without_examples(facts: dict[int, list[str]], sentences: Sequence[Segment], prompt: str) -> dict[int, list[str]]:
+    """Drop facts that were copied from the instructions, and have no word of their sentence."""
+    return {
+        index: [own for own in found if own not in prompt or set(terms(own)) & set(terms(sentences[index].statement))]
+        for index, found in facts.items()
+    }
+
+
 def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, list[str]]:
     """Return the facts of each sentence whose list is known to be whole, by the sentence's index."""
     text, ended = _before_end(reply)
@@ -108,25 +119,32 @@ def parse_facts(reply: str, sentences: int, *, trust_ending: bool) -> dict[int, 
 def parse_draft(reply: str, transcript: Sequence[Segment], *, trust_ending: bool) -> list[DraftedItem] | None:
     """Return the drafted checklist's items, or None unless the list is whole."""
     text, ended = _before_end(reply)
-    items = []
-    importance, is_a_group = None, False
-    for line in ECHOED_FORM.sub("", text).split("\n"):
+    lines = [line for line in text.split("\n") if line.strip() != _DRAFT_FORM]
+    cites = any(map(_cited_at, lines))
+    items, importance, is_a_group = [], None, False
+    for line in lines:
         if ranked := _DRAFTED.fullmatch(line):
             importance, is_a_group = cast("Importance", ranked[1].lower()), not ranked[3].strip()
-        is_listed = (
-            _CONTINUED.fullmatch(line) or _AT.search(line) or (is_a_group and not _LAYOUT.fullmatch(line.strip()))
-        )
+        elif _cited_at(line) and not importance:
+            return None  # its heading was not understood
+        # Among items that cite their lines, a bare line is a subheading or a remark.
+        is_bare = is_a_group and not cites and not _LAYOUT.fullmatch(line.strip())
+        is_listed = is_bare or _BULLET.match(line) or _cited_at(line)
         item = (ranked[3] if ranked else _BULLET.sub("", line) if is_listed else "").strip()
         if importance and item and not _NO_FACT.fullmatch(item):
             items.append(_drafted(item, importance, ranked[2] or "" if ranked else "", transcript))
     return items if (ended or trust_ending) and (items or _NO_FACT.fullmatch(text.strip())) else None
 
 
+def _cited_at(item: str) -> re.Match[str] | None:
+    return _AT.search(item, max(len(item) - _LONGEST_SOURCE, 0))
+
+
 def _drafted(item: str, importance: Importance, label: str, transcript: Sequence[Segment]) -> DraftedItem:
-    if (at := _AT.search(item)) and ((named := category_in(at[2])) or not re.search(r"\w", at[2])):
+    source = _SOURCE.search(item, max(len(item) - _LONGEST_SOURCE, 1))
+    if (at := _cited_at(item)) and not (source and source.start() > at.start()):
         evidence = cited_segments(cited_lines(f"Evidence: {numbers_at(at[1])}"), transcript)
-        return DraftedItem(item[: at.start()].rstrip(" ,;|"), importance, named or category_in(label), evidence)
-    source = _SOURCE.search(item, max(len(item) - 110, 1))
+        return DraftedItem(item[: at.start()].rstrip(" ,;|"), importance, category_in(f"{at[2]} {label}"), evidence)
     said = source[1] or source[2] if source else ""
     category, cited = category_in(f"{label} {said}"), _CITED.search(said)
     lines = cited_lines(f"Evidence: {cited[1]}") if cited else ()

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from clinjudge.core.questions import Category, Fault, Option, Question, Scale, Severity
 from clinjudge.judge.llm.alignment import question_indexes
+from clinjudge.judge.llm.blocks import RESPONSE, UNIT, numbered_blocks
 from clinjudge.judge.llm.harm import FIELD, harm_in
 from clinjudge.text.segment import Segment
 from clinjudge.text.thinking import without_thinking
@@ -15,19 +16,14 @@ from clinjudge.text.thinking import without_thinking
 _MAX_EVIDENCE = 12
 _MAX_EXPLANATION = 1500
 
-_HEADER = re.compile(
-    r"^[ \t]*+(?:#++[ \t]*+q(?:uestion)?[ \t]*+#?(\d{1,6})\b[:.)]?|question[ \t]*+#?(\d{1,6})[ \t]*+(?:[:.)](?!\d)|$))",
-    re.I | re.M,
-)
 # A verdict opens a line or follows a full sentence. Elsewhere it is being quoted or discussed.
 _VERDICT_POSITION = re.compile(
     r"(?:^|\n)[ \t#>•-]*(?:\d\.\s*)?(?:(?:final )?(?:answer|verdict)\s*:\s*)?$|[.!?] +$|[。！？] *$", re.I
 )
-_RESPONSE = re.compile(r"\bresponse[ \t]{1,3}[(\[]?([a-z])\b[)\]]?[ \t]{0,3}(?:[:\-–—.)]\s{0,4})?", re.I)
 _LINE_END = re.compile(r"[.!]?[ \t]*+(?:\n|$)")
 _NUMBER = r"\d{1,4}(?:\.\d{1,3})?"
 _SCORE = re.compile(r"\b(?:(?:final|overall) )?score[ \t]{0,3}:\s{0,4}|(?=\[\[)", re.I)
-_ANY_VERDICT = re.compile(f"{_RESPONSE.pattern}|{_SCORE.pattern}", re.I)
+_ANY_VERDICT = re.compile(f"{RESPONSE.pattern}|{_SCORE.pattern}", re.I)
 _SCORE_VALUE = re.compile(
     rf"(?:\[\[)?({_NUMBER})(?:\]\])?(?:[ \t]*+(?:/|out of)[ \t]*+({_NUMBER}))?(?:\]\])?"
     r"(?:[ \t]?(?:points?|分))?[ \t]*+(?=$|\n|[。!（]|\.(?!\d)|\((?!\s*(?:or|to|out of)\b)|[,;–—-] +[^\W\d](?!r\b))",
@@ -36,23 +32,12 @@ _SCORE_VALUE = re.compile(
 _EVIDENCE = re.compile(
     r"(?:^|(?<=[.!?] ))[ \t>•-]{0,8}evidence[ \t]{0,3}:([^\n]*?)(?=\b(?:fault|severity|response \w):|$)", re.I | re.M
 )
-_UNIT = r"[\d/%]|\.\d|\s?(?:mc?g|ml|kg|units?|days?|weeks?|months?|years?|hours?|times)\b"
-"""A number with a unit is quoted from the text, and is no line's."""
 _REFERENCE = re.compile(
     r"[\s,;&\[(#]*+(?:and\s)?(?:(?:lines?|segments?)\s)?(\d{1,6}+)(?:\s?(?:[-–]|to|through)\s?(\d{1,6}+))?+"
-    rf"(?!{_UNIT})[\])]?"
+    rf"(?!{UNIT})[\])]?"
     r"(?:\s?(?:\([^()]{0,400}\)|\"[^\"]{0,400}\"))?",
     re.I,
 )
-_SPAN = r"\d{1,6}+(?:[-–]\d{1,6}+)?+"
-AT_LINES = rf"@ ?+(?:none\b|n/a|-|L?{_SPAN}(?:(?: ?[,;] ?@?| @){_SPAN}(?!{_UNIT}))*+)"
-"""An answer on one line cites its evidence as "@14", "@31,40-42" or "@none"."""
-ECHOED_FORM = re.compile(r"^.*@LINES\b.*$", re.M)
-_NUMBERED_LINE = re.compile(
-    r"^[ \t>•#-]{0,8}+(?:q(?:uestion)? ?)?(\d{1,6}+)[:.)]?(?=[ \t@\[])[ \t]*+(.*)$", re.I | re.M
-)
-_OPENING_LINES = re.compile(rf"\s*+({AT_LINES}|\[(?:none|[\d ,–-]{{0,60}})\])[.,:;|]?", re.I)
-_CLOSING_LINES = re.compile(rf"(?<=\s)({AT_LINES})\.?(?=[ \t]*+(?:$|response\b))", re.I | re.M)
 _FAULT = re.compile(
     r"\bfault[ \t]{0,3}[:=–—-][ \t\"']{0,4}(?:(contradict\w*+|unsupported|not supported)\b(?! or)|none|n/a)[\"']?\.?",
     re.I,
@@ -99,11 +84,8 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
     text = visible_text(reply)
     if cut_off and not re.search(r"[^\d\s]\.[ \t]*$", text[-40:]):
         text = text[: text.rfind("\n") + 1]  # "Score: 1" may have been "Score: 10"
-    text = _with_headings(re.sub(r"(?<=\.) ?(?=### Question \d+[ \t]*+\n)", "\n", text), len(questions))
-    headers = list(_HEADER.finditer(text))
-    ends = [*(header.start() for header in headers[1:]), len(text)]
-    numbered = [(int(h[1] or h[2]), text[h.end() : end]) for h, end in zip(headers, ends, strict=False)]
-    numbered = numbered or ([(1, text)] if len(questions) == 1 else [])
+    if (numbered := numbered_blocks(text, len(questions))) is None:
+        return None
     # A heading with no verdict below it may only echo the prompt, and shows nothing about the answers' numbers.
     answered = [n for at, (n, block) in enumerate(numbered, 1) if at == len(numbered) or _ANY_VERDICT.search(block)]
     if (indexes := question_indexes(answered, len(questions), cut_off=cut_off)) is None:
@@ -111,7 +93,7 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
     blocks: dict[int, list[str]] = {}
     for number, block in numbered:
         if number in indexes:
-            blocks.setdefault(indexes[number], []).append(_with_named_evidence(block))
+            blocks.setdefault(indexes[number], []).append(block)
 
     verdicts = {}
     for index, question in enumerate(questions):
@@ -125,33 +107,6 @@ def parse_reply(reply: str, questions: Sequence[Question], *, cut_off: bool = Fa
         if found and found[-1] and all(verdict and verdict.value == found[-1].value for verdict in found):
             verdicts[index] = found[-1]
     return verdicts
-
-
-def _with_headings(text: str, asked: int) -> str:
-    """Put each answer that stands on one numbered line under a heading, as the longer form of a reply has it."""
-    # Under headings, and in a lone answer, a number may only count the steps of the reasoning.
-    may_count_steps = asked == 1 or _HEADER.search(text)
-
-    def block(line: re.Match[str]) -> str:
-        number, answer = line.groups()
-        verdicts = list(_RESPONSE.finditer(answer))
-        if not (answer.startswith("@") or (verdicts and (not may_count_steps or line.group() == text.strip()))):
-            return line.group()
-        if len(verdicts) == 1:
-            answer = re.sub(r"[ ,;|]{0,3}\b(?=Fault:|Severity:|Response [A-Z]:)", "\n", answer)
-        return f"### Question {number}\n{answer}"
-
-    return _NUMBERED_LINE.sub(block, ECHOED_FORM.sub("", text))
-
-
-def _with_named_evidence(block: str) -> str:
-    if not (cited := _OPENING_LINES.match(block) or _CLOSING_LINES.search(block)):
-        return block
-    return f"{block[: cited.start()]}\nEvidence: {numbers_at(cited[1])}\n{block[cited.end() :]}"
-
-
-def numbers_at(cited: str) -> str:
-    return ",".join(re.findall(_SPAN, cited))
 
 
 def _read_block(
@@ -170,10 +125,10 @@ def _read_block(
     prose, fault = _EVIDENCE.sub("", FIELD.sub("", rest)), None
     if "fault" in block.lower():
         prose, fault = _FAULT.sub("", prose), next((m[1].lower() for m in _FAULT.finditer(block) if m[1]), None)
-    explanation = re.sub(r"^reason(?:ing)?: ?", "", " ".join(prose.split()).strip("-#> "), flags=re.I)
+    explanation = re.sub(r"^reason(?:ing)?[:.] ?", "", " ".join(prose.split()).strip("-#> "), flags=re.I)
     return ParsedVerdict(
         closing.value,
-        explanation[:_MAX_EXPLANATION],
+        explanation[:_MAX_EXPLANATION] if re.search(r"[^\W\d]", explanation) else "",
         cited_lines(block),
         None if fault is None else "contradicted" if fault.startswith("c") else "unsupported",
         *harm_in(block),
@@ -199,7 +154,7 @@ def _echoes_options(block: str, stated: list[_Mention], question: Question) -> b
 def _mentions(block: str, question: Question) -> list[_Mention]:
     answers = question.answers
     mentions: list[_Mention] = []
-    for lead in (_SCORE if isinstance(answers, Scale) else _RESPONSE).finditer(block):
+    for lead in (_SCORE if isinstance(answers, Scale) else RESPONSE).finditer(block):
         value, end = _score(block, lead, answers) if isinstance(answers, Scale) else _option(block, lead, answers)
         before = block[max(0, lead.start() - 40) : lead.start()]
         in_brackets = not lead.group()

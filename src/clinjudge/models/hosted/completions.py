@@ -36,6 +36,7 @@ def read_completion(completion: Any) -> Reply:
         completion_tokens=int(field_of(usage, "completion_tokens") or 0),
         cache_read_tokens=int(field_of(usage, "prompt_tokens_details", "cached_tokens") or 0),
         cache_write_tokens=int(written or 0),
+        broke_off="error" in str(finish).lower() or finish == "abort",
         revision=label_of(completion, "model"),
         service_tier=label_of(completion, "service_tier"),
         # Other providers' own refusals come under the same finish reason. Azure gives its filter's results.

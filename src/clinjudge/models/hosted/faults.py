@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 from clinjudge.models.hosted.network import IGNORED, REDIRECTED
-from clinjudge.models.requests import TOO_LONG, Cause, Failure, Reply
+from clinjudge.models.requests import LIMIT_TOO_HIGH, TOO_LONG, Cause, Failure, Reply
 
 REFUSED_TEMPERATURE = re.compile(
     r"temperature\W{1,4}(?:\w+ ){0,4}(?:not support|unsupported|deprecated|only|must be)|"
@@ -35,9 +35,7 @@ _SIGN_IN = re.compile(r"credential|google\.auth|refresherror|clientauthenticatio
 _GEMINI_QUOTA = re.compile(r"quotaid\W+([\w-]+)")
 _RETRY_DELAY = re.compile(r"(?:retrydelay\W+|please retry in )(\d{1,9}(?:\.\d+)?)s")
 _RETIRED = re.compile(r"(?:has been|was|is) (?:deprecated|decommissioned|retired)|end of its life|no longer available")
-_REGION = re.compile(
-    r"unsupported_country|country, region|location is not supported|request not allowed|in your (?:region|country)"
-)
+_REGION = re.compile(r"unsupported_country|country, region|request not allowed|in your (?:region|country)")
 _FIREWALL = re.compile(
     r"firewall|virtual network|public access is disabled|ip_not_authorized|ip address|<html|vpc service"
 )
@@ -86,14 +84,12 @@ def classify(
         return on_the_way
     if not was_sent and not _CONNECTION.search(message) and not _OVERFLOW.search(message):
         cause = "signing in failed" if _SIGN_IN.search(message) else "litellm could not prepare the request"
-        return Failure(
-            Cause.SETUP, f"{cause}, so nothing was sent. Check {key_hint}, and the provider's other settings"
-        )
+        return _setup_fault(f"{cause}, so nothing was sent. Check {key_hint}, and the provider's other settings")
     if status == 429 and (quotas := _GEMINI_QUOTA.findall(message) or _RETRY_DELAY.search(message)):
         return _google_quota(str(quotas), message, headers)
-    if status in (400, 403) and _REGION.search(message):
+    if (status == 403 and _REGION.search(message)) or (status == 400 and "user location is not supported" in message):
         fix = "Use one that serves it, or a model of your own"
-        return Failure(Cause.SETUP, f"the provider does not serve the region that the request came from. {fix}")
+        return Failure(Cause.FORBIDDEN, f"the provider does not serve the region that the request came from. {fix}")
     if status == 402 or (status in (400, 403, 429) and _QUOTA.search(message)):
         return Failure(Cause.QUOTA, "the account's quota or credit is used up. Add credit or raise the limit")
     refused_key = f"the provider refused the key. Check {key_hint}, and that it may use this model"
@@ -107,7 +103,7 @@ def classify(
             f"access was forbidden (HTTP 403). Check that {key_hint} may use this model, and that no firewall blocks it"
         )
         return Failure(Cause.FORBIDDEN, refused_key if _NO_ACCESS.search(message) else unknown)
-    if status == 410 or (status in (400, 404) and "model" in message and _is_retired(message)):
+    if status == 410 or (status == 404 and _RETIRED.search(message)) or "model_decommissioned" in message:
         return Failure(Cause.SETUP, f"the model has been retired (HTTP {status}). Name a current one")
     if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
         return Failure(Cause.SETUP, "the endpoint does not know this model. Check its name and --api-base")
@@ -118,7 +114,7 @@ def classify(
     if status == 408:
         return Failure(Cause.TIMEOUT, "the request timed out", may_be_billed=True)
     if status in (400, 422) and _OUTPUT_LIMIT.search(message):
-        return Failure(Cause.SETUP, "the model allows shorter replies than we ask. Set output_tokens in clinjudge.toml")
+        return LIMIT_TOO_HIGH
     if status in (400, 422) and REFUSED_TEMPERATURE.search(message):
         fix = "Give it parameters = { temperature = 1 } in clinjudge.toml"
         return Failure(Cause.REJECTED, f"the model refuses the temperature. {fix}")
@@ -127,9 +123,7 @@ def classify(
     if status is not None and 400 <= status < 500 and status != 409:
         return Failure(Cause.REJECTED, f"the provider rejected the request (HTTP {status})")
     if _CANNOT_LOAD.search(message):
-        return Failure(
-            Cause.SETUP, "the server lacks the memory for this model. Name a smaller one, or lower --context-tokens"
-        )
+        return _setup_fault("the server lacks the memory for this model. Name a smaller one, or lower --context-tokens")
     if "out of memory" in message:
         return Failure(Cause.SERVER, "the server ran out of memory. Lower --concurrency or --context-tokens")
     if _CONNECTION.search(message):
@@ -137,6 +131,11 @@ def classify(
     if not status or status < 400 or _MALFORMED.search(message):
         return Failure(Cause.SERVER, "the server failed (a malformed reply)", may_be_billed=True)
     return Failure(Cause.SERVER, f"the server failed (HTTP {status})", _retry_after(headers))
+
+
+def _setup_fault(reason: str) -> Failure:
+    """Return a fault in the set-up, which a working set-up can also meet for a moment."""
+    return Failure(Cause.SETUP, reason, may_pass=True)
 
 
 def _fault_on_the_way(status: int | None, message: str) -> Failure | None:
@@ -148,15 +147,13 @@ def _fault_on_the_way(status: int | None, message: str) -> Failure | None:
     if "[ssl" in message or "[x509" in message:
         spaced = message.replace("_", " ")
         if reason := next((reason for sign, reason in _TLS_FAULTS.items() if sign in spaced), None):
-            return Failure(Cause.SETUP, reason)
+            return _setup_fault(reason)
     if not (proxy := _PROXY.search(message)):
         return None
     if proxy[1] == "407":
         return Failure(Cause.SETUP, _PROXY_SIGN_IN)
     if proxy[1] == "403":
-        return Failure(
-            Cause.SETUP, "the proxy forbids this endpoint (HTTP 403). Have it allowed, or add it to NO_PROXY"
-        )
+        return _setup_fault("the proxy forbids this endpoint (HTTP 403). Have it allowed, or add it to NO_PROXY")
     return Failure(Cause.CONNECTION, "the connection through the proxy in HTTPS_PROXY or HTTP_PROXY failed")
 
 
@@ -168,11 +165,6 @@ def _google_quota(quotas: str, message: str, headers: Mapping[str, str]) -> Fail
         return Failure(Cause.QUOTA, "the account's daily quota is used up. Wait for the next day, or raise the limit")
     delay = _RETRY_DELAY.search(message)
     return Failure(Cause.RATE_LIMIT, _RATE_LIMIT, float(delay[1]) if delay else _retry_after(headers))
-
-
-def _is_retired(message: str) -> bool:
-    """A parameter can be called deprecated too."""
-    return bool(_RETIRED.search(message)) and not re.search(r"temperature|top_[pk]|parameter|_tokens", message)
 
 
 def with_causes(error: BaseException | None) -> str:
