@@ -18,6 +18,7 @@ class Call:
     path: str
     headers: dict
     body: dict
+    query: str = ""
 
     @property
     def prompt(self):
@@ -179,7 +180,10 @@ class Loopback:
 
     async def _handle(self, request):
         call = Call(
-            request.path, {name.lower(): value for name, value in request.headers.items()}, await request.json()
+            request.path,
+            {name.lower(): value for name, value in request.headers.items()},
+            await request.json(),
+            request.query_string,
         )
         if not {"messages", "input", "contents"} & call.body.keys():
             return web.json_response({"error": "not a chat request"}, status=404)

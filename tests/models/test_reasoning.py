@@ -46,7 +46,7 @@ def test_the_room_grows_past_the_assumed_limit_and_keeps_to_a_stated_one(server,
     assert score([visit()], judge="hosted_vllm/r1", only="veracity").status == "complete"
     server.calls.clear()
     [gap] = score([visit()], judge="hosted_vllm/r1", only="veracity", output_tokens=9000, out="less").to_dict()["gaps"]
-    assert "Raise --output-tokens" in gap["reason"]
+    assert "Set --output-tokens" in gap["reason"]
     assert max(call.limit for call in server.calls) == 9000
 
 
@@ -70,6 +70,20 @@ def test_the_room_shrinks_to_what_the_server_allows(server, score):
     server.respond = lambda call: too_large if call.limit > 4096 else needing(2000)(call)
     assert score(visits(8), judge="hosted_vllm/r1", only="veracity", concurrency=1).status == "complete"
     assert sum(call.limit > 4096 for call in server.calls) == 2
+
+
+def test_the_room_shrinks_to_a_small_context(server, score):
+    overflow = Error(400, "This model's maximum context length is 4096 tokens.")
+    server.respond = lambda call: overflow if call.limit + len(call.prompt) // 4 > 4096 else needing(1500)(call)
+    assert score([visit()], judge="hosted_vllm/r1", only="veracity").status == "complete"
+
+
+@pytest.mark.parametrize("model", ["azure/ward-7", "openai/ward-7", "azure/responses/ward-7"])
+def test_an_unlisted_model_takes_a_reasoning_effort_and_has_room_from_the_start(server, score, model):
+    Path("clinjudge.toml").write_text(f'[judges.ward]\nmodel = "{model}"\nparameters = {{ reasoning_effort = "low" }}')
+    assert score([visit()], judge="ward", only="style").status == "complete"
+    [call] = server.calls
+    assert (call.body.get("reasoning_effort") or call.body["reasoning"]["effort"], call.limit > 4096) == ("low", True)
 
 
 def test_the_budget_counts_the_room(server, score):

@@ -75,7 +75,7 @@ def test_the_output_is_safe_to_share(cli, server, monkeypatch, tmp_path):
     server.respond = lambda call: Error(401, f"Incorrect API key provided: {KEY}")
     url = server.url.replace("//", "//nurse:hunter2@") + "/hunter2"
     out = cli("doctor", "--judge", "gpt-6-luna", "--judge", "local", "--api-base", url, "--models", tmp_path / "m").out
-    assert all(said in out for said in ("refused the key", "127.0.0.1:9", "~/m lacks the model"))
+    assert all(said in out for said in ("refused the name and password", "127.0.0.1:9", "~/m lacks the model"))
     assert not any(secret in out for secret in (KEY, "nurse", "hunter2", str(tmp_path)))
 
 

@@ -27,9 +27,11 @@ from clinjudge.models.requests import (
 FIRST_WAIT_SECONDS = 0.5
 _MOST_DOUBLINGS = 4
 _TRIES = {Cause.RATE_LIMIT: 14, Cause.SERVER: 8, Cause.CONNECTION: 6, Cause.TIMEOUT: 3}
+_FURTHER_CHECKS = {Cause.TIMEOUT: ", or raise --timeout", Cause.CONNECTION: "'s scheme, host and port, and any proxy"}
 _MORE_TRIES_WHILE_OTHERS_SUCCEED = 3
 _LOST_REQUESTS_THAT_STOP = 5
 _REJECTIONS_THAT_STOP = 20
+_MAY_FIT = (Cause.OVERFLOW, Cause.REJECTED)
 _FAILS_ALONE = "fails alone"
 _STOPPED = Pending("the run stopped early")
 _OUTGROWN = Pending("the room for reasoning has changed")
@@ -124,9 +126,10 @@ class Client:
         while outcome is _OUTGROWN:
             sent = self._widened(request)
             outcome = await self._try_within_budget(key, sent, request)
-        if sent is not request and isinstance(outcome, Failure) and outcome.cause in (Cause.OVERFLOW, Cause.REJECTED):
-            # The server's limits may be lower than we took them to be, and the request may fit without the room.
-            return await self._try_within_budget(key, request)
+        # The server's limits may be lower than we took them to be, and the request may fit with less room.
+        while isinstance(outcome, Failure) and outcome.cause in _MAY_FIT and sent.max_tokens > request.max_tokens:
+            sent = replace(sent, max_tokens=max(sent.max_tokens // 2, request.max_tokens))
+            outcome = await self._try_within_budget(key, sent)
         return outcome
 
     async def _try_within_budget(self, key: str, request: Request, unwidened: Request | None = None) -> Outcome:
@@ -218,4 +221,5 @@ class Client:
         elif not others_succeed and (
             failure.cause is not Cause.SERVER or not self._replies or self._lost_in_a_row >= _LOST_REQUESTS_THAT_STOP
         ):
-            self._calls.stop(f"{self.name}: {failure.reason}, on every try. Check the endpoint.")
+            further = _FURTHER_CHECKS.get(failure.cause, "")
+            self._calls.stop(f"{self.name}: {failure.reason}, on every try. Check the endpoint{further}.")

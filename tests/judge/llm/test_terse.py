@@ -28,6 +28,7 @@ DRUGS = "aspirin warfarin insulin digoxin codeine lithium heparin statin tramado
         ("### Question 2\n@14 Response A: Yes.", ("yes", "", (14,))),
         ("### Question 2\n2 @14 Response A: Yes.", ("yes", "", (14,))),
         ("2 @none Nobody said it; Response C: No.", ("no", "Nobody said it;", ())),
+        ('2 @4 She said "Fine." Response A: Yes.', ("yes", 'She said "Fine."', (4,))),
         ("2 @3 4 Response A: Yes.", ("yes", "", (3, 4))),
         ("2 @L3,L5-L6 Response A: Yes.", ("yes", "", (3, 5, 6))),
         ("2 @none REASON. Response A: Yes.", ("yes", "", ())),

@@ -50,6 +50,10 @@ def error(status, message, **fields):
         ("gpt-6-luna", error(403, "No."), "may use this model, and that no firewall"),
         ("hosted_vllm/ours", error(401, "Unauthorized"), "there is none. Set HOSTED_VLLM_API_KEY"),
         ("gpt-6-luna", Error(407, body="Sign in"), "the proxy wants a sign-in"),
+        ("hosted_vllm/ours", Error(405), "no requests at that path"),
+        ("hosted_vllm/ours", Error(400, body="The plain HTTP request was sent to HTTPS port"), "speaks only HTTPS"),
+        ("hosted_vllm/ours", error(400, "You must provide a chat template"), "Serve an instruct model"),
+        ("ollama_chat/ours", Error(404, body={"error": "model not found, try pulling it first"}), "ollama pull"),
         ("azure/ours", error(410, "Gone", code="ModelDeprecated"), "has been retired"),
         ("gpt-6-luna", error(404, "The model `m` has been deprecated"), "has been retired"),
         (
@@ -151,6 +155,18 @@ def test_a_certificate_that_is_not_trusted_is_named(verify, judge, batch, tls, n
     with Loopback(tls=tls) as server, pytest.raises(ClinjudgeError, match=named):
         verify(judge, api_base=f"https://127.0.0.1:{server.port}", batch=batch)
     assert not server.calls
+
+
+def test_litellms_own_switch_does_not_turn_the_check_off(verify, monkeypatch, new_gateway):
+    monkeypatch.setenv("SSL_VERIFY", "False")
+    with Loopback(tls=serving()) as server, pytest.raises(ClinjudgeError, match="not trusted"):
+        verify("hosted_vllm/ours", api_base=server.url)
+
+
+def test_a_proxy_that_is_no_url_is_named(verify, monkeypatch, new_gateway):
+    monkeypatch.setenv("https_proxy", "http://localhost:pass#word@127.0.0.1:9")
+    with pytest.raises(ClinjudgeError, match="Percent-encode"):
+        verify("hosted_vllm/ours", api_base="https://judge.invalid")
 
 
 def test_ssl_cert_file_is_the_fix(verify, monkeypatch, new_gateway):

@@ -170,6 +170,12 @@ def test_a_password_in_the_endpoint_is_not_stored(server, score):
     assert not [file for file in run.folder.iterdir() if b"hunter2" in file.read_bytes()]
 
 
+def test_the_version_in_azures_own_url_is_kept(server, score):
+    url = f"{server.url}/openai/deployments/ours/chat/completions?api-version=2024-10-21"
+    score([visit()], judge="azure/ours", api_base=url, only="style")
+    assert server.calls[0].query == "api-version=2024-10-21"
+
+
 def test_a_badly_pasted_key(server, score, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", f"“{KEY}”")
     with pytest.raises(ClinjudgeError, match="OPENAI_API_KEY holds quotes"):

@@ -157,6 +157,6 @@ def _why_useless(reply: Reply, asked: str) -> str:
     if reply.refused:
         return f"the {asked} refused to answer"
     if reply.cut_off:
-        fix = "Raise --output-tokens and --context-tokens, or lower its reasoning_effort in clinjudge.toml"
+        fix = "Set --output-tokens and --context-tokens to all that it allows, or give it a lower reasoning_effort"
         return f"the {asked}'s reply was cut off before an answer. {fix}"
     return f"the {asked}'s reply {'held no readable answer' if reply.text.strip() else 'was empty'}"

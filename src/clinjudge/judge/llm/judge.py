@@ -15,6 +15,7 @@ from clinjudge.judge.llm.packing import joint_evidence, overlapping_parts, settl
 from clinjudge.judge.llm.parsing import ParsedVerdict, cited_segments, parse_reply
 from clinjudge.judge.llm.rendering import CHART_HEADING, numbered_text, question_block
 from clinjudge.models.client import Client
+from clinjudge.models.forecast import RESTS_ON_STAND_INS
 from clinjudge.models.requests import Reply
 from clinjudge.prompts.loader import Prompts
 from clinjudge.text.segment import Segment
@@ -26,8 +27,10 @@ _LINE_TOKENS = 8
 _SENTENCES_PER_REQUEST = 150
 _QUESTIONS_BESIDE_A_WHOLE_TEXT = 8
 _SMALLEST_PART_TOKENS = 100
-_LIKELY_SHARES = {"facts": 0.15, "checklist": 0.3, "veracity": 0.12, "recall": 0.13, "rubric": 0.2}
-"""Replies to these built-in templates took such shares of their allowances, on ACI-Bench's training notes."""
+_LIKELY_SHARES = {"facts": 0.14, "checklist": 0.22, "veracity": 0.13, "recall": 0.135, "rubric": 0.2}
+"""Replies to these built-in templates took such shares of their allowances, on the notes that they were tuned on."""
+_FACTS_PER_STAND_IN = 1.25
+"""A model finds more facts than the rules that stand in for it in a dry run."""
 _PLAIN_PASS = "The cited lines say so."
 
 
@@ -161,6 +164,7 @@ class LlmJudge(Judge):
             return None if has_misplaced(verdicts, questions) else verdicts
 
         spoken = text.partition(f"\n{CHART_HEADING}")[0]
+        stand_ins = _FACTS_PER_STAND_IN if RESTS_ON_STAND_INS.get() and brief.task in ("veracity", "recall") else 1
         follows_draft = hash(spoken) in self._drafted
 
         def prompt(asked: Sequence[int], reasons: bool = True) -> str:
@@ -173,7 +177,7 @@ class LlmJudge(Judge):
             reply_tokens=[_ANSWER_TOKENS * (2 if brief.task in ("criteria", "answer", "rewrite") else 1)] * len(lines),
             prefix_end=spoken if follows_draft else "### Question 1\n",
             reused=brief.reused or follows_draft,
-            likely_share=self._likely_share(brief.task) * (2 if reasons and brief.task == "recall" else 1),
+            likely_share=self._likely_share(brief.task) * stand_ins * (2 if reasons and brief.task == "recall" else 1),
             careful_prompt=prompt,
         )
         return await ask_all(self.client, spec, self.batch_size, self.sample)

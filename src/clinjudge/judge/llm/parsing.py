@@ -18,7 +18,7 @@ _MAX_EXPLANATION = 1500
 
 # A verdict opens a line or follows a full sentence. Elsewhere it is being quoted or discussed.
 _VERDICT_POSITION = re.compile(
-    r"(?:^|\n)[ \t#>•-]*(?:\d\.\s*)?(?:(?:final )?(?:answer|verdict)\s*:\s*)?$|[.!?] +$|[。！？] *$", re.I
+    r"(?:^|\n)[ \t#>•-]*(?:\d\.\s*)?(?:(?:final )?(?:answer|verdict)\s*:\s*)?$|[.!?][\"”)]? +$|[。！？] *$", re.I
 )
 _LINE_END = re.compile(r"[.!]?[ \t]*+(?:\n|$)")
 _NUMBER = r"\d{1,4}(?:\.\d{1,3})?"

@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import replace
 from typing import Any, NamedTuple
+from urllib.parse import parse_qs, urlsplit
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
@@ -124,6 +125,8 @@ class HostedModel:
         """Do nothing, since the connections belong to the gateway."""
 
     def _classified(self, fault: ProviderFault) -> Reply | Failure:
+        if fault.status == 401 and urlsplit(self.route.endpoint or "").password:
+            return Failure(Cause.SETUP, "the endpoint refused the name and password in its URL. Check them")
         if fault.status == 401 and self.route.sends_no_key:
             return Failure(Cause.SETUP, f"the endpoint wants a key, and there is none. Set {self.route.key_hint}")
         return classify(fault.status, fault.message, fault.headers, self.route.key_hint, was_sent=fault.was_sent)
@@ -135,8 +138,13 @@ class HostedModel:
             # Left to themselves, these models charge for caching every long prompt whole, though none comes again.
             mark = {"prompt_cache_breakpoint": {"mode": "explicit"}}
             parameters = {"prompt_cache_options": {"mode": "explicit"}, **parameters}
-        options = {"messages": request.messages(self._content(request, mark)), "api_base": route.endpoint, **parameters}
-        options["api_key"] = route.key()
+        options: dict[str, Any] = {
+            "messages": request.messages(self._content(request, mark)),
+            "api_base": route.endpoint,
+        }
+        options |= {"api_key": route.key(), **_vouched_for(parameters, route)}
+        if route.provider == "azure" and (version := parse_qs(urlsplit(route.endpoint or "").query).get("api-version")):
+            options.setdefault("api_version", version[0])  # litellm would put its own in place of the URL's
         if route.provider == "ollama_chat":
             # Ollama would cut a prompt that is too long, and answer 200.
             options["extra_body"] = {**options.get("extra_body", {}), "truncate": False, "shift": False}
@@ -160,6 +168,13 @@ class HostedModel:
         return quirks._replace(takes_cache_marks=False) if "prompt_cache_" in complaint else quirks
 
 
+def _vouched_for(parameters: dict[str, Any], route: Route) -> dict[str, Any]:
+    """litellm goes by a model's name, so it would refuse a `reasoning_effort` for a deployment that has its own."""
+    if route.facts or route.provider not in ("openai", "azure") or "reasoning_effort" not in parameters:
+        return parameters
+    return parameters | {"allowed_openai_params": [*parameters.get("allowed_openai_params", ()), "reasoning_effort"]}
+
+
 def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str, Any]:
     """Return our parameters where the model takes them, and the user's, which it must take."""
     given = dict(settings.parameters)
@@ -168,6 +183,7 @@ def _parameters(settings: ModelSettings, route: Route, context: int) -> dict[str
         return {"temperature": 0, "num_ctx": context, **given}
 
     def accepted(**parameters: Any) -> list[str] | None:
+        parameters = _vouched_for(parameters, route)
         names: list[str] | None = call("accepted_parameters", route.provider, route.model, parameters).result()
         return names
 

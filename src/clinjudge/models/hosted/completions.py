@@ -27,7 +27,6 @@ def read_completion(completion: Any) -> Reply:
     written = field_of(usage, "cache_creation_input_tokens") or field_of(
         usage, "prompt_tokens_details", "cache_write_tokens"
     )
-    filter_results = field_of(field_of(choice, "provider_specific_fields") or choice, "content_filter_results")
     return Reply(
         valid_unicode(text),
         cut_off=not refused and str(finish).lower() not in _NATURAL_ENDS,
@@ -39,8 +38,7 @@ def read_completion(completion: Any) -> Reply:
         broke_off="error" in str(finish).lower() or finish == "abort",
         revision=label_of(completion, "model"),
         service_tier=label_of(completion, "service_tier"),
-        # Other providers' own refusals come under the same finish reason. Azure gives its filter's results.
-        filtered="reply" * bool(finish == "content_filter" and filter_results),
+        filtered="reply" * (finish == "content_filter"),
     )
 
 

@@ -49,7 +49,10 @@ _PROXY = re.compile(r"\b(?:clienthttp|client)?proxy(?:connection)?error: (\d{3}\
 
 UNREADABLE_CERTIFICATES = "SSL_CERT_FILE does not name a readable file of PEM certificates. Correct it, or unset it"
 _RATE_LIMIT = "the provider's rate limit was hit (HTTP 429)"
-_PROXY_SIGN_IN = "the proxy wants a sign-in (HTTP 407). Set HTTPS_PROXY to http://USER:PASSWORD@HOST:PORT"
+_PROXY_SIGN_IN = (
+    "the proxy wants a sign-in, or refused it (HTTP 407). Set HTTPS_PROXY to http://USER:PASSWORD@HOST:PORT, "
+    "with any @, / or # in the password percent-encoded"
+)
 _TLS_FAULTS = {
     "certificate has expired": "the server's certificate has expired. Tell its administrator, and check the clock here",
     "certificate is not valid for": "the server's certificate is for another name. Use that one in --api-base",
@@ -106,7 +109,15 @@ def classify(
     if status == 410 or (status == 404 and _RETIRED.search(message)) or "model_decommissioned" in message:
         return Failure(Cause.SETUP, f"the model has been retired (HTTP {status}). Name a current one")
     if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
-        return Failure(Cause.SETUP, "the endpoint does not know this model. Check its name and --api-base")
+        is_ollama = "try pulling it" in message
+        fix = "fetch it with 'ollama pull'" if is_ollama else "--api-base, which often ends in /v1, but not for Ollama"
+        return Failure(Cause.SETUP, f"the endpoint does not know this model. Check its name and {fix}")
+    if status == 405:
+        return _setup_fault("the endpoint takes no requests at that path (HTTP 405). Check --api-base")
+    if status == 400 and "plain http request was sent to https port" in message:
+        return _setup_fault("the server speaks only HTTPS on that port. Begin --api-base with https://")
+    if status == 400 and re.search(r"(?:provide|no) (?:a )?chat template", message):
+        return _setup_fault("the server has no chat template for this model. Serve an instruct model")
     if status == 413 or (status != 429 and _OVERFLOW.search(message)) or "request too large" in message:
         return TOO_LONG
     if status == 429:
@@ -129,7 +140,9 @@ def classify(
     if _CONNECTION.search(message):
         return Failure(Cause.CONNECTION, "the connection failed", may_be_billed=not _UNREACHED.search(message))
     if not status or status < 400 or _MALFORMED.search(message):
-        return Failure(Cause.SERVER, "the server failed (a malformed reply)", may_be_billed=True)
+        return Failure(
+            Cause.SERVER, "the server failed (a malformed reply, such as a sign-in page)", may_be_billed=True
+        )
     return Failure(Cause.SERVER, f"the server failed (HTTP {status})", _retry_after(headers))
 
 
@@ -148,6 +161,10 @@ def _fault_on_the_way(status: int | None, message: str) -> Failure | None:
         spaced = message.replace("_", " ")
         if reason := next((reason for sign, reason in _TLS_FAULTS.items() if sign in spaced), None):
             return _setup_fault(reason)
+    if re.search(r"\binvalidurl\w*:|invalid url: port", message):
+        return Failure(
+            Cause.SETUP, "HTTPS_PROXY or HTTP_PROXY is not a URL. Percent-encode any @, / or # in its password"
+        )
     if not (proxy := _PROXY.search(message)):
         return None
     if proxy[1] == "407":

@@ -79,6 +79,8 @@ def find_checkpoint(name: str, fetched: Path | None = None, policy: LoadPolicy =
 
 def is_on_disk(name: str, fetched: Path | None) -> bool:
     """Tell whether a judge's model needs no download. A folder that should hold it and does not is an error."""
+    if name.startswith(("/", ".", "~")):
+        return bool(_from_folder(name, Path(name).expanduser(), STRICT))
     is_in_a_folder = fetched is not None or Path(name).expanduser().is_dir()
     return bool(find_checkpoint(name, fetched) if is_in_a_folder else _from_cache(name, STRICT))
 

@@ -26,10 +26,14 @@ def examine(options: DoctorOptions) -> Iterator[tuple[str, Finding]]:
     """Yield each finding as it is made, with what it is about."""
     options.check_needed("judge", "api_base")
     subjects = [("This machine", examine_machine(options.config))]
+    said = set[Finding]()
     for judge in dict.fromkeys([*(options.judge or [EMBEDDED]), *[EMBEDDED] * options.second_opinion]):
         subjects.append((f"The judge {judge if isinstance(judge, str) else judge.name}", _judge(judge, options)))
     for subject, findings in subjects:
         for finding in findings:
+            if finding.topic == "settings" and finding in said:
+                continue  # a fault in clinjudge.toml holds for every judge
+            said.add(finding)
             yield shareable(subject), replace(finding, text=shareable(finding.text))
 
 

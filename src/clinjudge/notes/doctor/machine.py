@@ -84,9 +84,6 @@ def _proxy() -> Finding:
 
 
 def _certificates() -> Finding:
-    if os.environ.get("SSL_VERIFY", "").lower() == "false":
-        fix = "Unset it, and name your own authority's certificate in SSL_CERT_FILE."
-        return Finding("FAIL", "certificates", f"SSL_VERIFY is false, so any server can pass for the judge. {fix}")
     if not (file := os.environ.get("SSL_CERT_FILE")):
         return Finding("ok", "certificates", "The public authorities are trusted. SSL_CERT_FILE can name your own.")
     try:

@@ -17,6 +17,7 @@ Doctor: This is tonsillitis. Take penicillin 250 mg four times a day.
 Doctor: Come back in one week."""
 _ERROR = "Take penicillin 750 mg four times a day."
 _NOTE = f"Sore throat for four days.\nAllergic to latex.\n{_ERROR}\nCome back in one week."
+_UNANSWERED = "Check --api-base, the judge's parameters and the server's log, or raise --timeout."
 _WEAK = "Name a more capable model, or measure this one with 'clinjudge probe'."
 
 
@@ -33,7 +34,7 @@ def try_judge(judge: str | Judge, options: DoctorOptions, api_base: str | None) 
     record = check_note(options.converted(CheckOptions, note=_NOTE, transcript=_TRANSCRIPT, only="veracity", **given))
     if record.status != "complete":
         why = record.stopped or record.gaps[0].reason
-        fix = "Raise --timeout, or check the endpoint." if "timed out" in why else "" if ". " in why else _WEAK
+        fix = "" if ". " in why else _WEAK if record.usage.requests else _UNANSWERED
         return Finding("FAIL", "trial", f"The fictional note was not judged: {why.rstrip('.')}. {fix}".strip())
     start = _NOTE.index(_ERROR)
     wrong, true = list[object](), list[object]()

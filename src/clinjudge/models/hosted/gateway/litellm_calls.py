@@ -61,17 +61,16 @@ async def complete(
 ) -> Reply | ProviderFault:
     EXCHANGE.set(exchange := Exchange(options["api_base"], prompt))
     try:
-        # The Responses API keeps a request unless it is told not to.
-        private = (
-            {"store": False, "allowed_openai_params": ["store"]} if uses_responses(provider, model, options) else {}
-        )
+        if uses_responses(provider, model, options):  # that API keeps a request unless it is told not to
+            options = {"store": False, **options}
+            options["allowed_openai_params"] = [*options.get("allowed_openai_params", ()), "store"]
         # litellm's own limit is on each read, which a reply that trickles in never reaches.
         async with asyncio.timeout(timeout):
             completion = await litellm.acompletion(
                 model=f"{_SENT_AS.get(provider, provider)}/{model}",
                 timeout=timeout,
                 max_retries=0,  # its retries stack with the SDK's, ignore Retry-After and repeat a 401
-                **{"no-log": True, **private, **options},
+                **{"no-log": True, **options},
             )
             is_whole = exchange.response and "json" in exchange.response.headers.get("content-type", "")
             return read_response(exchange.response.json()) if is_whole else read_completion(completion)

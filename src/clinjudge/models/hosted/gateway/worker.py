@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from clinjudge.core.errors import ClinjudgeError
 
-_OF_LITELLM = re.compile(r"(?!LITELLM_OFFLINE_MODE$).*LITELLM|EXPERIMENTAL_")
+_OF_LITELLM = re.compile(r"(?!LITELLM_OFFLINE_MODE$).*LITELLM|EXPERIMENTAL_|SSL_VERIFY$")
 # Many of litellm's routes fall back on OpenAI's variables, and some on other providers' keys.
 _PRIVATE = re.compile(r"OPENAI_|.*(?:API_?KEY|API_TOKEN|AUTH_TOKEN|AD_TOKEN)$")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
