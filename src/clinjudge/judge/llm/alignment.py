@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import accumulate, count, groupby, takewhile
 
 from clinjudge.core.questions import Answer, Question, Verdict
+from clinjudge.text.segment import Segment
 from clinjudge.text.words import content_stems
 
 _FEWEST_WORDS_THAT_TELL = 2
@@ -108,7 +109,17 @@ def unexplained(answers: Sequence[Answer], questions: Sequence[Question]) -> lis
     stated = {index: _stems(questions[index].text) for index in cited if "?" not in questions[index].text}
     strays = sum(all(words.isdisjoint(_stems(line.text)) for line in cited[index]) for index, words in stated.items())
     is_at_random = strays >= max(_FEWEST_STRAYS, _SHARE_THAT_FITS * len(stated))
-    return [index for index in bare if is_at_random or index not in cited]
+    trusted = set() if is_at_random else cited.keys() - _repeated_to_the_end(cited, questions)
+    return [index for index in bare if index not in trusted]
+
+
+def _repeated_to_the_end(cited: Mapping[int, Sequence[Segment]], questions: Sequence[Question]) -> list[int]:
+    """Return the last passes if all cite the same lines, unless those have most of their words, as a list's would."""
+    last = cited.get(len(questions) - 1, ())
+    run = list(takewhile(lambda index: cited.get(index) == last, reversed(range(len(questions)))))
+    said = frozenset[str]().union(*(_stems(line.text) for line in last))
+    misfits = sum(2 * len(asked & said) < len(asked) for asked in (_stems(questions[index].text) for index in run))
+    return run if len(run) > _FEWEST_STRAYS and misfits >= _FEWEST_STRAYS else []
 
 
 @lru_cache(maxsize=4096)
