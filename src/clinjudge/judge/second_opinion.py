@@ -7,7 +7,7 @@ from dataclasses import replace
 from clinjudge.core.questions import Answer, Brief, Verdict, Vote
 from clinjudge.judge.panel import Panel
 
-WEIGHTS = {"bias": -0.271, "yes": 1.73, "no": -1.362, "embedded": 0.268}
+WEIGHTS = {"bias": -0.478, "yes": 1.824, "no": -0.896, "embedded": 0.299}
 """These were fitted on therapists' labels by `python -m benchmarks.accuracy`, which prints them."""
 _YES_FROM, _SURE_BELOW = 0.5, 0.1
 
