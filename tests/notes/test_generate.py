@@ -56,7 +56,8 @@ def test_a_failed_note_has_no_row_and_is_asked_for_alone(cli, server):
     command = ["generate", "visits.csv", "--model", "openai/gpt-4o", "--api-base", server.url, "--out", "notes.jsonl"]
     ended = cli(*command)
     assert (ended.status, [row["id"] for row in lines(".", "notes.jsonl")]) == (3, ["v0", "v2"])
-    assert "the model refused to answer (first at visits.csv, row 3)" in ended.err
+    assert "the model refused to answer" in ended.err
+    assert "(first at visits.csv, row 3)" in ended.err
     server.respond, server.calls = by_overlap, []
     assert (cli(*command).status, len(server.calls)) == (0, 1)
     assert [row["id"] for row in lines(".", "notes.jsonl")] == ["v0", "v1", "v2"]

@@ -53,7 +53,7 @@ class Case:
         return self.text, [self.reference]
 
 
-@lru_cache(maxsize=512)  # each measure of a case asks
+@lru_cache(maxsize=256)  # each measure of a case asks
 def _parsed(text: str, source: str, reference: str) -> ParsedNote:
     return parse_note("" if is_empty_note(text, f"{source} {reference}") else text)
 

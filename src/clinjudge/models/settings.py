@@ -29,6 +29,8 @@ def _names_within(value: object) -> Iterator[str]:
 
 
 def _checked_parameters(parameters: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(parameters.get("extra_body", {}), Mapping):
+        raise ValueError("write 'extra_body' as a table, as in extra_body = { top_k = 20 }")
     for name in _names_within(parameters):
         if _SECRET.search(name):
             raise ValueError(f"'{name}' would be stored with the results. Name the key's variable in api_key_env")

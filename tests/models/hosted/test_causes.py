@@ -134,7 +134,7 @@ def test_azures_filter_is_named_after_one_try_and_tried_again_by_a_rerun(server,
     filtered = error(400, "The prompt triggered Azure OpenAI's content management policy.", code="content_filter")
     server.respond = lambda call: filtered if "Room 1" in call.prompt else by_overlap(call)
     [gap] = score(visits(2), judge="azure/ours", only="veracity").to_dict()["gaps"]
-    assert "content filter refused the request" in gap["reason"]
+    assert "content filter stopped the request" in gap["reason"]
     assert sum("Room 1" in call.prompt for call in server.calls) == 1
     server.respond = by_overlap
     assert score(visits(2), judge="azure/ours", only="veracity").status == "complete"
@@ -143,7 +143,7 @@ def test_azures_filter_is_named_after_one_try_and_tried_again_by_a_rerun(server,
 def test_azures_filter_on_a_reply_is_named(server, verify):
     choice = '{"finish_reason": "content_filter", "message": {}, "content_filter_results": {"self_harm": {}}}'
     server.respond = lambda call: Raw(f'{{"id": "1", "model": "m", "choices": [{choice}]}}')
-    assert "content filter refused the reply" in verify("azure/ours").to_dict()["gaps"][0]["reason"]
+    assert "content filter stopped the reply" in verify("azure/ours").to_dict()["gaps"][0]["reason"]
 
 
 @ROUTES

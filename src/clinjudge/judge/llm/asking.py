@@ -153,7 +153,7 @@ class _BatchAsker(Generic[T]):
 def _why_useless(reply: Reply, asked: str) -> str:
     if reply.filtered:
         fix = f"Have its administrator allow clinical text, or name another {asked}"
-        return f"the provider's content filter refused the {reply.filtered}. {fix}"
+        return f"the {asked} refused to answer: its provider's content filter stopped the {reply.filtered}. {fix}"
     if reply.refused:
         return f"the {asked} refused to answer"
     if reply.cut_off:

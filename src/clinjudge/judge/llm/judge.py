@@ -147,9 +147,8 @@ class LlmJudge(Judge):
             return answers
         if (doubted := unexplained(answers, brief.questions)) and self.prompts.can_ask_for_reasons(brief.task):
             again = replace(brief, questions=[brief.questions[index] for index in doubted])
-            for index, answer in zip(
-                doubted, await self._ask_once(again, text, partial=partial, reasons=True), strict=True
-            ):
+            explained = await self._ask_once(again, text, partial=partial, reasons=True)
+            for index, answer in zip(doubted, explained, strict=True):
                 answers[index] = answer
         return [_with_a_reason(answer) for answer in answers]
 
@@ -232,8 +231,9 @@ def _is_too_long(answer: object) -> bool:
 
 
 def _with_a_reason(answer: Answer) -> Answer:
-    is_plain = isinstance(answer, Verdict) and answer.value == "yes" and answer.evidence and not answer.explanation
-    return replace(answer, explanation=_PLAIN_PASS) if is_plain and isinstance(answer, Verdict) else answer
+    if isinstance(answer, Verdict) and answer.value == "yes" and answer.evidence and not answer.explanation:
+        return replace(answer, explanation=_PLAIN_PASS)
+    return answer
 
 
 def _verdict(reading: ParsedVerdict, brief: Brief) -> Verdict:

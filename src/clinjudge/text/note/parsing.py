@@ -15,7 +15,7 @@ from clinjudge.text.sentences import line_spans, trim
 _READ_BY_A_RUBRIC = ("letterhead", "greeting", "signature", "stock phrase")
 
 
-@lru_cache(maxsize=512)  # more than the notes that are judged at once, at a concurrency of up to 128
+@lru_cache(maxsize=256)  # well over the notes that are judged at once, at a concurrency of 64
 def parse_note(note: str, source: str = "note") -> ParsedNote:
     text, hidden = visible(note)
     frame = list(frame_parts(text))
