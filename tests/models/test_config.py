@@ -45,6 +45,7 @@ def test_thinking_claude_is_sent_no_temperature(server, score):
         ('[judge.ward]\nmodel = "x"', "Use judges if you meant that"),
         (HEAD + "concurency = 4", "Use concurrency if you meant that"),
         (HEAD + "rpm = 0", "judges.ward.rpm"),
+        (HEAD + 'parameters.extra_body = "top_k"', "as a table"),
         (HEAD + "input_price = 1", "give both"),
         (HEAD + f'api_key = "{KEY}"', "keys do not belong in this file"),
         (HEAD + f'api_key_env = "{KEY}"', "not the key itself"),
