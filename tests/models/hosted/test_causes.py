@@ -44,7 +44,7 @@ def error(status, message, **fields):
         ("azure/ours", error(403, "Public access is disabled. Please configure private endpoint."), "a firewall"),
         ("gpt-6-luna", Error(403, body="<h1>Blocked</h1>"), "a firewall"),
         ("gpt-6-luna", error(403, "Country, region, or territory not supported"), "does not serve the region"),
-        ("claude-sonnet-4-6", error(403, "Request not allowed", type="forbidden"), "does not serve the region"),
+        ("claude-sonnet-4-6", error(403, "Request not allowed", type="forbidden"), "may not serve this region"),
         (GEMINI, error(400, "User location is not supported for the API use."), "does not serve the region"),
         ("gpt-6-luna", error(403, "Project `p` does not have access to model `m`"), "refused the key"),
         ("gpt-6-luna", error(403, "No."), "may use this model, and that no firewall"),

@@ -35,7 +35,7 @@ _SIGN_IN = re.compile(r"credential|google\.auth|refresherror|clientauthenticatio
 _GEMINI_QUOTA = re.compile(r"quotaid\W+([\w-]+)")
 _RETRY_DELAY = re.compile(r"(?:retrydelay\W+|please retry in )(\d{1,9}(?:\.\d+)?)s")
 _RETIRED = re.compile(r"(?:has been|was|is) (?:deprecated|decommissioned|retired)|end of its life|no longer available")
-_REGION = re.compile(r"unsupported_country|country, region|request not allowed|in your (?:region|country)")
+_REGION = re.compile(r"unsupported_country|country, region|in your (?:region|country)")
 _FIREWALL = re.compile(
     r"firewall|virtual network|public access is disabled|ip_not_authorized|ip address|<html|vpc service"
 )
@@ -99,6 +99,9 @@ def classify(
     if status == 401 or _CREDENTIALS.search(message):
         return Failure(Cause.SETUP, refused_key)
     if status == 403:
+        if "request not allowed" in message:  # Anthropic says this to a region, and to an account without the right
+            causes = "It may not serve this region, or the account may lack access. Check both, and any proxy"
+            return Failure(Cause.FORBIDDEN, f"the provider does not allow the request (HTTP 403). {causes}")
         if _FIREWALL.search(message) or "html" in _header(headers, "content-type"):
             fix = "Ask your administrator to let this machine reach the endpoint"
             return Failure(Cause.FORBIDDEN, f"a firewall or a network rule blocked the request (HTTP 403). {fix}")
