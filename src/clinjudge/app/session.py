@@ -15,6 +15,7 @@ from clinjudge.core.errors import ClinjudgeError, where_raised
 from clinjudge.judge.options import EMBEDDED
 from clinjudge.results.files import edition
 from clinjudge.results.ratings import LONGEST_NAME
+from clinjudge.text.phrases import capitalised
 
 
 @contextmanager
@@ -127,7 +128,7 @@ def ask(title: str, key: str, choices: Sequence[str], given: str | None, save: C
             save(st.session_state[key])
 
     def shown(choice: str) -> str:
-        return text.label(choice[:1].upper() + choice[1:])
+        return text.label(capitalised(choice))
 
     in_a_row = max(map(len, choices)) < 20
     st.radio(text.label(title), choices, None, shown, key, on_change=saved, horizontal=in_a_row)

@@ -16,6 +16,7 @@ from clinjudge.core.shares import EMPTY, Share, Tally
 from clinjudge.core.summary import Score, Summary
 from clinjudge.core.tasks import together
 from clinjudge.text.note.parsing import parse_note
+from clinjudge.text.phrases import capitalised
 from clinjudge.text.transcripts import context_segments, transcript_segments
 
 
@@ -171,7 +172,7 @@ class Measure(Versioned):
     @property
     def heading(self) -> str:
         """Return the heading above a note's failed items in the report."""
-        return f"{(title := self.title or self.name)[:1].upper()}{title[1:]} faults"
+        return f"{capitalised(self.title or self.name)} faults"
 
     @property
     def title_for_raters(self) -> str:

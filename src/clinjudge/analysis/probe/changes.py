@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from clinjudge.analysis.probe.transcript_index import TranscriptIndex, content_words
+from clinjudge.text.phrases import capitalised
 from clinjudge.text.segment import Segment
 from clinjudge.text.sentences import Span
 
@@ -100,4 +101,4 @@ def replaced(sentence: Segment, span: tuple[int, int], new: str) -> Change:
 
 
 def cased_like(old: str, new: str) -> str:
-    return new[0].upper() + new[1:] if old[0].isupper() else new
+    return capitalised(new) if old[0].isupper() else new

@@ -7,6 +7,7 @@ from clinjudge.analysis.probe.changes import Change, Edit, ProbedNote, deleted, 
 from clinjudge.analysis.probe.planting import DRUGS
 from clinjudge.analysis.probe.transcript_index import content_words
 from clinjudge.text.headings import PLAN_SECTIONS
+from clinjudge.text.phrases import capitalised
 from clinjudge.text.segment import Segment
 
 _TEST = (
@@ -43,7 +44,7 @@ def _planned_as_done(note: ProbedNote) -> Iterator[Change]:
     for sentence, match in _plans(note, _TEST, _ORDERS):
         said = [note.transcript.lines[at] for at in note.transcript.lines_with(match[1])]
         if not any(map(_DONE.search, said)):
-            done = f"{match[1][0].upper()}{match[1][1:]} {'were' if match[1].endswith('s') else 'was'} done today."
+            done = f"{capitalised(match[1])} {'were' if match[1].endswith('s') else 'was'} done today."
             yield Change([Edit(sentence.start, sentence.end, done)], sentence, match[1], match[1])
 
 

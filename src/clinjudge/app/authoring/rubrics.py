@@ -14,6 +14,7 @@ from clinjudge.rubrics.fields import Mistake, RubricFile, add_criterion, read_ab
 from clinjudge.rubrics.reading import builtin_names, check_whole, load_rubric, read_rubric_file
 from clinjudge.rubrics.rubric import Rubric
 from clinjudge.rubrics.writing import criterion_cells, write_rubric
+from clinjudge.text.phrases import capitalised
 
 Cells = dict[str, Any]
 """These are a criterion's fields, as a workbook's cells have them."""
@@ -128,5 +129,5 @@ def _in_the_tables_columns(row: Cells) -> Cells:
 def _by_row(messages: Iterable[tuple[str, str]], row_at: Mapping[str, int]) -> dict[int | None, list[str]]:
     found: dict[int | None, list[str]] = {}
     for place, text in messages:
-        found.setdefault(row_at.get(place), []).append(text[:1].upper() + text[1:])
+        found.setdefault(row_at.get(place), []).append(capitalised(text))
     return found

@@ -8,6 +8,7 @@ from clinjudge.files.columns import cell_text, header_key
 from clinjudge.files.documents.bookkeeping import WRAPPER, key_words, without_bookkeeping
 from clinjudge.files.documents.json_fields import by_header_key
 from clinjudge.text.headings import SOAP_LETTERS, known_section
+from clinjudge.text.phrases import capitalised
 from clinjudge.text.titles import is_generic_heading, names_a_field, names_a_part
 
 _TITLES = ("title", "heading", "name", "section", "sectionname", "key", "label")
@@ -138,6 +139,4 @@ def _readable(name: str) -> str:
     """Make a title of a key such as "chief_complaint" or "chiefComplaint". "SpO2" and "HbA1c" stay as they are."""
     spaced = _INNER_CAPITAL.sub(lambda found: f" {found[1].lower()}", cell_text(name))
     title = " ".join(spaced.replace("_", " ").split()).rstrip(":")
-    return (
-        title.capitalize() if title.islower() or (title.isupper() and " " in title) else title[:1].upper() + title[1:]
-    )
+    return title.capitalize() if title.islower() or (title.isupper() and " " in title) else capitalised(title)

@@ -11,6 +11,7 @@ from clinjudge.judge.embedded.triage import Triage, Utterance
 from clinjudge.judge.embedded.verdicts import KEY_FROM, CheckedClaim
 from clinjudge.judge.embedded.withdrawals import with_sequel
 from clinjudge.judge.wording import readable
+from clinjudge.text.phrases import capitalised
 from clinjudge.text.segment import Segment
 
 _REPEATS_FROM = 0.8
@@ -58,7 +59,7 @@ def quoted(said: Sequence[Segment]) -> str:
         text = re.sub("[“”]", '"', " ".join(segment.text for segment in own))
         if words := readable(_ASSENT.sub("mhm", text)):
             name = re.sub(r"[\s“”:]+", " ", speaker or "").strip()[:60]
-            turns.append(f"{name[:1].upper()}{name[1:]}: “{words}”" if name else f"“{words}”")
+            turns.append(f"{capitalised(name)}: “{words}”" if name else f"“{words}”")
     return " ".join(turns)
 
 

@@ -59,8 +59,7 @@ def _is_about_another(
     several.
     """
     # The lines of a medication list share most of their words, so only those that differ can tell.
-    if not (theirs := (asked[other] & said[own]) - asked[own]):
-        return False
+    theirs = (asked[other] & said[own]) - asked[own]
     mine = {word for word in asked[own] - asked[other] if not word.isdigit()}
     if not mine or mine & said[own]:
         return False

@@ -88,8 +88,8 @@ def classify(
     if not was_sent and not _CONNECTION.search(message) and not _OVERFLOW.search(message):
         cause = "signing in failed" if _SIGN_IN.search(message) else "litellm could not prepare the request"
         return _setup_fault(f"{cause}, so nothing was sent. Check {key_hint}, and the provider's other settings")
-    if status == 429 and (quotas := _GEMINI_QUOTA.findall(message) or _RETRY_DELAY.search(message)):
-        return _google_quota(str(quotas), message, headers)
+    if status == 429 and (_GEMINI_QUOTA.search(message) or _RETRY_DELAY.search(message)):
+        return _google_quota(message, headers)
     if (status == 403 and _REGION.search(message)) or (status == 400 and "user location is not supported" in message):
         fix = "Use one that serves it, or a model of your own"
         return Failure(Cause.FORBIDDEN, f"the provider does not serve the region that the request came from. {fix}")
@@ -177,11 +177,11 @@ def _fault_on_the_way(status: int | None, message: str) -> Failure | None:
     return Failure(Cause.CONNECTION, "the connection through the proxy in HTTPS_PROXY or HTTP_PROXY failed")
 
 
-def _google_quota(quotas: str, message: str, headers: Mapping[str, str]) -> Failure:
+def _google_quota(message: str, headers: Mapping[str, str]) -> Failure:
     """Google words every limit as a lack of credit. Only the quota's name tells a minute's from a day's."""
     if re.search(r"limit: 0\b", message):
         return Failure(Cause.QUOTA, "the account's plan has no quota for this model. Turn on billing, or name another")
-    if "perday" in quotas:
+    if any("perday" in quota for quota in _GEMINI_QUOTA.findall(message)):
         return Failure(Cause.QUOTA, "the account's daily quota is used up. Wait for the next day, or raise the limit")
     delay = _RETRY_DELAY.search(message)
     return Failure(Cause.RATE_LIMIT, _RATE_LIMIT, float(delay[1]) if delay else _retry_after(headers))

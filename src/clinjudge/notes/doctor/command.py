@@ -15,6 +15,7 @@ from clinjudge.notes.doctor.hosted import examine_hosted
 from clinjudge.notes.doctor.machine import examine_local_models, examine_machine
 from clinjudge.notes.doctor.options import DoctorOptions
 from clinjudge.notes.doctor.trial import try_judge
+from clinjudge.text.phrases import capitalised
 
 _STAYS_HERE = Finding("ok", "text", "No text leaves this computer.")
 _NOT_TRIED = Finding(
@@ -61,4 +62,4 @@ def _judge(judge: str | Judge, options: DoctorOptions) -> Iterator[Finding]:
             yield try_judge(judge, options, api_base) if options.judge else _NOT_TRIED
     except ClinjudgeError as error:
         text = str(error).removeprefix(f"{judge}: ")
-        yield Finding("FAIL", topic, text[:1].upper() + text[1:] if text != str(error) else text)
+        yield Finding("FAIL", topic, capitalised(text) if text != str(error) else text)

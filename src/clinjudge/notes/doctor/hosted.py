@@ -9,6 +9,7 @@ from clinjudge.models.hosted.network import direct_host
 from clinjudge.models.hosted.routes import Route, destination_of
 from clinjudge.models.settings import ModelSettings
 from clinjudge.notes.doctor.findings import Finding
+from clinjudge.text.phrases import capitalised
 
 _PRICED_TOKENS = 1000
 """A million in one prompt would be priced as a long one."""
@@ -20,7 +21,7 @@ def examine_hosted(settings: ModelSettings) -> Iterator[Finding]:
     destination = destination_of(settings)
     yield Finding("note", "text", destination.sentence + (_way(route) if destination.leaves else ""))
     if problem := route.setup_problem():
-        yield Finding("FAIL", "access", f"{problem[0].upper()}{problem[1:]}.")
+        yield Finding("FAIL", "access", f"{capitalised(problem)}.")
     else:
         key = f"{route.key_variable} is set." if route.key_variable else "No key is set, and it may need none."
         yield Finding("ok", "access", key)

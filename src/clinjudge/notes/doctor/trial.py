@@ -22,14 +22,9 @@ _WEAK = "Name a more capable model, or measure this one with 'clinjudge probe'."
 
 
 def try_judge(judge: str | Judge, options: DoctorOptions, api_base: str | None) -> Finding:
-    given = {
-        "judge": judge,
-        "api_base": api_base,
-        "prompts": None if judge == EMBEDDED else options.prompts,
-        "second_opinion": False,
-    }
-    if judge != EMBEDDED:  # these are for the embedded judge, which has a trial of its own
-        given |= dict.fromkeys(("thorough", "inference_model", "embedding_model"))
+    # Each judge has a trial of its own, without the options that are for the other kind.
+    idle = ["prompts"] if judge == EMBEDDED else ["thorough", "inference_model", "embedding_model"]
+    given = {"judge": judge, "api_base": api_base, "second_opinion": False, **dict.fromkeys(idle)}
     started = time.monotonic()
     record = check_note(options.converted(CheckOptions, note=_NOTE, transcript=_TRANSCRIPT, only="veracity", **given))
     if record.status != "complete":

@@ -20,7 +20,7 @@ from clinjudge.report.wording import figure, score_lines
 from clinjudge.results.pairs.systems import ScoredSystem
 from clinjudge.results.passed_over import passed_over
 from clinjudge.results.scored import ScoredNote
-from clinjudge.text.phrases import counted
+from clinjudge.text.phrases import capitalised, counted
 
 CASES_SHOWN = 50
 MAX_NOTES = 2000
@@ -182,7 +182,7 @@ def _figures(judged: JudgedNote, measures: Mapping[str, Measure]) -> Iterator[st
 def _item(measure: Measure, finding: Finding, record: VerdictRecord) -> list[object]:
     """Pack an item as a list, since names would take as much room as the values. viewer.js unpacks it."""
     votes = "; ".join(f"{m.judge}: {'none' if m.verdict is None else m.verdict}" for m in record.members or ())
-    error = record.error and f"{record.error[:1].upper()}{record.error[1:]}."
+    error = record.error and f"{capitalised(record.error)}."
     points = (
         record.earned is not None
         and not measure.is_one_grade
