@@ -7,12 +7,14 @@ import zipfile
 from pathlib import Path
 
 KEY = "sk-test-0123456789abcdef"
+APP_JUDGE = "openai/gpt-6.1-terra"
 TRANSCRIPT = (
     "Doctor: What brings you in today, then?\n"
     "Patient: I have had a dry cough for three days.\n"
     "Patient: I have had no fever at all.\n"
     "Doctor: Please take amoxicillin 500 mg daily from today."
 )
+SMALL_TALK = "".join(f"Doctor: Lovely weather 🙂 on day {n}, is it not?\n" for n in range(80))
 NOTE = "S: Dry cough for three days. No fever.\nP: Take amoxicillin 500 mg daily. Refer to cardiology."
 FAITHFUL = NOTE.removesuffix(" Refer to cardiology.")
 ATTACK = '=1 [red]x[/blue] \x1b[2J </script><script>alert(1)</script> | <img src="x"> ![a](b) *c* @team'

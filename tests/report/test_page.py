@@ -8,9 +8,8 @@ from playwright.sync_api import expect
 import clinjudge
 from clinjudge.report.page import notes
 from tests.loopback import by_overlap
-from tests.samples import ATTACK, TRANSCRIPT, two_systems, visit, visits
-
-SMALL_TALK = "".join(f"Doctor: Lovely weather 🙂 on day {n}, is it not?\n" for n in range(80))
+from tests.pages import is_in_sight
+from tests.samples import ATTACK, SMALL_TALK, TRANSCRIPT, two_systems, visit, visits
 
 
 @pytest.fixture
@@ -164,3 +163,42 @@ def test_unjudged_items_and_a_copy_without_text_show_as_such(server, score, show
     page = show()
     assert (listed(page), page.locator(".pane").count()) == (["Encounter 1"], 0)
     expect(page.locator("#viewer")).to_contain_text("4 not judged")
+
+
+def test_on_a_phone_the_result_of_a_difference_and_a_tapped_sentences_reason_are_in_sight(score, show):
+    score([{**row, "transcript": SMALL_TALK + row["transcript"]} for row in two_systems(8)])
+    page = show(width=390)
+    result = page.locator(".tested .badge").first
+    result.evaluate("e => scrollBy(0, e.getBoundingClientRect().top - 100)")
+    assert is_in_sight(result)
+    fact = page.locator(".fact.bad").first
+    fact.evaluate("e => scrollBy(0, e.getBoundingClientRect().top - 500)")
+    fact.click()
+    assert is_in_sight(page.locator(".reason .remark"))
+
+
+def test_the_chosen_finding_outlives_another_note_beside_it_and_a_reload(score, show):
+    score(two_systems(3))
+    page = show()
+    assert "#" not in page.url
+    page.locator("#listing .row").nth(2).click()
+    page.locator(".fact.bad").click()
+    for step in (lambda: page.select_option("#beside", ""), page.reload):
+        step()
+        assert (page.inner_text("#viewer h3"), page.inner_text(".fact.chosen")) == ("v2", "Refer to cardiology.")
+
+
+def test_a_missed_checklist_item_leads_to_where_it_was_said(score, show):
+    score([{**row, "transcript": SMALL_TALK + row["transcript"]} for row in two_systems(1)], only="recall")
+    page = show()
+    page.get_by_role("link", name="new, v0").click()
+    assert page.inner_text(".box mark") == "I have had a dry cough for three days."
+    assert is_in_sight(page.locator(".box mark"))
+
+
+def test_a_search_takes_its_words_in_any_order_unless_they_are_quoted(score, show):
+    score(two_systems(2))
+    page = show()
+    for words, found in (("v1 new", 1), ("new v1", 1), ("cardiology fever", 2), ('"cardiology fever"', 0)):
+        page.fill("#search", words)
+        assert len(listed(page)) == found

@@ -1,6 +1,7 @@
 """These models define the lines of verdicts.jsonl and notes.jsonl."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from clinjudge.core.items import Origin
 from clinjudge.core.risk import Risk
@@ -116,6 +117,12 @@ class JudgedNote:
     verdicts: list[VerdictRecord]
     passed_over: list[tuple[int, int, str]] | None = None
     """A run in progress keeps the spans that no fact was made of, so that its report need not read each note again."""
+
+    def with_errors(self, reworded: Callable[[str], str]) -> "JudgedNote":
+        """Return a copy in which the reasons for missing verdicts are reworded."""
+        errors = {measure: reworded(why) for measure, why in self.note.errors.items()}
+        verdicts = [v.model_copy(update={"error": reworded(v.error)}) if v.error else v for v in self.verdicts]
+        return replace(self, note=self.note.model_copy(update={"errors": errors}), verdicts=verdicts)
 
     def by_measure(self) -> dict[str, list[VerdictRecord]]:
         """Return the note's own items, without those that are judged only for a rater."""

@@ -2,12 +2,13 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import resources
 
 import yaml
 
 from clinjudge.text.numerals import with_digits
+from clinjudge.text.segment import Segment
 from clinjudge.text.words import EMPTY_WORDS, stem_of
 
 SYNONYMS = resources.files(__package__) / "synonyms.yaml"
@@ -75,6 +76,12 @@ def terms(plain_text: str) -> list[str]:
 def terms_in(text: str) -> frozenset[str]:
     """Return the terms of a word or a short text that is asked about again and again."""
     return frozenset(terms(plain(text)))
+
+
+def closest_segment(text: str, segments: Iterable[Segment]) -> Segment | None:
+    """Return the first segment that shares most terms with the text, if any shares one."""
+    shared = {own: len(terms_in(own.text) & terms_in(text)) for own in segments}
+    return max(filter(shared.get, shared), key=shared.__getitem__, default=None)
 
 
 @functools.cache

@@ -1,6 +1,5 @@
 """Recall asks whether the note holds what mattered."""
 
-import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +15,7 @@ from clinjudge.core.records import VerdictRecord
 from clinjudge.core.risk import MajorShare
 from clinjudge.core.shares import Share, Tally
 from clinjudge.core.summary import Score, SystemScore
-from clinjudge.judge.wording import terms_in
+from clinjudge.judge.wording import closest_segment
 from clinjudge.measures.cases import Note
 from clinjudge.measures.facts import distinct_facts, failed_to, with_rated
 from clinjudge.measures.harm import HarmMeasure, ranked_by_harm
@@ -156,8 +155,7 @@ def _where_said(item: ChecklistItem, transcript: Sequence[Segment]) -> tuple[Seg
     """An item that cites no segment of the transcript gets the one that shares most words with it, if any does."""
     if cited := tuple(own for own in item.evidence if own in transcript):
         return cited
-    shared = {own: len(terms_in(own.text) & terms_in(item.text)) for own in transcript}
-    return tuple(heapq.nlargest(1, filter(shared.get, shared), shared.__getitem__))
+    return tuple(filter(None, [closest_segment(item.text, transcript)]))
 
 
 def _question(item: ChecklistItem, *, is_given: bool) -> Question:

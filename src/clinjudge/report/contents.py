@@ -1,6 +1,6 @@
 """Gather what a report, a Markdown summary or an export shows, of one run or of several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -29,6 +29,8 @@ class Contents:
     judges: Sequence[JudgePair] = ()
     warnings: Sequence[str] = ()
     is_comparison: bool = False
+    reworded: Callable[[str], str] = str
+    """The app rewords our advice with this, since its users have no terminal."""
 
     @classmethod
     def of_comparison(
@@ -75,14 +77,14 @@ class Contents:
             summary, opening = run.summary, f"{name}: " if len(self.runs) > 1 else ""
             stopped = [f"The run stopped early: {summary.stopped}"] if summary.stopped else []
             for notice in (*stopped, *(gap_sentence(gap, self.nouns.note) for gap in summary.gaps), *summary.warnings):
-                yield opening + notice
+                yield opening + self.reworded(notice)
 
     def shown_id(self, encounter: str) -> str:
         return encounter if self.with_text else f"{self.nouns.encounter.capitalize()} {self._numbers[encounter]}"
 
     def load(self, run: ScoredRun, note: ScoredNote) -> JudgedNote:
         """Load a note, without its texts if they are not wanted. Every output must get its notes from here."""
-        judged = run.load(note.position)
+        judged = run.load(note.position).with_errors(self.reworded)
         if self.with_text:
             return judged
         id, columns = self.shown_id(note.id), {slicer.column: slicer.value(note.columns) for slicer in self.slicers}

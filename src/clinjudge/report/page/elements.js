@@ -1,8 +1,8 @@
 // Users' text reaches the page only as text nodes, through `make`.
 
 const byId = (id) => document.getElementById(id);
-const WITH_TEXT = byId("explorer").dataset.text === "true";
-const { note: NOTE, source: SOURCE } = byId("explorer").dataset;
+const WITH_TEXT = document.body.dataset.text !== "false";
+const { note: NOTE, source: SOURCE } = document.body.dataset;
 
 function make(tag, attributes, ...children) {
   const element = document.createElement(tag);
@@ -24,13 +24,13 @@ function scrollWithin(box, target) {
 }
 
 // A group of many controls takes one Tab stop, and the arrow keys move within it.
-function withArrowKeys(group, selector) {
+function withArrowKeys(group, selector, steps = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }) {
   const members = () => [...group.querySelectorAll(selector)];
   group.addEventListener("focusin", (event) => {
     if (event.target.matches(selector)) for (const member of members()) member.tabIndex = member === event.target ? 0 : -1;
   });
   group.addEventListener("keydown", (event) => {
-    const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
+    const step = steps[event.key];
     const all = members();
     const next = step && all.includes(event.target) && all[all.indexOf(event.target) + step];
     if (next) {

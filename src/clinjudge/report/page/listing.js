@@ -3,14 +3,18 @@
 const ROWS_AT_ONCE = 100;
 const MOST_PRINTED = 50;
 const [ANY_FINDING, NO_FINDING] = ["Any finding", "No finding"];
+const storedEncounters = document.querySelectorAll("script.encounter");
+const readEncounter = (number) => JSON.parse(storedEncounters[number].textContent);
+const notesOf = (shown) => shown.map((entry) => readNote(readEncounter(entry.encounter), entry));
 const entries = JSON.parse(byId("listed").textContent);
 const sliceMenus = [...document.querySelectorAll("select.slice")];
 const byEncounter = new Map();
 for (const entry of entries) byEncounter.set(entry.encounter, [...(byEncounter.get(entry.encounter) || []), entry]);
 
-const state = { matching: [], rows: ROWS_AT_ONCE, entry: null, view: null, beside: matchMedia("(min-width: 60rem)").matches ? null : "" };
+const state = { matching: [], rows: ROWS_AT_ONCE, entry: null, view: null, isOpen: false, beside: matchMedia("(min-width: 60rem)").matches ? null : "" };
 const plain = (text) => text.toLowerCase().replace(/\s\s+|[^\S ]/g, " ");
-const searched = () => plain(byId("search").value).trim();
+// Words match in any order, and a phrase in quotes as it stands.
+const searched = () => [...plain(byId("search").value).matchAll(/["“”]([^"“”]+)["“”]?|[^\s"“”]+/g)].map((found) => found[1] || found[0]);
 
 function makeSearchable(number) {
   const encounter = readEncounter(number);
@@ -31,9 +35,9 @@ function prepareSearch(from) {
   if (number < storedEncounters.length) setTimeout(prepareSearch, 0, number);
 }
 
-function holds(entry, phrase) {
-  if (phrase && !entry.searchable) makeSearchable(entry.encounter);
-  return !phrase || entry.searchable.some((text) => text.includes(phrase));
+function holds(entry, words) {
+  if (words.length && !entry.searchable) makeSearchable(entry.encounter);
+  return words.every((word) => entry.searchable.some((text) => text.includes(word)));
 }
 
 function hasFinding(entry, wanted) {
@@ -42,12 +46,12 @@ function hasFinding(entry, wanted) {
 }
 
 function filter() {
-  const [phrase, system, order] = [searched(), byId("system").value, byId("order").value];
+  const [words, system, order] = [searched(), byId("system").value, byId("order").value];
   const score = (entry) => entry.scores[order.slice("lowest ".length)] ?? Number.MAX_SAFE_INTEGER;
   const rank = { worst: (entry) => -entry.priority, input: () => 0 }[order] || score;
   state.matching = entries
     .filter((entry) => (!system || entry.system === system) && hasFinding(entry, byId("finding").value))
-    .filter((entry) => sliceMenus.every((menu, at) => !menu.value || entry.slices[at] === menu.value) && holds(entry, phrase))
+    .filter((entry) => sliceMenus.every((menu, at) => !menu.value || entry.slices[at] === menu.value) && holds(entry, words))
     .sort((a, b) => rank(a) - rank(b) || a.order - b.order || a.place - b.place);
   state.rows = ROWS_AT_ONCE;
   byId("count").textContent = `${state.matching.length.toLocaleString("en")} of ${counted(entries.length, NOTE)}`;
@@ -88,21 +92,32 @@ function markCurrentRow() {
 
 function besideMenu(others, other) {
   const change = (event) => {
+    const { chosen } = state.view;
+    const [owner, number] = [chosen?.note.entry, chosen?.note.items.indexOf(chosen)];
     state.beside = event.target.value;
     show(state.entry);
+    const again = state.view.notes.find((note) => note.entry === owner)?.items[number];
+    if (again) state.view.choose(again);
     byId("beside").focus();
   };
   const options = others.map((each) => new Option(each.system, each.system, false, each === other));
   return make("label", {}, "Beside ", make("select", { id: "beside", change }, new Option(`No other ${NOTE}`, ""), options));
 }
 
+// The address names the note and its chosen item, so that a reload or a copied link opens them again.
+function setAddress(entry, item) {
+  const number = item ? `-${item.note.items.indexOf(item) + 1}` : "";
+  if (state.isOpen && entry) history.replaceState(null, "", `#note-${entry.key}${number}`);
+}
+
 function show(entry) {
   Object.assign(state, { entry, view: null });
+  setAddress(entry);
   markCurrentRow();
   if (!entry) return byId("viewer").replaceChildren(make("p", {}, `No ${NOTE} matches. Change the search or the filters.`));
   const others = byEncounter.get(entry.encounter).filter((each) => each !== entry);
   const other = state.beside !== "" && (others.find((each) => each.system === state.beside) || others[0]);
-  state.view = viewOf(other ? [entry, other] : [entry]);
+  state.view = viewOf(notesOf(other ? [entry, other] : [entry]), { onChoice: (item) => setAddress(item.note.entry, item) });
   const heading = make("div", { class: "heading" }, make("h3", { tabindex: -1 }, entry.id), others.length > 0 && besideMenu(others, other));
   byId("viewer").replaceChildren(heading, state.view.element);
   state.view.showMatches(searched());
@@ -154,7 +169,7 @@ function onKey(event) {
 }
 
 function printListed() {
-  const pages = state.matching.slice(0, MOST_PRINTED).map((entry) => make("article", {}, make("h3", {}, entry.id), viewOf([entry]).element));
+  const pages = state.matching.slice(0, MOST_PRINTED).map((entry) => make("article", {}, make("h3", {}, entry.id), viewOf(notesOf([entry])).element));
   byId("printed").replaceChildren(...pages);
   document.body.classList.add("printing-notes");
   print();
@@ -183,5 +198,6 @@ addEventListener("afterprint", () => {
 });
 document.body.classList.add("scripted");
 filter();
+state.isOpen = true;
 follow(location.hash);
 setTimeout(prepareSearch, 0, 0);

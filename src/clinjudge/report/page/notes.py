@@ -1,33 +1,24 @@
 """Gather the notes that the page holds, in the form that its script reads."""
 
-import json
 from bisect import insort
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from clinjudge.core.errors import ClinjudgeError
-from clinjudge.core.items import EMPTY_GROUP, Finding, Group, Origin
-from clinjudge.core.measure import Measure
+from clinjudge.core.items import EMPTY_GROUP, Finding, Group
 from clinjudge.core.records import JudgedNote, VerdictRecord
-from clinjudge.models.pictures import read_picture
 from clinjudge.report.contents import Contents
 from clinjudge.report.differences import by_item
-from clinjudge.report.wording import figure, score_lines
+from clinjudge.report.page.view import EncounterView, page_json
 from clinjudge.results.pairs.systems import ScoredSystem
-from clinjudge.results.passed_over import passed_over
 from clinjudge.results.scored import ScoredNote
-from clinjudge.text.phrases import capitalised, counted
+from clinjudge.text.phrases import counted
 
 CASES_SHOWN = 50
 MAX_NOTES = 2000
 MAX_CHARACTERS = 60_000_000
 _FINDINGS_IN_A_GROUP = 5
-_THUMBNAIL_PIXELS = 400
-_GROUPS = {"open": "Not judged", "even": "Not applicable"}
 
 _Encounter = list[tuple[ScoredSystem, ScoredNote]]
 
@@ -69,7 +60,7 @@ class PageNotes:
 
     @property
     def listing(self) -> str:
-        return _json(self.listed)
+        return page_json(self.listed)
 
 
 def gather_notes(contents: Contents) -> PageNotes:
@@ -104,7 +95,7 @@ def _linked_items(contents: Contents) -> dict[str, str | None]:
 def _add_encounter(
     page: PageNotes, contents: Contents, order: int, encounter: _Encounter, linked: dict[str, str | None]
 ) -> None:
-    notes, texts = [], dict[str, int]()
+    view = EncounterView()
     for place, (system, scored) in enumerate(encounter):
         judged, key = contents.load(system.run, scored), f"{order + 1}-{place + 1}"
         records = [record for record in judged.verdicts if not record.repeat]
@@ -130,35 +121,8 @@ def _add_encounter(
                 **_overview(judged, found, empty=scored.is_empty),
             }
         )
-        sources = {name: getattr(judged.note, name) for name in ("note", "transcript", "context")}
-        cited = any(quote.source == "reference" for record in records for quote in record.evidence)
-        sources["reference"] = judged.note.reference if cited else ""
-        notes.append(
-            {
-                "sources": {name: texts.setdefault(text, len(texts)) for name, text in sources.items()},
-                "figures": [counted(scored.words, "word"), *_figures(judged, measures)],
-                "errors": judged.note.errors,
-                "passedOver": passed_over(judged, measures) if contents.with_text else [],
-                "images": [
-                    texts.setdefault(url, len(texts)) for url in filter(None, map(_thumbnail, judged.note.images))
-                ],
-                "items": [
-                    _item(measures[record.measure], finding, record)
-                    for finding, record in found
-                    if record.item and (record.origin != Origin.METRIC or record.error)
-                ],
-            }
-        )
-    page.encounters.append(_json({"texts": list(texts), "notes": notes}))
-
-
-@lru_cache(maxsize=512)
-def _thumbnail(path: str) -> str | None:
-    """Return a thumbnail's URL, or None if the image has moved since the run."""
-    try:
-        return read_picture(Path(path), "").thumbnail_url(_THUMBNAIL_PIXELS)
-    except ClinjudgeError:
-        return None
+        view.add_judged(judged, measures, counted(scored.words, "word"))
+    page.encounters.append(view.as_json())
 
 
 def _overview(judged: JudgedNote, found: Sequence[tuple[Finding, VerdictRecord]], *, empty: bool) -> dict[str, Any]:
@@ -171,32 +135,3 @@ def _overview(judged: JudgedNote, found: Sequence[tuple[Finding, VerdictRecord]]
         + [[f"No {m} verdicts", 1] for m in judged.note.errors],
         "scores": {measure: score.score for measure, score in judged.note.scores.items()},
     }
-
-
-def _figures(judged: JudgedNote, measures: Mapping[str, Measure]) -> Iterator[str]:
-    for measure, score in judged.note.scores.items():
-        for line in score_lines(measures[measure], score):
-            yield f"{line.share.label} {figure(line.value)}{' (partial)' if score.skipped and not line.detail else ''}"
-
-
-def _item(measure: Measure, finding: Finding, record: VerdictRecord) -> list[object]:
-    """Pack an item as a list, since names would take as much room as the values. viewer.js unpacks it."""
-    votes = "; ".join(f"{m.judge}: {'none' if m.verdict is None else m.verdict}" for m in record.members or ())
-    error = record.error and f"{capitalised(record.error)}."
-    points = (
-        record.earned is not None
-        and not measure.is_one_grade
-        and f"Points: {record.earned:.3g} of {max(record.points or 0, 0):g}."
-    )
-    reason = " ".join(filter(None, (error, record.explanation, points or None, votes and f"Votes: {votes}.")))
-    evidence = [[quote.source, quote.start, quote.end, quote.speaker, quote.time] for quote in record.evidence]
-    is_grade = measure.is_one_grade and record.passed is not None
-    group = _GROUPS.get(finding.tone) or (measure.heading if finding.priority or is_grade else "Passed")
-    shown = group, finding.label, finding.tone, round(finding.priority)
-    return [*shown, record.item, record.note_span, reason, evidence, is_grade]
-
-
-def _json(value: object) -> str:
-    # No note can then close the element that holds it, and none reads as markup to any other program.
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.replace("<", "\\u003c").replace(">", "\\u003e")

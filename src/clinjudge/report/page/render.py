@@ -16,16 +16,18 @@ from clinjudge.report.page import boards
 from clinjudge.report.page.notes import CASES_SHOWN, gather_notes
 from clinjudge.text.phrases import counted
 
-_SCRIPTS = ("elements.js", "texts.js", "viewer.js", "listing.js")
+_VIEWER = ("elements.js", "texts.js", "viewer.js")
 
 
-def render_page(contents: Contents) -> Iterator[str]:
-    script = "".join(['(() => {\n"use strict";\n', *map(_file, _SCRIPTS), "})();"])
-    template = _environment().get_template("page.html.j2")
+def render_page(contents: Contents, banner: str = "") -> Iterator[str]:
+    """`banner` stands at the top, where the app shows the page."""
+    script = joined_scripts(page_file("listing.js"))
+    template = page_environment().get_template("page.html.j2")
     yield from template.generate(
         contents=contents,
+        banner=banner,
         notes=gather_notes(contents),
-        stylesheet=_file("page.css"),
+        stylesheet=page_file("page.css"),
         script=script,
         # The browser runs this script and no other, whatever a note may hold.
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -34,18 +36,23 @@ def render_page(contents: Contents) -> Iterator[str]:
 
 def render_plain(template: str, **variables: object) -> Iterator[str]:
     """Render a page without scripts."""
-    stylesheet = _file("page.css") + _file("plain.css")
-    return _environment().get_template(template).generate(stylesheet=stylesheet, **variables)
+    stylesheet = page_file("page.css") + page_file("plain.css")
+    return page_environment().get_template(template).generate(stylesheet=stylesheet, **variables)
 
 
-def _file(name: str) -> str:
+def joined_scripts(*scripts: str) -> str:
+    """Return the viewer's script, followed by these."""
+    return "".join(['(() => {\n"use strict";\n', *map(page_file, _VIEWER), *scripts, "})();"])
+
+
+def page_file(name: str) -> str:
     return (resources.files(__package__) / name).read_text(encoding="utf-8")
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def page_environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_file),
+        loader=jinja2.FunctionLoader(page_file),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -75,9 +75,11 @@ function textBlock(text, marks, choose, passedOver = []) {
   return { element, highlight, text };
 }
 
-function matchesIn(text, phrase) {
-  if (!phrase) return [];
-  const pattern = new RegExp(phrase.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll(" ", "\\s+"), "gi");
-  const found = [...text.matchAll(pattern)].slice(0, 500);
+// Where the words stand together, only those places are given.
+function matchesIn(text, words) {
+  if (!words.length) return [];
+  const patterns = words.map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll(" ", "\\s+"));
+  const together = [...text.matchAll(new RegExp(patterns.join("\\s+"), "gi"))];
+  const found = (together.length ? together : [...text.matchAll(new RegExp(patterns.join("|"), "gi"))]).slice(0, 500);
   return found.map((match) => ({ start: match.index, end: match.index + match[0].length }));
 }

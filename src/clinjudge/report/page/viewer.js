@@ -1,13 +1,10 @@
 // One note, or two, beside the transcript.
 
-const SOURCES = ["transcript", "context", "reference"];
-const storedEncounters = document.querySelectorAll("script.encounter");
-const readEncounter = (number) => JSON.parse(storedEncounters[number].textContent);
+const SOURCES = ["transcript", "context", "reference", "rules"];
 
-function readNote(entry) {
-  const encounter = readEncounter(entry.encounter);
+function readNote(encounter, entry) {
   const stored = encounter.notes[entry.place];
-  const texts = {};
+  const texts = { rules: "" };
   const offsets = {};
   for (const [source, number] of Object.entries(stored.sources)) {
     texts[source] = encounter.texts[number];
@@ -73,19 +70,19 @@ function paneOf(title, remark, blocks) {
 
 function notePane(note, choose) {
   const block = textBlock(note.texts.note, marksOf(note.items), choose, note.passedOver);
-  const pane = paneOf(`${capitalised(NOTE)} by ${note.entry.system}`, note.figures.join(" · "), [note.texts.note ? block.element : `The ${NOTE} is empty.`]);
+  const pane = paneOf([capitalised(NOTE), note.entry.system].filter(Boolean).join(" by "), note.figures.join(" · "), [note.texts.note ? block.element : `The ${NOTE} is empty.`]);
   withArrowKeys(pane.box, ".fact");
   pane.box.querySelector(".fact")?.setAttribute("tabindex", 0);
   return { ...pane, blocks: { note: block } };
 }
 
-function sourcePane(note) {
+function sourcePane(note, remark) {
   const blocks = Object.fromEntries(SOURCES.map((name) => [name, textBlock(note.texts[name], [])]));
-  const titles = { context: "Chart data that the writer also had", reference: "Reference" };
+  const titles = { context: "Chart data that the writer also had", reference: "Reference", rules: "The physician's rules" };
   const chart = Object.keys(titles).flatMap((name) => (note.texts[name] ? [make("h4", {}, titles[name]), blocks[name].element] : []));
   const images = note.images.map((src) => make("img", { src, alt: "An image of the question" }));
   const parts = [...images, note.texts.transcript ? blocks.transcript.element : "There is no transcript.", ...chart];
-  return { ...paneOf(capitalised(SOURCE), "Any evidence for the chosen item is highlighted.", parts), blocks, note };
+  return { ...paneOf(capitalised(SOURCE), remark, parts), blocks, note };
 }
 
 function legend() {
@@ -95,8 +92,7 @@ function legend() {
 }
 
 // Returns the element, the findings in reading order, and ways to show an item or a search's matches.
-function viewOf(entries) {
-  const notes = entries.map(readNote);
+function viewOf(notes, { remark = "Any evidence for the chosen item is highlighted.", onChoice = () => {} } = {}) {
   const lists = make("div", { class: "lists" }, notes.map((note, at) => itemLists(note, notes[1 - at], (item) => choose(item, true))));
   if (!WITH_TEXT) {
     const heads = notes.map((note) =>
@@ -106,7 +102,7 @@ function viewOf(entries) {
   }
 
   const panes = new Map(notes.map((note) => [note, notePane(note, choose)]));
-  let source = sourcePane(notes[0]);
+  let source = sourcePane(notes[0], remark);
   const hint = make("p", { class: "remark" }, "Choose a marked sentence, or an item below, to see the judge's reason and its evidence.");
   const reason = make("div", { class: "reason", tabindex: 0, role: "status", "aria-label": "The judge's reason" }, hint);
   const stage = make("div", { class: `stage of-${notes.length}` }, [...panes.values()].map((pane) => pane.element), source.element, reason);
@@ -120,7 +116,7 @@ function viewOf(entries) {
 
   function choose(item, fromAfar = false) {
     if (SOURCES.some((name) => source.note.texts[name] !== item.note.texts[name])) {
-      const own = sourcePane(item.note);
+      const own = sourcePane(item.note, remark);
       source.element.replaceWith(own.element);
       source = own;
     }
@@ -132,17 +128,21 @@ function viewOf(entries) {
     const others = (item.mark?.items || []).filter((each) => each !== item);
     reason.replaceChildren(...[item, ...others].map((each) => itemElement(each, (next) => { choose(next); reason.focus(); })));
     reason.scrollTop = 0;
+    reason.classList.add("given");
     view.chosen = item;
+    onChoice(item);
     if (fromAfar) stage.scrollIntoView({ block: "nearest" });
   }
 
   const place = (item) => (item.span ? item.span[0] : Number.MAX_SAFE_INTEGER);
   const view = {
     element: make("div", {}, Boolean(stage.querySelector(".fact")) && legend(), stage, lists),
+    stage,
+    panes: { note: panes.get(notes[0]), transcript: source },
     notes,
     findings: notes.flatMap((note) => note.items.filter((item) => item.priority).sort((a, b) => place(a) - place(b))),
     choose,
-    showMatches: (phrase) => highlight((owner, name, text) => matchesIn(text, phrase)),
+    showMatches: (words) => highlight((owner, name, text) => matchesIn(text, words)),
   };
   return view;
 }
