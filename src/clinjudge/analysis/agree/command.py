@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypedDict, cast
 
 from clinjudge.analysis.agree.correcting import ScoredItem, corrections, is_outdated, scored_items, seems_targeted
+from clinjudge.analysis.agree.findings import major_findings
 from clinjudge.analysis.agree.labels import Labelled, match_labels, read_labels
 from clinjudge.analysis.agree.results import Comparison, JudgeAgreement
 from clinjudge.analysis.agree.severity import compare_severity
@@ -30,6 +31,7 @@ class AgreementDict(TypedDict):
     labels: int
     unmatched: list[str]
     comparisons: list[dict[str, Any]]
+    major_findings: dict[str, Any] | None
     disagreements: list[dict[str, Any]]
     warnings: list[str]
 
@@ -46,19 +48,21 @@ def agree(options: AgreeOptions) -> AgreementDict:
 def measure_agreement(options: AgreeOptions) -> JudgeAgreement:
     files = run_files(options.run)
     summary, labels = read_summary(files), read_labels(options.labels)
-    labelled, unmatched = match_labels(files, labels)
-    if not labelled:
+    measures, marks = measures_of(summary), [label for label in labels if label.marked_as]
+    labelled, unmatched = match_labels(files, [label for label in labels if not label.marked_as])
+    findings, misplaced = major_findings(files, measures, marks, labelled, options.seed)
+    unmatched += misplaced
+    if len(unmatched) == len(labels):
         raise ClinjudgeError(
             f"{labels[0].place}: neither this label nor any other names an item of {files.folder}. {_WHY_UNMATCHED} "
             "Take item_id, or id, system, measure and item, from the run's verdicts.jsonl."
         )
-    if all(item.verdict is None for item in labelled):
+    if len(misplaced) == len(marks) and all(item.verdict is None for item in labelled):
         raise ClinjudgeError(
             f"{files.folder}: none of the labelled items has a verdict. Finish the run, or name another."
         )
 
     scored = scored_items(files, [item for item in labelled if not item.targeted])
-    measures = measures_of(summary)
     comparisons, differing, warnings = [], [], list(_left_out(labelled, unmatched))
     for group in _groups(labelled):
         if not (items := [item for item in group if item.verdict is not None]):
@@ -82,6 +86,7 @@ def measure_agreement(options: AgreeOptions) -> JudgeAgreement:
         labels=len(labels),
         unmatched=unmatched,
         comparisons=comparisons,
+        major_findings=findings and findings.model_copy(update={"missed": []} if options.no_text else {}),
         disagreements=differing,
         warnings=warnings,
     )

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from clinjudge.analysis.agree.marks import MARKED_TEXTS
 from clinjudge.core.errors import ClinjudgeError, each_read
 from clinjudge.core.items import fact_key
 from clinjudge.core.messages import log
@@ -33,6 +34,8 @@ _COLUMNS = Columns(
         "severity": ("severity",),
         "rater_severity": ("rater_severity",),
         "verdict": ("verdict",),
+        "marked_as": ("marked_as",),
+        "start": ("start",),
     },
     required=("label",),
 )
@@ -60,6 +63,9 @@ class Label:
     system: str
     measure: str
     item: str
+    marked_as: str = ""
+    """If it is `error` or `omission`, the `item` is words that the rater marked, near the offset `start`."""
+    start: int = 0
 
     @property
     def rates_a_note(self) -> bool:
@@ -92,6 +98,11 @@ def _label(row: Row, raters_are_named: bool) -> Label:
         raise ClinjudgeError(f"{row.place}: 'rater' is blank here, and filled in elsewhere. Name the rater.")
     keys = {column: row.name(column) for column in ("item_id", "id", "system", "measure", "item")}
     rater = row.name("rater") or _UNNAMED_RATER
+    marked_as, start = row.name("marked_as").casefold(), row.name("start")
+    if marked_as and not (marked_as in MARKED_TEXTS and keys["id"] and keys["item"]):
+        raise ClinjudgeError(
+            f"{row.place}: a mark needs 'marked_as' (error or omission), an id, and its words as 'item'."
+        )
     return Label(
         row.place,
         rater,
@@ -100,6 +111,8 @@ def _label(row: Row, raters_are_named: bool) -> Label:
         sample == "targeted",
         _SEVERITIES.get(_severity_word(row)),
         **keys,
+        marked_as=marked_as,
+        start=int(start[:9]) if start.isdecimal() else 0,
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from clinjudge.analysis.agree.results import Comparison, Disagreement, JudgeAgreement, RaterAgreement
+from clinjudge.analysis.agree.results import Comparison, Disagreement, JudgeAgreement, MajorFindings, RaterAgreement
 from clinjudge.files.decoding import read_text
 from clinjudge.report.console import make_console, print_case, print_sentences, print_table
 from clinjudge.report.printable import one_line
@@ -41,7 +41,21 @@ def print_agreement(agreement: JudgeAgreement) -> None:
     console.print()
     for comparison in agreement.comparisons:
         _print_comparison(console, comparison)
+    if agreement.major_findings:
+        print_sentences(console, [" ".join(findings_sentences(agreement.major_findings)), ""])
     print_sentences(console, [f"Judge: {one_line(agreement.judge)}. In brackets are 95% intervals, by encounter."])
+
+
+def findings_sentences(own: MajorFindings) -> Iterator[str]:
+    if own.total:
+        share = with_interval(own.share)
+        yield f"The judge had {own.found:,} of the raters' {counted(own.total, 'major finding')}: {share}."
+        yield f"It called {own.called_major:,} major."
+        if 0 < own.marked < own.total:
+            yield f"Of the {own.marked:,} that they marked in the texts, it had {own.marked_found:,}."
+        yield "This holds for the run only if they read whole notes, and named every major fault in them."
+    if own.unjudged:
+        yield f"{counted(own.unjudged, 'mark')} left out, since the judge did not look for all such faults there."
 
 
 def disagreement_rows(agreement: JudgeAgreement) -> Iterator[list[object]]:
@@ -72,7 +86,8 @@ def _tables(comparison: Comparison) -> Iterator[WordTable]:
 
     def row(who: str, found: RaterAgreement | Comparison) -> list[str]:
         cells = (with_interval(found.statistics[name]) if name in found.statistics else "" for name in paired)
-        return [who, f"{found.items:,}", *cells]
+        agreed = found.agreed if isinstance(found, RaterAgreement) else None
+        return [who, f"{found.items:,}" if agreed is None else f"agreed on {agreed:,} of {found.items:,}", *cells]
 
     rows = [row(f"Judge with {one_line(name, 30)}", rater) for name, rater in raters.items()]
     if len(raters) > 1:

@@ -9,6 +9,8 @@ from clinjudge.core.summary import Figure, Stored
 class RaterAgreement(Stored):
     items: int
     statistics: dict[str, Figure]
+    agreed: int | None = None
+    """On so many items both pass or both fail, or give the same number."""
 
 
 class Correction(Stored):
@@ -64,6 +66,29 @@ class Disagreement(Stored):
     evidence: list[Evidence]
 
 
+class MissedFinding(Stored):
+    id: str
+    system: str
+    kind: str
+    words: str
+    raters: list[str]
+
+
+class MajorFindings(Stored):
+    """These are the faults that any rater called major, and how many of them the judge had."""
+
+    total: int
+    found: int
+    called_major: int
+    share: Figure
+    marked: int
+    """So many were marked in a text. The rest are the judge's own items, which a rater graded."""
+    marked_found: int
+    unjudged: int
+    """These marks are left out, since their notes were not wholly judged for such faults."""
+    missed: list[MissedFinding]
+
+
 class JudgeAgreement(Stored):
     format: int
     judge: str
@@ -71,5 +96,6 @@ class JudgeAgreement(Stored):
     labels: int
     unmatched: list[str]
     comparisons: list[Comparison]
+    major_findings: MajorFindings | None = None
     disagreements: list[Disagreement]
     warnings: list[str]

@@ -52,7 +52,13 @@ def compare(items: Sequence[Labelled], unjudged: int, corrections: list[Correcti
         return {name: figure for (whose, name), figure in figures.items() if whose == who}
 
     marked = ~np.isnan(raters)
-    shared = int((marked.sum(axis=1) > 1).sum())
+    shared = raters[marked.sum(axis=1) > 1]
+
+    def agreement(who: str | int, same: Marks) -> RaterAgreement:
+        agreed = int(same.sum()) if items[0].record else None
+        return RaterAgreement(items=len(same), statistics=of(who), agreed=agreed)
+
+    unanimous = np.nanmin(shared, axis=1) == np.nanmax(shared, axis=1)
     return Comparison(
         measure=items[0].measure,
         unit="items" if items[0].record else "notes",
@@ -61,8 +67,8 @@ def compare(items: Sequence[Labelled], unjudged: int, corrections: list[Correcti
         encounters=len({item.id for item in items}),
         unjudged=unjudged,
         statistics=of(ALL_RATERS) | ({} if on_a_scale else _fault_figures(items, judge, majority, seed)),
-        raters={n: RaterAgreement(items=int(marked[:, at].sum()), statistics=of(at)) for at, n in enumerate(names)},
-        among_raters=RaterAgreement(items=shared, statistics=of(AMONG_RATERS)) if shared else None,
+        raters={name: agreement(at, (judge == raters[:, at])[marked[:, at]]) for at, name in enumerate(names)},
+        among_raters=agreement(AMONG_RATERS, unanimous) if len(shared) else None,
         confusion=None if on_a_scale else _confusion(items),
         corrections=corrections,
     )

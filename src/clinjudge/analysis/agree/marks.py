@@ -1,0 +1,73 @@
+"""A rater marks words as an error or an omission. This finds the words, and the judge's finding that is the same."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from clinjudge.core.items import Origin
+from clinjudge.core.measure import Measure
+from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
+from clinjudge.judge.wording import terms_in
+from clinjudge.text.sentences import Span
+
+MARKED_TEXTS = {"error": "note", "omission": "transcript"}
+
+
+def text_marked(note: NoteRecord, kind: str) -> str:
+    return str(getattr(note, MARKED_TEXTS[kind]))
+
+
+def find_words(text: str, words: str, near: int) -> Span | None:
+    """Find the words however they are spaced. If they stand in several places, take the nearest."""
+    if not words.split():
+        return None
+    places = (found.span() for found in re.finditer(r"\s+".join(map(re.escape, words.split())), text))
+    return min(places, key=lambda span: abs(span[0] - near), default=None)
+
+
+def overlaps(first: Span, second: Span) -> bool:
+    return first[0] < second[1] and second[0] < first[1]
+
+
+def was_looked_for(kind: str, judged: JudgedNote, measures: Mapping[str, Measure]) -> bool:
+    """Tell whether the judge gave every verdict that could have found such a fault in this note."""
+    by_measure = judged.by_measure()
+    names = [name for name in by_measure if measures[name].grades_harm]
+    return any(
+        name not in judged.note.errors and all(own.verdict is not None for own in by_measure[name])
+        for name in names
+        if measures[name].checks_claims == (kind == "error")
+    )
+
+
+def judges_finding(kind: str, span: Span, judged: JudgedNote, measures: Mapping[str, Measure]) -> VerdictRecord | None:
+    """Return the failed item that is about these words, the major one if there are several."""
+    words = terms_in(text_marked(judged.note, kind)[slice(*span)])
+    items = list(_items_of_kind(kind, judged, measures))
+    # A sentence holds several facts, and the marked words may be those of one that passed.
+    passed = [terms_in(own.item) & words for own in items if own.passed and overlaps(own.note_span or (0, 0), span)]
+
+    def is_about(record: VerdictRecord) -> bool:
+        own = terms_in(record.item)
+        if not (places := _places(kind, record)):
+            return 2 * len(own & words) > len(own) or (bool(words) and words <= own)
+        touched = [place for place in places if overlaps(place, span)]
+        is_most_of_it = any(2 * (min(end, span[1]) - max(start, span[0])) > end - start for start, end in touched)
+        has_its_words = bool(own & words) and not any(own & words < other for other in passed)
+        return is_most_of_it or (bool(touched) and (has_its_words or not words))
+
+    found = [own for own in items if own.passed is False and is_about(own)]
+    return max(found, key=lambda own: (own.severity == "major", len(terms_in(own.item) & words)), default=None)
+
+
+def _items_of_kind(kind: str, judged: JudgedNote, measures: Mapping[str, Measure]) -> Iterator[VerdictRecord]:
+    for record in judged.verdicts:
+        measure = measures[record.measure]
+        is_an_error = measure.checks_claims or record.expected == "no"
+        if measure.grades_harm and record.origin != Origin.RATED and is_an_error == (kind == "error"):
+            yield record
+
+
+def _places(kind: str, record: VerdictRecord) -> list[Span]:
+    if kind == "error" and record.note_span:
+        return [record.note_span]
+    return [(quote.start, quote.end) for quote in record.evidence if quote.source == MARKED_TEXTS[kind]]
