@@ -1,4 +1,4 @@
-"""`clinjudge app` and `clinjudge serve` as real processes, and a person at the app's pages."""
+"""`clinjudge app` and `clinjudge serve` as real processes."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -15,9 +16,9 @@ _DIRECT = build_opener(ProxyHandler({}))
 
 
 @contextmanager
-def running_app(folder, *arguments, python=sys.executable, **variables):
+def running_app(folder, *arguments, python=sys.executable, port=None, **variables):
     """Gives its address, and the file of its output. It is killed in the end, as by a power cut."""
-    with _running(folder, python, ["app", *arguments], variables, lambda port: is_open("127.0.0.1", port)) as found:
+    with _running(folder, python, ["app", *arguments], variables, partial(is_open, "127.0.0.1"), port) as found:
         yield found[:2]
 
 
@@ -45,8 +46,8 @@ def send(url, body=None, **headers):
 
 
 @contextmanager
-def _running(folder, python, arguments, variables, is_ready):
-    port = free_port()
+def _running(folder, python, arguments, variables, is_ready, port=None):
+    port = port or free_port()
     command = [python, "-m", "clinjudge", *map(str, arguments), "--port", str(port)]
     with (log := folder / f"{arguments[0]}-{port}.log").open("w") as output:
         process = subprocess.Popen(command, cwd=folder, env=os.environ | variables, stdout=output, stderr=output)
@@ -76,40 +77,3 @@ def free_port():
 def is_open(host, port):
     with socket.socket() as probe:
         return probe.connect_ex((host, port)) == 0
-
-
-class Person:
-    """With a browser of their own, which keeps all that it asked for and all that the server sent."""
-
-    def __init__(self, browser, address):
-        self.page = page = browser.new_context(viewport={"width": 1400, "height": 900}).new_page()
-        self.requested, self.received = [], []
-        page.set_default_timeout(60_000)
-        page.on("request", lambda request: self.requested.append(request.url))
-        page.on("websocket", lambda connection: connection.on("framereceived", lambda data: self.received.append(data)))
-        page.goto(address)
-
-    def sees(self, text):
-        self.page.get_by_text(text).first.wait_for()
-        self.page.wait_for_selector("[data-test-script-state=notRunning]")
-
-    def press(self, title):
-        self.page.get_by_role("button", name=title, exact=True).click()
-
-    def choose(self, text):
-        self.page.get_by_text(text, exact=True).first.click()
-
-    def write(self, title, text):
-        field = self.page.get_by_label(title, exact=True)
-        field.fill(text)
-        field.blur()
-
-    def answer(self, question, choice, nth=0):
-        self.page.get_by_role("radiogroup", name=question).nth(nth).get_by_text(choice, exact=True).click()
-
-    def chosen(self, question):
-        groups = self.page.get_by_role("radiogroup", name=question)
-        return groups.evaluate_all("all => all.map(g => g.querySelector('input:checked')?.closest('label').innerText)")
-
-    def texts(self):
-        return self.page.locator(".plain.box").all_inner_texts()

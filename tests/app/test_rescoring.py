@@ -7,7 +7,7 @@ import pytest
 import clinjudge
 from clinjudge.app.ratings.blind import BlindRating
 from clinjudge.app.ratings.outcomes import Outcomes
-from clinjudge.app.ratings.review import Review
+from clinjudge.app.ratings.review import answer_item
 from clinjudge.app.ratings.scales import scales_of
 from clinjudge.app.ratings.study import RANDOM, Study
 from tests.samples import figures, lines, visit
@@ -18,11 +18,10 @@ HTML_NOTE = "<h2>Plan</h2>\n<p>Take amoxicillin 500 mg.</p>"
 
 def rate_all(folder):
     study = Study(folder)
-    review = Review(study, "Ann", RANDOM, "veracity")
-    for number in range(len(review.done)):
-        review.answer(number, "no")
-    BlindRating(study, "Ann", scales_of(study.store)[0]).answer(0, 0, 0, "7")
-    return len(review.done)
+    for item in (items := study.queues[RANDOM, "veracity"]):
+        answer_item(study, "Ann", RANDOM, item.item_id, "no")
+    BlindRating(study, "Ann", scales_of(study.store)[0]).answer(study.cases[0][0].key, 0, "7")
+    return len(items)
 
 
 @pytest.fixture

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from tests.house_rules import EXAMPLE, classifier
+from tests.pages import Person
 from tests.samples import NOTE, TRANSCRIPT, visit, write_csv
-from tests.serving import Person, running_app, running_service, send
+from tests.serving import running_app, running_service, send
 
 ROOT = Path(__file__).parents[2]
 EXAM = [{"question": "Which drug comes first?", "A": "Insulin", "B": "Metformin", "answer": "B", "response": "B"}]
@@ -125,7 +126,7 @@ def test_each_extra_alone(wheel, server, tmp_path, request, extra, source):
             run(installed.python, "-c", "import clinjudge; clinjudge.load_metric('rougeL')")
         case "app":
             with running_app(tmp_path, python=installed.python) as (address, _):
-                Person(request.getfixturevalue("browser"), address).sees("rubric")
+                Person(request.getfixturevalue("browser"), address).sees("Score my notes")
         case "serve":
             llm = "--judge", "gpt-4o", "--api-base", server.url
             with running_service(tmp_path, *llm, python=installed.python) as (address, *_):

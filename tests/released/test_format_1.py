@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 import clinjudge
+from clinjudge.app.ratings.marking import Marking
 from clinjudge.app.ratings.outcomes import Outcomes
 from clinjudge.app.ratings.study import Study
 from clinjudge.models.store import ReplyStore
@@ -96,6 +97,16 @@ def test_a_run_without_severity_has_no_risk_and_passes_no_gate_on_it(cli, name):
     for figure in ("risk", "veracity.notes_major", "veracity.major", "recall.categories.allergy"):
         ended = cli("report", name, "--fail-over", f"hasty:{figure}=1")
         assert (ended.status, "gave no severity" in ended.out) == (1, True)
+
+
+def test_ratings_of_format_1_take_marks_and_keep_every_row():
+    tables = [f"SELECT * FROM {table}" for table in ("answers", "raters", "scales")]
+    before = [stored_rows("notes-local/ratings.sqlite", query) for query in tables]
+    marking = Marking(study := Study(Path("notes-local")), "Ann")
+    first_word = study.load(marking.outputs[0].position).note.note.split()[1]
+    marking.mark(marking.outputs[0], "error", first_word, 0, severity="minor", category="other", comment="")
+    assert [stored_rows("notes-local/ratings.sqlite", query) for query in tables] == before
+    assert len(Outcomes(study).labels(None)) == 13
 
 
 def test_every_raters_answer_finds_its_item():

@@ -1,1 +1,1 @@
-"""This is the clinicians' web app. Its pages show what the rest works out, and hold no logic of their own."""
+"""This is the clinicians' web app. Its pages are plain forms, and the server keeps no answer or draft in memory."""

@@ -44,12 +44,15 @@ def _lines(text: str) -> Iterator[str]:
 def _find_separator(text: str, columns: Columns) -> tuple[str, bool]:
     """Return the separator under which a row looks most like the header, and whether spaces follow it."""
 
-    def header(separator: str) -> list[str]:
+    headers, ranks = {}, {}
+    for separator in _SEPARATORS:
         sample: list[list[str]] = []
         with suppress(csv.Error):
             sample.extend(islice(csv.reader(_lines(text), delimiter=separator), _SAMPLE_ROWS))
-        return list(columns.header(sample)[1]) if sample else []
-
-    headers = {separator: header(separator) for separator in _SEPARATORS}
-    best = max(headers, key=lambda separator: columns.fit(headers[separator]))
+        header = headers[separator] = list(columns.header(sample)[1]) if sample else []
+        # Where no header is known, the rows should be as wide as the header, and have more than one cell if they can.
+        shape = all(len(row) == len(header) for row in sample if row), len(header)
+        fit = columns.fit(header)
+        ranks[separator] = fit, shape if fit == (0, 0) else (False, 0)
+    best = max(ranks, key=ranks.__getitem__)
     return best, len(headers[best]) > 1 and headers[best][1].startswith(" ")

@@ -73,7 +73,8 @@ def save_workbook(path: Path, workbook: Any) -> None:
 
 def fits_a_cell(text: str) -> bool:
     return (
-        len(text) < EXCEL_CELL_LIMIT // 7 or len(_escaped(text).encode("utf-16-le", "replace")) < 2 * EXCEL_CELL_LIMIT
+        len(text) < EXCEL_CELL_LIMIT // 7
+        or len(escaped_for_excel(text).encode("utf-16-le", "replace")) < 2 * EXCEL_CELL_LIMIT
     )
 
 
@@ -113,14 +114,14 @@ def set_text(cell: Any, text: str) -> Any:
             text = text[: len(text) * 9 // 10]
         text += _CUT
     if text:
-        cell.value = _escaped(text)
+        cell.value = escaped_for_excel(text)
         cell.data_type = "s"
     if FORMULA_START.match(text):
         cell.quotePrefix = True  # so that it stays text when someone edits the cell
     return cell
 
 
-def _escaped(text: str) -> str:
+def escaped_for_excel(text: str) -> str:
     return _NOT_XML.sub(lambda match: f"_x{ord(match.group()):04X}_", text)
 
 

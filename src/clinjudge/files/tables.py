@@ -93,13 +93,13 @@ def renamed_columns(headers: Mapping[str, Sequence[str]], renamed: Mapping[str, 
     for column in renamed:
         if column not in headers:
             raise ClinjudgeError(f"--column {column}=...: no such column. Use one of: {', '.join(headers)}.")
-    # A header that the user gave to one column no longer stands for another.
+    # A header that the user gave to one column no longer stands for another. A blank one leaves its column unread.
     claimed = Columns({column: (header,) for column, header in renamed.items()}, ())
     names = {column: tuple(h for h in accepted if not claimed.match([h])) for column, accepted in headers.items()}
     fixes = {column: f"Or name yours with --column {column}=NAME." for column in needed}
     return Columns(
         {**names, **claimed.names},
-        required=tuple(dict.fromkeys([*needed, *renamed])),
+        required=tuple(dict.fromkeys([*needed, *filter(renamed.get, renamed)])),
         fixes=fixes | dict.fromkeys(renamed, "Check the name given to --column."),
         sheets=("Notes",),
     )

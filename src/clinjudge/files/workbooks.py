@@ -7,7 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal, localcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.messages import log
@@ -23,11 +23,24 @@ _CELL_OPENINGS = (b"<c ", b"<c>", b"<c/", b":c r=")
 _RANGE = re.compile(rb"""(?:mergeCell|hyperlink)\s[^<>]{0,500}?\bref\s?=\s?["']([\w$:]{3,30})""")
 
 
+class PlacedCell(NamedTuple):
+    sheet: str
+    row: int
+    column: int
+    text: str
+
+
 def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
+    title, grid = best_sheet(raw, columns, source)
+    return rows_from_grid(grid, columns, f"{source}, sheet '{title}'" if grid else source)
+
+
+def best_sheet(raw: bytes, columns: Columns, source: str) -> tuple[str, list[list[str]]]:
+    """Return the title and the cells of the sheet whose header fits best."""
     values = _open(raw, source, formulas=False)
     grids = {sheet.title: grid for sheet in values.worksheets if (grid := _grid(sheet, source, columns))}
     if not grids:
-        return rows_from_grid([], columns, source)
+        return "", []
 
     fits = {title: columns.fit(columns.header(grid)[1]) for title, grid in grids.items()}
     meant = {name for name in grids if header_key(name) in map(header_key, columns.sheets)}
@@ -38,23 +51,32 @@ def read_workbook(raw: bytes, columns: Columns, source: str) -> list[Row]:
             log.warning("%s was read, and sheet '%s' was not. To use it, save it as a file of its own.", place, other)
     read = columns.match(columns.header(grids[title])[1]).values()
     _check_cells(values[title], _open(raw, source, formulas=True)[title], {at + 1 for at in read}, place)
-    return rows_from_grid(grids[title], columns, place)
+    return title, grids[title]
 
 
 def labelled_values(raw: bytes, source: str, title: str) -> dict[str, str]:
     """Read a sheet with labels in one column and their values in the next. Without such a sheet there are none."""
-    rows = ([cell for cell in cells if cell.strip()] for cells in _titled_grid(raw, source, title))
-    return {header_key(cells[0]): cells[1] for cells in rows if len(cells) > 1}
+    return {label: cell.text for label, cell in labelled_cells(raw, source, title).items()}
+
+
+def labelled_cells(raw: bytes, source: str, title: str) -> dict[str, PlacedCell]:
+    sheet, grid = _titled_grid(raw, source, title)
+    rows = (
+        [PlacedCell(sheet, row, column, text) for column, text in enumerate(cells, start=1) if text.strip()]
+        for row, cells in enumerate(grid, start=1)
+    )
+    return {header_key(cells[0].text): cells[1] for cells in rows if len(cells) > 1}
 
 
 def has_rows(raw: bytes, source: str, title: str) -> bool:
     """Tell whether there is a sheet of this title, with more than a header."""
-    return sum(any(cells) for cells in _titled_grid(raw, source, title)) > 1
+    return sum(any(cells) for cells in _titled_grid(raw, source, title)[1]) > 1
 
 
-def _titled_grid(raw: bytes, source: str, title: str) -> list[list[str]]:
+def _titled_grid(raw: bytes, source: str, title: str) -> tuple[str, list[list[str]]]:
     sheets = _open(raw, source, formulas=False).worksheets
-    return next((_grid(sheet, source) for sheet in sheets if header_key(sheet.title) == header_key(title)), [])
+    titled = (sheet for sheet in sheets if header_key(sheet.title) == header_key(title))
+    return next(((sheet.title, _grid(sheet, source)) for sheet in titled), ("", []))
 
 
 def _open(raw: bytes, source: str, *, formulas: bool) -> Any:

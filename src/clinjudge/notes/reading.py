@@ -18,7 +18,7 @@ from clinjudge.files.tables import Table, read_table, renamed_columns, system_na
 from clinjudge.measures.cases import Note
 from clinjudge.rubrics.checklists import EVERY_NOTE, Checklist, ChecklistItem, items_in_cell
 
-_HEADERS = {
+HEADERS = {
     "id": ("id", "encounter_id"),
     "transcript": ("transcript", "dialogue", "dialogues", "conversation"),
     "note": ("note", "summary", "generated_note"),
@@ -32,7 +32,7 @@ _HEADERS = {
 
 def read_notes(tables: Sequence[Table], renamed: Mapping[str, str], needed: str | None = "note") -> list[Note]:
     """Read every table and folder, each of which must have the `needed` column."""
-    columns = renamed_columns(_HEADERS, renamed, [needed] if needed else [])
+    columns = renamed_columns(HEADERS, renamed, [needed] if needed else [])
     notes: dict[tuple[str, str], Note] = {}
 
     def read(row: Row, texts: Iterable[str], system: str, anonymous_place: str) -> Note:

@@ -18,7 +18,8 @@ from clinjudge.rubrics.answers import tidy
 from clinjudge.rubrics.rubric import Rubric
 
 RATINGS_FILE = "ratings.sqlite"
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds marks, and the answers of two more tasks."""
 LONGEST_NAME = 60
 _WAIT_SECONDS = 30
 _TABLES = f"""
@@ -29,6 +30,11 @@ CREATE TABLE IF NOT EXISTS answers (
     question TEXT NOT NULL, id TEXT NOT NULL, system TEXT NOT NULL, value TEXT NOT NULL
 );
 CREATE INDEX IF NOT EXISTS by_rater ON answers (rater, task);
+CREATE TABLE IF NOT EXISTS marks (
+    number INTEGER PRIMARY KEY, time TEXT NOT NULL, rater TEXT NOT NULL, subject TEXT NOT NULL, kind TEXT NOT NULL,
+    start INTEGER NOT NULL, end INTEGER NOT NULL, words TEXT NOT NULL, id TEXT NOT NULL, system TEXT NOT NULL,
+    severity TEXT NOT NULL, category TEXT NOT NULL, comment TEXT NOT NULL
+);
 PRAGMA user_version = {FORMAT};
 """
 
@@ -36,13 +42,36 @@ PRAGMA user_version = {FORMAT};
 class Rating(NamedTuple):
     rater: str
     task: str
-    """This is a queue's name, or a scale's key."""
+    """This is a queue's name, a scale's key, `severity`, or `shown` once the rater has seen a note's findings."""
     subject: str
     """This is an item_id, or a whole note's hash. It changes when the text does, and not when it is scored again."""
     question: str
     id: str
     system: str
     value: str
+
+
+class Mark(NamedTuple):
+    """A rater marked these words of a note as an error, or of its transcript as an omission."""
+
+    rater: str
+    subject: str
+    kind: str
+    start: int
+    end: int
+    words: str
+    id: str
+    system: str
+    severity: str
+    """This is blank if the mark is taken back."""
+    category: str
+    comment: str
+
+
+def rater_name(given: str) -> str:
+    if not 0 < len(name := tidy(given)) <= LONGEST_NAME:
+        raise ClinjudgeError(f"Give a name of up to {LONGEST_NAME} characters.")
+    return name
 
 
 class RatingStore:
@@ -62,16 +91,25 @@ class RatingStore:
 
     def rater(self, name: str) -> str:
         """Return the name as it was first spelt, so that "ann lee" goes on with Ann Lee's work."""
-        if not 0 < len(name := tidy(name)) <= LONGEST_NAME:
-            raise ClinjudgeError(f"Give a name of up to {LONGEST_NAME} characters.")
+        key = (name := rater_name(name)).casefold()
         with self._open() as db:
-            db.execute("INSERT OR IGNORE INTO raters VALUES (?, ?)", (name.casefold(), name))
-            return str(db.execute("SELECT name FROM raters WHERE key = ?", (name.casefold(),)).fetchone()[0])
+            db.execute("INSERT OR IGNORE INTO raters VALUES (?, ?)", (key, name))
+            return str(db.execute("SELECT name FROM raters WHERE key = ?", (key,)).fetchone()[0])
 
-    def add(self, answer: Rating) -> None:
+    def add(self, *entries: Rating | Mark) -> None:
+        """Store all of these, or none."""
+        time = datetime.now(UTC).isoformat(timespec="seconds")
         with self._open() as db:
-            time = datetime.now(UTC).isoformat(timespec="seconds")
-            db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (time, *answer))
+            for entry in entries:
+                table = "marks" if isinstance(entry, Mark) else "answers"
+                db.execute(f"INSERT INTO {table} VALUES (NULL, ?{', ?' * len(entry)})", (time, *entry))
+
+    def marks(self) -> list[Mark]:
+        """Return the marks that stand. A later one of the same words corrects the earlier."""
+        with self._open() as db:
+            rows = db.execute(f"SELECT {', '.join(Mark._fields)} FROM marks ORDER BY number").fetchall()
+        latest = {(own.rater, own.subject, own.kind, own.start, own.end): own for own in map(Mark._make, rows)}
+        return [own for own in latest.values() if own.severity]
 
     def history(self, rater: str | None = None, *tasks: str) -> list[Rating]:
         """Return the answers, oldest first. With a rater, return only theirs on these tasks."""

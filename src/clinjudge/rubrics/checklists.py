@@ -1,7 +1,7 @@
 """Read checklists, which say what the note of an encounter must record."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -140,7 +140,7 @@ def read_checklist(table: Table, ids: Collection[str] | None) -> Checklist:
         by_encounter.setdefault(encounter, []).append(row)
     _warn_of_ids_written_once(rows, by_encounter)
     shorthand = _uses_shorthand(rows)
-    checklist = {encounter: list(_items(own, shorthand, problems)) for encounter, own in by_encounter.items()}
+    checklist = {id: list(items_by_row(own, shorthand, problems).values()) for id, own in by_encounter.items()}
     raise_problems(problems)
     if not any(checklist.values()):
         raise ClinjudgeError(f"{rows[0].place}: the checklist has headings, and no items. Write some below them.")
@@ -154,7 +154,7 @@ def items_in_cell(entries: Sequence[object], place: str) -> list[ChecklistItem]:
         for number, entry in enumerate(entries, start=1)
     )
     rows, problems = rows_from_records(records, COLUMNS), list[str]()
-    items = list(_items(rows, _uses_shorthand(rows), problems))
+    items = list(items_by_row(rows, _uses_shorthand(rows), problems).values())
     raise_problems(problems)
     return items
 
@@ -202,7 +202,9 @@ def _uses_shorthand(rows: Sequence[Row]) -> bool:
     return "nc" in marks or ("c" in marks and re.search(r"(?i)irrelevant|\bnc\b", header) is not None)
 
 
-def _items(rows: Sequence[Row], shorthand: bool, problems: list[str]) -> Iterator[ChecklistItem]:
+def items_by_row(rows: Sequence[Row], shorthand: bool, problems: list[str]) -> dict[int, ChecklistItem]:
+    """Read one encounter's rows, and add what is wrong with them to `problems`. A heading's index has no item."""
+    items = {}
     problems += [
         f"{r.place}: the question or fact is blank. Write one, or delete the row." for r in rows if not _text(r).strip()
     ]
@@ -232,7 +234,8 @@ def _items(rows: Sequence[Row], shorthand: bool, problems: list[str]) -> Iterato
         earlier, place = seen.setdefault(item.text.casefold(), (expected, row.place))
         if earlier != expected:
             problems.append(f"{row.place}: the same item expects the opposite answer at {place}. Keep one.")
-        yield item
+        items[entry.index] = item
+    return items
 
 
 def _importance(row: Row, shorthand: bool) -> Importance:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -43,8 +42,6 @@ class RubricFile:
     """These places have a criterion with errors, of which only the question is kept."""
     errors: list[Mistake] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    """These are a sheet's cells, valid or not."""
 
     def rubric(self) -> Rubric:
         raise_problems(list(map(str, self.errors)))

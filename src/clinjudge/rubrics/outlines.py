@@ -97,6 +97,11 @@ def read_outline(lines: Sequence[Line], *, unmarked_are_headings: bool) -> Itera
                 yield above[-1][1]
 
 
+def depth_of(line: str) -> int:
+    """A line is a detail of the nearest one above it that is less deep."""
+    return _parse(line, False).depth
+
+
 def _opens_a_part(own: _ParsedLine, following: _ParsedLine | None) -> bool:
     """A bare "Plan" heads the item after it. Among other titles, it asks for a plan."""
     return known_section(own.title) in _MAIN_PARTS and following is not None and not following.is_generic

@@ -1,6 +1,7 @@
 """Read a rubric from a workbook or a CSV file."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -34,12 +35,12 @@ HEADERS = {
     "comment": ("comment", "comments", "remarks"),
 }
 ABOUT_HEADERS = {"name": ("rubric name",), "description": ("rubric description",), "format": ("format",)}
-_COLUMNS = Columns(HEADERS | ABOUT_HEADERS, required=("question",), sheets=(CRITERIA_SHEET, "Criteria"))
+COLUMNS = Columns(HEADERS | ABOUT_HEADERS, required=("question",), sheets=(CRITERIA_SHEET, "Criteria"))
 _TOTAL = re.compile(r"(?:(?:sub|grand )?total|sum|max(?:imum)?)(?: score| points| possible)*:?", re.I)
 
 
 def read_sheet(path: Path, found: RubricFile) -> None:
-    rows = read_table(path, _COLUMNS)
+    rows = read_table(path, COLUMNS)
     about = labelled_values(read_bytes(path), found.source, ABOUT_SHEET) if is_workbook(path) else {}
     given = {
         name: about.get(name) or next(filter(None, (row.text(name).strip() for row in rows)), "")
@@ -49,21 +50,24 @@ def read_sheet(path: Path, found: RubricFile) -> None:
         given["format"] = ""  # the author's own column, and not our version
     read_about(given, lambda name: f"{found.source}, '{name}'", found)
     _check_headers(rows, found)
+    read_criteria(rows, found)
+
+
+def read_criteria(rows: Iterable[Row], found: RubricFile) -> None:
     section = ""
     for row in rows:
-        if _is_no_question(row):
+        if is_no_question(row):
             section = "" if _TOTAL.fullmatch(row.name("question")) else row.name("question").rstrip(":： ")
             found.warnings.append(f"{row.place}: this is taken for a heading or a total. If it is a question, add '?'.")
             continue
         fields: dict[str, object] = {name: row.text(name) for name in HEADERS}
         fields["section"] = row.name("section") or section
-        own = {id: cell for header, cell in row.others.items() if (id := _note_id(header)) and cell_text(cell).strip()}
+        own = {id: cell for header, cell in row.others.items() if (id := note_id(header)) and cell_text(cell).strip()}
         if own or any(str(cell).strip() for name, cell in fields.items() if name not in ("id", "comment")):
-            found.rows.append(fields | {"expected_for": own})
-            add_criterion(found.rows[-1], partial(_cell_place, row), found)
+            add_criterion(fields | {"expected_for": own}, partial(_cell_place, row), found)
 
 
-def _is_no_question(row: Row) -> bool:
+def is_no_question(row: Row) -> bool:
     text, filled = row.name("question"), {name for name in HEADERS if row.name(name)} - {"question", "id", "comment"}
     if _TOTAL.fullmatch(text):
         return filled <= {"points"}
@@ -71,7 +75,7 @@ def _is_no_question(row: Row) -> bool:
     return is_title and not filled
 
 
-def _note_id(header: str) -> str | None:
+def note_id(header: str) -> str | None:
     return found[1] if (found := re.fullmatch(r"(?i)expected[ _]for[ _:]+(.+)", tidy(header))) else None
 
 
@@ -86,7 +90,7 @@ def _check_headers(rows: list[Row], found: RubricFile) -> None:
     where = cast("RowPlace", rows[0].place).source
     absent = [h for name, headers in HEADERS.items() if name not in rows[0].cells for h in headers if len(h) > 3]
     for header in dict.fromkeys(h for row in rows for h, cell in row.others.items() if cell_text(cell).strip()):
-        if _note_id(header):
+        if note_id(header):
             continue
         if meant := closest(header, absent, 0.75) or next((h for h in absent if re.match(rf"(?i){h}\b", header)), None):
             cause = f"no column has this name. Did you mean '{meant}'?"

@@ -4,7 +4,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, get_args
@@ -76,6 +76,8 @@ class Session:
     job: Job[Any]
     calls: Calls
     imports: list[Imported]
+    done: int = 0
+    """So many steps of the latest piece of work are done."""
 
     @property
     def is_dry(self) -> bool:
@@ -86,8 +88,16 @@ class Session:
         if not (self.is_dry or self.job.overwrite):
             self.job.check_replaceable(json.loads(json.dumps(now)))
 
-    def progress(self, label: str, total: int) -> AbstractContextManager[Callable[[], None]]:
-        return progress_bar(label, total, shown=self.job.shows_progress and bool(total) and not self.is_dry)
+    @contextmanager
+    def progress(self, label: str, total: int) -> Iterator[Callable[[], None]]:
+        def advance() -> None:
+            self.done += 1
+            advance_bar()
+
+        self.done = 0
+        shown = self.job.shows_progress and bool(total) and not self.is_dry
+        with progress_bar(label, total, shown=shown) as advance_bar:
+            yield advance
 
     def end_dry_run(self) -> None:
         """End a dry run here, since every request is counted."""
@@ -111,13 +121,17 @@ class _DryRunEnded(Exception):
     """Every request is counted, so the job goes no further."""
 
 
-def run_job(job: Job[R], read: Callable[[R], T]) -> T:
-    """Run the job to its end. `read` gets its result while the folder is locked, so that it is surely this run's."""
+def run_job(job: Job[R], read: Callable[[R], T], watch: Callable[[Session], None] = lambda _: None) -> T:
+    """Run the job to its end. `read` gets its result while the folder is locked, so that it is surely this run's.
+
+    `watch` gets each session as it begins, to follow its progress.
+    """
     rounds = Rounds()
     with locked(job.folder):
         while True:
             with suppress(AnotherRound), open_calls(job.models, job.folder, rounds) as (calls, imports):
-                return read(job.run(Session(job, calls, imports)))
+                watch(session := Session(job, calls, imports))
+                return read(job.run(session))
 
 
 def dry_run(job: Job[Any], *, show_prompts: bool) -> Estimate:

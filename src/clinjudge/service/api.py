@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
@@ -13,6 +13,7 @@ from clinjudge.report.wording import DISCLAIMER
 from clinjudge.service.checks import Checks
 from clinjudge.service.guard import HEALTH_PATH, Guard, unavailable
 from clinjudge.service.schema import NOT_A_REQUEST, CheckRequest, Health, Refusal, complaint
+from clinjudge.service.server import quiet_api
 from clinjudge.version import __version__
 
 _REFUSALS = {
@@ -27,15 +28,10 @@ _REFUSALS = {
 
 
 def build_service(checks: Checks, token: str | None) -> Guard:
-    api = FastAPI(
+    api = quiet_api(
         title="clinjudge",
         version=__version__,
         description=DISCLAIMER,
-        # FastAPI's pages load scripts from outside, and its telemetry would export bodies and errors.
-        docs_url=None,
-        redoc_url=None,
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        redirect_slashes=False,
         exception_handlers={RequestValidationError: _unreadable, 400: _unreadable, 404: _lost, Exception: _bug},
     )
     refusals: dict[int | str, dict[str, Any]] = {

@@ -2,7 +2,6 @@
 
 import asyncio
 import hmac
-import re
 from contextlib import suppress
 
 from fastapi import HTTPException
@@ -12,8 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from clinjudge.core.errors import where_raised
 from clinjudge.core.messages import log
-from clinjudge.models.hosted.network import is_loopback
 from clinjudge.service.schema import MAX_BODY_BYTES
+from clinjudge.service.server import names_loopback
 
 HEALTH_PATH = "/health"
 BODY_SECONDS = 30
@@ -51,8 +50,7 @@ class Guard:
         if "origin" in headers or headers.get("sec-fetch-site", "none") != "none":
             raise HTTPException(403, "A web page may not call this service. Call it from your own server.")
         if self._token is None:
-            # A page could otherwise reach it under a name of its own that it points at 127.0.0.1.
-            if not is_loopback(re.sub(r":\d*$", "", headers.get("host", "")).strip("[]")):
+            if not names_loopback(headers):
                 raise HTTPException(403, "Without a token, the host must be named as localhost or 127.0.0.1.")
         elif not is_public:
             scheme, _, given = headers.get("authorization", "").partition(" ")

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-import signal
 import socket
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -13,7 +12,6 @@ from clinjudge.core.messages import log
 from clinjudge.models.hosted.network import is_loopback
 from clinjudge.service.address import NOT_ENCRYPTED, listen, url_of
 from clinjudge.service.options import TOKEN_VARIABLE, ServeOptions
-from clinjudge.text.phrases import counted
 
 if TYPE_CHECKING:
     import uvicorn
@@ -21,44 +19,21 @@ if TYPE_CHECKING:
     from clinjudge.service.checks import Checks
 
 _SHORTEST_TOKEN = 16
-_IDLE_SECONDS = 75
-"""Load balancers commonly reuse a connection for 60, and fail a request if it closes under them."""
 
 
 def run_service(options: ServeOptions) -> None:
     """Serve until SIGTERM or Ctrl-C, and then finish the requests in flight."""
     if not all(map(find_spec, ("fastapi", "uvicorn"))):
         raise missing_extra("The service", "serve")
-    import uvicorn
-
     from clinjudge.service.api import build_service
     from clinjudge.service.checks import Checks
-
-    class Server(uvicorn.Server):
-        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            if requests := len(self.server_state.tasks):
-                log.info("Finishing %s first. Another Ctrl-C drops them.", counted(requests, "request"))
-            await super().shutdown(sockets)
+    from clinjudge.service.server import Server
 
     token = _token(options.host)
     with listen(options.host, options.port) as listener:
         checks = Checks(options)
-        config = uvicorn.Config(
-            build_service(checks, token),
-            lifespan="off",
-            ws="none",
-            # Its lines would show a request's path and query, and an error's message.
-            log_config=None,
-            log_level="critical",
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            timeout_keep_alive=_IDLE_SECONDS,
-        )
-        server = Server(config)
-        # Once it has stopped, uvicorn raises the signal again, which must not count as a crash.
-        for ending in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(ending, lambda *_: setattr(server, "should_exit", True))
+        server = Server(build_service(checks, token))
+        server.stop_on_signals()
         asyncio.run(_serve(server, checks, listener, options.host))
 
 

@@ -1,49 +1,110 @@
 """On this page a clinician edits an encounter's checklist beside its transcript."""
 
-import streamlit as st
+from fastapi import APIRouter, Response
 
-from clinjudge.app import rows, session, text
-from clinjudge.app.authoring.checklists import Checklists
+from clinjudge.app.authoring.checklist_rows import ChecklistRow, read_rows, with_details
+from clinjudge.app.authoring.checklists import ChecklistDraft, Checklists, SavedMeanwhileError
+from clinjudge.app.messages import collected_warnings, reworded
+from clinjudge.app.runs import ShownRun
+from clinjudge.app.storage import put_uploads, scratch_folder, without_folder
+from clinjudge.app.web.visit import Admitted, Visit, download, go_to
 from clinjudge.core.errors import ClinjudgeError
+from clinjudge.core.hashing import digest
+from clinjudge.rubrics.checklists import EVERY_NOTE, read_checklist
+from clinjudge.rubrics.writing import IMPORTANCES
 
-_COLUMNS = {"The note should record": 4.4, "Importance": 2, "Expected": 1.5}
+router = APIRouter(prefix="/runs/{key}/checklist")
 
 
-def show() -> None:
-    study = session.study()
-    if study.summary.kind != "notes":
-        raise ClinjudgeError("Checklists are for notes, and this run holds answers to questions.")
-    checklists = Checklists(study)
-    st.caption(
-        "List what the note of this visit must hold. A star before a row makes it a detail of the one above. "
-        "It counts once a colleague scores the notes with the saved file."
-    )
-    # By number, since an id could be a record number, and the address is kept in the browser's history.
-    visits = {str(number): id for number, id in enumerate(checklists.ids, start=1)}
-    id = visits[session.choose(st.selectbox, "Visit", "visit", visits, width=450)]
-    draft = rows.kept(f"checklist {id}", lambda: checklists.draft(id))
-    checklists.refresh(draft)
-    left, right = st.columns([2, 3], gap="medium")
-    with left:
-        text.pane("Transcript", study.load(checklists.positions[id]).note.transcript)
-    with right:
-        if any(row.get("origin") for row in draft.rows):
-            text.show("A model drafted these. By saving, you say that you have checked them.", "doubt")
-        for at, row, (item, importance, expected) in rows.editable(draft.rows, _COLUMNS, "items"):
-            with item:
-                rows.cell(st.text_area, row, "question", f"Item {at + 1}", height=68)
-            with importance:
-                rows.cell(
-                    st.selectbox,
-                    row,
-                    "importance",
-                    f"Importance {at + 1}",
-                    ("", *rows.IMPORTANCES),
-                    format_func=lambda own: own or "judge decides",
-                )
-            with expected:
-                rows.cell(st.selectbox, row, "expected", f"Expected {at + 1}", ("yes", "no"))
-        if st.button("Save", type="primary", help="Each save is a new version. The earlier ones stay."):
-            text.show(f"Saved as {checklists.save(draft)}.", "good")
-        if latest := checklists.latest:
-            st.download_button("Download all visits' checklists", latest.read_bytes, "checklist.csv", on_click="ignore")
+class _Editor:
+    def __init__(self, visit: Visit, run: ShownRun) -> None:
+        self.visit, self.run, self.checklists = visit, run, Checklists(run.study)
+
+    def keep(self, draft: ChecklistDraft) -> None:
+        self.visit.drafts.keep(self.name(draft.id), draft.model_copy(update={"opened": self.visit.opened}))
+
+    def name(self, id: str) -> str:
+        return f"checklist-{self.run.key}-{digest(id)}"
+
+    def drafts(self) -> dict[str, ChecklistDraft]:
+        """Return the person's drafts by visit. One without changes gives way to what others have saved since."""
+        own = self.visit.drafts.all(f"checklist-{self.run.key}-", ChecklistDraft).values()
+        return {d.id: d for d in own if d.id in self.checklists.ids and not self.checklists.is_outdated(d)}
+
+    def others(self, id: str) -> list[ChecklistDraft]:
+        return [own for own in self.drafts().values() if own.id != id and self.checklists.is_changed(own)]
+
+    def page(self, draft: ChecklistDraft, **further: object) -> Response:
+        transcript = self.run.study.load(self.checklists.positions[draft.id]).note.transcript
+        state = {"is_changed": self.checklists.is_changed(draft), "others": self.others(draft.id)}
+        shown = {"saved": None, "unkept": None, "notices": ()} | further
+        own = {"draft": draft, "read": read_rows(draft.rows), "ids": self.checklists.ids, "transcript": transcript}
+        return self.visit.page("checklist", 200, run=self.run, importances=IMPORTANCES, **own, **state, **shown)
+
+
+@router.get("")
+def show(visit: Admitted, key: str, n: int = 1) -> Response:
+    """The address has the visit's number, since an id could be a record number, and a browser keeps its history."""
+    editor = _Editor(visit, visit.run(key))
+    if not 0 < n <= len(editor.checklists.ids):
+        return go_to(f"/runs/{key}/checklist")
+    id = editor.checklists.ids[n - 1]
+    return editor.page(editor.drafts().get(id) or editor.checklists.draft(id))
+
+
+@router.post("")
+def edit(visit: Admitted, key: str) -> Response:
+    editor, (verb, _, number) = _Editor(visit, visit.run(key)), visit.text("action").partition(" ")
+    if (id := visit.text("id")) not in editor.checklists.ids:
+        raise ClinjudgeError("The run no longer has this visit. Reload the page.")
+    rows = [ChecklistRow.model_validate(row | {"is_deleted": bool(row.get("is_deleted"))}) for row in visit.rows("row")]
+    draft, shown = ChecklistDraft(id=id, rows=rows, base=visit.text("base")), dict[str, object]()
+    if verb == "add":
+        draft.rows.append(ChecklistRow())
+    elif verb == "upload":
+        draft, shown["notices"] = _uploaded(editor, draft)
+    elif verb == "discard":
+        draft = editor.checklists.draft(id)
+    elif number.isdecimal() and int(number) < len(rows):
+        for at in with_details(rows, int(number)):
+            draft.rows[at].is_deleted = verb == "delete"
+    elif verb == "save":
+        draft, shown = _saved(editor, draft)
+    try:
+        editor.keep(draft)
+    except ClinjudgeError as error:
+        shown["unkept"] = reworded(str(error))
+    if verb == "download":
+        with scratch_folder() as folder:
+            editor.checklists.write(path := folder / "checklist.csv", [draft, *editor.others(id)])
+            return download(path.name, path.read_bytes())
+    return editor.page(draft, **shown)
+
+
+def _saved(editor: _Editor, draft: ChecklistDraft) -> tuple[ChecklistDraft, dict[str, object]]:
+    others = editor.others(draft.id)
+    try:
+        path = editor.checklists.save(draft, *others)
+    except SavedMeanwhileError as conflict:
+        for own in (own for own in (draft, *others) if own.id == conflict.id):
+            own.base = conflict.base
+            editor.keep(own)
+        return draft, {"notices": [str(conflict)]}
+    for own in others:
+        editor.visit.drafts.discard(editor.name(own.id))
+    rows = [row.model_copy(update={"origin": ""}) for row in draft.rows if not row.is_deleted]
+    return editor.checklists.draft(draft.id).model_copy(update={"rows": rows}), {"saved": path}
+
+
+def _uploaded(editor: _Editor, draft: ChecklistDraft) -> tuple[ChecklistDraft, list[str]]:
+    """A file without ids is for the visit on screen. With ids, each of its visits gets a draft."""
+    if not (uploads := editor.visit.uploads("file")):
+        raise ClinjudgeError("Choose a file first.")
+    with scratch_folder() as folder, collected_warnings() as warnings:
+        listed = read_checklist(put_uploads(folder, uploads[:1])[0], editor.checklists.ids)
+    for_all = listed.pop(EVERY_NOTE, [])
+    visits = [id for id in editor.checklists.ids if for_all or id in listed] if listed else [draft.id]
+    drafts = {id: editor.checklists.draft(id, [*for_all, *listed.get(id, ())]) for id in visits}
+    for own in drafts.values():
+        editor.keep(own)
+    return drafts.get(draft.id, draft), [reworded(without_folder(warning, folder)) for warning in warnings]

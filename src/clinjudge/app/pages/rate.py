@@ -1,83 +1,49 @@
-"""On this page people rate blind. Nothing here, not even a widget's key, may hold a system's name or a verdict."""
+"""On this page people rate blind. Nothing here may hold a system's name or a verdict."""
 
-from functools import partial
-from pathlib import Path
+from fastapi import APIRouter, Response
 
-import streamlit as st
-
-from clinjudge.app import launch, session, text
-from clinjudge.app.authoring.rubrics import RubricStore
-from clinjudge.app.ratings.blind import BlindCase, BlindRating
+from clinjudge.app.pages.queue import place_in
+from clinjudge.app.ratings.blind import BlindRating
 from clinjudge.app.ratings.scales import Scale, choices_for, scales_of
 from clinjudge.app.ratings.study import Study
+from clinjudge.app.web.visit import Admitted, go_to
 from clinjudge.core.errors import ClinjudgeError
-from clinjudge.models.pictures import read_picture
-from clinjudge.rubrics.rubric import Criterion
+from clinjudge.rubrics.reading import read_rubric_file
 
-_SIDE_BY_SIDE = 2
-_LARGEST_IMAGE = 1600
+router = APIRouter(prefix="/runs/{key}/rate")
 
 
-def show() -> None:
-    study = session.study()
-    st.caption(
-        f"You are not told who wrote which {study.nouns.note}. Every answer is saved at once, and you can change it."
-    )
-    if (rater := session.rater()) is None:
-        return
-    if not study.cases:
+@router.get("")
+def show(visit: Admitted, key: str, scale: str = "", n: int = 0) -> Response:
+    run = visit.run(key)
+    if not (study := run.study).cases:
         raise ClinjudgeError("This run has nothing to rate yet.")
-    scale = _scale(study)
-    rating, place = BlindRating(study, rater, scale), f"{rater} {scale.key}"
-    number = session.move_through(f"case of {place}", rating.done, "Case")
-    case = rating.case(number)
-    left, right = st.columns([1, 2], gap="medium")
-    with left:
-        _show_case(case, study)
-    for at, prediction in enumerate(case.predictions):
-        if at % _SIDE_BY_SIDE == 0:
-            panes, questions = (right.columns(min(len(case.predictions), _SIDE_BY_SIDE)) for _ in range(2))
-        with panes[at % _SIDE_BY_SIDE]:
-            text.pane(f"Prediction {at + 1}", prediction.text)
-        with questions[at % _SIDE_BY_SIDE]:
-            for asked, criterion in enumerate(scale.rubric.criteria):
-                given, save = prediction.answers.get(criterion.question), partial(rating.answer, number, at, asked)
-                session.ask(criterion.question, f"{place} {number} {at} {asked}", choices_for(criterion), given, save)
-                if guidance := _guidance(criterion):
-                    text.show(guidance, "remark")
+    chosen = _scale(study, scale)
+    rating = BlindRating(study, study.store.rater(visit.name), chosen)
+    place = place_in(f"/runs/{key}/rate", {"scale": chosen.key}, rating.done, n)
+    asked = [(criterion, choices_for(criterion)) for criterion in chosen.rubric.criteria]
+    shown = {"scale": chosen, "scales": scales_of(study.store), "rubrics": visit.site.rubrics.sources()}
+    return visit.page("rate", 200, run=run, place=place, case=rating.case(n - 1), asked=asked, **shown)
 
 
-def _scale(study: Study) -> Scale:
-    def add(store: RubricStore) -> None:
-        with session.explained():
-            study.store.add_scale(rubric := store.load(st.session_state["added scale"]))
-            st.session_state["scale"] = rubric.digest
-
-    with st.sidebar:
-        scales = {scale.key: scale for scale in scales_of(study.store)}
-        key = session.choose(st.selectbox, "Scale", "scale", {key: scale.title for key, scale in scales.items()})
-        with st.expander("Rate by a rubric"):
-            store = RubricStore(launch.current.rubrics)
-            st.selectbox("Rubric", list(store.sources()), key="added scale")
-            st.button("Use this rubric", on_click=add, args=(store,))
-    return scales[key]
+@router.post("")
+def answer(visit: Admitted, key: str, scale: str = "") -> Response:
+    study = visit.run(key).study
+    rating = BlindRating(study, study.store.rater(visit.name), _scale(study, scale))
+    rating.answer(visit.text("output"), visit.number("criterion"), visit.text("value"))
+    return go_to(visit.here)
 
 
-def _show_case(case: BlindCase, study: Study) -> None:
-    for path in case.images:
-        with session.explained():
-            st.image(read_picture(Path(path), "This case").thumbnail_url(_LARGEST_IMAGE))
-    right_answer = "The right answer" if study.summary.kind == "answers" else "A clinician's own note"
-    texts = {
-        study.nouns.transcript.capitalize(): case.source,
-        "From the chart": case.context,
-        right_answer: case.reference,
-    }
-    for title, own in texts.items():
-        if own:
-            text.pane(title, own)
+@router.post("/scale")
+def choose_scale(visit: Admitted, key: str) -> Response:
+    study, chosen = visit.run(key).study, visit.text("scale")
+    if chosen not in (scale.key for scale in scales_of(study.store)):
+        study.store.add_scale(rubric := read_rubric_file(visit.site.rubrics.source(chosen)).rubric())
+        chosen = rubric.digest
+    return go_to(f"/runs/{key}/rate", scale=chosen)
 
 
-def _guidance(criterion: Criterion) -> str:
-    anchors = [f"{number}: {meaning}" for number, meaning in criterion.scale.items() if meaning]
-    return "\n".join([*[f"Applies when: {criterion.applies_when}"] * bool(criterion.applies_when), *anchors])
+def _scale(study: Study, key: str) -> Scale:
+    if not (found := [scale for scale in scales_of(study.store) if key in ("", scale.key)]):
+        raise ClinjudgeError("This run has no such scale. Choose another.")
+    return found[0]

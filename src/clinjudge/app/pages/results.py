@@ -1,125 +1,81 @@
 """This page shows what the raters' answers come to, and how far the judge agrees with them."""
 
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
+from fastapi import APIRouter, Response
 
-import streamlit as st
-
-from clinjudge.analysis.agree.command import measure_agreement
-from clinjudge.analysis.agree.results import Comparison, JudgeAgreement
-from clinjudge.analysis.options import AgreeOptions
-from clinjudge.app import session, text
-from clinjudge.app.ratings.outcomes import Outcomes
+from clinjudge.analysis.agree.printer import findings_sentences
+from clinjudge.app.messages import reworded
+from clinjudge.app.ratings import tables
+from clinjudge.app.ratings.marking import beside_the_judge
+from clinjudge.app.ratings.outcomes import LABEL_COLUMNS, Outcomes
+from clinjudge.app.ratings.review import verdict_of
 from clinjudge.app.ratings.scales import Scale
-from clinjudge.app.ratings.study import Study
-from clinjudge.report.wording import figure, with_interval
-from clinjudge.text.phrases import counted
+from clinjudge.app.ratings.study import IMAGE_PIXELS
+from clinjudge.app.storage import scratch_folder
+from clinjudge.app.web.visit import Admitted, download, go_to
+from clinjudge.core.errors import ClinjudgeError
+from clinjudge.files.sheets import write_csv
+from clinjudge.report.page.view import EncounterView, shown_records
 
-_DISAGREEMENTS_SHOWN = 20
-
-
-def show() -> None:
-    study = session.study()
-    if not st.session_state.get("unblinded"):
-        st.write("The results name the systems. If you still have blind rating to do, do that first.")
-        st.button("Show the results", type="primary", on_click=st.session_state.__setitem__, args=("unblinded", True))
-        return
-    outcomes = Outcomes(study)
-    if outcomes.outdated:
-        text.show(
-            f"{counted(outcomes.outdated, 'answer')} left out, since the texts have changed. They are kept.", "doubt"
-        )
-    if not outcomes.raters:
-        st.write("Nobody has answered yet.")
-        return
-    scales = {scale.key: scale for scale in outcomes.scales}
-    titles = {key: scale.title for key, scale in scales.items()}
-    scale = None
-    if scales:
-        scale = scales[session.choose(st.selectbox, "Blind ratings on the scale", "shown", titles, width=450)]
-    st.caption(
-        "In brackets is the range in which the true figure is likely to lie (95%). "
-        f"It narrows with more answers, and is missing for under five {study.nouns.encounter}s."
-    )
-    _show_progress(study, outcomes, scale)
-    if not (labels := outcomes.labels(scale)):
-        return
-    comparisons: Sequence[Comparison] = ()
-    with session.explained():
-        edition, first = st.session_state["edition"], outcomes.labels(scale, first=True)
-        agreement = _agreement(study.folder, labels, edition)
-        _show_reviews(agreement, None if first == labels else _agreement(study.folder, first, edition))
-        comparisons = [comparison for comparison in agreement.comparisons if comparison.unit == "notes"]
-    if scale:
-        _show_ratings(outcomes, scale, comparisons)
-    st.download_button("Download the answers", partial(outcomes.labels_file, scale), "labels.csv", on_click="ignore")
-    st.caption("`clinjudge agree` reads this file, and gives the same figures. It holds patient text.")
+router = APIRouter(prefix="/runs/{key}")
 
 
-@st.cache_resource(max_entries=4, show_spinner="Working out the agreement")
-def _agreement(folder: Path, labels: list[dict[str, object]], edition: int) -> JudgeAgreement:
-    return measure_agreement(AgreeOptions(folder, labels))
+@router.post("/unblind")
+def unblind(visit: Admitted, key: str) -> Response:
+    visit.unblind(visit.run(key))
+    return go_to(f"/runs/{key}/{'report' if visit.text('then') == 'report' else 'results'}")
 
 
-def _score_title(measure: str, figure: str = "score") -> str:
-    [share] = (share for share in session.study().measures[measure].shares if share.figure == figure)
-    return f"{share.meaning} ({share.label})"
-
-
-def _show_progress(study: Study, outcomes: Outcomes, scale: Scale | None) -> None:
-    st.markdown("##### Progress")
-    header = ["Rater", "Rated blind", "Reviewed at random", "Reviewed as doubtful", "Changed after seeing the judge"]
-    rows = (
-        (p.rater, f"{p.rated:,} of {len(study.outputs):,}", p.random, p.doubtful, p.changed)
-        for p in outcomes.progress(scale)
-    )
-    text.table(header, rows)
-
-
-def _show_reviews(agreement: JudgeAgreement, by_first_answers: JudgeAgreement | None) -> None:
-    for at, comparison in enumerate(agreement.comparisons):
-        if (comparison.unit, comparison.sample) != ("items", "random"):
-            continue
-        title = session.study().measures[comparison.measure].title_for_raters
-        st.markdown(f"##### Can the judge be trusted? {text.label(title)}")
-        statistic = "kappa" if "kappa" in comparison.statistics else "icc"
-        who = {f"The judge and {name}": rater for name, rater in comparison.raters.items()}
-        pairs = [(name, rater.items, rater.statistics) for name, rater in who.items()]
-        pairs += [("The judge and a rater, on average", comparison.items, comparison.statistics)] * (len(who) > 1)
-        if by_first_answers and (first := by_first_answers.comparisons[at]).statistics != comparison.statistics:
-            pairs.append(("The same, by answers given before seeing the judge's", first.items, first.statistics))
-        if among := comparison.among_raters:
-            pairs.append(("The raters with each other", among.items, among.statistics))
-        header = ["Who", "Items", f"Agreement ({'kappa' if statistic == 'kappa' else 'ICC'})"]
-        text.table(header, ((name, items, with_interval(own[statistic])) for name, items, own in pairs))
-        st.caption("From the random sample alone. 1 is full agreement and 0 is chance. 'None': too few answers differ.")
-        if comparison.corrections:
-            rows = (
-                (c.system, _score_title(comparison.measure, c.figure), figure(c.judge), with_interval(c.corrected))
-                for c in comparison.corrections
+@router.get("/results")
+def show(visit: Admitted, key: str, scale: str = "") -> Response:
+    if not visit.may_see_systems(run := visit.run(key)):
+        return visit.page("unblind", run=run, then="results")
+    outcomes = Outcomes(study := run.study)
+    chosen, agreement, problem = _scale(outcomes, scale), None, None
+    reviews, ratings = list[tables.Section](), list[tables.Section]()
+    try:
+        if agreement := tables.agreement_of(study, outcomes.labels(chosen)):
+            reviews += tables.review_sections(
+                study, agreement, tables.agreement_of(study, outcomes.labels(chosen, first=True))
             )
-            text.table(["System", "Score", "By the judge", "As the raters would give it"], rows)
-    if found := [case for case in agreement.disagreements if case.item]:
-        with st.expander(f"Where the judge and the raters differ: {len(found):,}"):
-            rows_shown = (
-                (case.item, case.verdict, ", ".join(f"{r}: {v}" for r, v in case.labels.items()), case.explanation)
-                for case in found[:_DISAGREEMENTS_SHOWN]
-            )
-            text.table(["Item", "The judge", "The raters", "The judge's reason"], rows_shown)
+    except ClinjudgeError as error:
+        problem = reworded(str(error))
+    if chosen:
+        ratings += tables.rating_sections(study, outcomes, chosen, agreement.comparisons if agreement else ())
+    findings = agreement and agreement.major_findings
+    return visit.page(
+        "results",
+        run=run,
+        outcomes=outcomes,
+        scale=chosen,
+        problem=problem,
+        progress=tables.progress_table(study, outcomes, chosen),
+        sections=[*reviews, *ratings],
+        findings=list(findings_sentences(findings)) if findings else [],
+        marks=[beside_the_judge(study, m, study.load(study.outputs[m.subject].position)) for m in outcomes.marks],
+        differences=list(outcomes.differences()),
+        verdict_of=verdict_of,
+    )
 
 
-def _show_ratings(outcomes: Outcomes, scale: Scale, comparisons: Sequence[Comparison]) -> None:
-    st.markdown("##### Blind ratings")
-    rows = ((r.system, with_interval(r.mean), r.cases, r.ratings) for r in outcomes.by_system(scale))
-    text.table(["System", "Mean, from {} to {}".format(*scale.span), "Cases", "Ratings"], rows)
-    if among := max((c.among_raters for c in comparisons if c.among_raters), key=lambda a: a.items, default=None):
-        st.write(f"Agreement between the raters (ICC, at most 1): {with_interval(among.statistics['icc'])}")
-    if comparisons := [c for c in comparisons if c.statistics["pearson"].value is not None]:
-        st.markdown("##### Do the automatic scores follow the ratings?")
-        correlations = (
-            (_score_title(c.measure), c.items, *(with_interval(c.statistics[name]) for name in ("pearson", "spearman")))
-            for c in comparisons
-        )
-        text.table(["Automatic score", "Rated", "Correlation (Pearson)", "Of ranks (Spearman)"], correlations)
-        st.caption("1 means that they rise and fall together, and 0 that they are unrelated.")
+@router.get("/labels.csv")
+def labels(visit: Admitted, key: str, scale: str = "") -> Response:
+    outcomes = Outcomes(visit.run(key).study)
+    rows = ([row[name] for name in LABEL_COLUMNS] for row in outcomes.labels(_scale(outcomes, scale)))
+    with scratch_folder() as folder:
+        write_csv(path := folder / "labels.csv", [LABEL_COLUMNS, *rows])
+        return download(path.name, path.read_bytes())
+
+
+@router.get("/notes/{output}")
+def note(visit: Admitted, key: str, output: str, item: str = "") -> Response:
+    if not visit.may_see_systems(run := visit.run(key)):
+        return visit.page("unblind", run=run, then="results")
+    judged = run.study.load(run.study.output(output).position).with_errors(reworded)
+    (view := EncounterView(IMAGE_PIXELS)).add_judged(judged, run.study.measures)
+    chosen = next((at for at, record in enumerate(shown_records(judged)) if record.item_id == item), "")
+    marks = [mark for mark in run.study.store.marks() if mark.subject == output]
+    return visit.page("note", run=run, note=judged.note, view=view.as_json(), chosen=chosen, marks=marks)
+
+
+def _scale(outcomes: Outcomes, key: str) -> Scale | None:
+    return next((own for own in outcomes.scales if own.key == key), next(iter(outcomes.scales), None))

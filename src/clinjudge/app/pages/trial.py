@@ -1,74 +1,65 @@
 """This part of the rubric's page tries the rubric on a few notes."""
 
-import streamlit as st
+import re
+from functools import partial
 
-from clinjudge.app import launch, rows, session, text
-from clinjudge.app.authoring.storage import MAX_UPLOAD_MB
-from clinjudge.app.authoring.trials import ONE_NOTE, Notes, is_one_note, uploaded_notes
+from fastapi import APIRouter, Response
+
+from clinjudge.app.authoring.trials import Notes, first_encounters, try_rubric, without_own_answers
+from clinjudge.app.authoring.workbooks import RubricWorkbook
+from clinjudge.app.messages import collected_warnings
+from clinjudge.app.pages.rubric import DraftName, editor, posted_draft, valid_rubric, workbook_for
+from clinjudge.app.scoring.columns import COLUMN_TITLES, ColumnChoice, choose_columns
+from clinjudge.app.storage import Upload, put_uploads, scratch_folder
+from clinjudge.app.web.visit import Admitted, Visit
 from clinjudge.core.errors import ClinjudgeError
+from clinjudge.files.documents.cells import text_from_files
 from clinjudge.notes.demo import example_notes
-from clinjudge.notes.try_rubric.command import Tried, TriedVerdict
-from clinjudge.report.wording import figure
-from clinjudge.rubrics.answers import verdict_word
-from clinjudge.rubrics.rubric import Rubric
+from clinjudge.notes.reading import read_notes
 
-_FICTIONAL, _PASTED, _UPLOADED = "Three fictional notes", "A note that I paste", "A file"
+router = APIRouter(prefix="/rubrics/{name}/trial")
+_ONE_NOTE = re.compile(r"\.(?:txt|md|docx?|rtf|pdf|html?)$", re.I)
 
 
-def show(rubric: Rubric) -> None:
-    st.subheader("Try it", anchor=False)
-    judge, pasted = session.judge(), rows.kept("pasted", lambda: {"id": "Your note"})
-    source, file = st.radio("On", [_FICTIONAL, _PASTED, _UPLOADED], horizontal=True), None
-    if source == _UPLOADED:
-        title = f"A note, or a table of notes, of up to {MAX_UPLOAD_MB} MB"
-        file = st.file_uploader(title, [*ONE_NOTE, "csv", "xlsx", "json", "jsonl"])
-    seen = list(dict.fromkeys(name for criterion in rubric.criteria for name in criterion.sees))
-    typed = seen if source == _PASTED else seen[1:] if file and is_one_note(file.name) else []
-    for name in typed:
-        rows.field(st.text_area, pasted, name, name.capitalize(), height=160)
-    session.show_destination(judge)
-    last = rows.kept("trial", dict[str, tuple[Rubric, Notes, Tried]])
-    if st.button("Try the rubric", type="primary"):
-        if (source == _PASTED and not pasted.get("note", "").strip()) or (source == _UPLOADED and not file):
-            raise ClinjudgeError("There is no note yet. Paste one, or choose a file.")
-        if file:
-            given = uploaded_notes(file.name, file.getvalue())
-        else:
-            given = example_notes() if source == _FICTIONAL else [{"id": pasted["id"]}]
-        notes = [note | {name: pasted.get(name, "") for name in typed} for note in given]
-        with st.spinner("The judge is reading"):
-            last["trial"] = rubric, notes, launch.current.judges.try_out(judge, rubric, notes)
-    if last:
-        tried_rubric, tried_notes, tried = last["trial"]
-        if tried_rubric.digest != rubric.digest:
-            text.show("You have changed the rubric since these answers. Try it again.", "doubt")
-        _show_answers(tried_notes, tried)
+@router.post("")
+def try_out(visit: Admitted, name: DraftName) -> Response:
+    workbook, action = workbook_for(visit, name), visit.text("action")
+    draft, columns, problem = posted_draft(visit, workbook), None, None
+    with collected_warnings():
+        if visit.text("notes") == "file" and (table := _table(visit)):
+            with scratch_folder() as folder:
+                columns = choose_columns(put_uploads(folder, [table]), posted_columns(visit))
+            problem = None if columns.chosen["note"] else "Choose the column that holds the note."
+        if action == "cancel":
+            visit.site.cancel(visit.name)
+        elif action == "try" and not problem:
+            rubric, judges = valid_rubric(draft, workbook), visit.site.settings.judges
+            rubric = without_own_answers(rubric) if visit.text("notes") == "fictional" else rubric
+            notes = _notes(visit, workbook, columns)
+            visit.site.start(visit.name, name, partial(try_rubric, judges, visit.text("judge"), rubric, notes))
+    return editor(visit, name, draft, workbook, columns=columns, columns_problem=problem)
 
 
-def _show_answers(notes: Notes, tried: Tried) -> None:
-    if same := [str(n) for n, criterion in enumerate(tried.criteria, start=1) if criterion.discriminates is False]:
-        text.show(
-            f"Every note got the same answer on question {', '.join(same)}. Try a note that should differ.", "doubt"
-        )
-    for at, (note, (id, _, score)) in enumerate(zip(notes, tried.scores, strict=False)):
-        verdicts = [criterion.verdicts[at] for criterion in tried.criteria]
-        partial = ", on the questions that were answered" * any(verdict.verdict is None for verdict in verdicts)
-        text.show(f"{id}: score {figure(score)} out of 1{partial}", "claim")
-        left, right = st.columns(2, gap="medium")
-        with left:
-            quotes = (quote for verdict in verdicts for quote in verdict.evidence if quote.source == "note")
-            text.show(note["note"], "box", [(quote.start, quote.end) for quote in quotes])
-        with right:
-            for number, verdict in enumerate(verdicts, start=1):
-                tone = {True: "good", False: "bad", None: "doubt"}[verdict.passed]
-                text.show(f"{number}. {verdict.item}\n{_outcome(verdict)}", tone)
+def posted_columns(visit: Visit) -> dict[str, str]:
+    return {name: visit.text(f"column.{name}") for name in COLUMN_TITLES if f"column.{name}" in visit.form}
 
 
-def _outcome(verdict: TriedVerdict) -> str:
-    if verdict.verdict is None:
-        skipped = "Skipped: this needs a larger judge. See 'Choose a judge'."
-        return skipped if verdict.skipped else f"No answer: {verdict.error}."
-    result = {True: " (passes)", False: " (fails)", None: ""}[verdict.passed]
-    lines = [f"{verdict_word(verdict.verdict).capitalize()}{result}. {verdict.explanation}"]
-    lines += [f'From the {quote.source}: "{quote.text}"' for quote in verdict.evidence[:3]]
-    return "\n".join(lines + [f"You expected: {verdict.author}."] * bool(verdict.mismatch))
+def _table(visit: Visit) -> Upload | None:
+    return next((own for own in visit.uploads("file") if not _ONE_NOTE.search(own.name)), None)
+
+
+def _notes(visit: Visit, workbook: RubricWorkbook, columns: ColumnChoice | None) -> Notes:
+    source, typed = visit.text("notes"), {name: visit.text(name) for name in ("transcript", "reference")}
+    if source == "fictional":
+        return example_notes()
+    if source == "pasted" and visit.text("note").strip():
+        return [{"id": "Your note", "note": visit.text("note"), **typed}]
+    uploads = {"own": [Upload("workbook.xlsx", workbook.content)], "file": visit.uploads("file")}.get(source)
+    if not uploads:
+        raise ClinjudgeError("There is no note yet. Paste one, or choose a file.")
+    with scratch_folder() as folder:
+        [path] = put_uploads(folder, uploads[:1])
+        if _ONE_NOTE.search(path.name):
+            return [{"id": path.stem, "note": text_from_files("note", [(path, None)]), **typed}]
+        notes = read_notes([path], columns.renamed if columns else {})
+    return first_encounters(notes, len(notes) if source == "own" else None)

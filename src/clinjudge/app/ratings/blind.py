@@ -4,14 +4,16 @@ import random
 from dataclasses import dataclass
 
 from clinjudge.app.ratings.scales import Scale, choices_for
-from clinjudge.app.ratings.study import Output, Study
+from clinjudge.app.ratings.study import IMAGE_PIXELS, Output, Study
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
+from clinjudge.report.page.view import thumbnail
 from clinjudge.results.ratings import Rating
 
 
 @dataclass(frozen=True)
 class Prediction:
+    key: str
     text: str
     answers: dict[str, str]
     """These are this rater's answers so far, by question."""
@@ -24,7 +26,8 @@ class BlindCase:
     source: str
     context: str
     reference: str
-    images: tuple[str, ...]
+    images: list[str | None]
+    """These are URLs. An image that has moved since the run has none."""
     predictions: list[Prediction]
 
 
@@ -39,18 +42,21 @@ class BlindRating:
         outputs = self._in_order(number)
         notes = [self._study.load(output.position).note for output in outputs]
         predictions = [
-            Prediction(note.note, {q: self._given[own.key, q] for q in self._asked if (own.key, q) in self._given})
+            Prediction(
+                own.key, note.note, {q: self._given[own.key, q] for q in self._asked if (own.key, q) in self._given}
+            )
             for own, note in zip(outputs, notes, strict=True)
         ]
         source, context, reference = (
             "\n\n".join(dict.fromkeys(filter(None, (getattr(note, name) for note in notes))))
             for name in ("transcript", "context", "reference")
         )
-        return BlindCase(source, context, reference, notes[0].images, predictions)
+        images = [thumbnail(path, IMAGE_PIXELS) for path in notes[0].images]
+        return BlindCase(source, context, reference, images, predictions)
 
-    def answer(self, number: int, prediction: int, criterion: int, value: str) -> None:
-        output, asked = self._in_order(number)[prediction], self._scale.rubric.criteria[criterion]
-        if value not in choices_for(asked):
+    def answer(self, key: str, criterion: int, value: str) -> None:
+        output, asked = self._study.output(key), dict(enumerate(self._scale.rubric.criteria)).get(criterion)
+        if asked is None or value not in choices_for(asked):
             raise ClinjudgeError("That answer is not on this scale. Choose another.")
         self._study.store.add(
             Rating(self._rater, self._scale.key, output.key, asked.question, output.id, output.system, value)

@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.hashing import digest
 from clinjudge.core.items import Origin
-from clinjudge.core.records import VerdictRecord
+from clinjudge.core.records import JudgedNote, VerdictRecord
 from clinjudge.measures.catalog import measures_of
 from clinjudge.results.files import RunFiles
 from clinjudge.results.ratings import RatingStore
@@ -15,7 +16,11 @@ from clinjudge.results.scored import NoteIndex
 from clinjudge.text.phrases import NOUNS
 
 RANDOM, DOUBTFUL = "random", "doubtful"
+SEVERITY, SHOWN = "severity", "shown"
+"""A rater's grade of a fault is stored under the first task, and a look at a note's findings under the second."""
+IMAGE_PIXELS = 1600
 _LEAST_DOUBT = 0.3
+_GONE = "These notes have been scored again, and this is no longer among them. Reload the page."
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +37,10 @@ class Output:
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    position: int
+    output: Output
     item_id: str
     measure: str
+    expected: str
 
 
 class Study:
@@ -55,13 +61,24 @@ class Study:
         self.cases = [by_id[id] for id in sorted(by_id, key=digest)]
         self._read_items()
 
+    def output(self, key: str) -> Output:
+        if key not in self.outputs:
+            raise ClinjudgeError(_GONE)
+        return self.outputs[key]
+
+    def load_item(self, item_id: str) -> tuple[JudgedNote, VerdictRecord]:
+        judged = self.load(self.items[item_id].output.position) if item_id in self.items else None
+        if not judged or not (found := [record for record in judged.verdicts if record.item_id == item_id]):
+            raise ClinjudgeError(_GONE)
+        return judged, found[0]
+
     def _read_items(self) -> None:
-        positions = {(output.id, output.system): output.position for output in self.outputs.values()}
+        outputs = {(output.id, output.system): output for output in self.outputs.values()}
         self.items: dict[str, Item] = {}
         doubts: dict[str, float] = {}
         for record in filter(_can_be_reviewed, read_verdicts(self._files)):
-            if (position := positions.get((record.id, record.system))) is not None:
-                self.items[record.item_id] = Item(position, record.item_id, record.measure)
+            if output := outputs.get((record.id, record.system)):
+                self.items[record.item_id] = Item(output, record.item_id, record.measure, record.expected)
                 if record.origin != Origin.RATED:  # its answers count, but nobody else is asked
                     doubts[record.item_id] = _doubt(record)
         shuffled = [self.items[item_id] for item_id in sorted(doubts)]  # an id is a hash

@@ -87,8 +87,10 @@ def with_rated_items(notes: Sequence[Note], folder: Path) -> Sequence[Note]:
     if not (folder / RATINGS_FILE).is_file():
         return notes
     rated: dict[tuple[str, str], dict[tuple[str, str], None]] = defaultdict(dict)
-    for answer in RatingStore(folder).history():
+    for answer in (store := RatingStore(folder)).history():
         rated[answer.id, answer.system][answer.subject, answer.question] = None
+    for mark in store.marks():
+        rated.setdefault((mark.id, mark.system), {})
     files = RunFiles(folder)
     stored = read_note_records(files) if files.has(NOTES_FILE) and rated else ()
     earlier = {(own.id, own.system): own for own in stored if (own.id, own.system) in rated}

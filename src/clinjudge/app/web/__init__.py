@@ -1,0 +1,1 @@
+"""Requests are admitted and answered here, whichever page they are for."""
