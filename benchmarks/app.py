@@ -16,27 +16,21 @@ from playwright.sync_api import sync_playwright
 from benchmarks.load import validation_file
 from benchmarks.page import DRAWN, reply, write_run
 from tests.loopback import Loopback
-from tests.serving import Person, running_app
+from tests.pages import Person
+from tests.serving import running_app
 
-PAGES = {"rate": "Case", "review": "Item"}
-NEXT = f"""async (button, counter) => {{
-  const start = performance.now();
-  button.click();
-  const isDone = () => document.querySelector("[data-test-script-state=notRunning]");
-  while (!(isDone() && document.body.textContent.includes(counter))) await {DRAWN};
-  return performance.now() - start;
-}}"""
+PAGES = {"rate": "Rate blind", "review": "Review the judge", "mark": "Mark errors"}
+SINCE_THE_CLICK = f"async () => {{ await {DRAWN}; return performance.now(); }}"
 
 
 def timings(browser, address):
-    found = {}
-    for page, noun in PAGES.items():
-        start, rater = time.monotonic(), Person(browser, f"{address}/?rater=A&page={page}")
-        rater.sees(f"{noun} 1 of")
+    found, rater = {}, Person(browser, address)
+    for page, title in PAGES.items():
+        start = time.monotonic()
+        rater.follow(title)
         found.setdefault("first page", 1000 * (time.monotonic() - start))
-        onward = rater.page.get_by_role("button", name="Next", exact=True)
-        found[page] = statistics.median(onward.evaluate(NEXT, f"{noun} {number} of") for number in range(2, 11))
-        rater.page.close()
+        found[page] = statistics.median(rater.follow("Next").page.evaluate(SINCE_THE_CLICK) for _ in range(9))
+    rater.page.close()
     return found
 
 
