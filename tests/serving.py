@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -77,3 +78,8 @@ def free_port():
 def is_open(host, port):
     with socket.socket() as probe:
         return probe.connect_ex((host, port)) == 0
+
+
+def die(_):
+    """End this process as a lack of memory would."""
+    os.kill(os.getpid(), signal.SIGKILL)

@@ -49,3 +49,18 @@ def test_a_fault_counts_once_and_only_if_someone_calls_it_major(run):
 def test_a_fault_that_the_judge_was_not_asked_to_look_for_is_no_miss(score):
     figures = clinjudge.agree(score([visit()], only="veracity"), [mark("omission", TRANSCRIPT[:20])])["major_findings"]
     assert (figures["total"], figures["unjudged"], figures["share"]["value"]) == (0, 1, None)
+
+
+def test_a_rater_can_correct_the_match(run):
+    [cough] = run.verdicts.query("item == 'dry cough'").item_id
+    labels = [mark("omission", "three days") | {"same_as": cough}, mark("error", "warfarin") | {"same_as": "none"}]
+    assert [own["words"] for own in clinjudge.agree(run, labels)["major_findings"]["missed"]] == ["warfarin"]
+
+
+def test_a_sentence_that_is_only_like_a_missed_item_is_not_it_and_a_graded_item_is_not_counted_twice(score):
+    said = "I stopped warfarin last week.\nI stopped metformin last week.\nI have no fever."
+    run = score([visit(transcript=said, checklist=["stopped metformin last week", "no fever"])], only="recall")
+    graded = {"id": "a", "item": "no fever", "label": "no", "rater": "Cy", "severity": "major"}
+    marks = [mark("omission", line) for line in said.split("\n")]
+    figures = clinjudge.agree(run, [graded, *marks])["major_findings"]
+    assert (figures["total"], figures["found"]) == (3, 1)

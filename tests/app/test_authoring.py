@@ -18,13 +18,16 @@ from clinjudge.app.authoring.workbooks import DraftRow, RubricWorkbook, uploaded
 from clinjudge.app.drafts import Draft, Drafts
 from clinjudge.app.messages import reworded
 from clinjudge.app.scoring.columns import choose_columns
-from clinjudge.app.storage import Upload
+from clinjudge.app.scoring.documents import guess_documents
+from clinjudge.app.storage import Upload, file_name
+from clinjudge.files.workbook_edits import edited_workbook
 from clinjudge.rubrics.reading import builtin_names, builtin_rubric, load_rubric
 from clinjudge.rubrics.rubric import Criterion, Rubric
 
 
 def saved(workbook, draft):
-    return RubricStore(Path("shelf")).save(check_draft(draft, workbook).rubric, workbook.edited(draft, ""))
+    store = RubricStore(Path("shelf"))
+    return store.source(store.save(check_draft(draft, workbook).rubric, workbook.edited(draft, "")))
 
 
 @pytest.mark.parametrize("name", builtin_names())
@@ -135,3 +138,28 @@ def test_no_message_that_a_page_can_show_gives_advice_about_a_terminal():
         reworded("it cannot judge this. Name an LLM judge with --judge MODEL")
         == "it cannot judge this. Choose a larger judge"
     )
+
+
+@pytest.mark.parametrize(
+    ("names", "visits"),
+    [
+        (["lee_note.txt", "kim_transcript.txt"], ["lee", "kim"]),
+        (["Lee letter.docx", "transcript.txt"], ["Lee", "Lee"]),
+        (["राम_note.txt", "रोम.vtt", "note.txt"], ["राम", "रोम", ""]),
+    ],
+)
+def test_documents_that_name_different_visits_are_not_paired(names, visits):
+    assert [own.visit for own in guess_documents(list(map(file_name, names)))] == visits
+
+
+def test_a_formula_that_was_filled_down_outlives_its_first_row():
+    (book := openpyxl.Workbook()).active.append(["question"])
+    for row in (2, 3):
+        book.active.append(["a", f"=A{row}"])
+    book.save(plain := io.BytesIO())
+    shared = {b"<f>A2</f>": b'<f t="shared" si="0" ref="B2:B3">A2</f>', b"<f>A3</f>": b'<f t="shared" si="0"/>'}
+    with zipfile.ZipFile(plain) as before, zipfile.ZipFile(filled := io.BytesIO(), "w") as after:
+        for name in before.namelist():
+            after.writestr(name, re.sub(rb"<f>A\d</f>", lambda found: shared[found[0]], before.read(name)))
+    edited = edited_workbook(filled.getvalue(), "Sheet", {}, [2])
+    assert openpyxl.load_workbook(io.BytesIO(edited)).active["B3"].value == "=A3"

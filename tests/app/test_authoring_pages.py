@@ -60,7 +60,7 @@ def test_a_rubric_is_written_and_mended_and_outlives_a_restart(app):
     author.sees("Not saved. Mend row 1")
     author.write("Points", "2")
     author.press("Add a question")
-    author.write("Question 2", "a rash")
+    author.page.keyboard.type("a rash")
     author.sees("A yes earns 1 point")
     app.stop()
     author.write("Question 1", "dry cough")
@@ -69,10 +69,10 @@ def test_a_rubric_is_written_and_mended_and_outlives_a_restart(app):
     author.sees("Your draft is kept")
     author.page.reload()
     author.press("Save")
-    author.sees("Saved as version 1")
+    author.sees(", version 1")
     author.press("Delete row 1")
     author.press("Save")
-    author.sees("Saved as version 2")
+    author.sees(", version 2")
     saved = [[(c.question, c.points) for c in load_rubric(f"rubrics/my rubric/v{n}.xlsx").criteria] for n in (1, 2)]
     assert saved == [[("dry cough", 2), ("a rash", 1)], [("a rash", 1)]]
 
@@ -104,11 +104,11 @@ def test_own_answers_that_no_longer_fit_can_be_seen_and_mended(app, ward):
     author = opened(app, ward)
     author.choose("Kind of answer", "options")
     author.write("Answers", "Named = 1\nAbsent = 0")
-    author.sees("The answer must be one of: Named, Absent")
+    author.sees("For your own answers, the answer must be one of: Named, Absent")
     author.write("Your answer for A", "Named")
     author.write("Your answer for B", "")
     author.press("Save")
-    author.sees("Saved as version 1")
+    author.sees(", version 1")
     assert load_rubric("rubrics/Ward 7/v1.xlsx").criteria[0].expected_for == {"A": "Named"}
 
 
@@ -210,9 +210,42 @@ def test_a_checklist_is_uploaded_and_two_people_who_save_one_visit_are_told(app,
     ann.sees("1 other visit")
     ann.press("Save")
     ann.sees("Saved as version 1")
-    bo.press("Save")
+    bo.page.get_by_role("button", name="Save", exact=True).dblclick()
     bo.sees("Someone else has saved v0 meanwhile, as: Fever")
-    bo.press("Save")
+    bo.press("Save mine in its place")
     bo.sees("Saved as version 2")
     saved = read_checklist("run/checklists/v2.csv", None)
     assert {id: items[0].text for id, items in saved.items()} == {"v0": "Gout", "v1": "Rash"}
+
+
+def test_a_draft_that_is_not_kept_or_a_save_that_failed_never_turns_into_reassurance(app):
+    author = opened(app)
+    other = app.person(author.page.url)
+    other.write("Question 1", "from the other window")
+    other.sees("A yes earns")
+    author.write("Question 1", "mine")
+    author.sees("changed this draft in another window")
+    author.field("A file").check()
+    with author.page.expect_response("**/trial"):
+        author.upload("A note, or a table", write_csv("notes.csv", visits(1)))
+    author.sees("The visit's id")
+    author.sees("changed this draft in another window")
+    other.page.context.set_offline(True)
+    other.press("Save")
+    other.sees("Not saved")
+    with other.page.expect_response(other.page.url):
+        other.page.context.set_offline(False)
+    other.page.wait_for_timeout(200)
+    assert (other.texts(".mover .news.problem") != [], Path("rubrics").exists()) == (True, False)
+
+
+def test_a_colleagues_rubric_of_the_same_name_is_not_taken_over_unasked(app):
+    for author in (opened(app), app.person("/rubrics", "Bo")):
+        if author.name == "Bo":
+            author.press("Write a rubric")
+        author.write("Question 1", author.name)
+        author.page.get_by_role("button", name="Save", exact=True).dblclick()
+        author.sees("my rubric, version 1")
+    author.sees("Not saved yet")
+    author.press("save it as the next version")
+    author.sees("Saved as my rubric, version 2")

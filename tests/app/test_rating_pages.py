@@ -119,6 +119,7 @@ def test_in_a_long_note_the_sentence_and_its_evidence_are_in_sight(app, score, w
         for own in Study(run.folder).queues[RANDOM, "veracity"]
     ]
     rater = app.start(run).person(f"review?n={items.index('No fever.') + 1}", width=width)
+    assert is_in_sight(rater.page.locator(".box mark"))
     assert is_in_sight(rater.page.locator(".fact.chosen")) and not study.store.history()
     rater.answer(SUPPORTED, "No")
     assert rater.texts(".box mark") == ["I have had no fever at all."]
@@ -197,10 +198,11 @@ def test_marks_and_corrected_severities_are_counted_and_exported(app, score, cli
     rater = app.start(run := score(rows, only="veracity,recall"), for_raters=True).person().follow("Mark errors")
     assert "It is not there" not in rater.page.content()
     mark(rater, "Note", "500 mg", "Major", "medication", "=It was 250 mg")
-    mark(rater, "Note", "cardiology", "Major", "plan")
+    mark(rater, "Note", "ardiolog", "Major", "plan")
     mark(rater, "Transcript", "from today", "Major", "plan")
     rater.press("Change", nth=2)
     rater.field("Minor").check()
+    rater.page.fill("[name=words]", "today")
     rater.press("Save the mark")
     rater.sees("Omission, minor")
     rater.page.get_by_role("group", name="Transcript", exact=True).focus()
@@ -208,20 +210,34 @@ def test_marks_and_corrected_severities_are_counted_and_exported(app, score, cli
         rater.page.keyboard.press(key)
     rater.sees("Omission, major")
     rater.press("Show the judge's findings")
-    rater.answer("Your grade: Stop warfarin.", "Major")
+    rater.sees("You find it")
+    rater.page.context.set_offline(True)
+    rater.page.get_by_role("group", name="Your grade: Stop warfarin.").get_by_text("Major").click()
+    rater.sees("Not saved")
+    rater.page.context.set_offline(False)
     rater.answer("Your grade: Refer to cardiology.", "Major")
+    rater.sees("Not saved")
+    rater.answer("Your grade: Stop warfarin.", "Major")
     assert rater.texts("#marks .entry > p.remark:not(.status)")[:2] == [
         "The judge missed this.",
         "The judge had this: Refer to cardiology.",
     ]
+    rater.page.get_by_text("Is that not so?").nth(1).click()
+    rater.choose("It is the same as", "", nth=1)
+    rater.press("Correct it")
+    rater.page.get_by_text("The judge had this").wait_for(state="detached")
 
     app.stop()
     reader = results(app.start(run))
-    reader.sees(sentence := "The judge had 2 of the raters' 4 major findings")
+    reader.sees(sentence := "The judge had 2 of the raters' 5 major findings")
     labels = reader.download("Download the answers")
     assert sentence in cli("agree", run.folder, labels).out
     found = clinjudge.agree(run, labels)["major_findings"]
-    assert [own["words"] for own in found["missed"]] == ["500 mg", "Patient: I have had a dry cough for three days."]
+    assert {own["words"] for own in found["missed"]} == {
+        "500 mg",
+        "Patient: I have had a dry cough for three days.",
+        "cardiology",
+    }
     assert '"major","medication","\'=It was 250 mg","error",' in labels.read_text()
     assert {row["first_label"] for row in Outcomes(Study(run.folder)).labels(None)} == {""}
 

@@ -2,16 +2,18 @@
 
 import asyncio
 import re
+import threading
 from pathlib import Path
 
 import openpyxl
 
 import clinjudge
 from clinjudge.app.scoring.setups import Setup
+from clinjudge.app.tasks import Task
 from tests.loopback import by_overlap
 from tests.pages import Person
 from tests.samples import APP_JUDGE, NOTE, TRANSCRIPT, lines, visits, word_file, write_csv
-from tests.serving import free_port, running_app, wait_until
+from tests.serving import die, free_port, running_app, wait_until
 
 CHECK = "Check where it goes and what it costs"
 
@@ -97,6 +99,18 @@ def test_a_pasted_note_and_an_earlier_run_are_made_ready_and_bad_uploads_leave_n
     person.write("Note ", NOTE)
     person.press("Use this note")
     person.sees("Without transcripts, veracity is not scored")
-    person.follow("Runs").press("Score again")
+    person.field("Style").uncheck()
+    person.press(CHECK)
+    person.sees("Nothing would be scored")
+    person.follow("Runs").press("Delete")
+    person.page.get_by_text("A pasted note").wait_for(state="detached")
+    person.press("Score again")
     person.sees("2 notes of 2 visits")
     person.sees("Using checklist.csv")
+
+
+def test_work_whose_process_is_killed_ends_with_an_error():
+    ended = []
+    Task(die, threading.Semaphore(), on_end=ended.append)
+    wait_until(lambda: ended)
+    assert "ended without a result" in ended[0].error

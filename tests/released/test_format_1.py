@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import clinjudge
-from clinjudge.app.ratings.marking import Marking
+from clinjudge.app.ratings.marking import Marking, Said
 from clinjudge.app.ratings.outcomes import Outcomes
 from clinjudge.app.ratings.study import Study
 from clinjudge.models.store import ReplyStore
@@ -104,7 +104,7 @@ def test_ratings_of_format_1_take_marks_and_keep_every_row():
     before = [stored_rows("notes-local/ratings.sqlite", query) for query in tables]
     marking = Marking(study := Study(Path("notes-local")), "Ann")
     first_word = study.load(marking.outputs[0].position).note.note.split()[1]
-    marking.mark(marking.outputs[0], "error", first_word, 0, severity="minor", category="other", comment="")
+    marking.mark(marking.outputs[0], Said("error", first_word, "minor", "other"), 0)
     assert [stored_rows("notes-local/ratings.sqlite", query) for query in tables] == before
     assert len(Outcomes(study).labels(None)) == 13
 

@@ -8,9 +8,9 @@ from contextvars import ContextVar
 
 from clinjudge.core.messages import log
 
-_ASK = "Ask the person who started the app."
+ASK_A_COLLEAGUE = "Ask the person who started the app."
 _OF_A_TERMINAL = re.compile(
-    r"(?<![\w-])--[a-z]{2}|\bclinjudge(?:\.toml| models)|pip install|ollama pull|[Ss]et [A-Z]+_[A-Z]"
+    r"(?<![\w-])--[a-z]{2}|\bclinjudge(?:\.toml| models)|pip install|ollama pull|\b[A-Z]{3,}_[A-Z]{3,}"
 )
 _ON_A_PAGE = {
     r"(?:Name an LLM judge|Name one) with --judge MODEL(?:, such as .*?machine)?": "Choose a larger judge",
@@ -18,7 +18,10 @@ _ON_A_PAGE = {
     r"name yours with --column transcript=NAME, or leave veracity out with --only .*?(?=\.$)": "or untick veracity",
     r"or leave veracity out with --only .*?(?=\.$)": "or untick veracity",
     r"Or name yours with --column \w+=NAME|Check the name given to --column": "Choose its column on this page",
-    r",? or (?:name its encoding with --encoding|raise --timeout)": "",
+    r"name its encoding with --encoding": "save it as Excel or Word, and upload that",
+    r",? or raise --timeout": "",
+    r"(?<=he )embedded(?= judge)": "built-in",
+    r": run pip install .*?(?=\.?$)": f". {ASK_A_COLLEAGUE[:-1]}",
     r"Run the same command": "Try again",
     r"run the same command": "try again",
     r"(?<=[Tt]ry again) (?:again|to go on)": "",
@@ -33,7 +36,7 @@ def reworded(message: str) -> str:
         for terminal, page in _ON_A_PAGE.items():
             line = re.sub(terminal, page, line)
         cause, *others = re.split(r"(?<=[.?]) (?=[A-Z])", line)
-        advice = dict.fromkeys(_ASK if _OF_A_TERMINAL.search(sentence) else sentence for sentence in others)
+        advice = dict.fromkeys(ASK_A_COLLEAGUE if _OF_A_TERMINAL.search(sentence) else sentence for sentence in others)
         # The caller adds a full stop to a reason that comes without one.
         lines.append(" ".join([cause, *advice]).removesuffix("" if line.endswith(".") else "."))
     return "\n".join(lines)

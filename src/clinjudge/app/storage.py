@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,7 +58,10 @@ def put_uploads(folder: Path, uploads: Iterable[Upload]) -> list[Path]:
 
 def file_name(text: str) -> str:
     """Make a file name with nothing in it that could lead out of a folder."""
-    plain = re.sub(r"[^\w .()+-]+", "-", text).encode()
+    kept = (
+        c if unicodedata.category(c)[0] in "LMN" or c in " _.()+" else "-" for c in unicodedata.normalize("NFC", text)
+    )
+    plain = re.sub("-+", "-", "".join(kept)).encode()
     return plain[-_LONGEST_NAME_BYTES:].decode(errors="ignore").strip(" .-")
 
 

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from clinjudge.app.messages import collected_warnings, reworded
+from clinjudge.app.messages import ASK_A_COLLEAGUE, collected_warnings, reworded
 from clinjudge.app.storage import without_folder
 from clinjudge.core.errors import ClinjudgeError, where_raised
 from clinjudge.core.messages import log
@@ -60,7 +60,7 @@ class Task(Generic[T]):
         most_seconds: float = float("inf"),
         on_end: Callable[["Task[T]"], None] = lambda _: None,
     ) -> None:
-        """`on_end` is not called if the process is lost, as it is when the app stops."""
+        """`on_end` is not called if the app stops meanwhile."""
         self.result: T | None = None
         self.error: str | None = None
         self.warnings: list[str] = []
@@ -83,7 +83,7 @@ class Task(Generic[T]):
         return self.progress.trouble and reworded(f"{self.progress.trouble.rstrip('.')}.")
 
     def cancel(self) -> None:
-        self.is_cancelled = self.is_active
+        self.is_cancelled |= self.is_active
         self._thread.join()
 
     def _run(self, function: Callable[[Work], T], turns: threading.Semaphore) -> None:
@@ -93,16 +93,16 @@ class Task(Generic[T]):
         try:
             self.is_waiting, self._moved = False, time.monotonic()
             with tempfile.TemporaryDirectory(prefix="clinjudge-") as folder:
-                self._in_a_process(function, Path(folder))
-            return self._on_end(self)
-        except (EOFError, OSError):
-            self.error = _LOST
+                status = self._in_a_process(function, Path(folder))
+            return None if status == -signal.SIGTERM else self._on_end(self)
+        except OSError as error:
+            self.error = f"The work could not be started ({error.strerror}). {ASK_A_COLLEAGUE}"
         except ClinjudgeError as error:
             self.error = reworded(str(error))
         finally:
             turns.release()
 
-    def _in_a_process(self, function: Callable[[Work], T], folder: Path) -> None:
+    def _in_a_process(self, function: Callable[[Work], T], folder: Path) -> int | None:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe(duplex=False)
         process = context.Process(target=_work, args=(function, Work(folder), theirs), daemon=True)
@@ -111,16 +111,19 @@ class Task(Generic[T]):
                 process.start()
             try:
                 self._follow(ours)
+            except (EOFError, OSError):
+                self.error = _LOST
             finally:
                 process.kill()
                 process.join()
+        return process.exitcode
 
     def _follow(self, messages: Connection) -> None:
         deadline = time.monotonic() + self._most_seconds
         while not self.is_cancelled:
             if time.monotonic() > deadline:
                 cause = self.progress.trouble or f"It gave no answer within {self._most_seconds:g} seconds"
-                return self._end(_Ending(None, f"{cause}. Ask the person who started the app.", []))
+                return self._end(_Ending(None, f"{cause}. {ASK_A_COLLEAGUE}", []))
             if not messages.poll(_BEAT_SECONDS):
                 continue
             if isinstance(message := messages.recv(), _Ending):
@@ -132,7 +135,9 @@ class Task(Generic[T]):
     def _end(self, ending: _Ending) -> None:
         self.result, self.error = ending.result, ending.error and reworded(ending.error)
         self.warnings = list(dict.fromkeys(map(reworded, ending.warnings)))
-        if self.error != ending.error:  # its advice is for whoever has the terminal
+        if self.error != ending.error and ASK_A_COLLEAGUE in (
+            self.error or ""
+        ):  # its advice is for whoever has the terminal
             log.warning("%s", ending.error)
 
 

@@ -12,6 +12,7 @@ from copy import deepcopy
 from typing import Any
 
 from lxml import etree
+from openpyxl.formula.translate import Translator
 from openpyxl.utils import coordinate_to_tuple, get_column_letter, range_boundaries
 
 from clinjudge.files.sheets import escaped_for_excel
@@ -29,7 +30,7 @@ def edited_workbook(raw: bytes, title: str, cells: Cells, deleted_rows: Collecti
     """Set cells of one sheet, and delete rows. A row is only emptied if a formula or the like may refer to others."""
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
-    name = _sheet_part(parts, title)
+    book, name = _book_and_sheet(parts, title)
     sheet = _Sheet(parts[name])
     formulas = sheet.formulas
     sheet.unmerge(cells, deleted_rows)
@@ -39,6 +40,8 @@ def edited_workbook(raw: bytes, title: str, cells: Cells, deleted_rows: Collecti
     sheet.delete(deleted_rows, closes_gaps=not has_formulas)
     if sheet.formulas < formulas:
         _drop_calculation_order(parts)
+    if has_formulas:
+        parts[book] = _recalculating(parts[book])
     parts[name] = sheet.xml()
     with zipfile.ZipFile(edited := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for part, content in parts.items():
@@ -46,7 +49,7 @@ def edited_workbook(raw: bytes, title: str, cells: Cells, deleted_rows: Collecti
     return edited.getvalue()
 
 
-def _sheet_part(parts: Mapping[str, bytes], title: str) -> str:
+def _book_and_sheet(parts: Mapping[str, bytes], title: str) -> tuple[str, str]:
     def links(part: str) -> list[tuple[Any, str]]:
         folder, name = posixpath.split(part)
         found = etree.fromstring(parts[posixpath.join(folder, "_rels", f"{name}.rels")], _PARSER)
@@ -55,7 +58,19 @@ def _sheet_part(parts: Mapping[str, bytes], title: str) -> str:
     book = next(target for link, target in links("") if link.get("Type").endswith("/officeDocument"))
     [sheet] = (own for own in etree.fromstring(parts[book], _PARSER).iter("{*}sheet") if own.get("name") == title)
     [id] = (value for key, value in sheet.items() if key.endswith("}id"))
-    return next(target for link, target in links(book) if link.get("Id") == id)
+    return book, next(target for link, target in links(book) if link.get("Id") == id)
+
+
+def _recalculating(book: bytes) -> bytes:
+    """Have formulas worked out anew when the workbook is opened, since their saved values may be outdated."""
+    root = etree.fromstring(book, _PARSER)
+    for settings in root.iter("{*}calcPr"):
+        settings.set("fullCalcOnLoad", "1")
+    return _written(root)
+
+
+def _written(root: Any) -> bytes:
+    return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
 
 
 def _drop_calculation_order(parts: dict[str, bytes]) -> None:
@@ -81,6 +96,17 @@ class _Sheet:
             for cell in row.iterfind("{*}c"):
                 column = coordinate_to_tuple(cell.get("r"))[1] if cell.get("r") else column + 1
                 self._rows[number][column] = cell
+        self._spell_out_formulas()
+
+    def _spell_out_formulas(self) -> None:
+        """A formula that was filled down is stored once, in a cell that may be about to go."""
+        originals: dict[str, Translator] = {}
+        for formula in (own for own in self._data.iter("{*}f") if own.get("t") == "shared"):
+            group, place = formula.get("si"), formula.getparent().get("r")
+            if formula.text:
+                originals[group] = Translator(f"={formula.text}", place)
+            formula.text = originals[group].translate_formula(place)[1:]
+            formula.attrib.clear()
 
     @property
     def formulas(self) -> int:
@@ -113,6 +139,11 @@ class _Sheet:
 
     def delete(self, rows: Collection[int], *, closes_gaps: bool) -> None:
         closes_gaps &= all(self._root.find(f"{{*}}{tag}") is None for tag in _TIED_TO_ROWS)
+        for ranges in (own.get("sqref", "").split() for own in self._root.iter("{*}dataValidation") if rows):
+            ends = map(range_boundaries, ranges)  # a list of choices may stay only if it is for all rows alike
+            closes_gaps &= all(
+                (top or 1) <= min(rows) and (bottom or 2**20) >= max(self._rows) for _, top, _, bottom in ends
+            )
         moved = {at: at - closes_gaps * sum(gone < at for gone in rows) for at in self._rows if at not in rows}
         self._attributes = {new: self._attributes.get(old, {}) for old, new in moved.items()}
         self._rows = {new: self._rows[old] for old, new in moved.items()}
@@ -127,4 +158,4 @@ class _Sheet:
         for size in self._root.iterfind("{*}dimension"):
             last = max((column for cells in self._rows.values() for column in cells), default=1)
             size.set("ref", f"A1:{get_column_letter(last)}{max(self._rows, default=1)}")
-        return bytes(etree.tostring(self._root, xml_declaration=True, encoding="UTF-8", standalone=True))
+        return _written(self._root)

@@ -33,7 +33,7 @@ CREATE INDEX IF NOT EXISTS by_rater ON answers (rater, task);
 CREATE TABLE IF NOT EXISTS marks (
     number INTEGER PRIMARY KEY, time TEXT NOT NULL, rater TEXT NOT NULL, subject TEXT NOT NULL, kind TEXT NOT NULL,
     start INTEGER NOT NULL, end INTEGER NOT NULL, words TEXT NOT NULL, id TEXT NOT NULL, system TEXT NOT NULL,
-    severity TEXT NOT NULL, category TEXT NOT NULL, comment TEXT NOT NULL
+    severity TEXT NOT NULL, category TEXT NOT NULL, comment TEXT NOT NULL, same_as TEXT NOT NULL
 );
 PRAGMA user_version = {FORMAT};
 """
@@ -66,6 +66,12 @@ class Mark(NamedTuple):
     """This is blank if the mark is taken back."""
     category: str
     comment: str
+    same_as: str = ""
+    """The rater may say which of the judge's findings this is, or that it is none of them."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.kind} {self.start} {self.end}"
 
 
 def rater_name(given: str) -> str:
@@ -108,7 +114,7 @@ class RatingStore:
         """Return the marks that stand. A later one of the same words corrects the earlier."""
         with self._open() as db:
             rows = db.execute(f"SELECT {', '.join(Mark._fields)} FROM marks ORDER BY number").fetchall()
-        latest = {(own.rater, own.subject, own.kind, own.start, own.end): own for own in map(Mark._make, rows)}
+        latest = {(own.rater, own.subject, own.place): own for own in map(Mark._make, rows)}
         return [own for own in latest.values() if own.severity]
 
     def history(self, rater: str | None = None, *tasks: str) -> list[Rating]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from clinjudge.analysis.agree.labels import Label, Labelled
-from clinjudge.analysis.agree.marks import find_words, judges_finding, overlaps, text_marked, was_looked_for
+from clinjudge.analysis.agree.marks import find_words, item_about, judges_finding, overlaps, text_marked, was_looked_for
 from clinjudge.analysis.agree.results import MajorFindings, MissedFinding
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.measure import Measure
@@ -49,12 +49,11 @@ def major_findings(
         elif mark.severity == "major" and not was_looked_for(mark.marked_as, judged, measures):
             unjudged += 1
         elif mark.severity == "major":
-            record = judges_finding(mark.marked_as, span, judged, measures)
-            _add(
-                by_note[mark.id, judged.note.system],
-                _Finding(mark.marked_as, mark.item, span, record, True),
-                mark.rater,
-            )
+            known, kind = by_note[mark.id, judged.note.system], mark.marked_as
+            passed = [own.record for own in known if own.record and not own.is_found]
+            record = judges_finding(kind, span, judged, measures, mark.same_as)
+            record = record or item_about(kind, span, judged, measures, passed)
+            _add(known, _Finding(kind, mark.item, span, record, is_marked=True), mark.rater)
     if not (by_note or unjudged):
         return None, unmatched
     findings = [(id, system, own) for (id, system), found in by_note.items() for own in found]
@@ -83,12 +82,9 @@ def _add(known: list[_Finding], new: _Finding, *raters: str) -> None:
 
 
 def _is_same(known: _Finding, new: _Finding) -> bool:
-    if known.record and new.record:
-        return known.record.item_id == new.record.item_id
-    if known.kind != new.kind or known.is_found or new.is_found:
-        return False
-    place = known.span or (known.record.note_span if known.record and known.kind == "error" else None)
-    return bool(place and new.span and overlaps(place, new.span))
+    if known.record or new.record:
+        return bool(known.record and new.record and known.record.item_id == new.record.item_id)
+    return bool(known.kind == new.kind and known.span and new.span and overlaps(known.span, new.span))
 
 
 def _with_notes(files: RunFiles, marks: Sequence[Label]) -> Iterator[tuple[Label, JudgedNote | None]]:

@@ -36,6 +36,7 @@ _COLUMNS = Columns(
         "verdict": ("verdict",),
         "marked_as": ("marked_as",),
         "start": ("start",),
+        "same_as": ("same_as",),
     },
     required=("label",),
 )
@@ -66,6 +67,7 @@ class Label:
     marked_as: str = ""
     """If it is `error` or `omission`, the `item` is words that the rater marked, near the offset `start`."""
     start: int = 0
+    same_as: str = ""
 
     @property
     def rates_a_note(self) -> bool:
@@ -112,6 +114,7 @@ def _label(row: Row, raters_are_named: bool) -> Label:
         _SEVERITIES.get(_severity_word(row)),
         **keys,
         marked_as=marked_as,
+        same_as=row.name("same_as"),
         start=int(start[:9]) if start.isdecimal() else 0,
     )
 

@@ -1,14 +1,17 @@
 """A rater marks words as an error or an omission. This finds the words, and the judge's finding that is the same."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from clinjudge.core.hashing import digest
 from clinjudge.core.items import Origin
 from clinjudge.core.measure import Measure
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
-from clinjudge.judge.wording import terms_in
+from clinjudge.judge.wording import closest_segment, terms_in
 from clinjudge.text.sentences import Span
+from clinjudge.text.transcripts import transcript_segments
 
+NONE = "none"
 MARKED_TEXTS = {"error": "note", "omission": "transcript"}
 
 
@@ -39,8 +42,26 @@ def was_looked_for(kind: str, judged: JudgedNote, measures: Mapping[str, Measure
     )
 
 
-def judges_finding(kind: str, span: Span, judged: JudgedNote, measures: Mapping[str, Measure]) -> VerdictRecord | None:
-    """Return the failed item that is about these words, the major one if there are several."""
+def none_of(judged: JudgedNote) -> str:
+    """Return the `same_as` of a mark that is none of these findings. It does not hold for another judge's."""
+    return f"{NONE} {digest(sorted(own.item_id for own in judged.verdicts if own.passed is False), length=8)}"
+
+
+def judges_finding(
+    kind: str, span: Span, judged: JudgedNote, measures: Mapping[str, Measure], same_as: str = ""
+) -> VerdictRecord | None:
+    """Return the failed item that the rater named, or else the one that is about these words."""
+    if same_as in (NONE, none_of(judged)):
+        return None
+    failed = [own for own in judged.verdicts if own.passed is False]
+    named = next((own for own in failed if own.item_id == same_as), None)
+    return named or item_about(kind, span, judged, measures, failed)
+
+
+def item_about(
+    kind: str, span: Span, judged: JudgedNote, measures: Mapping[str, Measure], among: Sequence[VerdictRecord]
+) -> VerdictRecord | None:
+    """Return the item that is about these words, the major one if there are several."""
     words = terms_in(text_marked(judged.note, kind)[slice(*span)])
     items = list(_items_of_kind(kind, judged, measures))
     # A sentence holds several facts, and the marked words may be those of one that passed.
@@ -49,13 +70,15 @@ def judges_finding(kind: str, span: Span, judged: JudgedNote, measures: Mapping[
     def is_about(record: VerdictRecord) -> bool:
         own = terms_in(record.item)
         if not (places := _places(kind, record)):
-            return 2 * len(own & words) > len(own) or (bool(words) and words <= own)
+            said = closest_segment(record.item, transcript_segments(judged.note.transcript))
+            is_there = kind == "error" or (said is not None and overlaps((said.start, said.end), span))
+            return is_there and 2 * len(own & words) > len(own)
         touched = [place for place in places if overlaps(place, span)]
         is_most_of_it = any(2 * (min(end, span[1]) - max(start, span[0])) > end - start for start, end in touched)
         has_its_words = bool(own & words) and not any(own & words < other for other in passed)
         return is_most_of_it or (bool(touched) and (has_its_words or not words))
 
-    found = [own for own in items if own.passed is False and is_about(own)]
+    found = [own for own in items if own in among and is_about(own)]
     return max(found, key=lambda own: (own.severity == "major", len(terms_in(own.item) & words)), default=None)
 
 

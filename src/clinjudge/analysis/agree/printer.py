@@ -50,9 +50,11 @@ def findings_sentences(own: MajorFindings) -> Iterator[str]:
     if own.total:
         share = with_interval(own.share)
         yield f"The judge had {own.found:,} of the raters' {counted(own.total, 'major finding')}: {share}."
+        if not own.marked:
+            yield "All are the judge's own items, so this cannot show what it never raised."
+        elif own.marked < own.total:
+            yield f"Of the {own.marked:,} that they marked in the texts themselves, it had {own.marked_found:,}."
         yield f"It called {own.called_major:,} major."
-        if 0 < own.marked < own.total:
-            yield f"Of the {own.marked:,} that they marked in the texts, it had {own.marked_found:,}."
         yield "This holds for the run only if they read whole notes, and named every major fault in them."
     if own.unjudged:
         yield f"{counted(own.unjudged, 'mark')} left out, since the judge did not look for all such faults there."

@@ -32,10 +32,8 @@ class ChecklistDraft(Draft):
 
 class SavedMeanwhileError(ClinjudgeError):
     def __init__(self, id: str, theirs: Sequence[ChecklistItem]) -> None:
-        self.id, self.base = id, _digest(theirs)
         super().__init__(
-            f"Not saved yet. Someone else has saved {id} meanwhile, as: {'; '.join(item.text for item in theirs)}. "
-            "Save again to put yours in its place."
+            f"Not saved yet. Someone else has saved {id} meanwhile, as: {'; '.join(item.text for item in theirs)}."
         )
 
 
@@ -68,13 +66,13 @@ class Checklists:
         """Write every encounter's checklist, with these drafts in place of what is saved. Return how many items."""
         return self._write(path, {draft.id: _items(draft) for draft in drafts}, self._saved())
 
-    def save(self, checked: ChecklistDraft, *others: ChecklistDraft) -> Path:
+    def save(self, checked: ChecklistDraft, *others: ChecklistDraft, over_theirs: bool = False) -> Path:
         """The first draft's items no longer count as a model's. Encounters without a draft stay as last saved."""
         edited = {draft.id: _items(draft) for draft in others}
         edited[checked.id] = [replace(item, drafted=False) for item in _items(checked)]
         with next_version(self._folder, _SUFFIX) as path:
             saved = self._saved()
-            for draft in (checked, *others):
+            for draft in () if over_theirs else (checked, *others):
                 standing = saved.get(draft.id) or self._in_the_run(draft.id)
                 if _digest(standing) not in (draft.base, _digest(edited[draft.id])):
                     raise SavedMeanwhileError(draft.id, standing)

@@ -16,7 +16,7 @@ from clinjudge.rubrics.checking import check_rubric
 from clinjudge.rubrics.fields import Mistake, RubricFile, read_about
 from clinjudge.rubrics.reading import builtin_names, builtin_rubric, check_whole, read_rubric_file
 from clinjudge.rubrics.rubric import Criterion, Rubric
-from clinjudge.rubrics.sheets import HEADERS, is_no_question, read_criteria
+from clinjudge.rubrics.sheets import EXPECTED_FOR, HEADERS, is_no_question, read_criteria
 from clinjudge.text.phrases import capitalised
 
 _SUFFIX = ".xlsx"
@@ -53,7 +53,8 @@ def check_draft(draft: RubricDraft, workbook: RubricWorkbook) -> CheckedDraft:
         found.errors.append(Mistake("rubric", "give the rubric a name of its own, which no score of clinjudge has"))
     for error in found.errors:
         place, _, column = error.place.partition(", ")
-        remarks[place].errors.append(capitalised(full_stop(error.cause)))
+        cause = f"for your own answers, {error.cause}" if EXPECTED_FOR in column else error.cause
+        remarks[place].errors.append(capitalised(full_stop(cause)))
         remarks[place].faulty.add(column.removeprefix("column "))
     for advice in check_rubric(found).advice:
         remarks[advice.place].advice.append(advice.text)
@@ -65,6 +66,10 @@ def check_draft(draft: RubricDraft, workbook: RubricWorkbook) -> CheckedDraft:
     return CheckedDraft(None if found.errors else found.rubric(), remarks["rubric"], by_row)
 
 
+class NameTakenError(ClinjudgeError):
+    """The latest rubric of this name may be someone else's."""
+
+
 class RubricStore:
     """Saved rubrics have a folder for each name, with a workbook for each version."""
 
@@ -74,7 +79,7 @@ class RubricStore:
     def sources(self) -> dict[str, Path | str]:
         """Return files and built-in names by their titles. The latest version of each comes first."""
         saved: dict[str, Path | str] = {
-            f"{folder.name}, version {path.stem[1:]}": path
+            _title(path): path
             for folder in sorted(self._folder.glob("*/"))
             for path in reversed(versions_in(folder, _SUFFIX))
         }
@@ -89,14 +94,24 @@ class RubricStore:
         source = self.source(title)
         return read_bytes(source) if isinstance(source, Path) else workbook_of(builtin_rubric(source))
 
-    def save(self, rubric: Rubric, workbook: bytes) -> Path:
+    def save(self, rubric: Rubric, workbook: bytes, after: str | None = None) -> str:
+        """Return the new version's title. With `after`, any latest version must have that title."""
         with scratch_folder() as scratch:
             [copy] = put_uploads(scratch, [Upload(f"v{_SUFFIX}", workbook)])
             if read_rubric_file(copy).rubric() != rubric:
                 raise ClinjudgeError("The workbook would not read as these rows do. Download it, and check its sheets.")
         with next_version(self._folder / (file_name(rubric.name) or "rubric"), _SUFFIX) as path:
+            latest = [_title(own) for own in versions_in(path.parent, _SUFFIX)[-1:]]
+            if after is not None and latest not in ([], [after]):
+                raise NameTakenError(
+                    f"Not saved yet. There is already '{latest[0]}', which this draft did not start from."
+                )
             replace_together({path: [workbook]})
-            return path
+            return _title(path)
+
+
+def _title(version: Path) -> str:
+    return f"{version.parent.name}, version {version.stem[1:]}"
 
 
 def _as_row(place: str, cells: dict[str, str]) -> Row:

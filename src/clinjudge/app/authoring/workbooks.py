@@ -38,6 +38,8 @@ class DraftRow(BaseModel):
 class RubricDraft(Draft):
     name: str
     rows: list[DraftRow]
+    base: str = ""
+    """This is the title of the saved version that it was opened from, or last saved as."""
 
 
 class RubricWorkbook:

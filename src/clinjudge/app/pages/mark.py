@@ -5,7 +5,7 @@ from collections import Counter
 from fastapi import APIRouter, Response
 
 from clinjudge.app.pages.queue import place_in
-from clinjudge.app.ratings.marking import LONGEST_COMMENT, Marking
+from clinjudge.app.ratings.marking import LONGEST_COMMENT, Marking, Said
 from clinjudge.app.ratings.review import grade_item
 from clinjudge.app.web.visit import Admitted, go_to
 from clinjudge.core.questions import CATEGORIES
@@ -31,14 +31,15 @@ def show(visit: Admitted, key: str, n: int = 0) -> Response:
 @router.post("")
 def answer(visit: Admitted, key: str) -> Response:
     study = visit.run(key).study
-    rater, output, kind = study.store.rater(visit.name), study.output(visit.text("output")), visit.text("kind")
+    rater, output, place = study.store.rater(visit.name), study.output(visit.text("output")), visit.text("place")
     marking = Marking(study, rater)
     match visit.text("action"):
         case "mark":
-            said = {name: visit.text(name) for name in ("severity", "category", "comment")}
-            marking.mark(output, kind, visit.text("words"), visit.number("start"), **said)
+            marking.mark(output, Said(*map(visit.text, Said._fields)), visit.number("start"), visit.text("replaces"))
         case "remove":
-            marking.unmark(output, kind, visit.number("start"), visit.number("end"))
+            marking.unmark(output, place)
+        case "match":
+            marking.match(output, place, visit.text("same_as"))
         case "show":
             marking.show_findings(output)
         case _:

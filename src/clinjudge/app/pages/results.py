@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from clinjudge.analysis.agree.printer import findings_sentences
 from clinjudge.app.messages import reworded
 from clinjudge.app.ratings import tables
-from clinjudge.app.ratings.marking import beside_the_judge
+from clinjudge.app.ratings.marking import beside_the_judge, mark_as_item
 from clinjudge.app.ratings.outcomes import LABEL_COLUMNS, Outcomes
 from clinjudge.app.ratings.review import verdict_of
 from clinjudge.app.ratings.scales import Scale
@@ -71,10 +71,12 @@ def note(visit: Admitted, key: str, output: str, item: str = "") -> Response:
     if not visit.may_see_systems(run := visit.run(key)):
         return visit.page("unblind", run=run, then="results")
     judged = run.study.load(run.study.output(output).position).with_errors(reworded)
-    (view := EncounterView(IMAGE_PIXELS)).add_judged(judged, run.study.measures)
-    chosen = next((at for at, record in enumerate(shown_records(judged)) if record.item_id == item), "")
-    marks = [mark for mark in run.study.store.marks() if mark.subject == output]
-    return visit.page("note", run=run, note=judged.note, view=view.as_json(), chosen=chosen, marks=marks)
+    marks = [own for own in run.study.store.marks() if own.subject == output]
+    further = [mark_as_item(own, judged, f"{own.rater}'s") for own in marks]
+    (view := EncounterView(IMAGE_PIXELS)).add_judged(judged, run.study.measures, further=further)
+    names = [*(record.item_id for record in shown_records(judged)), *(own.place for own in marks)]
+    chosen = names.index(item) if item in names else ""
+    return visit.page("note", run=run, note=judged.note, view=view.as_json(), chosen=chosen)
 
 
 def _scale(outcomes: Outcomes, key: str) -> Scale | None:

@@ -8,10 +8,10 @@ from typing import Annotated, get_args
 import fastapi
 from fastapi import APIRouter, HTTPException, Response
 
-from clinjudge.app.authoring.rubrics import check_draft
+from clinjudge.app.authoring.rubrics import NameTakenError, Remarks, check_draft
 from clinjudge.app.authoring.trials import answer_in_words
 from clinjudge.app.authoring.workbooks import DraftRow, RubricDraft, RubricWorkbook, uploaded_workbook, workbook_of
-from clinjudge.app.messages import collected_warnings, reworded
+from clinjudge.app.messages import collected_warnings
 from clinjudge.app.storage import file_name
 from clinjudge.app.web.visit import Admitted, Visit, download, go_to
 from clinjudge.core.errors import ClinjudgeError
@@ -45,6 +45,7 @@ def begin(visit: Admitted) -> Response:
         else:
             raise ClinjudgeError("Choose a file first.")
         draft = _workbook(content).draft(stem or "rubric")
+    draft.base = visit.text("source")
     if action == "blank":
         draft.rows[0].cells = {}
     visit.drafts.keep(name := f"rubric-{secrets.token_hex(6)}", draft)
@@ -65,31 +66,32 @@ def edit(visit: Admitted, name: DraftName) -> Response:
     if (action := visit.text("action")) == "discard":
         visit.drafts.discard(name)
         return go_to("/rubrics")
-    workbook, saved, unkept = workbook_for(visit, name), None, None
-    draft = posted_draft(visit, workbook)
-    verb, _, number = action.partition(" ")
-    if verb == "add":
-        draft.rows.append(DraftRow())
+    workbook, shown = workbook_for(visit, name), dict[str, object]()
+    draft, (verb, _, number) = posted_draft(visit, workbook), action.partition(" ")
     for row in (row for at, row in enumerate(draft.rows) if number == str(at)):
         row.is_deleted = verb == "delete"
     try:
-        visit.drafts.keep(name, draft)
-    except ClinjudgeError as error:
-        unkept = reworded(str(error))
+        if action in ("save", "replace"):
+            rubric, after = valid_rubric(draft, workbook), draft.base if action == "save" else None
+            with collected_warnings():
+                shown["saved"] = draft.base = visit.site.rubrics.save(rubric, workbook.edited(draft, ""), after)
+    except NameTakenError as conflict:
+        shown["conflict"] = str(conflict)
+    finally:
+        shown["unkept"] = visit.keep(name, draft)
     if action == "download":
         stem = file_name(draft.name) or "rubric"
-        return download(f"{stem}.xlsx", workbook.edited(draft, stem))
-    if action == "save":
-        with collected_warnings():
-            saved = visit.site.rubrics.save(valid_rubric(draft, workbook), workbook.edited(draft, ""))
-    return editor(visit, name, draft, workbook, saved=saved, unkept=unkept)
+        suffix = ".xlsm" if b"vbaProject.bin" in workbook.content else ".xlsx"  # or Excel would refuse its macros
+        return download(f"{stem}{suffix}", workbook.edited(draft, stem))
+    return editor(visit, name, draft, workbook, **shown)
 
 
 def editor(visit: Visit, name: str, draft: RubricDraft, workbook: RubricWorkbook, **further: object) -> Response:
-    shown = {"saved": None, "unkept": None, "columns": None, "columns_problem": None} | further
+    shown = {"saved": None, "unkept": None, "conflict": None, "columns": None} | further
     form = {"choices": CHOICES | {"check": get_args(Check)}, "help": COLUMN_HELP, "answer_in_words": answer_in_words}
     checked, trial = check_draft(draft, workbook), visit.site.task(visit.name, name)
     own = {"name": name, "draft": draft, "workbook": workbook, "checked": checked, "trial": trial}
+    own["blank"] = DraftRow(), Remarks()
     return visit.page("rubric", 200, run=None, **own, **form, **shown)
 
 
@@ -112,7 +114,7 @@ def posted_draft(visit: Visit, workbook: RubricWorkbook) -> RubricDraft:
         )
         for row in visit.rows("row")
     ]
-    return RubricDraft(name=visit.text("name"), rows=rows, opened=visit.opened)
+    return RubricDraft(name=visit.text("name"), rows=rows, base=visit.text("base"))
 
 
 def valid_rubric(draft: RubricDraft, workbook: RubricWorkbook) -> Rubric:

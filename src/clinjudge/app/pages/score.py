@@ -5,8 +5,8 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Response
 
-from clinjudge.app.authoring.checklists import Checklists
 from clinjudge.app.messages import collected_warnings
+from clinjudge.app.pages.checklist import Editor
 from clinjudge.app.pages.trial import posted_columns
 from clinjudge.app.runs import ShownRun
 from clinjudge.app.scoring.documents import KINDS
@@ -47,14 +47,16 @@ def take_notes(visit: Admitted) -> Response:
 @router.post("/{key}/again")
 def score_again(visit: Admitted, key: str) -> Response:
     """Begin another run of the same notes, with their checklists as they were last saved."""
-    checklists = Checklists((run := visit.run(key)).study)
+    editor = Editor(visit, run := visit.run(key))
+    if unsaved := editor.others():
+        raise ClinjudgeError(f"Your checklist of {unsaved[0].id} has unsaved changes. Save or undo them first.")
     rows = [
         own.columns | {name: getattr(own, name) for name in ("id", "system", *TEXTS)}
         for own in read_note_records(RunFiles(run.folder))
     ]
     setup = _create(visit, f"{run.title}, again", [_table(rows)], is_ours=True)
     with scratch_folder() as folder:
-        if checklists.write(path := folder / "checklist.csv", []):
+        if editor.checklists.write(path := folder / "checklist.csv", []):
             setup.set_checklists([Upload(path.name, path.read_bytes())])
             setup.store()
     return _begun(setup)
@@ -63,8 +65,10 @@ def score_again(visit: Admitted, key: str) -> Response:
 @router.get("/{key}")
 def show(visit: Admitted, key: str) -> Response:
     run, scorer = visit.run(key), visit.site.scorer
-    if scorer.is_running(setup := _setup(run)) or (run.summary and run.summary.status == "complete"):
+    if scorer.is_running(setup := _setup(run)):
         return go_to(f"/score/{key}/progress")
+    if run.summary and run.summary.status == "complete":
+        return go_to(f"/runs/{key}/report")
     estimate = scorer.estimate_of(setup)
     form = {"measures": MEASURES, "kinds": KINDS, "rubrics": visit.site.rubrics.sources(), "longest": _LONGEST_TITLE}
     planned = {"estimate": estimate, "plan": estimate and scorer.plan(setup), "summary": run.summary}
@@ -78,7 +82,7 @@ def change(visit: Admitted, key: str) -> Response:
     if action == "cancel":
         scorer.cancel(setup)
     elif action == "discard":
-        scorer.discard(setup)
+        scorer.discard(setup, visit.name)
         return go_to("/")
     elif not (scorer.is_running(setup) or (run.summary and run.summary.status == "complete")):
         _take_choices(visit, setup)
@@ -95,7 +99,8 @@ def watch(visit: Admitted, key: str) -> Response:
     setup = _setup(run := visit.run(key))
     if visit.site.scorer.is_running(setup):
         return visit.page("progress", key=key, setup=setup, task=visit.site.scorer.run_of(setup))
-    return go_to(f"/runs/{key}/report" if run.summary and run.summary.status != "stopped" else f"/score/{key}")
+    has_ended_well = run.summary and run.summary.status != "stopped" and not setup.choices.problem
+    return go_to(f"/runs/{key}/report" if has_ended_well else f"/score/{key}")
 
 
 def _create(
@@ -135,6 +140,6 @@ def _take_choices(visit: Visit, setup: Setup) -> None:
         with scratch_folder() as folder, collected_warnings():
             read_rubric_file(put_uploads(folder, uploads[:1])[0]).rubric()
         setup.set_rubric(f"Uploaded: {uploads[0].name}", uploads[0])
-    elif (title := visit.text("rubric")) != choices.rubric:
+    elif (title := visit.text("rubric")) != visit.text("rubric_shown"):
         setup.set_rubric(title, Upload("rubric.xlsx", visit.site.rubrics.workbook(title)) if title else None)
     setup.store()

@@ -24,20 +24,19 @@ _ONE_NOTE = re.compile(r"\.(?:txt|md|docx?|rtf|pdf|html?)$", re.I)
 @router.post("")
 def try_out(visit: Admitted, name: DraftName) -> Response:
     workbook, action = workbook_for(visit, name), visit.text("action")
-    draft, columns, problem = posted_draft(visit, workbook), None, None
+    draft, columns = posted_draft(visit, workbook), None
     with collected_warnings():
         if visit.text("notes") == "file" and (table := _table(visit)):
             with scratch_folder() as folder:
                 columns = choose_columns(put_uploads(folder, [table]), posted_columns(visit))
-            problem = None if columns.chosen["note"] else "Choose the column that holds the note."
         if action == "cancel":
             visit.site.cancel(visit.name)
-        elif action == "try" and not problem:
+        elif action == "try" and not (columns and columns.problem):
             rubric, judges = valid_rubric(draft, workbook), visit.site.settings.judges
             rubric = without_own_answers(rubric) if visit.text("notes") == "fictional" else rubric
             notes = _notes(visit, workbook, columns)
             visit.site.start(visit.name, name, partial(try_rubric, judges, visit.text("judge"), rubric, notes))
-    return editor(visit, name, draft, workbook, columns=columns, columns_problem=problem)
+    return editor(visit, name, draft, workbook, columns=columns)
 
 
 def posted_columns(visit: Visit) -> dict[str, str]:

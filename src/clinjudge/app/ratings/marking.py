@@ -1,8 +1,16 @@
 """A rater reads a whole note, marks its errors and omissions, and then grades the judge's findings."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from clinjudge.analysis.agree.marks import MARKED_TEXTS, find_words, judges_finding, text_marked, was_looked_for
+from clinjudge.analysis.agree.marks import (
+    MARKED_TEXTS,
+    find_words,
+    judges_finding,
+    none_of,
+    text_marked,
+    was_looked_for,
+)
 from clinjudge.app.ratings.review import NO_FAULT, SEVERITIES, grades_of
 from clinjudge.app.ratings.study import DOUBTFUL, RANDOM, SHOWN, Output, Study
 from clinjudge.core.errors import ClinjudgeError
@@ -19,6 +27,17 @@ class ShownMark:
     mark: Mark
     outcome: str
     """This says whether the judge had it, once its findings are shown."""
+    item_id: str = ""
+
+
+class Said(NamedTuple):
+    """A rater says this of the words that they mark."""
+
+    kind: str
+    words: str
+    severity: str
+    category: str
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,9 +68,9 @@ class Marking:
     def note(self, output: Output) -> MarkedNote:
         judged, is_shown = self._study.load(output.position), output.key in self._shown
         marks, items = [], []
-        for mark in (own for own in self._study.store.marks() if (own.rater, own.subject) == (self._rater, output.key)):
+        for mark in self._marks(output):
             marks.append(beside_the_judge(self._study, mark, judged) if is_shown else ShownMark(mark, ""))
-            items.append(_as_item(mark, _place(mark, judged)))
+            items.append(mark_as_item(mark, judged, "Your"))
         records = [own for own in shown_records(judged) if is_shown and self._is_a_finding(own)]
         found, grades = view_items(judged.note, records, self._study.measures), self._grades(records)
         findings = [ShownFinding(r.item_id, item, grades[r.item_id]) for r, item in zip(records, found, strict=True)]
@@ -62,22 +81,35 @@ class Marking:
         """This is stored, since the rater's later answers about this note are no longer blind."""
         self._study.store.add(Rating(self._rater, SHOWN, output.key, "", output.id, output.system, "yes"))
 
-    def mark(
-        self, output: Output, kind: str, words: str, near: int, *, severity: str, category: str, comment: str
-    ) -> None:
-        if kind not in MARKED_TEXTS or severity not in SEVERITIES or category not in CATEGORIES:
+    def mark(self, output: Output, said: Said, near: int, replaces: str = "") -> None:
+        """`replaces` is the place of a mark that this one corrects."""
+        if said.kind not in MARKED_TEXTS or said.severity not in SEVERITIES or said.category not in CATEGORIES:
             raise ClinjudgeError("Say what kind of fault it is, how serious, and what it is about.")
-        if len(comment) > LONGEST_COMMENT:
+        if len(said.comment) > LONGEST_COMMENT:
             raise ClinjudgeError(f"The comment is over {LONGEST_COMMENT:,} characters. Shorten it.")
-        text = text_marked(self._study.load(output.position).note, kind)
-        if not (span := find_words(text, words, near)):
-            raise ClinjudgeError(f"These words do not stand in the {MARKED_TEXTS[kind]}. Select them there.")
-        place = output.key, kind, *span, text[slice(*span)], output.id, output.system
-        self._study.store.add(Mark(self._rater, *place, severity, category, comment.strip()))
+        text = text_marked(self._study.load(output.position).note, said.kind)
+        if not (span := find_words(text, said.words, near)):
+            raise ClinjudgeError(f"These words do not stand in the {MARKED_TEXTS[said.kind]}. Select them there.")
+        earlier = [own for own in self._marks(output) if own.place == replaces]
+        place = output.key, said.kind, *span, text[slice(*span)], output.id, output.system
+        new = Mark(self._rater, *place, said.severity, said.category, said.comment.strip())
+        new = new._replace(same_as=next((own.same_as for own in earlier if own.place == new.place), ""))
+        if any(own.place == new.place != replaces and own != new for own in self._marks(output)):
+            raise ClinjudgeError(
+                "You have marked these words already. Change that mark, or keep only the words at fault."
+            )
+        self._study.store.add(*(own._replace(severity="") for own in earlier), new)
 
-    def unmark(self, output: Output, kind: str, start: int, end: int) -> None:
-        place = self._rater, output.key, kind, start, end
-        self._study.store.add(*(own._replace(severity="") for own in self._study.store.marks() if own[:5] == place))
+    def unmark(self, output: Output, place: str) -> None:
+        self._study.store.add(*(own._replace(severity="") for own in self._marks(output) if own.place == place))
+
+    def match(self, output: Output, place: str, item_id: str) -> None:
+        """Say which of the judge's findings a mark is. A blank says that it is none of them."""
+        same_as = item_id or none_of(self._study.load(output.position))
+        self._study.store.add(*(own._replace(same_as=same_as) for own in self._marks(output) if own.place == place))
+
+    def _marks(self, output: Output) -> list[Mark]:
+        return [own for own in self._study.store.marks() if (own.rater, own.subject) == (self._rater, output.key)]
 
     def _is_a_finding(self, record: VerdictRecord) -> bool:
         return record.passed is False and self._study.measures[record.measure].grades_harm
@@ -90,8 +122,10 @@ class Marking:
 
 
 def beside_the_judge(study: Study, mark: Mark, judged: JudgedNote) -> ShownMark:
-    if (span := _place(mark, judged)) and (record := judges_finding(mark.kind, span, judged, study.measures)):
-        return ShownMark(mark, f"The judge had this: {record.item}")
+    if (span := _place(mark, judged)) and (
+        record := judges_finding(mark.kind, span, judged, study.measures, mark.same_as)
+    ):
+        return ShownMark(mark, f"The judge had this: {record.item}", record.item_id)
     if span and was_looked_for(mark.kind, judged, study.measures):
         return ShownMark(mark, "The judge missed this.")
     return ShownMark(mark, f"The judge did not look for every {mark.kind} in this note.")
@@ -102,8 +136,11 @@ def _place(mark: Mark, judged: JudgedNote) -> tuple[int, int] | None:
     return find_words(text_marked(judged.note, mark.kind), mark.words, mark.start)
 
 
-def _as_item(mark: Mark, span: tuple[int, int] | None) -> ViewItem:
-    item = ViewItem("", f"Your {mark.kind}, {mark.severity}", "even", 1, mark.words, reason=mark.comment)
+def mark_as_item(mark: Mark, judged: JudgedNote, whose: str) -> ViewItem:
+    span = _place(mark, judged)
+    item = ViewItem(
+        "The raters' marks", f"{whose} {mark.kind}, {mark.severity}", "even", 1, mark.words, reason=mark.comment
+    )
     if span and mark.kind == "omission":
         return item._replace(evidence=[Quote("transcript", *span)])
     return item._replace(span=span)

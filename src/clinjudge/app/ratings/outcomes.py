@@ -15,7 +15,7 @@ from clinjudge.stats.intervals import points_interval
 
 LABEL_COLUMNS = (
     *("item_id", "id", "system", "measure", "item", "rater", "label", "sample", "first_label"),
-    *("severity", "category", "comment", "marked_as", "start", "end"),
+    *("severity", "category", "comment", "marked_as", "start", "end", "same_as"),
 )
 
 
@@ -144,7 +144,7 @@ class Outcomes:
                 own = {"label": label, "first_label": blind, "severity": review.severity(item.expected)}
                 rows.append(_row(item.output, rater, review.queue == RANDOM) | named | own)
         for mark in self.marks:
-            own = {name: getattr(mark, name) for name in ("severity", "category", "comment", "start", "end")}
+            own = {name: getattr(mark, name) for name in ("severity", "category", "comment", "start", "end", "same_as")}
             marked = {"item": mark.words, "label": "fail", "marked_as": mark.kind}
             rows.append(_row(self._study.outputs[mark.subject], mark.rater, False) | own | marked)
         for rater, output, share in self._shares(scale):

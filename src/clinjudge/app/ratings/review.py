@@ -6,11 +6,14 @@ from clinjudge.app.ratings.study import DOUBTFUL, IMAGE_PIXELS, RANDOM, SEVERITY
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.items import Origin
 from clinjudge.core.measure import Measure
-from clinjudge.core.records import JudgedNote, VerdictRecord
-from clinjudge.report.page.view import EncounterView, ViewItem, sources_of, view_items
+from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
+from clinjudge.judge.wording import closest_segment
+from clinjudge.report.page.view import EncounterView, Quote, ViewItem, sources_of, view_items
 from clinjudge.results.passed_over import passed_over
 from clinjudge.results.ratings import Rating
 from clinjudge.rubrics.answers import number_text
+from clinjudge.text.note.parsing import parse_note
+from clinjudge.text.transcripts import transcript_segments
 
 SEVERITIES = ("major", "minor")
 NO_FAULT = "none"
@@ -68,12 +71,10 @@ class Review:
 
     def _view(self, judged: JudgedNote, record: VerdictRecord, *, is_answered: bool) -> str:
         is_a_fact, measures, view = self._measure.checks_claims, self._study.measures, EncounterView(IMAGE_PIXELS)
-        # For any other item, the place in the note is where a fault was found.
-        items = [ViewItem("", "To check", "even", 0, record.item, record.note_span if is_a_fact else None)]
         rules = (own.item for own in judged.verdicts if own.origin == Origin.RULE and self._measure.is_one_grade)
         view.add(
             sources_of(judged.note, with_reference=not is_a_fact) | {"rules": "\n".join(rules)},
-            view_items(judged.note, [record], measures) if is_answered else items,
+            view_items(judged.note, [record], measures) if is_answered else [_to_check(judged.note, record, is_a_fact)],
             images=judged.note.images,
             unchecked=passed_over(judged, measures) if is_a_fact else [],
         )
@@ -105,6 +106,19 @@ def grades_of(study: Study, rater: str) -> dict[str, str]:
 
 def verdict_of(record: VerdictRecord) -> str:
     return record.verdict if isinstance(record.verdict, str) else number_text(round(record.verdict or 0, 2))
+
+
+def _to_check(note: NoteRecord, record: VerdictRecord, is_a_fact: bool) -> ViewItem:
+    """Show a fact's own sentence, and a place to start reading. Nothing here may depend on the judge's answer."""
+    texts = [transcript_segments(note.transcript), *([] if is_a_fact else [parse_note(note.note).claims])]
+    closest = [closest_segment(record.item, segments) for segments in texts if record.origin != Origin.RUBRIC]
+    quotes = [Quote(own.source, own.start, own.end) for own in closest if own]
+    hint = (
+        "The highlight only shares the most words with this. Read around it."
+        if quotes
+        else "The judge's reason will show here."
+    )
+    return ViewItem("", "To check", "even", 0, record.item, record.note_span if is_a_fact else None, hint, quotes)
 
 
 def _rating(rater: str, task: str, record: VerdictRecord, value: str) -> Rating:

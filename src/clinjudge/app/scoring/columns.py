@@ -1,5 +1,6 @@
 """A table's own columns are found here, so that a person can say which is which."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,7 @@ class ColumnChoice:
     """Each of our columns has its header here, or a blank."""
     renamed: dict[str, str]
     """These are the choices that `score` would not make by itself."""
+    problem: str | None
 
 
 def choose_columns(tables: Sequence[Path], given: Mapping[str, str]) -> ColumnChoice:
@@ -49,4 +51,9 @@ def choose_columns(tables: Sequence[Path], given: Mapping[str, str]) -> ColumnCh
 
     usual = matched({})
     renamed = {name: own for name, own in given.items() if own in ("", *headers) and own != usual.get(name, own)}
-    return ColumnChoice(examples, matched(renamed), renamed)
+    chosen = matched(renamed) | {name: own for name, own in given.items() if own in headers}
+    twice = next((own for own, count in Counter(chosen.values()).items() if own and count > 1), None)
+    problem = twice and f"The column '{twice}' is chosen twice. Choose None for one."
+    return ColumnChoice(
+        examples, chosen, renamed, problem if chosen["note"] else "Choose the column that holds the note."
+    )

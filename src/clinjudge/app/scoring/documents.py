@@ -16,8 +16,8 @@ KINDS = {"note": "A note", "transcript": "A transcript", "reference": "A clinici
 _WORDS = {
     "transcript": "transcripts?|transcription|dialogue|conversation|recording|vtt$|srt$|textgrid$",
     "reference": "reference",
-    "context": "context|chart",
     "note": "notes?|letter|summary",
+    "context": "context|chart",
 }
 
 
@@ -30,7 +30,7 @@ class Document(BaseModel):
 
 
 def guess_documents(names: Sequence[str]) -> list[Document]:
-    """Guess each file's kind and visit from its name. A single note has all the other files."""
+    """Guess each file's kind and visit from its name. Files that name different visits are never paired."""
 
     def words(kinds: str) -> re.Pattern[str]:
         return re.compile(rf"[ ._-]?(?<![a-z])(?:{kinds})(?![a-z])", re.I)
@@ -39,10 +39,10 @@ def guess_documents(names: Sequence[str]) -> list[Document]:
     for name in names:
         kind = next((kind for kind, own in _WORDS.items() if words(own).search(name)), "note")
         rest = words("|".join(_WORDS.values())).sub("", Path(name).stem).strip(" ._-")
-        found.append(Document(file=name, kind=kind, visit=rest or "visit"))
-    if len(notes := [own for own in found if own.kind == "note"]) == 1:
-        return [own.model_copy(update={"visit": notes[0].visit}) for own in found]
-    return found
+        found.append(Document(file=name, kind=kind, visit=rest))
+    named = {_key(own.visit): own.visit for own in found if own.visit}
+    only = "" if len(named) > 1 else next(iter(named.values()), "visit")
+    return [own.model_copy(update={"visit": own.visit or only}) for own in found]
 
 
 def document_rows(documents: Sequence[Document]) -> list[list[str]]:

@@ -7,13 +7,14 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from clinjudge.app.judges import Judges
+from clinjudge.app.messages import ASK_A_COLLEAGUE
 from clinjudge.app.scoring.setups import Choices, Preview, Setup
 from clinjudge.app.tasks import Task, Work
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.models.forecast import Estimate
 from clinjudge.notes.options import ScoreOptions
 from clinjudge.notes.score.command import ScoreJob
-from clinjudge.results.files import RunFiles, edition
+from clinjudge.results.ratings import RatingStore
 from clinjudge.results.run import read_summary
 from clinjudge.runs.runner import dry_run, run_job
 
@@ -60,14 +61,14 @@ class Scorer:
             if plan != self.plan(setup):
                 raise ClinjudgeError("The choices have changed. Check the cost again before you start.")
             options, choices = setup.options(self._judges, preview_of(setup)), setup.choices
-            choices.running, choices.was_started, choices.problem = self._judges.address(choices.judge), True, None
+            choices.running, choices.was_started, choices.problem = plan, True, None
             setup.store()
             self._runs[setup.folder] = Task(partial(_score, options), self._turns, on_end=partial(_ended, setup))
 
     def resume(self, setup: Setup) -> None:
         """Go on with a run that a restart cut short. Its text goes to no other judge than the one that was chosen."""
         try:
-            if setup.choices.running != self._judges.address(setup.choices.judge):
+            if setup.choices.running != self.plan(setup):
                 raise ClinjudgeError(_OTHER_JUDGE)
             self.start(setup, self.plan(setup))
         except ClinjudgeError as error:
@@ -79,15 +80,15 @@ class Scorer:
         if task := self.run_of(setup):
             task.cancel()
 
-    def discard(self, setup: Setup) -> None:
+    def discard(self, setup: Setup, person: str) -> None:
+        """Delete a run's folder, unless it holds anyone's answers or checklists."""
+        if person.casefold() != setup.choices.by.casefold():
+            raise ClinjudgeError(f"Only {setup.choices.by}, who uploaded these notes, can delete them here.")
+        store = RatingStore(setup.folder)
+        if store.history() or store.marks() or (setup.folder / "checklists").exists():
+            raise ClinjudgeError(f"People have worked on these notes, so they are not deleted here. {ASK_A_COLLEAGUE}")
         self.cancel(setup)
-        if status_of(setup.folder) in ("complete", "incomplete") or any(setup.folder.glob("ratings.sqlite")):
-            raise ClinjudgeError("These notes are scored, and people may have rated them, so they are kept.")
         shutil.rmtree(setup.folder)
-
-
-def status_of(folder: Path) -> str | None:
-    return read_summary(RunFiles(folder)).status if edition(folder) else None
 
 
 def preview_of(setup: Setup) -> Preview:

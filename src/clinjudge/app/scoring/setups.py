@@ -51,7 +51,7 @@ class Choices(Record):
     rubric: str = ""
     """This is its title. A copy of it stands among the input."""
     running: str | None = None
-    """While the run is meant to go on, this is the judge's address as it was when a person started it."""
+    """While the run is meant to go on, this is the plan that a person agreed to."""
     was_started: bool = False
     problem: str | None = None
 
@@ -67,6 +67,9 @@ class Preview:
     notes: int = 0
     visits: int = 0
     transcripts: int = 0
+    empty: int = 0
+    can_recall: bool = False
+    """Some note has a transcript, a reference or a checklist of its own."""
     error: str | None = None
     warnings: list[str] = field(default_factory=list)
 
@@ -113,13 +116,17 @@ class Setup:
         self.choices.write(self.folder / SETUP_FILE)
 
     def set_checklists(self, uploads: Iterable[Upload]) -> None:
-        shutil.rmtree(self.inputs / "checklists", ignore_errors=True)
-        self.choices.checklists = [path.name for path in put_uploads(self.inputs / "checklists", uploads)]
+        self.choices.checklists = [path.name for path in self._replace("checklists", uploads)]
 
     def set_rubric(self, title: str, upload: Upload | None) -> None:
-        shutil.rmtree(self.inputs / "rubric", ignore_errors=True)
-        put_uploads(self.inputs / "rubric", filter(None, [upload]))
+        self._replace("rubric", filter(None, [upload]))
         self.choices.rubric = title
+
+    def _replace(self, folder: str, uploads: Iterable[Upload]) -> list[Path]:
+        new = put_uploads(self.inputs / folder, uploads)
+        for earlier in set((self.inputs / folder).iterdir()) - set(new):
+            earlier.unlink()
+        return new
 
     def preview(self) -> Preview:
         """Read the notes as the run would."""
@@ -130,11 +137,13 @@ class Setup:
                     write_csv(self.tables[0], document_rows(self.choices.documents))
                 else:
                     found.columns = choose_columns(self.tables, self.choices.columns)
-                    if not found.columns.chosen["note"]:
-                        raise ClinjudgeError("Choose the column that holds the note.")
+                    if found.columns.problem:
+                        raise ClinjudgeError(found.columns.problem)
                 notes = read_notes(self.tables, found.columns.renamed if found.columns else {})
                 found.first, found.notes, found.visits = notes[:_NOTES_SHOWN], len(notes), len({n.id for n in notes})
                 found.transcripts = sum(bool(note.transcript) for note in notes)
+                found.empty = sum(not note.text for note in notes)
+                found.can_recall = any(note.transcript or note.reference or note.checklist for note in notes)
             except ClinjudgeError as error:
                 found.error = self.shown(str(error))
         found.warnings = list(dict.fromkeys(map(self.shown, warnings)))
@@ -146,10 +155,11 @@ class Setup:
             raise ClinjudgeError(preview.error)
         rubrics, checklists = sorted(self.inputs.glob("rubric/[!.]*")), sorted(self.inputs.glob("checklists/[!.]*"))
         with unnamed(self.inputs / "rubric"):
-            only = [own for own in self.choices.measures if own != "veracity" or preview.transcripts]
+            is_possible = {"veracity": preview.transcripts, "recall": preview.can_recall or checklists}
+            only = [own for own in self.choices.measures if is_possible.get(own, True)]
             only += [read_rubric_file(path).rubric().name for path in rubrics]
         if not only:
-            raise ClinjudgeError("Nothing would be scored. Tick a measure, or choose a rubric.")
+            raise ClinjudgeError("Nothing would be scored. Tick style, or add a checklist or a rubric.")
         return judges.options_for(
             self.choices.judge,
             ScoreOptions,

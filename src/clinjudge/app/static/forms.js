@@ -5,16 +5,21 @@ const WORK_MILLISECONDS = 600_000;
 const TYPING_MILLISECONDS = 400;
 const RETRY_MILLISECONDS = 3000;
 const NO_ANSWER = "The app does not answer. Check your connection, and try again.";
-const unsaved = new Set(); // forms with something that the server has not confirmed
+// Forms are known by their ids, since a reply may replace one.
+const unsaved = new Set(); // these have something that the server has not confirmed
+const failures = new Map(); // each stands until its form is sent well
 const typing = new Map(); // each form's timer, from a change until it is sent
 let sending = Promise.resolve();
 
 class Refusal extends Error {}
 
-function say(form, text, tone = "") {
-  const status = [...(byId(form.getAttribute("id")) || form).querySelectorAll(".status")].at(-1);
+const idOf = (form) => form.getAttribute("id") || (form.setAttribute("id", `form-${Math.random()}`), idOf(form));
+
+function say(id, text) {
+  const status = [...(byId(id)?.querySelectorAll(".status") || [])].at(-1);
+  const failure = failures.get(id)?.message;
   status?.querySelector(".news")?.remove();
-  if (text) status?.append(make("span", { class: `news ${tone}` }, text));
+  if (failure || text) status?.append(make("span", { class: failure ? "news problem" : "news" }, failure || text));
   return status;
 }
 
@@ -47,29 +52,36 @@ async function saveFile(reply) {
 }
 
 async function exchange(form, button) {
-  const keeps = "autosave" in form.dataset;
+  const [id, focused, keeps] = [idOf(form), document.activeElement, "autosave" in form.dataset];
   const redraws = Boolean(button && "redraw" in button.dataset);
-  const focused = document.activeElement;
-  const uploads = keeps ? [...form.querySelectorAll("[type=file]")].filter((input) => input.files.length) : [];
+  let uploads = keeps ? [...form.querySelectorAll("[type=file]")].filter((input) => input.files.length) : [];
   clearTimeout(typing.get(form));
   typing.delete(form);
   if (redraws) byId("rows").inert = true;
   try {
     const reply = await post(form, button);
-    const isFile = reply.headers.has("Content-Disposition");
-    const page = isFile ? await saveFile(reply) : await parsed(reply);
-    if (!typing.has(form)) settle(form);
-    const hasMoved = reply.redirected && reply.url !== location.href.split("#")[0];
-    if (page && hasMoved) return location.assign(reply.url);
+    const page = reply.headers.has("Content-Disposition") ? await saveFile(reply) : await parsed(reply);
+    // Keeping a draft does not make up for a button that failed.
+    if (button || !failures.get(id)?.ofButton) failures.delete(id);
+    if (!typing.has(form) && !(page || document).querySelector("[data-unkept]")) unsaved.delete(id);
+    if (page && reply.redirected && reply.url !== location.href.split("#")[0]) return location[keeps ? "replace" : "assign"](reply.url);
     if (page && page.body.dataset.page !== document.body.dataset.page) return location.reload();
-    if (page && !(typing.has(form) && !redraws)) update(page, (kind) => ({ rows: redraws, trial: Boolean(form.dataset.with) })[kind] ?? true);
+    const wanted = { rows: redraws, kept: keeps, trial: !keeps };
+    if (page && (redraws || !typing.has(form))) update(page, (kind) => wanted[kind] ?? true);
+    for (const each of [id, ...failures.keys()]) say(each, each === id && typing.has(form) && "saves" in form.dataset ? "Saving…" : "");
+    if (!page && !typing.has(form)) sendSoon(form, 0); // a file brings no advice on what was just typed
     form.dispatchEvent(new Event("stored"));
   } catch (error) {
     const isRefused = error instanceof Refusal;
     const opening = "saves" in form.dataset && button?.value !== "download" ? "Not saved. " : "";
-    const status = say(form, opening + (isRefused ? error.message : NO_ANSWER), "problem");
+    const ofButton = Boolean(button || failures.get(id)?.ofButton);
+    failures.set(id, { message: opening + (isRefused ? error.message : NO_ANSWER), ofButton });
+    const status = say(id);
     if (button || isRefused) status?.scrollIntoView({ block: "nearest" });
-    if (keeps && !isRefused) sendSoon(form, RETRY_MILLISECONDS);
+    if (keeps && !isRefused) {
+      uploads = [];
+      sendSoon(form, RETRY_MILLISECONDS);
+    }
   } finally {
     for (const input of uploads) input.value = "";
     if (redraws) byId("rows").inert = false;
@@ -77,19 +89,16 @@ async function exchange(form, button) {
   }
 }
 
-// An answer's form may have been replaced since it failed, so it is known by its id too.
-function settle(form) {
-  const id = form.getAttribute("id");
-  for (const other of unsaved) if (other === form || (id && other.getAttribute("id") === id)) unsaved.delete(other);
-  say(form, "");
+function send(form, button) {
+  const id = idOf(form);
+  if ("saves" in form.dataset) unsaved.add(id);
+  if (button) failures.delete(id);
+  if (button || "saves" in form.dataset) say(id, "saves" in form.dataset ? "Saving…" : "One moment…");
+  return (sending = sending.then(() => exchange(form, button)));
 }
 
-function send(form, button) {
-  const question = button && (button.dataset.confirm || form.dataset.confirm);
-  if (question && !confirm(question)) return sending;
-  if ("saves" in form.dataset) unsaved.add(form);
-  if (button || "saves" in form.dataset) say(form, "saves" in form.dataset ? "Saving…" : "One moment…");
-  return (sending = sending.then(() => exchange(form, button)));
+function sendTyped(except) {
+  for (const form of typing.keys()) if (form !== except) send(form);
 }
 
 function sendSoon(form, milliseconds) {
@@ -104,25 +113,35 @@ function onInput({ target }) {
     served.delete(form.querySelector("[data-of-file]")?.id);
     send(form, byId(target.dataset.sends));
   } else if (form && "autosave" in form.dataset) {
-    unsaved.add(form);
-    say(form, "saves" in form.dataset ? "Saving…" : "");
+    unsaved.add(idOf(form));
+    failures.delete(idOf(form));
+    say(idOf(form), "saves" in form.dataset ? "Saving…" : "");
     sendSoon(form, target.matches("textarea, input:not([type])") ? TYPING_MILLISECONDS : 0);
   }
 }
 
-// Leaving waits for what is on its way. If that fails, the page stays and says so.
+const hasUnsaved = () => [...unsaved].some(byId);
+
+// Leaving waits for what is on its way. If that fails, the page stays and says so. Otherwise the browser asks.
 async function leave(event, go) {
-  if (!unsaved.size) return;
+  if (!hasUnsaved()) return;
   event.preventDefault();
-  const hadFailed = document.querySelector(".news.problem");
-  for (const form of typing.keys()) send(form);
+  const known = failures.size;
+  sendTyped();
   await sending;
-  if (!unsaved.size || hadFailed) go();
+  if (failures.size <= known) go();
 }
 
-function onSubmit(event) {
-  const form = event.target;
+let lastPressed; // a button is not sent again while it is on its way
+
+async function onSubmit(event) {
+  const { target: form, submitter: button } = event;
   if (form.getAttribute("method") !== "post") return leave(event, () => form.submit());
   event.preventDefault();
-  send(form, event.submitter);
+  const question = button?.dataset.confirm || form.dataset.confirm;
+  if ((button === lastPressed && button?.value !== "download") || (question && !confirm(question))) return;
+  lastPressed = button;
+  sendTyped(form);
+  await send(form, button);
+  if (lastPressed === button) lastPressed = undefined;
 }

@@ -62,25 +62,30 @@ function allowMarking(view) {
   }
 }
 
-// A selection that runs past the end of a text counts up to that end.
+// A selection that runs past the end of a text counts up to that end, and a word that it cuts counts whole.
 function onSelection() {
   const selection = getSelection();
   const own = !selection.isCollapsed && markable.find(({ block }) => block.element.contains(selection.anchorNode));
   if (!own) return;
   const { element, text } = own.block;
   const range = selection.getRangeAt(0);
-  const start = element.contains(range.startContainer) ? offsetIn(element, range.startContainer, range.startOffset) : 0;
-  const end = element.contains(range.endContainer) ? offsetIn(element, range.endContainer, range.endOffset) : text.length;
+  let start = element.contains(range.startContainer) ? offsetIn(element, range.startContainer, range.startOffset) : 0;
+  let end = element.contains(range.endContainer) ? offsetIn(element, range.endContainer, range.endOffset) : text.length;
+  const cutsAWord = (at) => at > 0 && /^[\p{Lu}\p{Ll}\d]{2}$/u.test(text.slice(at - 1, at + 1));
+  while (cutsAWord(start)) start -= 1;
+  while (cutsAWord(end)) end += 1;
   if (text.slice(start, end).trim()) pick(own, { start, end });
 }
 
 function startMarking(form) {
-  form.addEventListener("input", () => unsaved.add(form));
+  form.addEventListener("input", () => unsaved.add("new-mark"));
   form.addEventListener("stored", () => form.reset());
   form.addEventListener("reset", () => {
     const hadFocus = form.contains(document.activeElement) || document.activeElement === document.body;
     form.hidden = true;
-    settle(form);
+    form.elements.replaces.value = "";
+    for (const known of [unsaved, failures]) known.delete("new-mark");
+    say("new-mark");
     for (const { block } of markable) block.highlight([]);
     if (hadFocus) markable.find(({ kind }) => kind === form.elements.kind.value)?.box.focus({ preventScroll: true });
   });

@@ -29,7 +29,6 @@ function update(page, isWanted) {
     old.replaceWith(part);
     draw();
     if (!("chosen" in part.dataset)) part.querySelectorAll(".box").forEach((box, at) => (box.scrollTop = scrolled[at] || 0));
-    part.querySelector("[autofocus]")?.focus();
   }
   if (document.activeElement === document.body) byId(focused)?.focus({ preventScroll: true });
   poll();
@@ -45,6 +44,13 @@ function drawView(holder) {
   if (marking !== undefined) allowMarking(view);
 }
 
+// A row is added at once, so that what is typed next lands in it.
+function addRow() {
+  const at = byId("rows").querySelectorAll("fieldset").length;
+  byId("rows").insertAdjacentHTML("beforeend", byId("new-row").innerHTML.replaceAll("@at", at).replaceAll("@number", at + 1));
+  byId("rows").lastElementChild.querySelector("textarea").focus();
+}
+
 function showItem(button) {
   const view = views.get((button.closest("[data-viewed]") || document).querySelector("[data-view]"));
   view.choose(view.notes[0].items[button.dataset.item], true);
@@ -57,7 +63,7 @@ function poll() {
     const before = updates;
     try {
       const reply = await fetch(location.href, { redirect: "manual", signal: AbortSignal.timeout(ANSWER_MILLISECONDS) });
-      if (!reply.ok) return unsaved.size ? poll() : location.reload();
+      if (!reply.ok) return hasUnsaved() ? poll() : location.reload();
       const page = await parsed(reply);
       if (before === updates) update(page, (kind) => kind === "task");
     } catch {

@@ -10,11 +10,13 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData, UploadFile
 
-from clinjudge.app.drafts import Drafts
+from clinjudge.app.drafts import Draft, Drafts
+from clinjudge.app.messages import reworded
 from clinjudge.app.runs import ShownRun, shown_runs
 from clinjudge.app.storage import MAX_FILES, MAX_UPLOAD_MB, Upload
 from clinjudge.app.web.rendering import address, render
 from clinjudge.app.web.site import Site
+from clinjudge.core.errors import ClinjudgeError
 from clinjudge.files.decoding import unify_line_endings
 
 _MOST_FIELDS = 100_000
@@ -51,6 +53,14 @@ class Visit:
     def opened(self) -> int:
         """Return the time at which the window was opened, which its forms carry."""
         return self.number("opened") or time.time_ns()
+
+    def keep(self, name: str, draft: Draft) -> str | None:
+        """Store a draft. If that fails, return why, since the form can still be saved or downloaded."""
+        try:
+            self.drafts.keep(name, draft.model_copy(update={"opened": self.opened}))
+        except ClinjudgeError as error:
+            return reworded(str(error))
+        return None
 
     def run(self, key: str) -> ShownRun:
         if not (found := shown_runs(self.site.settings).get(key)):

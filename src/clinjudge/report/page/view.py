@@ -71,13 +71,15 @@ class EncounterView:
             }
         )
 
-    def add_judged(self, judged: JudgedNote, measures: Mapping[str, Measure], *figures: str) -> None:
-        """Add a note with all that the judge said of it."""
+    def add_judged(
+        self, judged: JudgedNote, measures: Mapping[str, Measure], *figures: str, further: Iterable[ViewItem] = ()
+    ) -> None:
+        """Add a note with all that the judge said of it, and then any further items."""
         note, records = judged.note, shown_records(judged)
         cited = any(quote.source == "reference" for record in records for quote in record.evidence)
         self.add(
             sources_of(note, with_reference=cited),
-            view_items(note, records, measures),
+            [*view_items(note, records, measures), *further],
             images=note.images,
             figures=[*figures, *_figures(note, measures)],
             errors=note.errors,
