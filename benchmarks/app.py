@@ -2,7 +2,7 @@
 
 python -m benchmarks.app DATA
 
-Each time runs from the click on "Next" until the next item is drawn.
+Each time runs from the request that "Next" makes until the next page is drawn.
 """
 
 import shutil
@@ -20,7 +20,7 @@ from tests.pages import Person
 from tests.serving import running_app
 
 PAGES = {"rate": "Rate blind", "review": "Review the judge", "mark": "Mark errors"}
-SINCE_THE_CLICK = f"async () => {{ await {DRAWN}; return performance.now(); }}"
+SINCE_THE_REQUEST = f"async () => {{ await {DRAWN}; return performance.now(); }}"
 
 
 def timings(browser, address):
@@ -29,7 +29,7 @@ def timings(browser, address):
         start = time.monotonic()
         rater.follow(title)
         found.setdefault("first page", 1000 * (time.monotonic() - start))
-        found[page] = statistics.median(rater.follow("Next").page.evaluate(SINCE_THE_CLICK) for _ in range(9))
+        found[page] = statistics.median(rater.follow("Next").page.evaluate(SINCE_THE_REQUEST) for _ in range(9))
     rater.page.close()
     return found
 

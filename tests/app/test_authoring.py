@@ -114,8 +114,10 @@ def test_a_window_that_was_left_open_does_not_undo_a_newer_draft():
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 def test_own_headers_are_found_whatever_the_separator_and_a_known_one_can_be_left_unread(separator):
-    rows = [["Patient", "Letter", "Model"], ["p1", '"Cough, fever; rest, fluids, tea"', "a"]]
+    rows = [["An export"], [" "], ["Patient", "Letter", "Model"], ["p1", '"Cough, fever; rest, fluids, tea"', "a"]]
     Path("t.csv").write_text("\n".join(map(separator.join, rows)))
+    Path("own.csv").write_text(Path("t.csv").read_text().replace("Model", "Ward"))
+    assert list(choose_columns([Path("own.csv")], {}).examples) == ["Patient", "Letter", "Ward"]
     found = choose_columns([Path("t.csv")], {"note": "Letter", "system": "", "id": "gone"})
     assert (sorted(found.examples), found.renamed) == (["Letter", "Patient", "model"], {"note": "Letter", "system": ""})
 

@@ -70,7 +70,10 @@ class Columns:
         first = next((at for at, cells in enumerate(head) if sum(map(bool, cells)) > 2), None)
         if first is not None and (implied := self.implied(rows[first])):
             return first - 1, implied
-        top = max(range(len(head)), key=lambda at: (self.fit(head[at]), min(sum(map(bool, head[at])), 2), -at))
+        fits, filled = list(map(self.fit, head)), [sum(map(bool, cells)) for cells in head]
+        # Where no header is known, it is the first row that is about as full as any. An index column has none.
+        enough = 2 if max(fits) > (0, 0) else max(2, max(filled) - 1)
+        top = max(range(len(head)), key=lambda at: (fits[at], min(filled[at], enough), -at))
         return top, rows[top]
 
     def locate(self, headers: Sequence[str], place: str) -> dict[str, int]:

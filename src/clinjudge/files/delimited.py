@@ -50,9 +50,11 @@ def _find_separator(text: str, columns: Columns) -> tuple[str, bool]:
         with suppress(csv.Error):
             sample.extend(islice(csv.reader(_lines(text), delimiter=separator), _SAMPLE_ROWS))
         header = headers[separator] = list(columns.header(sample)[1]) if sample else []
-        # Where no header is known, the rows should be as wide as the header, and have more than one cell if they can.
-        shape = all(len(row) == len(header) for row in sample if row), len(header)
+        # Where no header is known, most rows should be as wide as the header, and have several cells if they can.
+        filled = [len(row) for row in sample if "".join(row).strip()]
+        even = filled.count(len(header)) / (len(filled) or 1)
+        shape = even >= 0.5 and len(header) > 1, even
         fit = columns.fit(header)
-        ranks[separator] = fit, shape if fit == (0, 0) else (False, 0)
+        ranks[separator] = fit, shape if fit == (0, 0) else (False, 0.0)
     best = max(ranks, key=ranks.__getitem__)
     return best, len(headers[best]) > 1 and headers[best][1].startswith(" ")

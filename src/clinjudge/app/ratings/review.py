@@ -114,7 +114,7 @@ def _to_check(note: NoteRecord, record: VerdictRecord, is_a_fact: bool) -> ViewI
     closest = [closest_segment(record.item, segments) for segments in texts if record.origin != Origin.RUBRIC]
     quotes = [Quote(own.source, own.start, own.end) for own in closest if own]
     hint = (
-        "The highlight only shares the most words with this. Read around it."
+        "The highlighted sentence shares the most words with this item. It is only a place to start."
         if quotes
         else "The judge's reason will show here."
     )
