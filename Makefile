@@ -6,7 +6,7 @@ LOWEST := build/lowest
 # Old releases often have no wheels for a newer Python.
 LOWEST_PYTHON ?= $(if $(shell python3.11 -V 2>/dev/null),python3.11,$(PYTHON))
 
-.PHONY: demo test test-release test-extras test-lowest test-recipes lint install
+.PHONY: demo test test-slow test-release test-extras test-lowest test-recipes lint install
 # Two installs into one environment must not run at once.
 .NOTPARALLEL:
 
@@ -14,7 +14,10 @@ demo: $(DEMO_READY)
 	$(BIN)/clinjudge demo
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -m "not slow"
+
+test-slow: $(READY)
+	$(BIN)/python -m pytest -m slow
 
 # Ray runs where it can reach nothing but itself, so its models must be here first: the demo fetches them.
 test-release: $(READY) demo

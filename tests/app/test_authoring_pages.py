@@ -123,6 +123,7 @@ def test_a_code_check_is_shown_and_can_be_removed(app):
     ]
 
 
+@pytest.mark.slow
 def test_a_trial_uses_the_authors_notes_and_its_answers_name_their_judge(app, ward):
     author = opened(app, ward)
     author.press("Try the rubric")
@@ -140,6 +141,7 @@ def test_a_trial_uses_the_authors_notes_and_its_answers_name_their_judge(app, wa
     assert "You expected" not in author.page.content()
 
 
+@pytest.mark.slow
 def test_a_table_with_its_own_headers_is_matched_on_the_page(app):
     author = opened(app)
     author.write("Question 1", "cough")
@@ -155,6 +157,7 @@ def test_a_table_with_its_own_headers_is_matched_on_the_page(app):
     assert not re.search("--[a-z]|command", author.page.inner_text("body"))
 
 
+@pytest.mark.slow
 def test_a_judge_that_never_replies_holds_up_nobody_and_can_be_cancelled(app, server, monkeypatch):
     server.respond = lambda _: asyncio.sleep(3600)
     monkeypatch.setattr(tasks, "SLOW_SECONDS", 0.5)

@@ -126,6 +126,7 @@ def test_in_a_long_note_the_sentence_and_its_evidence_are_in_sight(app, score, w
     assert all(is_in_sight(rater.page.locator(own)) for own in (".fact.chosen", ".box mark", ".verdict"))
 
 
+@pytest.mark.slow
 def test_two_raters_at_once_and_agree_gives_the_pages_figures(app, score, cli):
     app.start(run := score(two_systems(6)))
     raters = {name: app.person("rate", name) for name in ("Ann", "Bo")}

@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 
 import openpyxl
+import pytest
 
 import clinjudge
 from clinjudge.app.scoring.setups import Setup
@@ -18,6 +19,7 @@ from tests.serving import die, free_port, running_app, wait_until
 CHECK = "Check where it goes and what it costs"
 
 
+@pytest.mark.slow
 def test_a_table_with_own_headers_is_scored_as_score_does_and_goes_on_after_a_power_cut(browser, server, tmp_path):
     rows = [{"Patient": own["id"], "Talk": own["transcript"], "Letter": own["note"]} for own in visits(4)]
     table, checklist = write_csv("clinic.csv", rows, delimiter=";"), write_csv("list.csv", [{"item": "a rash"}])
@@ -57,6 +59,7 @@ def test_a_table_with_own_headers_is_scored_as_score_does_and_goes_on_after_a_po
     assert "cough" not in log.read_text() and person.errors == []
 
 
+@pytest.mark.slow
 def test_documents_are_paired_and_a_run_is_cancelled_and_sends_nothing_to_another_judge(app, server):
     server.respond = lambda _: asyncio.sleep(3600)
     Path("Lee letter.docx").write_bytes(word_file("<w:p><w:r><w:t>No fever.</w:t></w:r></w:p>"))

@@ -212,6 +212,7 @@ def test_a_judge_that_fails_is_no_pass_and_the_service_goes_on(url, server):
     assert send(url, body)[1]["passed"]
 
 
+@pytest.mark.slow
 def test_with_a_token_only_health_is_open_and_time_is_bounded(server, tmp_path):
     flags = *llm(server), "--timeout", 4, "--concurrency", 1, "--only", "veracity", "--fail-under", "veracity=0.5"
     with running_service(tmp_path, *flags, CLINJUDGE_SERVE_TOKEN=TOKEN) as (base, log, _):
@@ -248,6 +249,7 @@ def test_sigterm_to_every_process_finishes_the_requests_in_flight(server, tmp_pa
         assert children and not any(own.is_running() for own in children)
 
 
+@pytest.mark.slow
 def test_it_does_not_start_unless_it_is_safe_and_can_work(server, monkeypatch, url):
     def refusal(*flags):
         command = sys.executable, "-m", "clinjudge", "serve", *llm(server), "--port", 0, *flags
@@ -264,6 +266,7 @@ def test_it_does_not_start_unless_it_is_safe_and_can_work(server, monkeypatch, u
 
 
 @pytest.mark.models
+@pytest.mark.slow
 def test_the_embedded_judge_serves_from_fetched_models(cli, tmp_path):
     cli("models", "fetch", "models")
     variables = {"CLINJUDGE_MODELS": "models", "HF_HOME": "none", "HF_HUB_OFFLINE": "1"}

@@ -133,6 +133,7 @@ def test_segments_are_ordered_slices_of_any_text(text):
 
 @given(TEXTS)
 def test_sections_cover_any_note(note):
-    sections = parse_note(note).sections
-    assert not note[: sections[0].heading_start].strip()
+    sections = (parsed := parse_note(note)).sections
+    # A signature or a greeting is set aside before sections are looked for.
+    assert all(part.kind != "claim" for part in parsed.parts if part.start < sections[0].heading_start)
     assert [s.end for s in sections] == [*(s.heading_start for s in sections[1:]), len(note)]
