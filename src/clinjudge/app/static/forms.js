@@ -57,6 +57,7 @@ async function exchange(form, button) {
   let uploads = keeps ? [...form.querySelectorAll("[type=file]")].filter((input) => input.files.length) : [];
   clearTimeout(typing.get(form));
   typing.delete(form);
+  announce(form, button); // again, since the reply to an earlier sending has cleared it
   if (redraws) byId("rows").inert = true;
   try {
     const reply = await post(form, button);
@@ -67,7 +68,8 @@ async function exchange(form, button) {
     if (page && reply.redirected && reply.url !== location.href.split("#")[0]) return location[keeps ? "replace" : "assign"](reply.url);
     if (page && page.body.dataset.page !== document.body.dataset.page) return location.reload();
     const wanted = { rows: redraws, kept: keeps, trial: !keeps };
-    if (page && (redraws || !typing.has(form))) update(page, (kind) => wanted[kind] ?? true);
+    const isOutdated = typing.has(form) && !redraws; // it may still say which version was saved
+    if (page) update(page, (kind) => (isOutdated ? kind === "kept" : (wanted[kind] ?? true)));
     for (const each of [id, ...failures.keys()]) say(each, each === id && typing.has(form) && "saves" in form.dataset ? "Saving…" : "");
     if (!page && !typing.has(form)) sendSoon(form, 0); // a file brings no advice on what was just typed
     form.dispatchEvent(new Event("stored"));
@@ -89,11 +91,15 @@ async function exchange(form, button) {
   }
 }
 
-function send(form, button) {
+function announce(form, button) {
   const id = idOf(form);
   if ("saves" in form.dataset) unsaved.add(id);
   if (button) failures.delete(id);
   if (button || "saves" in form.dataset) say(id, "saves" in form.dataset ? "Saving…" : "One moment…");
+}
+
+function send(form, button) {
+  announce(form, button);
   return (sending = sending.then(() => exchange(form, button)));
 }
 
