@@ -135,9 +135,8 @@ class Task(Generic[T]):
     def _end(self, ending: _Ending) -> None:
         self.result, self.error = ending.result, ending.error and reworded(ending.error)
         self.warnings = list(dict.fromkeys(map(reworded, ending.warnings)))
-        if self.error != ending.error and ASK_A_COLLEAGUE in (
-            self.error or ""
-        ):  # its advice is for whoever has the terminal
+        # The advice that was left out is for whoever has the terminal.
+        if self.error and self.error != ending.error and ASK_A_COLLEAGUE in self.error:
             log.warning("%s", ending.error)
 
 

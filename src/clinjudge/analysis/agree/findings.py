@@ -5,7 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from clinjudge.analysis.agree.labels import Label, Labelled
-from clinjudge.analysis.agree.marks import find_words, item_about, judges_finding, overlaps, text_marked, was_looked_for
+from clinjudge.analysis.agree.marks import (
+    find_words,
+    item_about,
+    judges_finding,
+    kind_of,
+    overlaps,
+    text_marked,
+    was_looked_for,
+)
 from clinjudge.analysis.agree.results import MajorFindings, MissedFinding
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.measure import Measure
@@ -40,7 +48,7 @@ def major_findings(
     by_note: dict[tuple[str, str], list[_Finding]] = defaultdict(list)
     for item in (own for own in items if own.verdict is not None and measures[own.measure].grades_harm):
         if (record := item.record) and (raters := [r for r, grade in item.severities.items() if grade == "major"]):
-            kind = "error" if measures[item.measure].checks_claims or record.expected == "no" else "omission"
+            kind = kind_of(measures[item.measure], record)
             _add(by_note[item.id, item.system], _Finding(kind, record.item, None, record), *raters)
     unmatched, unjudged = [], 0
     for mark, judged in _with_notes(files, marks):

@@ -19,6 +19,11 @@ def text_marked(note: NoteRecord, kind: str) -> str:
     return str(getattr(note, MARKED_TEXTS[kind]))
 
 
+def kind_of(measure: Measure, record: VerdictRecord) -> str:
+    """Return the kind of fault that it would be to fail this item."""
+    return "error" if measure.checks_claims or record.expected == "no" else "omission"
+
+
 def find_words(text: str, words: str, near: int) -> Span | None:
     """Find the words however they are spaced. If they stand in several places, take the nearest."""
     if not words.split():
@@ -70,9 +75,7 @@ def item_about(
     def is_about(record: VerdictRecord) -> bool:
         own = terms_in(record.item)
         if not (places := _places(kind, record)):
-            said = closest_segment(record.item, transcript_segments(judged.note.transcript))
-            is_there = kind == "error" or (said is not None and overlaps((said.start, said.end), span))
-            return is_there and 2 * len(own & words) > len(own)
+            return 2 * len(own & words) > len(own) and (kind == "error" or _is_said_at(span, record, judged.note))
         touched = [place for place in places if overlaps(place, span)]
         is_most_of_it = any(2 * (min(end, span[1]) - max(start, span[0])) > end - start for start, end in touched)
         has_its_words = bool(own & words) and not any(own & words < other for other in passed)
@@ -82,11 +85,15 @@ def item_about(
     return max(found, key=lambda own: (own.severity == "major", len(terms_in(own.item) & words)), default=None)
 
 
+def _is_said_at(span: Span, record: VerdictRecord, note: NoteRecord) -> bool:
+    said = closest_segment(record.item, transcript_segments(note.transcript))
+    return said is not None and overlaps((said.start, said.end), span)
+
+
 def _items_of_kind(kind: str, judged: JudgedNote, measures: Mapping[str, Measure]) -> Iterator[VerdictRecord]:
     for record in judged.verdicts:
         measure = measures[record.measure]
-        is_an_error = measure.checks_claims or record.expected == "no"
-        if measure.grades_harm and record.origin != Origin.RATED and is_an_error == (kind == "error"):
+        if measure.grades_harm and record.origin != Origin.RATED and kind_of(measure, record) == kind:
             yield record
 
 

@@ -44,12 +44,13 @@ def read_rows(rows: Sequence[ChecklistRow]) -> ReadRows:
     return read
 
 
+def meaning(items: Sequence[ChecklistItem]) -> list[object]:
+    """Return what decides how the items are scored, however they were written."""
+    return [(item.text, item.expected, item.importance, item.section) for item in items]
+
+
 def rows_of(items: Sequence[ChecklistItem]) -> list[ChecklistRow]:
     """Write items as a clinician would, with headings. Where that would read otherwise, spell out every cell."""
-
-    def meaning(own: Sequence[ChecklistItem]) -> list[object]:
-        return [(item.text, item.expected, item.importance, item.section) for item in own]
-
     plain = _rows(items, spelt_out=False)
     return plain if meaning(read_rows(plain).items) == meaning(items) else _rows(items, spelt_out=True)
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
-from clinjudge.app.authoring.checklist_rows import ChecklistRow, read_rows, rows_of
+from clinjudge.app.authoring.checklist_rows import ChecklistRow, meaning, read_rows, rows_of
 from clinjudge.app.drafts import Draft
 from clinjudge.app.ratings.study import Study
 from clinjudge.app.storage import next_version, versions_in
@@ -64,22 +64,22 @@ class Checklists:
 
     def write(self, path: Path, drafts: Sequence[ChecklistDraft]) -> int:
         """Write every encounter's checklist, with these drafts in place of what is saved. Return how many items."""
-        return self._write(path, {draft.id: _items(draft) for draft in drafts}, self._saved())
+        return self._write(path, {draft.id: _items(draft) for draft in drafts})
 
     def save(self, checked: ChecklistDraft, *others: ChecklistDraft, over_theirs: bool = False) -> Path:
         """The first draft's items no longer count as a model's. Encounters without a draft stay as last saved."""
         edited = {draft.id: _items(draft) for draft in others}
         edited[checked.id] = [replace(item, drafted=False) for item in _items(checked)]
         with next_version(self._folder, _SUFFIX) as path:
-            saved = self._saved()
             for draft in () if over_theirs else (checked, *others):
-                standing = saved.get(draft.id) or self._in_the_run(draft.id)
+                standing = self._standing(draft.id)
                 if _digest(standing) not in (draft.base, _digest(edited[draft.id])):
                     raise SavedMeanwhileError(draft.id, standing)
-            self._write(path, edited, saved)
+            self._write(path, edited)
             return path
 
-    def _write(self, path: Path, edited: Mapping[str, Sequence[ChecklistItem]], saved: Checklist) -> int:
+    def _write(self, path: Path, edited: Mapping[str, Sequence[ChecklistItem]]) -> int:
+        saved = self._saved()
         # A reference note's facts are judged by their gist, so they become no checklist unless someone saves them.
         standing = {id: saved.get(id) or self._in_the_run(id, without=Origin.REFERENCE) for id in self.ids}
         rows = [
@@ -124,7 +124,7 @@ def _items(draft: ChecklistDraft) -> list[ChecklistItem]:
 
 
 def _digest(items: Sequence[ChecklistItem]) -> str:
-    return digest([(item.text, item.expected, item.importance, item.section) for item in items])
+    return digest(meaning(items))
 
 
 def _with_parents(items: Iterator[ChecklistItem]) -> Iterator[ChecklistItem]:

@@ -11,8 +11,8 @@ from clinjudge.analysis.agree.marks import (
     text_marked,
     was_looked_for,
 )
-from clinjudge.app.ratings.review import NO_FAULT, SEVERITIES, grades_of
-from clinjudge.app.ratings.study import DOUBTFUL, RANDOM, SHOWN, Output, Study
+from clinjudge.app.ratings.review import NO_FAULT, SEVERITIES, answers_of, grades_of
+from clinjudge.app.ratings.study import SHOWN, Output, Study
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.questions import CATEGORIES
 from clinjudge.core.records import JudgedNote, VerdictRecord
@@ -90,11 +90,12 @@ class Marking:
         text = text_marked(self._study.load(output.position).note, said.kind)
         if not (span := find_words(text, said.words, near)):
             raise ClinjudgeError(f"These words do not stand in the {MARKED_TEXTS[said.kind]}. Select them there.")
-        earlier = [own for own in self._marks(output) if own.place == replaces]
+        standing = self._marks(output)
+        earlier = [own for own in standing if own.place == replaces]
         place = output.key, said.kind, *span, text[slice(*span)], output.id, output.system
         new = Mark(self._rater, *place, said.severity, said.category, said.comment.strip())
         new = new._replace(same_as=next((own.same_as for own in earlier if own.place == new.place), ""))
-        if any(own.place == new.place != replaces and own != new for own in self._marks(output)):
+        if any(own.place == new.place != replaces and own != new for own in standing):
             raise ClinjudgeError(
                 "You have marked these words already. Change that mark, or keep only the words at fault."
             )
@@ -116,7 +117,7 @@ class Marking:
 
     def _grades(self, records: list[VerdictRecord]) -> dict[str, str | None]:
         """The rater may have answered an item again in a review, and then that answer stands."""
-        answers = {own.subject: own.value for own in self._study.store.history(self._rater, RANDOM, DOUBTFUL)}
+        answers = answers_of(self._study, self._rater)
         grades = {id: grade for id, grade in grades_of(self._study, self._rater).items() if grade != NO_FAULT}
         return {r.item_id: NO_FAULT if answers.get(r.item_id) == r.expected else grades.get(r.item_id) for r in records}
 

@@ -1,11 +1,13 @@
 """A rater reviews the judge, an item at a time. Its verdict is given out only once the rater has answered."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 from clinjudge.app.ratings.study import DOUBTFUL, IMAGE_PIXELS, RANDOM, SEVERITY, Study
 from clinjudge.core.errors import ClinjudgeError
 from clinjudge.core.items import Origin
 from clinjudge.core.measure import Measure
+from clinjudge.core.questions import Severity
 from clinjudge.core.records import JudgedNote, NoteRecord, VerdictRecord
 from clinjudge.judge.wording import closest_segment
 from clinjudge.report.page.view import EncounterView, Quote, ViewItem, sources_of, view_items
@@ -15,7 +17,7 @@ from clinjudge.rubrics.answers import number_text
 from clinjudge.text.note.parsing import parse_note
 from clinjudge.text.transcripts import transcript_segments
 
-SEVERITIES = ("major", "minor")
+SEVERITIES: tuple[str, ...] = get_args(Severity)
 NO_FAULT = "none"
 
 
@@ -93,11 +95,15 @@ def grade_item(study: Study, rater: str, item_id: str, severity: str) -> None:
     _, record = study.load_item(item_id)
     if severity not in (*SEVERITIES, NO_FAULT) or not study.measures[record.measure].grades_harm:
         raise ClinjudgeError("That is not one of this item's answers. Choose another.")
-    given = {own.subject: own.value for own in study.store.history(rater, RANDOM, DOUBTFUL)}.get(item_id)
+    given = answers_of(study, rater).get(item_id)
     passes, entries = severity == NO_FAULT, [_rating(rater, SEVERITY, record, severity)]
     if given is None or (given == record.expected) != passes:
         entries.append(_rating(rater, DOUBTFUL, record, "yes" if passes == (record.expected == "yes") else "no"))
     study.store.add(*entries)
+
+
+def answers_of(study: Study, rater: str) -> dict[str, str]:
+    return {own.subject: own.value for own in study.store.history(rater, RANDOM, DOUBTFUL)}
 
 
 def grades_of(study: Study, rater: str) -> dict[str, str]:

@@ -68,9 +68,9 @@ class Scorer:
     def resume(self, setup: Setup) -> None:
         """Go on with a run that a restart cut short. Its text goes to no other judge than the one that was chosen."""
         try:
-            if setup.choices.running != self.plan(setup):
+            if setup.choices.running != (plan := self.plan(setup)):
                 raise ClinjudgeError(_OTHER_JUDGE)
-            self.start(setup, self.plan(setup))
+            self.start(setup, plan)
         except ClinjudgeError as error:
             setup.choices.running, setup.choices.problem = None, setup.shown(str(error))
             setup.store()
